@@ -1,0 +1,1 @@
+//! Reviewing plans in pull requests.

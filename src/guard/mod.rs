@@ -1,0 +1,1 @@
+//! The guard: whether an agent may make a tool call. Pure.

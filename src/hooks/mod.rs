@@ -1,0 +1,1 @@
+//! Agent hosts' hook protocols, as thin adapters around the guard.

@@ -1,0 +1,1 @@
+//! Reading plans that other tools wrote. Pure.

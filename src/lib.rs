@@ -1,0 +1,13 @@
+//! Plans for coding agents and people, kept in git.
+
+pub mod error;
+pub mod forge;
+pub mod guard;
+pub mod hooks;
+pub mod import;
+pub mod lint;
+pub mod process;
+pub mod setup;
+pub mod sync;
+pub mod verify;
+pub mod web;

@@ -1,0 +1,1 @@
+//! Running a command that cannot write to the repository.

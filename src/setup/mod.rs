@@ -1,0 +1,1 @@
+//! Installing into agent hosts, and checking the installation.

@@ -1,0 +1,1 @@
+//! Sharing sessions through a remote.

@@ -1,0 +1,1 @@
+//! Proving that a change is its approved plan.
