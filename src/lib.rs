@@ -6,8 +6,12 @@ pub mod guard;
 pub mod hooks;
 pub mod import;
 pub mod lint;
+pub mod plan;
 pub mod process;
 pub mod setup;
 pub mod sync;
+#[cfg(test)]
+mod testing;
+pub mod text;
 pub mod verify;
 pub mod web;

@@ -1,0 +1,26 @@
+//! The plan file and the plan object. Pure.
+//!
+//! Input of any shape becomes a [`Draft`]. Given its id, a draft becomes a [`Plan`]: the exact bytes
+//! that are stored, digested and signed, with what they mean.
+
+pub mod blocks;
+pub mod changes;
+mod fields;
+mod file;
+pub mod frontmatter;
+mod graph;
+mod names;
+mod object;
+mod outline;
+pub mod paths;
+mod step;
+#[cfg(test)]
+mod tests;
+pub mod write;
+
+pub use file::{Draft, MAX_BODY, MAX_FILE, Plan};
+pub use graph::dependency_order;
+pub use names::{PlanId, Title, slug};
+pub use object::{Complexity, PlanObject, StepObject};
+pub use outline::{MAX_STEPS, Outline, Section};
+pub use step::{Step, StepId};

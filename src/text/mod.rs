@@ -1,0 +1,10 @@
+//! Rules for text that people and agents hand us, whatever it is stored in. Pure.
+
+mod characters;
+mod digest;
+mod problem;
+pub mod yaml;
+
+pub use characters::{check, clean, decode, is_refused, one_line, printable, shorten};
+pub use digest::{Digest, Digester};
+pub use problem::{Lines, Place, Problem};
