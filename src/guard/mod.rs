@@ -1,1 +1,87 @@
-//! The guard: whether an agent may make a tool call. Pure.
+//! The guard: whether an agent may make a tool call.
+//!
+//! Pure: what it needs to know about files and worktrees, it asks of [`Surroundings`]. It only ever
+//! objects. A call that passes is still subject to the host's own permissions.
+
+mod decide;
+mod denial;
+pub mod shell;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+pub use decide::decide;
+pub use denial::{Denial, Objection};
+
+/// A tool call, in terms that no longer depend on the host.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    /// The tool's name, as the host gives it.
+    pub tool: String,
+    /// The agent's working directory, which relative paths start from.
+    pub dir: PathBuf,
+    pub act: Act,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Act {
+    /// Lists names, asks, keeps todos, delegates to a guarded subagent, or is one of our own tools.
+    Harmless,
+    /// Reads these files, and everything in these directories.
+    Read(Vec<PathBuf>),
+    /// Changes these files. With none, the target is not known.
+    Write(Vec<PathBuf>),
+    Shell {
+        line: String,
+        dir: Option<PathBuf>,
+    },
+    /// Starts or stops work that the guard would not see, such as a scheduled job.
+    Unwatched,
+    Unknown,
+}
+
+/// A worktree in which agents may not write.
+#[derive(Debug)]
+pub struct Hold {
+    pub root: PathBuf,
+    pub cause: Cause,
+    /// The patterns that reading is limited to. With none, everything may be read.
+    pub scope: Vec<String>,
+    /// The one file that may be written.
+    pub draft: PathBuf,
+    pub read_only_commands: Vec<String>,
+    pub read_only_tools: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Drafting,
+    Pending,
+    /// No plan is under way, and the policy requires one.
+    PlanRequired,
+    /// The state cannot be read: why, and the way out.
+    Unreadable {
+        why: String,
+        hint: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Directory,
+}
+
+/// What the guard may ask about the machine. All but `resolve` take resolved paths.
+pub trait Surroundings {
+    /// `path` without `..` and symbolic links, whether or not it exists.
+    fn resolve(&self, path: &Path) -> PathBuf;
+    fn kind(&self, path: &Path) -> Option<Kind>;
+    /// The hold on the worktree that `path` is in.
+    fn hold(&self, path: &Path) -> Option<Rc<Hold>>;
+    /// Whether this is where the host keeps a plan of its own.
+    fn is_host_plan(&self, path: &Path) -> bool;
+    fn home(&self) -> Option<&Path>;
+}

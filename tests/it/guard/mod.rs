@@ -1,1 +1,4 @@
-//! Tests of guard.
+//! The guard, its hooks and their set-up.
+
+#[cfg(unix)]
+mod commands;

@@ -1,0 +1,65 @@
+//! What a shell command line would do, worked out without running it.
+//!
+//! [`syntax`] flattens the line into the commands, redirections and assignments that it holds, and
+//! [`judge`] holds each against the tables in [`known`]. Whatever neither understands may write.
+
+mod awk;
+mod judge;
+mod known;
+mod operands;
+mod person;
+mod rule;
+mod sed;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+/// One thing that a command line does. Paths are absolute, but not yet resolved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Reads this path, if it is a file.
+    Reads(PathBuf),
+    /// Reads every file under those of `paths` that exist or, if none does, under `otherwise`.
+    Searches { paths: Vec<PathBuf>, otherwise: Option<PathBuf> },
+    /// Redirects output to this file.
+    Writes(PathBuf),
+    /// Is not known to be read-only. `places` are where it plainly acts.
+    MayWrite { doubt: Doubt, places: Vec<PathBuf> },
+    /// Runs a `git plan` command that is always a person's.
+    Decides(&'static str),
+    /// Runs a `git plan` command that is a person's while the worktree in `dir` is in plan mode.
+    Leaves { verb: &'static str, dir: PathBuf },
+}
+
+/// Why a command is not known to be read-only.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Doubt {
+    #[error("`{0}` is not known to be read-only")]
+    Command(String),
+    #[error("`{command}` is not known to be read-only with `{argument}`")]
+    Argument { command: String, argument: String },
+    #[error("`{argument}` could expand to an option that makes `{command}` write")]
+    Expansion { command: String, argument: String },
+    #[error("setting `{0}` can change what a command runs")]
+    Variable(String),
+    #[error("output is redirected to `{0}`")]
+    Redirection(String),
+    #[error("the command line cannot be followed ({0})")]
+    Syntax(String),
+}
+
+/// Where a command line starts, and what the team adds to the tables.
+#[derive(Clone, Copy, Debug)]
+pub struct Setting<'a> {
+    pub dir: &'a Path,
+    pub home: Option<&'a Path>,
+    /// Commands that count as read-only, each given by its first words.
+    pub read_only: &'a [String],
+}
+
+/// Everything that `line` could do, on any path through it.
+pub fn effects(line: &str, setting: Setting) -> Vec<Effect> {
+    judge::Judge::new(line, setting).effects()
+}

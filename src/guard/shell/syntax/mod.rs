@@ -1,0 +1,96 @@
+//! Flattens a command line into the actions that it holds, however deeply they are nested.
+
+mod expand;
+mod walk;
+mod word;
+
+use std::collections::HashMap;
+use std::panic::{UnwindSafe, catch_unwind};
+use std::path::Path;
+
+pub use word::Word;
+
+/// How deep substitutions and inner shells may nest. The parser's time grows exponentially with it.
+pub const MAX_DEPTH: usize = 8;
+
+/// Where a command's standard input comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    Inherited,
+    /// A pipe that carries only names of files or commits.
+    Names,
+    Other,
+}
+
+#[derive(Debug)]
+pub enum Action {
+    Run {
+        words: Vec<Word>,
+        input: Input,
+    },
+    Set {
+        name: String,
+        value: Word,
+        exported: bool,
+    },
+    ReadFrom(Word),
+    WriteTo(Word),
+    /// Actions in a shell of their own, whose `cd` does not outlast them.
+    Subshell(Vec<Action>),
+    /// Something that cannot be followed, and why.
+    Opaque(String),
+}
+
+/// The actions of `line`, in the order written.
+pub fn actions(line: &str, home: Option<&Path>) -> Vec<Action> {
+    let mut walker = Walker { home, actions: Vec::new(), names: HashMap::new(), spoiled: false, depth: 0 };
+    walker.script(line);
+    // In a loop, an assignment reaches the commands written before it.
+    while std::mem::take(&mut walker.spoiled) {
+        walker.actions.clear();
+        walker.script(line);
+    }
+    walker.actions
+}
+
+struct Walker<'a> {
+    home: Option<&'a Path>,
+    actions: Vec<Action>,
+    /// For each variable that the line sets, whether it only ever holds names, never options.
+    names: HashMap<String, bool>,
+    /// Whether a variable that held names was given something else.
+    spoiled: bool,
+    depth: usize,
+}
+
+impl Walker<'_> {
+    fn set(&mut self, name: &str, value: Word, exported: bool) {
+        let holds_names = self.names.entry(name.to_owned()).or_insert(value.is_names());
+        if *holds_names && !value.is_names() {
+            *holds_names = false;
+            self.spoiled = true;
+        }
+        self.actions.push(Action::Set { name: name.to_owned(), value, exported });
+    }
+
+    fn opaque(&mut self, why: impl Into<String>) {
+        self.actions.push(Action::Opaque(why.into()));
+    }
+
+    fn subshell<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::take(&mut self.actions);
+        let result = walk(self);
+        let inner = std::mem::replace(&mut self.actions, outer);
+        self.actions.push(Action::Subshell(inner));
+        result
+    }
+
+    /// Runs one of the parser's entry points, which panic on some numbers that overflow.
+    fn parse<T, E>(&mut self, parse: impl FnOnce() -> Result<T, E> + UnwindSafe) -> Option<T> {
+        let parsed = catch_unwind(parse).ok().and_then(Result::ok);
+        if parsed.is_none() {
+            self.opaque("it does not parse as Bash");
+        }
+        parsed
+    }
+}
