@@ -69,7 +69,7 @@ fn a_number_that_overflows_the_parser_is_a_doubt() {
 const HOLES: &[&str] = &[
     "ls && @",
     "ls | @",
-    "( @ )",
+    "( ls; @ )",
     "{ @; }",
     "echo $( @ )",
     "echo \"a $( @ )\"",

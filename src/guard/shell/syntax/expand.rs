@@ -67,6 +67,9 @@ impl Walker<'_> {
                     _ => word.push_unknown(written, Unknown::Names),
                 },
                 WordPiece::ArithmeticExpression(expression) => {
+                    if expression.value.matches('(').count() != expression.value.matches(')').count() {
+                        self.opaque("it holds double parentheses");
+                    }
                     self.text(&expression.value);
                     word.push_unknown(written, Unknown::Names);
                 }

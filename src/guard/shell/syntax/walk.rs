@@ -78,7 +78,8 @@ impl Walker<'_> {
         match compound {
             CompoundCommand::Subshell(shell) => _ = self.subshell(|walker| walker.list(&shell.list, input)),
             CompoundCommand::BraceGroup(group) => bodies.push(&group.list),
-            CompoundCommand::Arithmetic(arithmetic) => self.text(&arithmetic.expr.value),
+            // The parser also takes `( (command) )` for arithmetic.
+            CompoundCommand::Arithmetic(_) => self.opaque("it holds double parentheses"),
             CompoundCommand::ArithmeticForClause(clause) => {
                 for part in [&clause.initializer, &clause.condition, &clause.updater].into_iter().flatten() {
                     self.text(&part.value);
