@@ -1,1 +1,93 @@
-//! Advice on a valid plan.
+//! Finds what makes a valid plan a poor one. It only ever warns.
+//!
+//! Pure: what it needs to know about files and programs, it asks of a [`Workspace`].
+
+mod commands;
+mod files;
+mod prose;
+mod shell;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::plan::Draft;
+use crate::text::{Lines, Place};
+
+/// The working tree and the machine that a plan will be carried out on.
+pub trait Workspace {
+    /// Whether a file or folder is at `path`, which is relative to the root.
+    fn has_path(&self, path: &str) -> bool;
+    /// Whether the shell would find a program of this name.
+    fn has_program(&self, name: &str) -> bool;
+    fn tracked_files(&self) -> &[String];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rule {
+    NearMiss,
+    CannotFail,
+    CommandNotFound,
+    NotACommand,
+    NoCheck,
+    MissingFile,
+    OutsideScope,
+    WidePattern,
+    SharedFile,
+    TemplateText,
+    HiddenComment,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    pub rule: Rule,
+    #[serde(flatten)]
+    pub place: Place,
+    pub message: String,
+    pub hint: String,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}, column {}: {}", self.place.line, self.place.column, self.message)
+    }
+}
+
+/// The findings in `draft`, from top to bottom. `scope` is what was given to `enter`.
+pub fn check(draft: &Draft, scope: &[String], workspace: &dyn Workspace) -> Vec<Finding> {
+    let lines = Lines::new(draft.body(), draft.body_line());
+    let mut lint = Lint { draft, workspace, lines, findings: Vec::new() };
+    lint.near_misses();
+    lint.hidden_and_unfilled();
+    lint.commands();
+    lint.files(scope);
+    lint.shared_files();
+    lint.findings.sort_by_key(|finding| finding.place);
+    lint.findings
+}
+
+struct Lint<'a> {
+    draft: &'a Draft,
+    workspace: &'a dyn Workspace,
+    lines: Lines<'a>,
+    findings: Vec<Finding>,
+}
+
+impl Lint<'_> {
+    /// Adds a finding at `offset` of the body.
+    fn warn(&mut self, rule: Rule, offset: usize, message: String, hint: &str) {
+        self.findings.push(Finding { rule, place: self.lines.place(offset), message, hint: hint.to_owned() });
+    }
+
+    /// Where `text` last stands within `span` of the body. Fields come last in a step.
+    fn last(&self, text: &str, span: &Range<usize>) -> usize {
+        let (within, first_line) =
+            (&self.draft.body()[span.clone()], text.lines().next().unwrap_or_default());
+        let as_code = within.rfind(&format!("`{first_line}`")).map(|at| at + 1);
+        span.start + as_code.or_else(|| within.rfind(first_line)).unwrap_or(0)
+    }
+}
