@@ -70,6 +70,7 @@ impl Walker<'_> {
                     if expression.value.matches('(').count() != expression.value.matches(')').count() {
                         self.opaque("it holds double parentheses");
                     }
+                    self.one_line(written);
                     self.text(&expression.value);
                     word.push_unknown(written, Unknown::Names);
                 }
@@ -91,9 +92,10 @@ impl Walker<'_> {
 
     /// Text outside quotes, where patterns and braces expand.
     fn unquoted(&mut self, text: &str, rest: &str, word: &mut Word) {
-        // In zsh, parentheses after a pattern can run a command.
-        if text.contains('(') {
-            self.opaque("it holds an extended pattern");
+        // In zsh, parentheses after a pattern can run a command. Any other operator within a word
+        // shows that the parser split the line differently from the shell.
+        if text.contains(['(', ' ', '\t', '\n', ';', '|', '&', '<', '>']) {
+            self.opaque("it holds an operator within a word");
         }
         let has_list = [text, rest].iter().any(|part| part.contains(',') || part.contains(".."));
         let braces = text.find('{').filter(|_| has_list);
@@ -109,6 +111,7 @@ impl Walker<'_> {
     /// Walks a parameter expansion, and tells whether it yields only names.
     fn parameter(&mut self, expression: &ParameterExpr, written: &str) -> bool {
         let inside = written.strip_prefix("${").unwrap_or_default();
+        self.one_line(written);
         self.text(inside);
         if inside.starts_with('!') || inside.contains("<(") || inside.contains(">(") {
             self.opaque("it holds an indirect expansion");
@@ -128,6 +131,13 @@ impl Walker<'_> {
                 false
             }
             _ => false,
+        }
+    }
+
+    /// Within `${}` and arithmetic, the parser drops what follows a `#` on a line; the shell runs it.
+    fn one_line(&mut self, expansion: &str) {
+        if expansion.contains('\n') {
+            self.opaque("an expansion spans lines");
         }
     }
 

@@ -19,6 +19,10 @@ impl Walker<'_> {
             self.opaque(format!("it nests more than {MAX_DEPTH} deep"));
             return false;
         }
+        // Here the parser would see a comment where the shell does not.
+        if line.contains(")#") && (line.contains("<(") || line.contains(">(")) {
+            self.opaque("it holds a `#` after a process substitution");
+        }
         let parse = || Parser::new(line.as_bytes(), &ParserOptions::default()).parse_program();
         let Some(program) = self.parse(parse) else { return false };
         self.depth += 1;
@@ -204,6 +208,9 @@ impl Walker<'_> {
             }
             IoRedirect::HereDocument(_, document) => {
                 if document.requires_expansion {
+                    if document.doc.value.contains("\\\n") {
+                        self.opaque("a continued line may move the end of a here-document");
+                    }
                     self.text(&document.doc.value);
                 }
                 *input = Input::Other;

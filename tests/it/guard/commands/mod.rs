@@ -73,6 +73,32 @@ fn every_label_is_what_running_the_command_shows() {
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
+/// Where the parser and Bash disagree about quoting or nesting, a write could hide.
+#[test]
+fn no_jumble_of_syntax_that_passes_makes_bash_write() {
+    const PIECES: [&str; 36] = [
+        "echo ", "cat ", " ", "\n", ";", "|", "&&", "'", "\"", "`", "\\", "\\\n", "#", " #", "$(", "$((",
+        "(", ")", "))", "${a:-", "${a#", "${a/", "}", "{ ", "$'", "$[", "]", "<<E\n", "<<'E'\n", "<<-E\n",
+        "\nE\n", "\n\tE\n", "<(", "$", "a=", "<",
+    ];
+    const WRITES: [&str; 6] = ["touch x", ";touch x;", "\ntouch x\n", "$(touch x)", "`touch x`", ">x"];
+    let cases = std::env::var("PROPTEST_CASES").map_or(20_000, |cases| cases.parse().unwrap());
+    let (scratch, mut random) = (Scratch::new(), fastrand::Rng::with_seed(1));
+    fs::create_dir(scratch.dir.path().join("empty")).unwrap();
+    let mut wrong = Vec::new();
+    for _ in 0..cases {
+        let mut pieces: Vec<&str> =
+            (0..random.usize(2..8)).map(|_| PIECES[random.usize(..PIECES.len())]).collect();
+        pieces.insert(random.usize(..=pieces.len()), WRITES[random.usize(..WRITES.len())]);
+        let line = format!("echo {}", pieces.concat());
+        if passes(&line) {
+            scratch.run("empty", &line);
+            wrong.extend(fs::remove_file(scratch.dir.path().join("empty/x")).ok().map(|()| line));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
 struct Scratch {
     dir: tempfile::TempDir,
     path: std::ffi::OsString,
