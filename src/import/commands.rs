@@ -1,6 +1,8 @@
 //! Finds the command that proves a task. Plans are full of commands that must fail, never exit or change
 //! things, so one is taken only where the source says that it should pass.
 
+use std::collections::HashSet;
+
 use super::document::{Document, Kind, Line};
 use super::note::Notes;
 use super::task::Task;
@@ -22,7 +24,8 @@ const PASSES: Words = Words(
      exit code 0, 通过, 通過, 成功, パス, 통과",
 );
 const NO_FAILURES: Words = Words(
-    "no errors, no type errors, without errors, without error, zero errors, 0 errors, no failures, 0 failures, 0 failed",
+    "no error*, no type error*, no new error*, without error*, zero error*, 0 error*, no failure*, \
+     zero failure*, 0 fail*, no warnings or errors, zero failures or errors",
 );
 const FAILS: Words = Words("fail*, red, error*, not, except, until, keeps, 失败, 失敗, 실패");
 const CHECK_LABELS: Words = Words("verify, verification, validate, validation");
@@ -30,27 +33,33 @@ const SHELLS: Words = Words(",sh,bash,shell,zsh,console");
 
 /// The commands that should pass when `task` is finished, as one.
 pub fn verify(task: &Task, document: &Document, notes: &mut Notes) -> Option<String> {
-    let mut taken: Vec<String> = Vec::new();
-    for mention in task.read(document, mentions) {
-        // A test is first seen to fail and then to pass: the last word on it counts.
-        taken.retain(|command| *command != mention.command || !mention.should_fail());
-        match mention.objection() {
-            None if taken.contains(&mention.command) => {}
-            None => {
-                notes.guessed(mention.line, "this command became its step's `verify`");
-                taken.push(mention.command);
+    let (mut mentioned, mut standing) = (Vec::new(), HashSet::new());
+    for Mention { line, command, claim } in task.read(document, mentions) {
+        if let Some(why) = objection(&command, claim) {
+            notes.skipped(line, format!("command not taken as `verify`: {why}"));
+            // A test is seen to fail and to pass in turn: the last word on it counts.
+            if claim == Claim::Fails {
+                standing.remove(&command);
             }
-            Some(why) => notes.skipped(mention.line, format!("command not taken as `verify`: {why}")),
+        } else if standing.insert(command.clone()) {
+            mentioned.push((line, command));
         }
     }
-    all_of(taken)
+    mentioned.retain(|(_, command)| standing.remove(command));
+    for (line, _) in &mentioned {
+        notes.guessed(*line, "this command became its step's `verify`");
+    }
+    all_of(mentioned.into_iter().map(|(_, command)| command).collect())
 }
 
 /// Names the commands that should pass but stand outside every task, on the lines that are `left`.
 pub fn report_strays(document: &Document, left: &[bool], notes: &mut Notes) {
     let lines: Vec<_> =
         document.lines.iter().zip(left).filter(|(_, left)| **left).map(|(line, _)| line).collect();
-    for mention in mentions(&lines, document).iter().filter(|mention| mention.objection().is_none()) {
+    for mention in mentions(&lines, document)
+        .iter()
+        .filter(|mention| objection(&mention.command, mention.claim).is_none())
+    {
         notes.skipped(mention.line, "command not taken as `verify`: it belongs to no step");
     }
 }
@@ -73,41 +82,52 @@ fn all_of(mut commands: Vec<String>) -> Option<String> {
 struct Mention {
     line: usize,
     command: String,
-    /// What the source says about it, in lower case.
-    said: String,
-    /// It follows a label such as `Verify:`.
-    labelled: bool,
+    claim: Claim,
 }
 
-impl Mention {
-    fn should_fail(&self) -> bool {
-        FAILS.occur_in(&NO_FAILURES.each().fold(self.said.clone(), |said, phrase| said.replace(phrase, "")))
-    }
+/// What the source says will come of a command.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Claim {
+    Passes,
+    Fails,
+    Nothing,
+}
 
-    fn should_pass(&self) -> bool {
+impl Claim {
+    /// Reads the line that introduces the command, and the `Expected:` line after it.
+    fn of(lead: &Line, expected: &str) -> Self {
+        let own = if lead.is_words() { lead.prose() } else { String::new() };
+        let said = format!("{own}\n{expected}").to_lowercase();
         // One can also pass a flag.
         let has_object = |rest: &str| {
             [" the ", " a ", " an ", " it ", " through"].iter().any(|next| rest.starts_with(next))
         };
-        self.labelled
-            || NO_FAILURES.occur_in(&self.said)
-            || PASSES.followers(&self.said).any(|rest| !has_object(rest))
-    }
-
-    fn objection(&self) -> Option<&'static str> {
-        let mut words =
-            self.command.split([' ', ':', ';', '&', '(']).map(|word| word.strip_prefix("--").unwrap_or(word));
-        if self.should_fail() {
-            Some("it is not expected to pass")
-        } else if !self.should_pass() {
-            Some("the source does not say that it should pass")
-        } else if words.any(|word| NOT_CHECKS.include(word)) {
-            Some("it may change something, or never exit")
-        } else if self.command.contains(['<', '#', '…']) || self.command.contains(" ...") {
-            Some("it is not ready to run as written")
+        let passes = label(lead).is_some_and(|name| CHECK_LABELS.include(&name))
+            || NO_FAILURES.occur_in(&said)
+            || PASSES.followers(&said).any(|rest| !has_object(rest));
+        if FAILS.occur_in(&NO_FAILURES.removed_from(&said)) {
+            Self::Fails
+        } else if passes {
+            Self::Passes
         } else {
-            None
+            Self::Nothing
         }
+    }
+}
+
+fn objection(command: &str, claim: Claim) -> Option<&'static str> {
+    let mut words =
+        command.split([' ', ':', ';', '&', '(']).map(|word| word.strip_prefix("--").unwrap_or(word));
+    match claim {
+        Claim::Fails => Some("it is not expected to pass"),
+        Claim::Nothing => Some("the source does not say that it should pass"),
+        Claim::Passes if words.any(|word| NOT_CHECKS.include(word)) => {
+            Some("it may change something, or never exit")
+        }
+        Claim::Passes if command.contains(['<', '#', '…']) || command.contains(" ...") => {
+            Some("it is not ready to run as written")
+        }
+        Claim::Passes => None,
     }
 }
 
@@ -138,15 +158,8 @@ fn mentions(lines: &[&Line], document: &Document) -> Vec<Mention> {
             continue;
         }
         let expected = after.map(|after| expectation(&lines[after..])).unwrap_or_default();
-        let own = if lead.is_words() { lead.prose() } else { String::new() };
-        let labelled = label(lead).is_some_and(|name| CHECK_LABELS.include(&name));
-        let said = format!("{own}\n{expected}").to_lowercase();
-        found.extend(commands.into_iter().map(|command| Mention {
-            line: line.number,
-            command,
-            said: said.clone(),
-            labelled,
-        }));
+        let claim = Claim::of(lead, &expected);
+        found.extend(commands.into_iter().map(|command| Mention { line: line.number, command, claim }));
     }
     found
 }

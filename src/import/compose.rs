@@ -14,7 +14,7 @@ use crate::text::Problem;
 pub struct Source<'a> {
     pub document: &'a Document<'a>,
     pub front: &'a Front<'a>,
-    pub origin: &'a Origin,
+    pub origin: &'a Origin<'a>,
     pub dialect: Dialect,
 }
 

@@ -72,6 +72,16 @@ pub fn mentioned<'a>(
         let bare = bare_words(&prose).filter(|_| line.links.is_empty());
         for path in marked.chain(bare).filter_map(path_in) {
             match relative(&path, origin) {
+                Some(name)
+                    if !name.contains('/')
+                        && let Some(path) = origin.locate.and_then(|locate| locate(&name)) =>
+                {
+                    notes.guessed(
+                        line.number,
+                        "a bare file name was taken for the one tracked file of that name",
+                    );
+                    found.push(path);
+                }
                 Some(path) => found.push(path),
                 None if has_extension(&path) => {
                     notes.skipped(line.number, "a path outside the repository was not taken as a file");
@@ -116,9 +126,10 @@ fn path_in(word: &str) -> Option<String> {
         first.is_some_and(|first| [".com", ".org", ".io", ".dev"].iter().any(|end| first.ends_with(end)));
     let is_folder = first
         .is_some_and(|first| FOLDERS.each().any(|known| known == first) || name.is_empty() || name == "**");
+    let is_placeholder = path.contains("...") || path.contains('{') && !path.contains(',');
     let is_path =
         (has_extension(path) || FILE_NAMES.include(name) || is_folder) && path.contains(char::is_alphabetic);
-    (is_path && !is_host && !LOOKALIKES.include(name) && !path.contains("...")).then(|| path.to_owned())
+    (is_path && !is_host && !LOOKALIKES.include(name) && !is_placeholder).then(|| path.to_owned())
 }
 
 fn has_extension(path: &str) -> bool {

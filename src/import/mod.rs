@@ -39,8 +39,8 @@ pub const SOURCE_KEY: &str = "source";
 pub const DIALECT_KEY: &str = "dialect";
 
 /// What is known about a text besides its words. All of it is optional.
-#[derive(Clone, Debug, Default)]
-pub struct Origin {
+#[derive(Default)]
+pub struct Origin<'a> {
     /// Where the file is, with `/` between the parts. It hints at the dialect, and may give the title.
     pub path: String,
     /// Whether `path` and `documents` are relative to the repository's root.
@@ -49,9 +49,13 @@ pub struct Origin {
     pub root: String,
     /// The documents that belong with the tasks.
     pub documents: Vec<String>,
+    pub locate: Option<Locate<'a>>,
 }
 
-impl Origin {
+/// Given a file's bare name, its path: if it is not at the root, and only one file has that name.
+pub type Locate<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+impl Origin<'_> {
     /// How a plan names its source. A path outside the repository is private, so only its end is kept.
     pub fn name(&self) -> &str {
         if self.in_repository { &self.path } else { self.path.rsplit('/').next().unwrap_or_default() }

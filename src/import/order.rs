@@ -1,6 +1,7 @@
 //! What each task waits for: what the source states, its own subtasks, and the order it is written in.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::RangeInclusive;
 
 use super::document::Document;
 use super::marks::Label;
@@ -37,8 +38,7 @@ pub fn dependencies(
         for reference in references(task, document) {
             stated[position] = true;
             match keys.resolve(&reference, position) {
-                Some(needed)
-                    if needed.clone().filter(|&needed| !graph.add(position, needed)).count() == 0 => {}
+                Some(needed) if graph.add_all(position, needed.clone()) => {}
                 Some(_) => {
                     notes.skipped(task.line, format!("the dependency on `{reference}` would close a cycle"))
                 }
@@ -74,6 +74,9 @@ struct Graph {
 impl Graph {
     /// Adds the dependency unless it would close a cycle.
     fn add(&mut self, task: usize, needed: usize) -> bool {
+        if self.needs[task].contains(&needed) {
+            return true;
+        }
         if task == needed || self.needed[task] && self.reaches(needed, task) {
             return false;
         }
@@ -82,9 +85,14 @@ impl Graph {
         true
     }
 
+    /// Whether all of them could be added.
+    fn add_all(&mut self, task: usize, needed: RangeInclusive<usize>) -> bool {
+        needed.filter(|&needed| !self.add(task, needed)).count() == 0
+    }
+
     fn reaches(&self, from: usize, to: usize) -> bool {
         let (mut seen, mut next) = (vec![false; self.needs.len()], vec![from]);
-        while let Some(task) = next.pop() {
+        while let Some(task) = next.pop().filter(|_| !seen[to]) {
             next.extend(
                 self.needs[task].iter().filter(|&&needed| !std::mem::replace(&mut seen[needed], true)),
             );
@@ -143,7 +151,7 @@ impl<'a> Keys<'a> {
     }
 
     /// The tasks that a key or a range of keys names. Where numbering restarts, the nearest is meant.
-    fn resolve(&self, reference: &str, from: usize) -> Option<std::ops::RangeInclusive<usize>> {
+    fn resolve(&self, reference: &str, from: usize) -> Option<RangeInclusive<usize>> {
         let find = |key: &str| {
             let positions = self.0.get(key).or_else(|| self.0.get(key.strip_prefix('t')?))?;
             positions.iter().copied().min_by_key(|position| position.abs_diff(from))

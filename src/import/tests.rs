@@ -218,6 +218,8 @@ fn only_a_command_that_should_pass_becomes_verify() {
             "Run: `cd a && make`\nExpected: PASS\n\nRun: `go vet`\nExpected: passes",
             Some("(cd a && make) && go vet"),
         ),
+        ("Run: `mvn test`\nExpected: zero failures or errors", Some("mvn test")),
+        ("Run: `mvn test`\nExpected: 10 failures", None),
         ("- Verify: `cargo test x`", Some("cargo test x")),
         ("Run: `pytest a`\nExpected: FAIL", None),
         ("Run: `pytest a`\nExpected: PASS\n\nRun: `pytest a`\nExpected: FAIL", None),

@@ -23,6 +23,18 @@ impl Words {
         self.each().flat_map(move |word| ends(word, text)).map(|end| &text[end..])
     }
 
+    /// `text`, which is in lower case, with blanks in their place.
+    pub fn removed_from(self, text: &str) -> String {
+        let mut text = text.to_owned();
+        let places = self
+            .each()
+            .flat_map(|word| ends(word, &text).map(move |end| end - word.trim_end_matches('*').len()..end));
+        for place in places.collect::<Vec<_>>() {
+            text.replace_range(place.clone(), &" ".repeat(place.len()));
+        }
+        text
+    }
+
     pub fn each(self) -> impl Iterator<Item = &'static str> {
         self.0.split(',').map(str::trim_ascii)
     }

@@ -9,13 +9,18 @@ mod shell;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::plan::Draft;
+use crate::plan::{Draft, MAX_STEPS};
 use crate::text::{Lines, Place};
+
+/// Counted by rule, so that a flood of one kind cannot push out another.
+const MAX_PER_RULE: usize = MAX_STEPS;
+const BRIEF_PER_RULE: usize = 3;
 
 /// The working tree and the machine that a plan will be carried out on.
 pub trait Workspace {
@@ -60,7 +65,7 @@ impl fmt::Display for Finding {
 /// The findings in `draft`, from top to bottom. `scope` is what was given to `enter`.
 pub fn check(draft: &Draft, scope: &[String], workspace: &dyn Workspace) -> Vec<Finding> {
     let lines = Lines::new(draft.body(), draft.body_line());
-    let mut lint = Lint { draft, workspace, lines, findings: Vec::new() };
+    let mut lint = Lint { draft, workspace, lines, findings: Vec::new(), counts: HashMap::new() };
     lint.near_misses();
     lint.hidden_and_unfilled();
     lint.commands();
@@ -70,17 +75,41 @@ pub fn check(draft: &Draft, scope: &[String], workspace: &dyn Workspace) -> Vec<
     lint.findings
 }
 
+/// A line for each of the first few findings of each rule, and a last one that counts the rest.
+pub fn brief(findings: &[Finding]) -> Vec<String> {
+    let mut counts: HashMap<Rule, usize> = HashMap::new();
+    let early = findings.iter().filter(|finding| {
+        let count = counts.entry(finding.rule).or_default();
+        *count += 1;
+        *count <= BRIEF_PER_RULE
+    });
+    let mut lines: Vec<_> = early.map(ToString::to_string).collect();
+    let rest = findings.len() - lines.len();
+    lines.extend((rest > 0).then(|| format!("{rest} more like these; `git plan lint` lists them all")));
+    lines
+}
+
 struct Lint<'a> {
     draft: &'a Draft,
     workspace: &'a dyn Workspace,
     lines: Lines<'a>,
     findings: Vec<Finding>,
+    counts: HashMap<Rule, usize>,
 }
 
 impl Lint<'_> {
     /// Adds a finding at `offset` of the body.
     fn warn(&mut self, rule: Rule, offset: usize, message: String, hint: &str) {
-        self.findings.push(Finding { rule, place: self.lines.place(offset), message, hint: hint.to_owned() });
+        let count = self.counts.entry(rule).or_default();
+        *count += 1;
+        if *count <= MAX_PER_RULE {
+            self.findings.push(Finding {
+                rule,
+                place: self.lines.place(offset),
+                message,
+                hint: hint.to_owned(),
+            });
+        }
     }
 
     /// Where `text` last stands within `span` of the body. Fields come last in a step.
