@@ -103,9 +103,11 @@ fn check_flat(text: &str, first_line: usize) -> Result<(), Problem> {
     let entries: Option<Mapping> = yaml::read(text, first_line)?;
     let content =
         text.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#')).unwrap_or_default();
-    if content.starts_with(['{', ' ']) {
+    if content.starts_with(['{', ' ', '\t', '?', '!', '&', '%'])
+        || !(content.is_empty() || content.contains(':'))
+    {
         let problem =
-            Problem::new("the frontmatter is indented or in braces", "start each line with its `key: value`");
+            Problem::new("the frontmatter is not a list of keys", "start each line with its `key: value`");
         return Err(problem.at(Place { line: first_line, column: 1 }));
     }
     let Some((name, _)) = entries.iter().flatten().find(|(_, value)| !is_flat(value)) else { return Ok(()) };

@@ -4,7 +4,7 @@
 //! that are stored, digested and signed, with what they mean.
 
 pub mod blocks;
-pub mod changes;
+mod changes;
 mod fields;
 mod file;
 pub mod frontmatter;
@@ -18,6 +18,7 @@ mod step;
 mod tests;
 pub mod write;
 
+pub use changes::StepChanges;
 pub use file::{Draft, MAX_BODY, MAX_FILE, Plan};
 pub use graph::dependency_order;
 pub use names::{PlanId, Title, slug};

@@ -90,7 +90,8 @@ fn starts_with_punctuation(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_punctuation())
 }
 
-fn is_field(item: &str) -> bool {
+/// Whether a list item would be read as a step's field, or refused as a slip for one.
+pub fn is_field(item: &str) -> bool {
     Label::of(item).is_some_and(|label| label.field().is_some() || label.near_miss().is_some())
 }
 
@@ -105,7 +106,8 @@ fn is_inert(text: &str) -> bool {
         Kind::Numbered | Kind::Code | Kind::Other => true,
     };
     // A link definition is in no block, so it would fall outside the text when that is read back.
-    let defines_links = text.contains("]:");
+    let defines_links =
+        text.contains("]:") && blocks::parser(text).reference_definitions().iter().next().is_some();
     last.span.start == text.len() + 2
         && blocks.iter().all(is_text)
         && !defines_links

@@ -3,8 +3,11 @@
 mod characters;
 mod digest;
 mod problem;
+pub mod template;
+mod words;
 pub mod yaml;
 
 pub use characters::{check, clean, decode, is_refused, one_line, printable, shorten};
 pub use digest::{Digest, Digester};
 pub use problem::{Lines, Place, Problem};
+pub use words::{counted, duration, listed, numbered, timestamp};

@@ -2,6 +2,7 @@
 
 mod guard;
 mod import;
+pub mod shell;
 mod sync;
 mod verify;
 mod web;

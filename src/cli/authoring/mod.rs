@@ -1,0 +1,12 @@
+//! The authoring commands.
+
+use super::{Context, Outcome};
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self, _: &mut Context) -> Outcome {
+        match self {}
+    }
+}

@@ -1,0 +1,24 @@
+//! `git plan fork`
+
+use super::{Context, Outcome};
+use crate::render::outcome;
+use crate::session::SessionName;
+
+/// Branch off a session and make the fork current
+#[derive(clap::Args)]
+pub struct Args {
+    /// The new session's name
+    #[arg(value_parser = SessionName::typed)]
+    name: SessionName,
+    /// Fork at this commit instead of the tip; `~2` is two commits back
+    #[arg(long, value_name = "REV")]
+    at: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let status = context.workspace()?.fork(&self.name, self.at.as_deref(), None)?;
+        let sentence = format!("Forked into session {}, which is {}.", self.name, status.phase.name());
+        context.report(&status, |look, status| outcome::said(look, &sentence, status))
+    }
+}

@@ -1,0 +1,94 @@
+//! The command line: parse, call one workflow, present. One file for each command.
+
+mod agents;
+mod amend;
+mod approve;
+mod authoring;
+mod cancel;
+mod command;
+mod comment;
+mod complete;
+mod context;
+mod diff;
+mod done;
+mod enter;
+mod fork;
+mod help;
+mod init;
+mod input;
+mod list;
+mod log;
+mod next;
+mod prove;
+mod reject;
+mod request_changes;
+mod share;
+mod show;
+mod start;
+mod status;
+mod submit;
+mod switch;
+mod tour;
+mod wait;
+mod web;
+
+use std::ffi::OsString;
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+pub use command::Cli;
+use context::Context;
+
+use crate::error::Result;
+use crate::text::Problem;
+
+/// How a command ends: its exit status, or an error for [`run`] to present.
+type Outcome = Result<ExitCode>;
+
+/// Runs the command line `args`. It fails only if not even an error can be written.
+pub fn run(args: Vec<OsString>) -> io::Result<ExitCode> {
+    if let Some(code) = agents::shortcut(&args) {
+        return Ok(code);
+    }
+    let args = join_color(args);
+    let cli = match Cli::try_parse_from(&args) {
+        Ok(cli) => cli,
+        Err(error) => return usage(&error, &args),
+    };
+    let mut context = Context::new(cli.options);
+    let outcome = cli.command.unwrap_or_default().run(&mut context);
+    context.finish(outcome)
+}
+
+/// `--color` takes its value after `=`, as in git, or a subcommand would be read as one. Both work.
+fn join_color(mut args: Vec<OsString>) -> Vec<OsString> {
+    let is_pair = |pair: &[OsString]| {
+        pair[0] == "--color" && ["auto", "always", "never"].iter().any(|when| pair[1] == *when)
+    };
+    let ours = args.iter().position(|arg| arg == "--").unwrap_or(args.len());
+    if let Some(at) = args[..ours].windows(2).position(is_pair) {
+        let when = args.remove(at + 1);
+        args[at].extend(["=".into(), when]);
+    }
+    args
+}
+
+fn usage(error: &clap::Error, args: &[OsString]) -> io::Result<ExitCode> {
+    let json = args.iter().any(|arg| arg == "--json");
+    let context = Context::new(command::Options { json, ..Default::default() });
+    if error.use_stderr() && json {
+        let said = error.to_string();
+        let cause = said.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+        return context.finish(Err(Problem::new(
+            crate::text::one_line(cause),
+            "`git plan -h` lists the commands",
+        )
+        .into()));
+    }
+    if matches!(args, [_, only] if ["-h", "--help", "help"].iter().any(|word| only == word)) {
+        return context.finish(context.print(&help::overview(&context.look())));
+    }
+    let _ = error.print();
+    Ok(ExitCode::from(if error.use_stderr() { 2 } else { 0 }))
+}

@@ -1,0 +1,12 @@
+//! The share commands.
+
+use super::{Context, Outcome};
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self, _: &mut Context) -> Outcome {
+        match self {}
+    }
+}

@@ -1,0 +1,9 @@
+//! Who may approve plans: the team's policy, or one person's key. Pure.
+
+mod file;
+mod key;
+mod trust;
+
+pub use file::{Approver, Policy};
+pub use key::Key;
+pub use trust::Trust;

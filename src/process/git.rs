@@ -1,0 +1,192 @@
+//! The user's own `git`, for what the library cannot do or does differently.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::{ProcessError, Running, capture, succeed};
+use crate::session::ObjectId;
+
+/// What git sets for a hook to tie it to one repository and index. Commands that we start are not hooks.
+pub const LOCAL_VARIABLES: [&str; 6] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_IMPLICIT_WORK_TREE"];
+
+type Result<T> = std::result::Result<T, ProcessError>;
+
+/// `git`, aimed at one repository and worktree.
+#[derive(Clone, Debug)]
+pub struct Git {
+    pub git_dir: PathBuf,
+    pub work_tree: Option<PathBuf>,
+}
+
+/// How `commit-tree` signs.
+#[derive(Clone, Debug, Default)]
+pub struct Signing {
+    /// Empty for the key that signs the user's everyday commits.
+    pub key: String,
+    /// Settings that outrank the repository's.
+    pub config: Vec<(&'static str, String)>,
+    /// For the signing program, such as where it gets a passphrase.
+    pub env: Vec<(OsString, OsString)>,
+}
+
+/// `git` for no repository in particular.
+pub fn bare_command() -> Command {
+    let mut command = Command::new("git");
+    for name in LOCAL_VARIABLES {
+        command.env_remove(name);
+    }
+    command
+}
+
+/// Writes one of the user's global settings.
+pub fn set_global(key: &str, value: &str) -> Result<()> {
+    succeed("git config", bare_command().args(["config", "--global", "--", key, value]), b"").map(drop)
+}
+
+impl Git {
+    /// The start of any call. Replace refs are off, as they are in the library.
+    pub fn command(&self) -> Command {
+        let mut command = bare_command();
+        command.arg("--no-replace-objects").arg("--git-dir").arg(&self.git_dir);
+        if let Some(work_tree) = &self.work_tree {
+            command.arg("--work-tree").arg(work_tree).current_dir(work_tree);
+        }
+        command
+    }
+
+    /// A call that runs none of the user's hooks: an event is plumbing, not a commit of theirs.
+    pub fn plumbing(&self) -> Command {
+        let mut command = self.command();
+        command.args([
+            "-c",
+            "core.hooksPath=/dev/null",
+            "-c",
+            "core.fsync=all",
+            "-c",
+            "maintenance.auto=false",
+        ]);
+        command
+    }
+
+    /// Every setting, as `scope NUL key LF value NUL`.
+    pub fn config(&self) -> Result<Vec<u8>> {
+        succeed("git config", self.command().args(["config", "--list", "--show-scope", "-z"]), b"")
+    }
+
+    /// The program that git would use, such as `GIT_EDITOR`.
+    pub fn var(&self, name: &str) -> Result<String> {
+        succeed("git var", self.command().args(["var", name]), b"").map(|value| line(&value))
+    }
+
+    /// Has a partial clone fetch `object`. Returns whether it is here now.
+    pub fn fetch_object(&self, object: ObjectId) -> bool {
+        let asked = capture(self.plumbing().args(["cat-file", "-t", &object.to_string()]), b"");
+        asked.is_ok_and(|output| output.status.success())
+    }
+
+    pub fn commit_tree(
+        &self,
+        tree: ObjectId,
+        parent: Option<ObjectId>,
+        message: &str,
+        signing: Option<&Signing>,
+    ) -> Result<ObjectId> {
+        let mut command = self.plumbing();
+        command.args(["-c", "user.useConfigOnly=true", "-c", "i18n.commitEncoding=UTF-8"]);
+        for (key, value) in signing.iter().flat_map(|signing| &signing.config) {
+            command.arg("-c").arg(format!("{key}={value}"));
+        }
+        command.args(["commit-tree", &tree.to_string()]);
+        if let Some(parent) = parent {
+            command.args(["-p", &parent.to_string()]);
+        }
+        if let Some(signing) = signing {
+            command.arg(format!("-S{}", signing.key)).envs(signing.env.iter().cloned());
+        }
+        object_id("git commit-tree", &mut command, message.as_bytes())
+    }
+
+    /// Runs an `update-ref --stdin` transaction. It runs apart, so that killing us never leaves a lock
+    /// of git's behind; and it commits only if all of it arrived.
+    pub fn update_refs(&self, lines: &str) -> Result<()> {
+        let mut command = self.plumbing();
+        let patience =
+            ["core.filesRefLockTimeout=2000", "core.packedRefsTimeout=5000", "reftable.lockTimeout=2000"];
+        for setting in patience.into_iter().chain(["core.logAllRefUpdates=false"]) {
+            command.args(["-c", setting]);
+        }
+        succeed(
+            "git update-ref",
+            command.args(["update-ref", "--stdin"]).apart(),
+            format!("start\n{lines}commit\n").as_bytes(),
+        )
+        .map(drop)
+    }
+
+    /// Moves the checked-out branch, the index and the files forward together, or none of them.
+    pub fn fast_forward(&self, to: ObjectId) -> Result<()> {
+        let merge = [
+            "merge",
+            "--quiet",
+            "--ff-only",
+            "--no-autostash",
+            "--no-verify-signatures",
+            "--no-overwrite-ignore",
+        ];
+        succeed("git merge", self.plumbing().args(merge).arg(to.to_string()).apart(), b"").map(drop)
+    }
+
+    /// Adds the working files to the index at `index`, which is not the user's, and returns its tree.
+    pub fn write_working_tree(&self, index: &Path) -> Result<ObjectId> {
+        let with_index = || {
+            let mut command = self.command();
+            command.env("GIT_INDEX_FILE", index);
+            command.args([
+                "-c",
+                "core.splitIndex=false",
+                "-c",
+                "core.hooksPath=/dev/null",
+                "-c",
+                "core.safecrlf=false",
+            ]);
+            command
+        };
+        // What cannot be added, such as a nested repository with no commit, is left out.
+        capture(with_index().args(["add", "--all", "--sparse", "--ignore-errors"]), b"")?;
+        object_id("git write-tree", with_index().args(["write-tree", "--missing-ok"]), b"")
+    }
+
+    /// The paths that differ between two trees. A rename is both of its names.
+    pub fn changed_paths(&self, from: ObjectId, to: ObjectId) -> Result<Vec<String>> {
+        let mut command = self.command();
+        command.args(["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none"]);
+        let listed = succeed("git diff-tree", command.args([from.to_string(), to.to_string()]), b"")?;
+        Ok(String::from_utf8_lossy(&listed).split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    /// Lets git pack loose objects if it sees the need, without waiting for it.
+    pub fn start_maintenance(&self) {
+        let mut command = self.command();
+        command
+            .args(["maintenance", "run", "--auto", "--quiet"])
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        if let Ok(mut child) = command.apart().spawn() {
+            std::thread::spawn(move || child.wait());
+        }
+    }
+}
+
+fn line(output: &[u8]) -> String {
+    String::from_utf8_lossy(output).trim_end().to_owned()
+}
+
+fn object_id(what: &str, command: &mut Command, input: &[u8]) -> Result<ObjectId> {
+    let printed = line(&succeed(what, command, input)?);
+    printed
+        .parse()
+        .map_err(|_| ProcessError::Failed { what: what.to_owned(), said: format!("it printed {printed:?}") })
+}

@@ -1,0 +1,1 @@
+//! Git transport and the forge's client.

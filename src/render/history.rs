@@ -1,0 +1,92 @@
+//! The log of a session, and the list of sessions.
+
+use std::fmt::Write;
+
+use super::{Ink, Look, width};
+use crate::session::{Brief, Phase, SessionName};
+use crate::store::Listed;
+use crate::workflow::Entry;
+
+/// Newest first, as git shows it.
+pub fn log(look: &Look, entries: &[Entry]) -> String {
+    entries.iter().rev().map(|entry| self::entry(look, entry, 0) + "\n").collect()
+}
+
+/// One event on one line, after `used` columns.
+pub fn entry(look: &Look, entry: &Entry, used: usize) -> String {
+    let remark = match (entry.counted, entry.revision) {
+        (Some(false), _) => " (does not count)".to_owned(),
+        (_, Some(revision)) => format!(" (revision {revision})"),
+        _ => String::new(),
+    };
+    let ink = match entry.event {
+        "approve" if entry.counted == Some(true) => Ink::Good,
+        "approve" | "reject" | "cancel" => Ink::Bad,
+        "submit" | "amend" | "edit" | "complete" => Ink::Strong,
+        _ => Ink::Plain,
+    };
+    let when = entry.time.get(..16).unwrap_or_default().replace('T', " ");
+    let by = if look.room(used) < 72 {
+        String::new()
+    } else {
+        format!("  {}, {when}", crate::text::shorten(&entry.author, 20))
+    };
+    let subject = look.fit(&entry.subject, used + 9 + remark.len() + width(&by));
+    format!(
+        "{} {}{remark}{}",
+        look.paint(Ink::Warning, entry.commit.short()),
+        look.paint(ink, subject),
+        look.paint(Ink::Faint, by)
+    )
+}
+
+pub fn sessions(look: &Look, listed: &[Listed], current: Option<&SessionName>) -> String {
+    let column = listed.iter().map(|one| width(one.session.name.as_str())).max().unwrap_or(0).min(48);
+    let mut out = String::new();
+    for Listed { session, brief } in listed {
+        let ((state, ink), progress, about) = match brief {
+            Ok(brief) => (state(brief), progress(brief), about(brief).to_owned()),
+            Err(error) => (
+                ("invalid", Ink::Bad),
+                String::new(),
+                crate::text::printable(&error.to_string()).into_owned(),
+            ),
+        };
+        let (star, name_ink) =
+            if current == Some(&session.name) { ('*', Ink::Good) } else { (' ', Ink::Plain) };
+        let (name, pad) =
+            (look.paint(name_ink, &session.name), column.saturating_sub(width(session.name.as_str())));
+        let _ = write!(
+            out,
+            "{star} {name}{:pad$}  {} {progress:>7}  {}",
+            "",
+            look.paint(ink, format_args!("{state:<12}")),
+            look.fit(&about, column + 26)
+        );
+        out.truncate(out.trim_end().len());
+        out.push('\n');
+    }
+    out
+}
+
+fn state(brief: &Brief) -> (&'static str, Ink) {
+    match (brief.phase, brief.outcome) {
+        (_, Some(outcome)) => (outcome.name(), Ink::Faint),
+        (Phase::Executing, _) if !brief.awaits_decision => ("executing", Ink::Good),
+        (Phase::Idle, _) => ("idle", Ink::Faint),
+        (phase, _) => (phase.name(), Ink::Warning),
+    }
+}
+
+fn progress(brief: &Brief) -> String {
+    if brief.progress.total == 0 {
+        String::new()
+    } else {
+        format!("{}/{}", brief.progress.done, brief.progress.total)
+    }
+}
+
+fn about(brief: &Brief) -> &str {
+    let plan = brief.plan.as_ref().or(brief.last.as_ref());
+    plan.map(|plan| plan.title.as_str()).or(brief.goal.as_deref()).unwrap_or_default()
+}

@@ -1,0 +1,50 @@
+//! What an approver reads before signing: the raw text, so that nothing in it can hide, and every command.
+
+use super::{Ink, Look, diff, status};
+use crate::plan::{Step, StepChanges};
+use crate::text::counted;
+use crate::workflow::Review;
+
+pub fn review(look: &Look, Review { status, plan, amends }: &Review) -> String {
+    let heading = |text: &str| format!("\n{}\n", look.paint(Ink::Strong, text));
+    let changes =
+        StepChanges::between(amends.as_ref().map_or(&[], |approved| approved.steps()), plan.steps());
+    let mut out = match amends {
+        Some(approved) => {
+            let what = format!("An amendment of \"{}\"", approved.title());
+            format!(
+                "{}\n{}\n{}",
+                look.paint(Ink::Strong, what),
+                diff::step_changes(look, &changes),
+                diff::words(look, approved.source(), plan.source())
+            )
+        }
+        None => {
+            plan.source().lines().map(|line| format!("{} {line}\n", look.paint(Ink::Faint, "│"))).collect()
+        }
+    };
+    let is_new = |step: &&Step| changes.added.contains(&step.id) || changes.changed.contains(&step.id);
+    let commands: Vec<_> = plan
+        .steps()
+        .iter()
+        .filter(is_new)
+        .filter_map(|step| Some((step.id, step.verify.as_ref()?)))
+        .collect();
+    out += &match (commands.len(), amends) {
+        (0, None) => heading("It runs no commands."),
+        (0, Some(_)) => heading("It runs no new commands."),
+        (count, _) => heading(&format!("Approving lets {} run:", counted(count, "command"))),
+    };
+    for (step, command) in commands {
+        // Never wrapped or cut: the approver sees exactly these characters.
+        out += &format!("{step:>4}. {}\n", look.paint(Ink::Code, command.replace('\n', "\n      ")));
+    }
+    if !status.comments.is_empty() {
+        out += &heading("Open comments:");
+        out.extend(status.comments.iter().map(|comment| look.hang("  ", &status::comment(comment))));
+    }
+    if amends.is_none() {
+        out += &status::touched(look, &status.touched);
+    }
+    out
+}

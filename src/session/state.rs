@@ -1,0 +1,283 @@
+//! Replay and authority in step: the one fold behind `status`, `--at`, `log` and `verify`.
+
+use std::collections::{HashSet, VecDeque};
+
+use serde::{Deserialize, Serialize};
+
+use super::authority::counted;
+use super::{
+    Approval, Authority, Brief, Closed, Commit, Event, Fault, History, Live, OpenComment, Outcome, Phase,
+    PlanFile, PlanRef, Progress, Quorum, Revision, SessionName, Status, StepState, StepStatus, Verdict,
+    continuation,
+};
+use crate::plan::{Step, StepChanges};
+
+/// The state stays small however long the history; `log` has every comment.
+const KEPT_COMMENTS: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct State {
+    pub history: History,
+    pub quorum: Quorum,
+    pub(super) authority: Authority,
+    comments: VecDeque<OpenComment>,
+    open_comments: usize,
+    last: Option<(Closed, Revision)>,
+}
+
+impl State {
+    pub fn start(commit: &Commit, event: Option<&Event>, quorum: Quorum) -> Result<Self, Fault> {
+        let history = History::start(commit, event)?;
+        Ok(Self {
+            history,
+            quorum,
+            authority: Authority::default(),
+            comments: VecDeque::new(),
+            open_comments: 0,
+            last: None,
+        })
+    }
+
+    /// Takes the next commit. An approval needs its `verdict`. After a fault the state is of no use.
+    pub fn apply(
+        &mut self,
+        commit: &Commit,
+        event: Option<&Event>,
+        file: &PlanFile,
+        verdict: Option<Verdict>,
+    ) -> Result<(), Fault> {
+        if self.history.edit(commit, event, file) {
+            self.authority.revised();
+        }
+        if let Some(event) = event {
+            let closed = self.history.apply(commit, event, file)?;
+            self.follow_comments(commit, event, closed.is_some());
+            match (closed.and_then(|cycle| cycle.live), self.history.live(), verdict) {
+                (Some(live), ..) => self.close(event, &live),
+                (_, Some(live), Some(verdict)) => {
+                    self.authority.approve(commit, event.text(), verdict, live, &self.quorum)
+                }
+                (_, Some(live), None) => self.authority.observe(commit, event, live),
+                (None, None, _) => {}
+            }
+        }
+        self.history.advance(commit);
+        Ok(())
+    }
+
+    pub fn phase(&self) -> Phase {
+        match (&self.history.cycle, self.history.live()) {
+            (None, _) => Phase::Idle,
+            _ if self.authority.in_force.is_some() => Phase::Executing,
+            (_, Some(_)) if !self.authority.changes_requested => Phase::Pending,
+            _ => Phase::Drafting,
+        }
+    }
+
+    /// The live plan's latest revision, approved or not.
+    pub fn head(&self) -> Option<&Revision> {
+        self.history.live().map(|live| &live.head)
+    }
+
+    /// The revision that may be carried out.
+    pub fn in_force(&self) -> Option<&Revision> {
+        self.authority.in_force.as_ref().map(|(revision, _)| revision)
+    }
+
+    /// The revision that waits to replace the one in force.
+    pub fn amendment(&self) -> Option<&Revision> {
+        self.head().filter(|head| self.in_force().is_some_and(|approved| approved.target != head.target))
+    }
+
+    /// The live plan: the revision in force, or else the latest.
+    pub fn plan(&self) -> Option<&Revision> {
+        self.in_force().or_else(|| self.head())
+    }
+
+    /// The plan that closed last, and the revision that it closed on.
+    pub fn last(&self) -> Option<&(Closed, Revision)> {
+        self.last.as_ref()
+    }
+
+    /// The approvals of [`State::plan`].
+    pub fn approvals(&self) -> &[Approval] {
+        self.authority.in_force.as_ref().map_or(&self.authority.approvals, |(_, approvals)| approvals)
+    }
+
+    /// The approvals of [`State::head`].
+    pub fn head_approvals(&self) -> &[Approval] {
+        if self.amendment().is_some() { &self.authority.approvals } else { self.approvals() }
+    }
+
+    pub fn continuation_waits(&self) -> bool {
+        self.authority.continuation
+    }
+
+    /// The waiting continuation, with the plan's text or for a reader who has that already.
+    pub fn continuation(&self, with_plan: bool) -> Option<String> {
+        let revision = self.in_force().filter(|_| self.continuation_waits())?;
+        Some(continuation::prompt(revision, self.approvals(), with_plan))
+    }
+
+    pub fn steps(&self) -> Vec<StepStatus> {
+        self.history.live().map(|live| self.steps_of(live)).unwrap_or_default()
+    }
+
+    pub fn status(&self, session: &SessionName) -> Status {
+        let (phase, cycle, steps) = (self.phase(), self.history.cycle.as_ref(), self.steps());
+        Status {
+            session: Some(session.clone()),
+            tip: Some(self.history.tip),
+            mode: phase.mode(),
+            phase,
+            goal: cycle.map(|cycle| cycle.goal.clone()),
+            scope: cycle.map(|cycle| cycle.scope.clone()).unwrap_or_default(),
+            plan: self.plan().map(PlanRef::from),
+            approvals: self.approvals().to_vec(),
+            reason: self.reason(),
+            amendment: self.amendment().map(PlanRef::from),
+            amendment_approvals: self.amendment().map(|_| self.head_approvals().to_vec()).unwrap_or_default(),
+            changes_requested: self.authority.changes_requested,
+            continuation: self.continuation(true),
+            progress: Progress::of(&steps),
+            steps,
+            comments: self.comments.iter().cloned().collect(),
+            open_comments: self.open_comments,
+            touched: self.history.live().map(|live| live.touched.clone()).unwrap_or_default(),
+            last: self.last().filter(|_| phase == Phase::Idle).map(|(closed, _)| closed.clone()),
+        }
+    }
+
+    /// The short form of `status`, which is this state's.
+    pub fn brief(&self, status: &Status) -> Brief {
+        Brief {
+            tip: self.history.tip,
+            time: self.history.time,
+            phase: status.phase,
+            goal: status.goal.clone(),
+            scope: status.scope.clone(),
+            plan: status.plan.clone(),
+            progress: status.progress,
+            awaits_decision: status.awaits_decision(),
+            continuation_waits: self.continuation_waits(),
+            outcome: status.last.as_ref().map(|last| last.outcome),
+            last: status.last.as_ref().map(|last| last.plan.clone()),
+        }
+    }
+
+    /// Why the latest revision is not in force.
+    pub fn reason(&self) -> Option<String> {
+        let head = self
+            .history
+            .live()
+            .filter(|live| !self.authority.head_is_in_force(live))
+            .map(|live| &live.head)?;
+        let approvals = &self.authority.approvals;
+        let tally = format!("{} of {} approvals", counted(approvals), self.quorum.needed);
+        let uncounted =
+            approvals.iter().rev().find_map(|approval| Some((&approval.by, approval.reason.as_ref()?)));
+        Some(match (&head.plan, &self.quorum.obstacle, uncounted) {
+            (Err(problem), ..) => format!("revision {} is broken: {problem}", head.number),
+            _ if self.authority.changes_requested => "changes were requested".to_owned(),
+            (_, Some(obstacle), _) => obstacle.clone(),
+            (_, _, Some((by, why))) => format!("{tally}; the one by {by} does not count: {why}"),
+            _ => tally,
+        })
+    }
+
+    fn steps_of(&self, live: &Live) -> Vec<StepStatus> {
+        let revision = self.in_force().unwrap_or(&live.head);
+        let Ok(plan) = &revision.plan else { return Vec::new() };
+        let proposed = live.head.plan.as_ref().ok().filter(|head| head.digest() != plan.digest());
+        let changes =
+            proposed.map(|head| StepChanges::between(plan.steps(), head.steps())).unwrap_or_default();
+        let held: HashSet<_> = changes.changed.iter().chain(&changes.removed).collect();
+        let evidence: Vec<_> =
+            plan.steps().iter().map(|step| self.authority.done(live, revision, step)).collect();
+        let done: HashSet<_> = plan
+            .steps()
+            .iter()
+            .zip(&evidence)
+            .filter(|(_, done)| done.is_some())
+            .map(|(step, _)| step.id)
+            .collect();
+        let is_free = |step: &Step| {
+            self.in_force().is_some()
+                && !held.contains(&step.id)
+                && step.depends_on.iter().all(|id| done.contains(id))
+        };
+        let status = |(step, evidence): (&Step, Option<_>)| {
+            let claimed_by = self.authority.claims.get(&step.id).filter(|_| evidence.is_none()).cloned();
+            StepStatus {
+                id: step.id,
+                description: step.description.clone(),
+                files: step.files.clone(),
+                depends_on: step.depends_on.clone(),
+                verification: step.verification(),
+                status: match (&evidence, &claimed_by) {
+                    (Some(_), _) => StepState::Done,
+                    _ if !is_free(step) => StepState::Waiting,
+                    (_, Some(_)) => StepState::Claimed,
+                    (None, None) => StepState::Ready,
+                },
+                evidence,
+                claimed_by,
+                held: held.contains(&step.id),
+            }
+        };
+        plan.steps().iter().zip(evidence).map(status).collect()
+    }
+
+    fn close(&mut self, event: &Event, live: &Live) {
+        let revision = self.in_force().unwrap_or(&live.head).clone();
+        let (outcome, deviations) = match event {
+            Event::Complete { plan, deviations, .. } => {
+                let signed = self.in_force().is_some_and(|approved| approved.target == *plan);
+                (if signed { Outcome::Completed } else { Outcome::Unauthorised }, deviations.clone())
+            }
+            Event::Reject { .. } => (Outcome::Rejected, Vec::new()),
+            _ => (Outcome::Cancelled, Vec::new()),
+        };
+        let mut steps = self.steps_of(live);
+        let unfinished =
+            if matches!(event, Event::Complete { .. }) { StepState::Skipped } else { StepState::Waiting };
+        for step in steps.iter_mut().filter(|step| step.status != StepState::Done) {
+            (step.status, step.claimed_by, step.held) = (unfinished, None, false);
+        }
+        let closed = Closed {
+            plan: PlanRef::from(&revision),
+            outcome,
+            authorised: self.in_force().is_some() && outcome != Outcome::Unauthorised,
+            approvals: self.approvals().to_vec(),
+            message: event.text().to_owned(),
+            deviations,
+            progress: Progress::of(&steps),
+            steps,
+        };
+        (self.last, self.authority) = (Some((closed, revision)), Authority::default());
+    }
+
+    fn follow_comments(&mut self, commit: &Commit, event: &Event, closed: bool) {
+        let (login, line) = match event {
+            Event::Comment(comment) => (comment.login.as_ref(), comment.line),
+            Event::RequestChanges { .. } | Event::Reject { restores: Some(_), .. }
+                if !event.text().is_empty() =>
+            {
+                (None, None)
+            }
+            _ => {
+                if closed || matches!(event, Event::Enter { .. } | Event::Submit { .. } | Event::Amend { .. })
+                {
+                    (self.comments, self.open_comments) = (VecDeque::new(), 0);
+                }
+                return;
+            }
+        };
+        if self.comments.len() == KEPT_COMMENTS {
+            self.comments.pop_front();
+        }
+        let (by, text) = (login.unwrap_or(&commit.author).clone(), event.text().to_owned());
+        self.comments.push_back(OpenComment { by, commit: commit.id, text, step: event.step(), line });
+        self.open_comments += 1;
+    }
+}

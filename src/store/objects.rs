@@ -1,0 +1,170 @@
+//! Reading and writing commits, trees and files, without an index or a worktree.
+
+use git2::{ErrorCode, FileMode, ObjectFormat, ObjectType, Oid, Tree};
+
+use super::{Repo, StoreError};
+use crate::error::Result;
+use crate::process::ProcessError;
+use crate::process::git::Signing;
+use crate::session::{Commit, ObjectId};
+use crate::signing::{KeyError, Signature};
+use crate::text::Problem;
+
+pub fn id(oid: Oid) -> ObjectId {
+    ObjectId::from_bytes(oid.as_bytes())
+}
+
+pub fn oid(id: ObjectId) -> Result<Oid> {
+    Ok(Oid::from_bytes(id.as_bytes())?)
+}
+
+impl Repo {
+    /// Runs `read` on `object`, which a partial clone may first have to fetch.
+    pub fn with_object<T>(
+        &self,
+        object: ObjectId,
+        read: impl Fn(Oid) -> Result<T, git2::Error>,
+    ) -> Result<T> {
+        match read(oid(object)?) {
+            Err(error) if error.code() == ErrorCode::NotFound => {
+                if !(self.config()?.is_partial_clone() && self.git().fetch_object(object)) {
+                    return Err(StoreError::Missing(object).into());
+                }
+                Ok(read(oid(object)?)?)
+            }
+            read => Ok(read?),
+        }
+    }
+
+    pub fn commit(&self, commit: ObjectId) -> Result<Commit> {
+        let odb = self.raw().odb()?;
+        let object = self.with_object(commit, |oid| odb.read(oid))?;
+        let parsed = Commit::parse(commit, object.data()).filter(|_| object.kind() == ObjectType::Commit);
+        Ok(parsed.ok_or_else(|| StoreError::UnknownRevision(commit.to_string()))?)
+    }
+
+    /// The commit that `revision` names, in git's own notation.
+    pub fn resolve(&self, revision: &str) -> Result<ObjectId, StoreError> {
+        let commit = self.raw().revparse_single(revision).and_then(|object| object.peel(ObjectType::Commit));
+        commit.map(|commit| id(commit.id())).map_err(|_| StoreError::UnknownRevision(revision.to_owned()))
+    }
+
+    pub(super) fn signature(&self, commit: ObjectId) -> Result<Option<Signature>> {
+        let header =
+            if self.raw().object_format() == ObjectFormat::Sha256 { "gpgsig-sha256" } else { "gpgsig" };
+        match self.raw().extract_signature(&oid(commit)?, Some(header)) {
+            Ok((armored, payload)) => {
+                Ok(Some(Signature { armored: armored.to_vec(), payload: payload.to_vec() }))
+            }
+            Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    fn tree(&self, tree: ObjectId) -> Result<Tree<'_>> {
+        self.with_object(tree, |oid| self.raw().find_tree(oid))
+    }
+
+    /// The object and mode at `path` in `tree`.
+    pub fn entry(&self, tree: ObjectId, path: &str) -> Result<Option<(ObjectId, i32)>> {
+        let mut found = (tree, i32::from(FileMode::Tree));
+        for name in path.split('/') {
+            let folder = (found.1 == i32::from(FileMode::Tree)).then(|| self.tree(found.0)).transpose()?;
+            match folder.as_ref().and_then(|folder| folder.get_name(name)) {
+                Some(entry) => found = (id(entry.id()), entry.filemode()),
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(found))
+    }
+
+    /// The bytes at `path` in `tree`, or what keeps it from being a plain file of at most `limit` bytes.
+    pub fn file(&self, tree: ObjectId, path: &str, limit: usize) -> Result<Option<Result<Vec<u8>, Problem>>> {
+        let Some((blob, mode)) = self.entry(tree, path)? else { return Ok(None) };
+        let unusable = |message: &str| Ok(Some(Err(Problem::new(message, "replace it").within(path))));
+        if ![FileMode::Blob, FileMode::BlobExecutable].map(i32::from).contains(&mode) {
+            return unusable("it is not a plain file");
+        }
+        let odb = self.raw().odb()?;
+        if self.with_object(blob, |oid| odb.read_header(oid))?.0 > limit {
+            return unusable(&format!("it is over the limit of {limit} bytes"));
+        }
+        Ok(Some(Ok(self.with_object(blob, |oid| odb.read(oid))?.data().to_vec())))
+    }
+
+    pub fn empty_tree(&self) -> Result<ObjectId> {
+        Ok(id(self.raw().treebuilder(None)?.write()?))
+    }
+
+    /// `tree`, or an empty one, with `bytes` at `path`.
+    pub fn tree_with(&self, tree: Option<ObjectId>, path: &str, bytes: &[u8]) -> Result<ObjectId> {
+        let base = tree.map(|tree| self.tree(tree)).transpose()?;
+        let (name, object, mode) = match path.split_once('/') {
+            None => (path, self.raw().blob(bytes)?, FileMode::Blob),
+            Some((folder, rest)) => {
+                let inner = base.as_ref().and_then(|base| base.get_name(folder));
+                if inner.as_ref().is_some_and(|entry| entry.kind() != Some(ObjectType::Tree)) {
+                    return Err(StoreError::PlansIsAFile.into());
+                }
+                (
+                    folder,
+                    oid(self.tree_with(inner.map(|entry| id(entry.id())), rest, bytes)?)?,
+                    FileMode::Tree,
+                )
+            }
+        };
+        let mut builder = self.raw().treebuilder(base.as_ref())?;
+        builder.insert(name, object, mode.into())?;
+        Ok(id(builder.write()?))
+    }
+
+    /// Whether `commit.gpgSign` asks for every commit to be signed.
+    pub fn signs_everything(&self) -> Result<bool> {
+        Ok(self.config()?.flag("commit.gpgSign")? == Some(true))
+    }
+
+    /// Writes a commit as the user. No ref moves. `approver` signs it; else their everyday key, if they sign.
+    pub fn write_commit(
+        &self,
+        tree: ObjectId,
+        parent: Option<ObjectId>,
+        message: &str,
+        approver: Option<&Signing>,
+    ) -> Result<Commit> {
+        let everyday = self.signs_everything()?.then(Signing::default);
+        let signing = approver.or(everyday.as_ref());
+        let identity =
+            self.raw().author_from_env().and_then(|author| Ok((author, self.raw().committer_from_env()?)));
+        let written = match identity {
+            Ok((author, committer)) if signing.is_none() && !self.needs_git_to_commit()? => {
+                let parent = parent
+                    .map(|parent| self.with_object(parent, |oid| self.raw().find_commit(oid)))
+                    .transpose()?;
+                id(self.raw().commit(
+                    None,
+                    &author,
+                    &committer,
+                    message,
+                    &self.tree(tree)?,
+                    parent.as_ref().as_slice(),
+                )?)
+            }
+            Err(_) if !self.needs_git_to_commit()? => return Err(StoreError::NoIdentity.into()),
+            _ => match self.git().commit_tree(tree, parent, message, signing) {
+                Err(ProcessError::Failed { said, .. }) if approver.is_some() => {
+                    return Err(KeyError::NotSigned(said).into());
+                }
+                written => written?,
+            },
+        };
+        self.due_for_maintenance.set(self.due_for_maintenance.get() || written.as_bytes()[0] == 0);
+        self.commit(written)
+    }
+
+    /// Whether the identity may come from somewhere that the library does not look.
+    fn needs_git_to_commit(&self) -> Result<bool> {
+        let config = self.config()?;
+        let split_identity = ["author.name", "author.email", "committer.name", "committer.email"];
+        Ok(config.needs_git || split_identity.iter().any(|key| config.get(key).is_some()))
+    }
+}

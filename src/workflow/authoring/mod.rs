@@ -1,0 +1,1 @@
+//! Getting a plan written: importing one, or editing one.

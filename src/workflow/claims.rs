@@ -1,0 +1,1 @@
+//! Giving parallel agents different steps.

@@ -1,0 +1,24 @@
+//! Use cases: read the state, decide, append. They return values and print nothing, so that the
+//! command line, the MCP server, the hooks and the review page all call the same ones.
+
+pub mod authoring;
+mod caller;
+pub mod claims;
+mod decide;
+mod inspect;
+mod keys;
+mod planning;
+mod sessions;
+mod steps;
+pub mod team;
+mod wait;
+mod workspace;
+
+pub use caller::{Caller, Person, PersonOnly};
+pub use decide::{Approving, Review};
+pub use inspect::{Comparison, Entry, InspectError, Shown, Which};
+pub use keys::{KeyChoices, create_key, key_choices, use_key};
+pub use planning::{Amendment, Submission, Submitted};
+pub use steps::{CheckFailed, Finished, Next};
+pub use wait::{Decision, Waited};
+pub use workspace::Workspace;

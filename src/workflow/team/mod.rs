@@ -1,0 +1,1 @@
+//! Keeping the team's policy.
