@@ -1,7 +1,7 @@
 //! What stands at the start of a task: its checkbox, and its label.
 
 use super::words::Words;
-use crate::plan::{blocks, write};
+use crate::plan::blocks;
 
 /// Words that number a piece of work, as in `Phase 2`.
 const COUNTED: Words = Words(
@@ -116,14 +116,4 @@ pub fn is_marked_finished(heading: &str) -> bool {
         || heading.contains("[x]")
         || heading.contains("[X]")
         || last.len() < heading.len() && FINISHED.include(last.trim_matches(|c: char| !c.is_alphanumeric()))
-}
-
-/// Whether our own format would take this list item for a step's field.
-pub fn is_field(item: &str) -> bool {
-    let name = item
-        .trim_start()
-        .split_inclusive(':')
-        .next()
-        .filter(|name| name.ends_with(':') && !name.contains(']'));
-    name.is_some_and(|name| name.len() < 32 && write::prose(name) != name)
 }

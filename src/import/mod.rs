@@ -26,7 +26,7 @@ pub use dialect::Dialect;
 pub use note::{Note, NoteKind};
 pub use update::Earlier;
 
-use crate::plan::{Draft, MAX_FILE, MAX_STEPS, Step, Title};
+use crate::plan::{Draft, MAX_FILE, MAX_STEPS, Step, Title, write};
 use crate::text::{self, Problem};
 use document::Document;
 use front::Front;
@@ -136,7 +136,11 @@ fn own_format(source: &str, document: &Document, notes: &mut Notes) -> Option<Dr
             (!steps.is_empty() && (draft.id.is_some() || steps.iter().any(has_field))).then_some(draft)
         }
         Err(problem) => {
-            if document.lines.iter().any(|line| line.is_prose() && marks::is_field(line.text)) {
+            if document
+                .lines
+                .iter()
+                .any(|line| line.is_prose() && line.is_item() && write::is_field(line.text))
+            {
                 let message = format!("not read as git plan's own format, because {}", problem.message);
                 notes.guessed(problem.place.map(|place| place.line), message);
             }

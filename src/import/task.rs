@@ -1,7 +1,8 @@
 //! A piece of work as the source has it, before it becomes a step.
 
 use super::document::{BOLD, Document, Kind, Line};
-use super::marks::{self, Label};
+use super::marks::Label;
+use crate::plan::write;
 
 /// Starts the last line of a step that names the headings it stood under.
 pub const SECTION: &str = "Section: ";
@@ -89,7 +90,7 @@ impl Task {
                 quoting = line.is_prose()
                     && line.text.trim_start().starts_with(['-', '*', '+'])
                     && line.is_item()
-                    && marks::is_field(line.text);
+                    && write::is_field(line.text);
             }
             text.push_str(if quoting { "> " } else { "" });
             match (line.kind, line.heading) {

@@ -3,8 +3,7 @@ use std::collections::HashSet;
 use proptest::prelude::*;
 
 use super::*;
-use crate::plan::StepId;
-use crate::plan::changes::StepChanges;
+use crate::plan::{StepChanges, StepId};
 use crate::testing::{awkward_text, seeded};
 
 const SAMPLES: [(&str, Dialect); 9] = [

@@ -20,12 +20,12 @@ impl Lint<'_> {
         let outline = self.draft.outline();
         let planned = outline.steps.iter().flat_map(|step| &step.files).chain(&outline.files_to_create);
         let planned = LazyCell::new(|| Patterns::new(planned));
-        let (workspace, mut programs) = (self.workspace, HashMap::new());
+        let (project, mut programs) = (self.project, HashMap::new());
         let mut exists = |name: &str| match paths::normalize(name) {
-            Ok(path) if name.contains('/') => workspace.has_path(&path) || planned.covers(&path),
+            Ok(path) if name.contains('/') => project.has_path(&path) || planned.covers(&path),
             _ => {
                 BUILT_IN.contains(&name)
-                    || *programs.entry(name.to_owned()).or_insert_with(|| workspace.has_program(name))
+                    || *programs.entry(name.to_owned()).or_insert_with(|| project.has_program(name))
             }
         };
         for step in &outline.steps {

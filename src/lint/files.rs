@@ -13,15 +13,11 @@ const ENOUGH_FILES: usize = 50;
 impl<'a> Lint<'a> {
     pub(super) fn files(&mut self, scope: &[String]) {
         let outline = self.draft.outline();
-        // A scope that names nothing that exists is a description, and only advises.
-        let is_real = |entry: &String| {
-            paths::normalize(entry).is_ok_and(|path| self.workspace.has_path(fixed_part(&path)))
-        };
-        let scope = scope.iter().any(is_real).then(|| Patterns::new(scope));
+        let scope = (!scope.is_empty()).then(|| Patterns::new(scope));
         let to_modify = self.listed(Section::FilesToModify, &outline.files_to_modify);
         let created = Patterns::new(&outline.files_to_create);
         for (path, offset) in normalized(to_modify.iter().copied()) {
-            if !paths::is_glob(&path) && !self.workspace.has_path(&path) && !created.covers(&path) {
+            if !paths::is_glob(&path) && !self.project.has_path(&path) && !created.covers(&path) {
                 let hint = "correct the path, or move it to Files to create";
                 self.warn(
                     Rule::MissingFile,
@@ -55,7 +51,7 @@ impl<'a> Lint<'a> {
         let patterns = Patterns::new([pattern]);
         let anywhere = format!("any/where/else.{}", pattern.rsplit('.').next().unwrap_or_default());
         patterns.covers(&anywhere) || {
-            let tracked = self.workspace.tracked_files();
+            let tracked = self.project.tracked_files();
             tracked.len() >= ENOUGH_FILES
                 && tracked.iter().filter(|file| patterns.covers(file)).count() * 4 > tracked.len() * 3
         }

@@ -1,6 +1,6 @@
 //! Finds what makes a valid plan a poor one. It only ever warns.
 //!
-//! Pure: what it needs to know about files and programs, it asks of a [`Workspace`].
+//! Pure: what it needs to know about files and programs, it asks of a [`Project`].
 
 mod commands;
 mod files;
@@ -23,7 +23,7 @@ const MAX_PER_RULE: usize = MAX_STEPS;
 const BRIEF_PER_RULE: usize = 3;
 
 /// The working tree and the machine that a plan will be carried out on.
-pub trait Workspace {
+pub trait Project {
     /// Whether a file or folder is at `path`, which is relative to the root.
     fn has_path(&self, path: &str) -> bool;
     /// Whether the shell would find a program of this name.
@@ -62,10 +62,10 @@ impl fmt::Display for Finding {
     }
 }
 
-/// The findings in `draft`, from top to bottom. `scope` is what was given to `enter`.
-pub fn check(draft: &Draft, scope: &[String], workspace: &dyn Workspace) -> Vec<Finding> {
+/// The findings in `draft`, from top to bottom. `scope` is empty unless one binds.
+pub fn check(draft: &Draft, scope: &[String], project: &dyn Project) -> Vec<Finding> {
     let lines = Lines::new(draft.body(), draft.body_line());
-    let mut lint = Lint { draft, workspace, lines, findings: Vec::new(), counts: HashMap::new() };
+    let mut lint = Lint { draft, project, lines, findings: Vec::new(), counts: HashMap::new() };
     lint.near_misses();
     lint.hidden_and_unfilled();
     lint.commands();
@@ -91,7 +91,7 @@ pub fn brief(findings: &[Finding]) -> Vec<String> {
 
 struct Lint<'a> {
     draft: &'a Draft,
-    workspace: &'a dyn Workspace,
+    project: &'a dyn Project,
     lines: Lines<'a>,
     findings: Vec<Finding>,
     counts: HashMap<Rule, usize>,

@@ -3,9 +3,9 @@ use proptest::prelude::*;
 use super::*;
 use crate::testing::{awkward_text, seeded};
 
-struct Project(Vec<String>);
+struct Fixture(Vec<String>);
 
-impl Workspace for Project {
+impl Project for Fixture {
     fn has_path(&self, path: &str) -> bool {
         self.0.iter().any(|file| file == path || file.starts_with(&format!("{path}/")))
     }
@@ -22,7 +22,7 @@ impl Workspace for Project {
 fn found_in(scope: &[&str], plan: &str) -> Vec<(Rule, usize, usize)> {
     let files = (0..60).map(|n| format!("src/f{n}.rs")).chain(["docs/a.md".into(), "ci/run".into()]);
     let scope: Vec<_> = scope.iter().map(ToString::to_string).collect();
-    let findings = check(&Draft::parse(plan).unwrap(), &scope, &Project(files.collect()));
+    let findings = check(&Draft::parse(plan).unwrap(), &scope, &Fixture(files.collect()));
     findings.iter().map(|finding| (finding.rule, finding.place.line, finding.place.column)).collect()
 }
 
@@ -104,10 +104,10 @@ fn a_file_to_modify_must_exist() {
 }
 
 #[test]
-fn only_a_scope_that_exists_has_an_outside() {
+fn a_file_outside_the_scope_is_found() {
     let plan = "## Files to create\n- `src/new.rs`\n- `docs/new.md`";
     assert_eq!(found_in(&["src"], plan), [(Rule::OutsideScope, 3, 4)]);
-    assert_eq!(found_in(&["the auth code"], plan), []);
+    assert_eq!(found_in(&[], plan), []);
 }
 
 #[test]

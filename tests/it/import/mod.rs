@@ -1,1 +1,6 @@
-//! Tests of import.
+//! Getting a plan written: `import`, `new`, `edit` and `lint`.
+
+mod editing;
+mod importing;
+mod linting;
+mod updating;
