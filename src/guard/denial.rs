@@ -36,6 +36,8 @@ pub enum Objection {
     Leaving(&'static str),
     #[error("the host's event cannot be read ({0})")]
     UnreadableEvent(String),
+    #[error("the guard could not judge this call")]
+    Undecided,
 }
 
 impl fmt::Display for Denial {
@@ -110,18 +112,17 @@ impl Hold {
     }
 
     fn way_out(&self) -> String {
-        const LEAVE: &str = "`git plan switch --none` leaves the session";
         match &self.cause {
             Cause::Drafting | Cause::Pending => {
-                format!(
-                    "`git plan approve` approves a submitted plan, `git plan cancel` drops it, and {LEAVE}."
-                )
+                "`git plan approve` approves a submitted plan, `git plan cancel` drops it, and \
+                 `git plan switch --none` leaves the session."
+                    .into()
             }
             Cause::PlanRequired => {
                 "`git plan approve` approves a submitted plan; `require_plan` is set in .plans/policy.yml."
                     .into()
             }
-            Cause::Unreadable { hint, .. } => format!("{hint}; {LEAVE}."),
+            Cause::Unreadable { way_out, .. } => format!("{way_out}."),
         }
     }
 }

@@ -61,10 +61,10 @@ pub enum Cause {
     Pending,
     /// No plan is under way, and the policy requires one.
     PlanRequired,
-    /// The state cannot be read: why, and the way out.
+    /// The state cannot be read.
     Unreadable {
         why: String,
-        hint: String,
+        way_out: String,
     },
 }
 

@@ -1,17 +1,29 @@
-//! The agents commands.
+//! The commands that connect agents, and hold them to plan mode.
+
+mod doctor;
+mod exec;
+mod hook;
+mod setup;
+
+pub use hook::shortcut;
 
 use super::{Context, Outcome};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
-
-impl Command {
-    pub fn run(self, _: &mut Context) -> Outcome {
-        match self {}
-    }
+pub enum Command {
+    Setup(setup::Args),
+    Doctor(doctor::Args),
+    Hook(hook::Args),
+    Exec(exec::Args),
 }
 
-/// Answers a hook before the command line is parsed, if that is what `args` ask for.
-pub fn shortcut(_args: &[std::ffi::OsString]) -> Option<std::process::ExitCode> {
-    None
+impl Command {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        match self {
+            Self::Setup(args) => args.run(context),
+            Self::Doctor(args) => args.run(context),
+            Self::Hook(args) => Ok(args.run()),
+            Self::Exec(args) => args.run(context),
+        }
+    }
 }

@@ -9,7 +9,7 @@ const DECIDES: [&str; 4] = ["approve", "reject", "request-changes", "init"];
 const LEAVES: [&str; 5] = ["cancel", "switch", "start", "fork", "archive"];
 
 /// Options of git and of `git plan` whose value is the next word.
-const VALUED: &str = "-C -c --git-dir --work-tree --namespace --session --color";
+const VALUED: &str = "-C -c --git-dir --work-tree --namespace --session";
 
 /// The person's command that `words` starts with, if any.
 pub fn command(words: &[&str], dir: &Path) -> Option<Effect> {
@@ -45,6 +45,8 @@ fn operand<'a>(words: &mut &[&'a str], dir: &mut std::path::PathBuf) -> Option<&
         match *words.split_off_first()? {
             "-C" => dir.push(words.split_off_first()?),
             option if listed(VALUED, option) => _ = words.split_off_first(),
+            // The value that `--color` may have.
+            "auto" | "always" | "never" => {}
             option if option.starts_with('-') => {}
             operand => return Some(operand),
         }

@@ -57,7 +57,9 @@ fn what_only_other_shells_run_is_not_followed() {
 fn deep_nesting_is_refused_without_being_parsed() {
     let line = format!("echo {}x{}", "\"$(echo ".repeat(40), ")\"".repeat(40));
     assert!(matches!(of(&line)[0], Effect::MayWrite { doubt: Doubt::Syntax(_), .. }));
-    assert!(!only_reads(&format!("{}ls", "env ".repeat(40))));
+    for opening in ["env ", "(", "case a in a) "] {
+        assert!(!only_reads(&format!("{}ls", opening.repeat(40))));
+    }
 }
 
 #[test]

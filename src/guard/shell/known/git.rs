@@ -60,12 +60,12 @@ const GIT: &[Rule] = &[
     group("plan", PLAN).only(PLAN_OPTIONS).valued(PLAN_VALUED),
 ];
 
-const PLAN_OPTIONS: &str = "--json -h --help -V --version";
-const PLAN_VALUED: &str = "--session --color";
+const PLAN_OPTIONS: &str = "--json --no-pager --color -h --help -V --version";
+const PLAN_VALUED: &str = "--session";
 
 /// The commands that leave the working files alone and run nothing from a plan.
 const PLAN: &[Rule] = &[
-    any("status show list log diff why context summary lint next wait doctor completions help"),
+    any("status show list log diff why context summary lint next wait doctor schema completions help"),
     any("enter submit import amend comment note compact todo sync pr"),
     // These stay a person's in plan mode; that is a separate check.
     any("start switch fork archive cancel"),

@@ -6,8 +6,8 @@ use brush_parser::word::{
     WordPieceWithSource,
 };
 
+use super::Walker;
 use super::word::{Unknown, Word};
-use super::{MAX_DEPTH, Walker};
 
 /// Variables from the environment that hold a path or a name.
 const INHERITED_NAMES: [&str; 5] = ["HOME", "PWD", "OLDPWD", "TMPDIR", "USER"];
@@ -15,7 +15,7 @@ const INHERITED_NAMES: [&str; 5] = ["HOME", "PWD", "OLDPWD", "TMPDIR", "USER"];
 impl Walker<'_> {
     pub(super) fn word(&mut self, source: &str) -> Word {
         let mut word = Word::default();
-        if self.is_shallow(source)
+        if self.is_shallow(nesting(source))
             && let Some(pieces) = self.parse(|| word::parse(source, &ParserOptions::default()))
         {
             self.pieces(&pieces, source, false, &mut word);
@@ -28,19 +28,11 @@ impl Walker<'_> {
 
     /// Walks text in which quotes mean nothing: a here-document, arithmetic, or the inside of `${}`.
     pub(super) fn text(&mut self, source: &str) {
-        if self.is_shallow(source)
+        if self.is_shallow(nesting(source))
             && let Some(pieces) = self.parse(|| word::parse_heredoc(source, &ParserOptions::default()))
         {
             self.pieces(&pieces, source, true, &mut Word::default());
         }
-    }
-
-    fn is_shallow(&mut self, source: &str) -> bool {
-        let shallow = nesting(source) <= MAX_DEPTH;
-        if !shallow {
-            self.opaque(format!("it nests more than {MAX_DEPTH} deep"));
-        }
-        shallow
     }
 
     fn pieces(&mut self, pieces: &[WordPieceWithSource], source: &str, quoted: bool, word: &mut Word) {

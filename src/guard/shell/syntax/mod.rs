@@ -8,6 +8,8 @@ use std::collections::HashMap;
 use std::panic::{UnwindSafe, catch_unwind};
 use std::path::Path;
 
+use brush_parser::ast::Program;
+use brush_parser::{ParserOptions, Token, parse_tokens, uncached_tokenize_str};
 pub use word::Word;
 
 /// How deep substitutions and inner shells may nest. The parser's time grows exponentially with it.
@@ -64,6 +66,36 @@ struct Walker<'a> {
 }
 
 impl Walker<'_> {
+    /// Walks a command line, and tells whether it prints only names.
+    fn script(&mut self, line: &str) -> bool {
+        // Here the parser would see a comment where the shell does not.
+        if line.contains(")#") && (line.contains("<(") || line.contains(">(")) {
+            self.opaque("it holds a `#` after a process substitution");
+        }
+        let Some(program) = self.program(line) else { return false };
+        self.depth += 1;
+        let mut names = true;
+        for list in &program.complete_commands {
+            names &= self.list(list, Input::Inherited);
+        }
+        self.depth -= 1;
+        names
+    }
+
+    fn program(&mut self, line: &str) -> Option<Program> {
+        let options = ParserOptions::default();
+        let tokens = self.parse(|| uncached_tokenize_str(line, &options.tokenizer_options()))?;
+        let depth = self.depth + nesting(&tokens, "(", ")") + nesting(&tokens, "case", "esac");
+        self.is_shallow(depth).then(|| self.parse(|| parse_tokens(&tokens, &options)))?
+    }
+
+    fn is_shallow(&mut self, depth: usize) -> bool {
+        if depth > MAX_DEPTH {
+            self.opaque(format!("it nests more than {MAX_DEPTH} deep"));
+        }
+        depth <= MAX_DEPTH
+    }
+
     fn set(&mut self, name: &str, value: Word, exported: bool) {
         let holds_names = self.names.entry(name.to_owned()).or_insert(value.is_names());
         if *holds_names && !value.is_names() {
@@ -93,4 +125,12 @@ impl Walker<'_> {
         }
         parsed
     }
+}
+
+fn nesting(tokens: &[Token], open: &str, close: &str) -> usize {
+    let depths = tokens.iter().map(Token::to_str).scan(0_usize, |depth, token| {
+        *depth = (*depth + usize::from(token == open)).saturating_sub(usize::from(token == close));
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
 }

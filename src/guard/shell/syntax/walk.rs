@@ -5,36 +5,15 @@ use brush_parser::ast::{
     CommandPrefixOrSuffixItem as Item, CompoundCommand, CompoundList, ExtendedTestExpr, IoFileRedirectKind,
     IoFileRedirectTarget, IoRedirect,
 };
-use brush_parser::{Parser, ParserOptions};
 
-use super::{Action, Input, MAX_DEPTH, Walker, Word};
+use super::{Action, Input, Walker, Word};
 use crate::guard::shell::known;
 
 /// Builtins whose `name=value` arguments are assignments.
 const DECLARES: [&str; 5] = ["export", "local", "declare", "readonly", "typeset"];
 
 impl Walker<'_> {
-    pub(super) fn script(&mut self, line: &str) -> bool {
-        if self.depth > MAX_DEPTH {
-            self.opaque(format!("it nests more than {MAX_DEPTH} deep"));
-            return false;
-        }
-        // Here the parser would see a comment where the shell does not.
-        if line.contains(")#") && (line.contains("<(") || line.contains(">(")) {
-            self.opaque("it holds a `#` after a process substitution");
-        }
-        let parse = || Parser::new(line.as_bytes(), &ParserOptions::default()).parse_program();
-        let Some(program) = self.parse(parse) else { return false };
-        self.depth += 1;
-        let mut names = true;
-        for list in &program.complete_commands {
-            names &= self.list(list, Input::Inherited);
-        }
-        self.depth -= 1;
-        names
-    }
-
-    fn list(&mut self, list: &CompoundList, input: Input) -> bool {
+    pub(super) fn list(&mut self, list: &CompoundList, input: Input) -> bool {
         let mut names = true;
         for ast::CompoundListItem(chain, _) in &list.0 {
             names &= self.pipeline(&chain.first, input);

@@ -1,0 +1,134 @@
+//! Mirrors a host's own plan mode into ours. The host's "approved" is never an approval, since a
+//! program can give it.
+
+use std::fs;
+use std::path::PathBuf;
+
+use super::answer::Answer;
+use super::event::{Event, Tool, first_text};
+use super::{Host, resolve};
+use crate::error::{Class, Result, Trying};
+use crate::import;
+use crate::session::{Mode, Phase, Status};
+use crate::text::{self, Digest};
+use crate::workflow::Workspace;
+
+const ENTERS: [&str; 2] = ["enterplanmode", "planenter"];
+const EXITS: [&str; 3] = ["exitplanmode", "planexit", "createplan"];
+
+/// Submits the plan that the host is about to put to the person.
+pub fn before(event: &Event, tool: &Tool) -> Result<Answer> {
+    if !EXITS.contains(&tool.key().as_str()) {
+        return Ok(Answer::Nothing);
+    }
+    let workspace = event.workspace()?;
+    let Some(plan) = plan_text(event, tool, &workspace)? else { return Ok(Answer::Nothing) };
+    match submit(event, &workspace, &plan) {
+        Err(error) if error.advice().class == Class::Input => Ok(Answer::Deny(format!(
+            "git plan: the plan cannot be stored: {error}\nNext: {}.",
+            error.advice().hint
+        ))),
+        submitted => submitted.map(|_| Answer::Nothing),
+    }
+}
+
+pub fn after(event: &Event, tool: &Tool) -> Result<Answer> {
+    let key = tool.key();
+    if ENTERS.contains(&key.as_str()) {
+        return enter(event, tool);
+    }
+    if !EXITS.contains(&key.as_str()) {
+        return Ok(Answer::Nothing);
+    }
+    // The person may have edited the plan in the host's dialogue.
+    let workspace = event.workspace()?;
+    let plan = plan_text(event, tool, &workspace)?;
+    let status = plan.map_or_else(|| workspace.status(), |plan| submit(event, &workspace, &plan))?;
+    Ok(standing(&status).map_or(Answer::Nothing, |text| Answer::Tell { event: "PostToolUse", text }))
+}
+
+/// Codex has no tool for it: its plan is a block in its reply.
+pub fn reply(event: &Event, text: &str) -> Result<Answer> {
+    let block =
+        text.split_once("<proposed_plan>\n").and_then(|(_, rest)| rest.rsplit_once("</proposed_plan>"));
+    let Some((plan, _)) = block.filter(|_| event.host == Host::Codex) else { return Ok(Answer::Nothing) };
+    let waits = submit(event, &event.workspace()?, plan)?.awaits_decision();
+    let notice = "git plan: the plan is submitted. Writes are blocked until you run `git plan approve`.";
+    Ok(if waits { Answer::Warn(notice.into()) } else { Answer::Nothing })
+}
+
+fn enter(event: &Event, tool: &Tool) -> Result<Answer> {
+    let workspace = event.workspace()?;
+    let _lock = workspace.repo.lock()?;
+    if workspace.status()?.mode == Mode::Default {
+        let unnamed = format!("Plan with {}", event.host.title());
+        workspace.enter(first_text(&tool.input, &["/reason"]).unwrap_or(&unnamed), &[])?;
+        workspace.repo.write_local(&last_mirrored(&workspace), b"")?;
+    }
+    Ok(Answer::Nothing)
+}
+
+/// Submits `plan` once, however many events carry it: a second time could undo a person's edit.
+fn submit(event: &Event, workspace: &Workspace, plan: &str) -> Result<Status> {
+    let (record, seen) =
+        (last_mirrored(workspace), Digest::of(format!("{}\n{plan}", event.conversation)).hex());
+    let _lock = workspace.repo.lock()?;
+    let status = workspace.status()?;
+    if fs::read_to_string(&record).is_ok_and(|last| last == seen) {
+        return Ok(status);
+    }
+    let draft = import::from_host(plan)?.draft;
+    let status = if status.phase == Phase::Idle {
+        let goal = draft
+            .title
+            .as_ref()
+            .map_or_else(|| format!("Plan with {}", event.host.title()), ToString::to_string);
+        workspace.enter_and_submit(&goal, &[], &draft)?
+    } else {
+        workspace.submit(&(&draft).into())?.status
+    };
+    workspace.repo.write_local(&record, seen.as_bytes())?;
+    Ok(status)
+}
+
+fn last_mirrored(workspace: &Workspace) -> PathBuf {
+    workspace.repo.own_dir().join("mirrored")
+}
+
+fn plan_text(event: &Event, tool: &Tool, workspace: &Workspace) -> Result<Option<String>> {
+    if let Some(plan) = first_text(&tool.output, &["/plan"]).or(first_text(&tool.input, &["/plan"])) {
+        return Ok(Some(plan.to_owned()));
+    }
+    // Plans are pushed, so only a file that the host keeps as a plan is ever read.
+    let Some(dir) = event.host.plan_dirs(workspace.repo.root()?).first().map(|dir| resolve(dir)) else {
+        return Ok(None);
+    };
+    let file = match first_text(&tool.input, &["/plan_filename"]) {
+        Some(name) => Some(dir.join(name)),
+        None if event.host == Host::Opencode => newest_in(&dir),
+        None => None,
+    };
+    let Some(file) = file.map(|file| resolve(&file)).filter(|file| file.starts_with(&dir)) else {
+        return Ok(None);
+    };
+    Ok(Some(text::decode(&fs::read(&file).trying(|| format!("read {}", file.display()))?)?.to_owned()))
+}
+
+fn newest_in(dir: &std::path::Path) -> Option<PathBuf> {
+    let files = fs::read_dir(dir).ok()?.flatten().map(|entry| entry.path());
+    let plans = files.filter(|file| file.extension().is_some_and(|extension| extension == "md"));
+    plans.max_by_key(|file| file.metadata().and_then(|file| file.modified()).ok())
+}
+
+/// What the agent needs to hear once its host has let it out of its own plan mode.
+fn standing(status: &Status) -> Option<String> {
+    if status.awaits_decision() {
+        return Some(
+            "git plan: the plan is submitted, but the answer in this chat is not an approval. Before you \
+             implement it, call the plan_approve tool, or ask the person to run `git plan approve` and run \
+             `git plan wait`."
+                .into(),
+        );
+    }
+    status.continuation.clone()
+}

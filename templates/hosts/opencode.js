@@ -1,0 +1,77 @@
+// @ts-check
+// Holds OpenCode to plan mode. `git plan setup opencode` writes this file, and `--remove` deletes it.
+import { spawn, spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+
+/** @typedef {{ sessionID?: string, tool?: string }} Input */
+/** @typedef {{ type: string, properties: { sessionID?: string, info?: { id: string, parentID?: string } } }} Event */
+
+const MIRRORED = ["todowrite", "plan_enter", "plan_exit"];
+
+/** @param {{ directory: string }} project */
+export const GitPlan = async ({ directory: cwd }) => {
+  /** @type {Map<string | undefined, string>} What each conversation is told before every request. */
+  const contexts = new Map();
+  const subagents = new Set();
+
+  /**
+   * @param {object} input
+   * @param {object} [output]
+   * @returns {Promise<{ status: number | null, stdout: string, stderr: string } | null>} null if not installed
+   */
+  const hook = (input, output) =>
+    new Promise((done) => {
+      const child = spawn("git-plan", ["hook", "opencode"], { cwd });
+      const said = { stdout: "", stderr: "" };
+      child.stdout.setEncoding("utf8").on("data", (text) => (said.stdout += text));
+      child.stderr.setEncoding("utf8").on("data", (text) => (said.stderr += text));
+      child.on("error", () => done(null)).on("close", (status) => done({ status, ...said }));
+      child.stdin.on("error", () => {}).end(JSON.stringify({ cwd, input, output }));
+    });
+
+  /** @type {(input: object, output?: object) => Promise<string>} */
+  const told = async (input, output) => JSON.parse((await hook(input, output))?.stdout || "{}").additionalContext ?? "";
+
+  // A teammate who has never used git plan in this clone is left alone.
+  const missing = () => {
+    const gitDir = spawnSync("git", ["rev-parse", "--git-common-dir"], { cwd, encoding: "utf8" }).stdout ?? "";
+    const pulse = resolve(cwd, gitDir.trim(), "plan/hooks/opencode");
+    return existsSync(pulse) && `git-plan is not on PATH. Install it, or delete ${pulse} to work unguarded.`;
+  };
+
+  return {
+    /** @type {(input: Input, output: object) => Promise<void>} */
+    "tool.execute.before": async (input, output) => {
+      const answer = await hook(input, output);
+      const denial = answer ? answer.status !== 0 && (answer.stderr || "git plan: the guard failed.") : missing();
+      if (denial) throw new Error(denial);
+    },
+
+    /** @type {(input: Input, output: { output: string }) => Promise<void>} */
+    "tool.execute.after": async (input, output) => {
+      const text = MIRRORED.includes(input.tool ?? "") && !subagents.has(input.sessionID) && (await told(input));
+      if (text) output.output += `\n\n${text}`;
+    },
+
+    /** @type {(input: Input) => Promise<void>} */
+    "chat.message": async (input) => {
+      if (subagents.has(input.sessionID)) return;
+      // The context holds the continuation until the prompt takes it up.
+      contexts.set(input.sessionID, await told({ type: "session.created" }));
+      await hook(input, { message: {} });
+    },
+
+    /** @type {(input: Input, output: { system: string[] }) => Promise<void>} */
+    "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
+      const context = contexts.get(sessionID);
+      if (context) system.push(context);
+    },
+
+    /** @type {(input: { event: Event }) => Promise<void>} */
+    event: async ({ event: { type, properties } }) => {
+      if (type === "session.created" && properties.info?.parentID) subagents.add(properties.info.id);
+      if (type === "session.compacted") contexts.set(properties.sessionID, await told({ type: "session.created" }));
+    },
+  };
+};

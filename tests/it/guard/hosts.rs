@@ -1,0 +1,186 @@
+//! Each host's events and answers, through the phases.
+
+use serde_json::json;
+
+use super::*;
+use crate::shell::PLAN;
+
+/// The names of the recorded events that come before a tool call.
+fn calls(host: &str) -> Vec<String> {
+    let names = std::fs::read_dir(recordings(host)).unwrap().map(|file| file.unwrap().file_name());
+    let names = names.map(|name| name.to_str().unwrap().trim_end_matches(".json").to_owned());
+    names
+        .filter(|name| {
+            ["PreToolUse", "BeforeTool", "tool.execute.before"].iter().any(|at| name.starts_with(at))
+        })
+        .collect()
+}
+
+#[test]
+fn in_plan_mode_each_recorded_call_is_denied_exactly_if_it_writes() {
+    const WRITING: [&str; 9] = [
+        "write",
+        "write_file",
+        "edit",
+        "replace",
+        "notebookedit",
+        "apply_patch",
+        "bash",
+        "run_shell_command",
+        "croncreate",
+    ];
+    let shell = drafting();
+    let plans = shell.home.join(".gemini/tmp/repo/a6fdd9f9-1745-4be2-b328-428cd2c6d96d/plans");
+    shell.write(plans.join("p.md"), "# Plan\n\nText.\n");
+    let shell = shell.env("GEMINI_PLANS_DIR", plans);
+    for (host, _) in RECORDED {
+        for name in calls(host) {
+            // The recordings were made with a stand-in server, whose tool had another name.
+            let event = recorded(&shell, host, &name).to_string().replace("plan_submit", "submit_plan");
+            let run = shell.plan_with(&["hook", host], event);
+            let tool = name.split('-').nth(1).unwrap().to_lowercase();
+            if WRITING.contains(&tool.as_str()) && !name.ends_with("planfile") {
+                denies(run, "is in plan mode");
+            } else {
+                assert_eq!((run.code, &*run.stdout, &*run.stderr), (Some(0), "", ""), "{host} {name}");
+            }
+        }
+    }
+}
+
+#[test]
+fn outside_plan_mode_and_outside_a_repository_nothing_is_objected_to() {
+    for shell in [Shell::empty(), Shell::repo(), Shell::executing(PLAN)] {
+        for (host, _) in RECORDED {
+            for name in calls(host).iter().filter(|name| !name.contains("Exit") && !name.contains("exit")) {
+                passes(replay(&shell, host, name));
+            }
+        }
+        passes(shell.plan_with(&["hook", "claude"], "not JSON"));
+    }
+}
+
+#[test]
+fn a_repository_that_never_planned_is_left_as_it_was() {
+    let shell = Shell::repo();
+    passes(write(&shell, "x"));
+    passes(replay(&shell, "claude", "SessionStart-startup"));
+    passes(replay(&shell, "claude", "UserPromptSubmit"));
+    assert!(!shell.cwd.join(".git/plan").exists());
+}
+
+#[test]
+fn only_an_approval_lifts_the_hold() {
+    let shell = Shell::pending(PLAN);
+    denies(write(&shell, "x"), "waiting for a person's approval");
+    shell.plan(&["request-changes", "-m", "Less."]).ok();
+    denies(write(&shell, "x"), "is in plan mode");
+    shell.submit(PLAN).ok();
+    shell.approve().ok();
+    passes(write(&shell, "x"));
+    denies(bash(&shell, "git plan approve"), "only a person");
+
+    // Authority is judged anew when the key changes.
+    shell.sh("ssh-keygen -q -t ed25519 -N '' -f ~/other; git config --global plan.approverKey ~/other");
+    denies(write(&shell, "x"), "is in plan mode");
+}
+
+#[test]
+fn the_permission_mode_that_a_host_reports_changes_nothing() {
+    let shell = drafting();
+    let mut event = recorded(&shell, "claude", "PreToolUse-Write");
+    event["permission_mode"] = "bypassPermissions".into();
+    denies(hook(&shell, "claude", &event), "is blocked");
+}
+
+#[test]
+fn an_unknown_tool_is_put_to_the_person_only_where_the_host_would_ask() {
+    let shell = drafting();
+    let asked = call(&shell, "mcp__db__query", json!({})).ok().json();
+    assert_eq!(asked["hookSpecificOutput"]["permissionDecision"], "ask");
+    for (host, mode) in [("codex", "default"), ("gemini", "default"), ("claude", "bypassPermissions")] {
+        let event = json!({"hook_event_name": "PreToolUse", "tool_name": "git-plan-db_drop", "permission_mode": mode});
+        denies(hook(&shell, host, &event), "read_only_tools");
+    }
+    for tool in ["write_file", "cron_create", "cron_delete", "CronDelete", "ScheduleWakeup"] {
+        denies(call(&shell, tool, json!({})), "is blocked");
+    }
+}
+
+#[test]
+fn an_unreadable_event_is_denied() {
+    let shell = drafting();
+    let no_command = r#"{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {}}"#;
+    for event in ["", "{", "[]", "{}", r#"{"hook_event_name": "PreToolUse"}"#, no_command, r#"{"input": {}}"#]
+    {
+        denies(shell.plan_with(&["hook", "codex"], event), "cannot be read");
+    }
+    denies(bash(&shell, &"(".repeat(5000)), "cannot be followed");
+}
+
+#[test]
+fn a_history_that_does_not_replay_is_guarded_until_the_person_leaves() {
+    let shell = Shell::executing(PLAN);
+    shell.sh("git update-ref refs/heads/plan/work $(git commit-tree -p plan/work -m Odd -m 'Plan-Event: odd' plan/work^{tree})");
+    denies(write(&shell, "x"), "git plan switch --none").says("--at");
+    passes(bash(&shell, "git log"));
+    shell.plan(&["switch", "--none"]).ok();
+    passes(write(&shell, "x"));
+}
+
+#[test]
+fn the_policy_can_require_a_plan_and_extend_what_is_read_only() {
+    let shell = Shell::repo();
+    let policy = "require_plan: true\nread_only_commands: [make lint]\nread_only_tools: ['mcp__docs__*']\n";
+    shell.commit_policy(&[("asha", &shell)], policy);
+    denies(write(&shell, "x"), "git plan enter");
+    passes(bash(&shell, "make lint && git plan enter Goal"));
+    passes(call(&shell, "mcp__docs__search", json!({})));
+
+    shell.write(".plans/policy.yml", "");
+    denies(write(&shell, "x"), "only under an approved plan");
+    shell.propose("work", PLAN);
+    shell.approve().ok();
+    passes(write(&shell, "x"));
+}
+
+#[test]
+fn a_policy_that_does_not_parse_may_be_one_that_requires_a_plan() {
+    let shell = Shell::repo();
+    shell.commit_policy(&[("asha", &shell)], "require_plan: [\n");
+    denies(write(&shell, "x"), "mend .plans/policy.yml");
+}
+
+#[test]
+fn cursor_is_answered_in_json_even_through_claudes_hook() {
+    let shell = drafting();
+    let event = |tool: &str, input| {
+        json!({"cursor_version": "3", "workspace_roots": [shell.cwd], "hook_event_name": "preToolUse",
+               "tool_name": tool, "tool_input": input})
+    };
+    let elsewhere = shell.cd(&shell.home);
+    for host in ["cursor", "claude"] {
+        let denied = hook(&elsewhere, host, &event("Delete", json!({"path": "README.md"}))).exits(2).json();
+        assert_eq!(denied["permission"], "deny");
+        assert!(denied["agent_message"].as_str().unwrap().contains("README.md is blocked"));
+        for event in [event("Shell", json!({"command": "ls"})), event("MCP:plan_exit", json!({}))] {
+            assert_eq!(hook(&elsewhere, host, &event).ok().json(), json!({"permission": "allow"}));
+        }
+    }
+}
+
+#[test]
+fn copilot_may_send_its_arguments_as_a_string() {
+    let shell = drafting();
+    let event = |tool: &str, arguments| json!({"cwd": shell.cwd, "toolName": tool, "toolArgs": arguments});
+    passes(hook(&shell, "copilot", &event("bash", json!(r#"{"command": "git log"}"#))));
+    passes(hook(&shell, "copilot", &event("git-plan-plan_status", json!({}))));
+    for event in [
+        event("bash", json!(r#"{"command": "rm x"}"#)),
+        event("create", json!({"path": "x"})),
+        event("apply_patch", json!("*** Begin Patch\n*** Delete File: x\n*** End Patch")),
+        event("powershell", json!({"command": "ls"})),
+    ] {
+        assert_eq!(hook(&shell, "copilot", &event).exits(2).json()["permissionDecision"], "deny");
+    }
+}
