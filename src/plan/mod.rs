@@ -4,7 +4,7 @@
 //! that are stored, digested and signed, with what they mean.
 
 pub mod blocks;
-mod changes;
+pub mod changes;
 mod fields;
 mod file;
 pub mod frontmatter;
