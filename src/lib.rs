@@ -19,6 +19,8 @@ pub mod sync;
 #[cfg(test)]
 mod testing;
 pub mod text;
+pub mod todo;
+pub mod transcript;
 pub mod verify;
 pub mod web;
 pub mod workflow;

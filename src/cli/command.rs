@@ -64,8 +64,10 @@ commands! {
     Enter: enter, Submit: submit,
     Approve: approve, Reject: reject, RequestChanges: request_changes, Comment: comment, Cancel: cancel,
     Wait: wait, Next: next, Done: done, Amend: amend, Complete: complete,
-    Status: status, Show: show, List: list, Log: log, Diff: diff,
-    Start: start, Fork: fork, Switch: switch;
+    Status: status, Show: show, List: list, Log: log, Diff: diff, Why: why,
+    Start: start, Fork: fork, Switch: switch,
+    Note: note, Compact: compact, Context: resume, Summary: summary, Export: transfer, Archive: archive,
+    Todo: todo;
     Agents: agents, Authoring: authoring, Prove: prove, Share: share, Web: web
 }
 

@@ -13,11 +13,16 @@ pub struct Args {
     /// Fork at this commit instead of the tip; `~2` is two commits back
     #[arg(long, value_name = "REV")]
     at: Option<String>,
+    /// Carry along what was said after that commit, as one note
+    #[arg(long)]
+    summary: bool,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> Outcome {
-        let status = context.workspace()?.fork(&self.name, self.at.as_deref(), None)?;
+        let (workspace, at) = (context.workspace()?, self.at.as_deref());
+        let status =
+            workspace.fork(&self.name, at, if self.summary { workspace.path_summary(at)? } else { None })?;
         let sentence = format!("Forked into session {}, which is {}.", self.name, status.phase.name());
         context.report(&status, |look, status| outcome::said(look, &sentence, status))
     }

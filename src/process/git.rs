@@ -166,6 +166,11 @@ impl Git {
         Ok(String::from_utf8_lossy(&listed).split_terminator('\0').map(str::to_owned).collect())
     }
 
+    /// Stores a pack, unless an object in it is malformed or names one that is nowhere.
+    pub fn index_pack(&self, pack: &[u8]) -> Result<()> {
+        succeed("git index-pack", self.plumbing().args(["index-pack", "--stdin", "--strict"]), pack).map(drop)
+    }
+
     /// Lets git pack loose objects if it sees the need, without waiting for it.
     pub fn start_maintenance(&self) {
         let mut command = self.command();

@@ -1,11 +1,12 @@
 //! The log of a session, and the list of sessions.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::{Ink, Look, width};
-use crate::session::{Brief, Phase, SessionName};
+use crate::session::{Brief, ObjectId, Phase, SessionName};
 use crate::store::Listed;
-use crate::workflow::Entry;
+use crate::workflow::{Account, Entry, Node};
 
 /// Newest first, as git shows it.
 pub fn log(look: &Look, entries: &[Entry]) -> String {
@@ -89,4 +90,54 @@ fn progress(brief: &Brief) -> String {
 fn about(brief: &Brief) -> &str {
     let plan = brief.plan.as_ref().or(brief.last.as_ref());
     plan.map(|plan| plan.title.as_str()).or(brief.goal.as_deref()).unwrap_or_default()
+}
+
+/// Oldest first, with a branch of the tree wherever sessions part.
+pub fn forks(look: &Look, nodes: &[Node]) -> String {
+    let mut children: HashMap<Option<ObjectId>, Vec<&Node>> = HashMap::new();
+    nodes.iter().for_each(|node| children.entry(node.parent).or_default().push(node));
+    let below = |parent| children.get(&parent).map_or(&[][..], Vec::as_slice);
+    // Each node with what stands before its own line, and before the lines under it.
+    let mut stack: Vec<_> =
+        below(None).iter().rev().map(|&root| (root, String::new(), String::new())).collect();
+    let mut out = String::new();
+    while let Some((node, lead, margin)) = stack.pop() {
+        if node.parent.is_none() && !out.is_empty() {
+            out.push('\n');
+        }
+        let names = if node.sessions.is_empty() {
+            String::new()
+        } else {
+            format!(" ← {}", crate::text::listed(&node.sessions))
+        };
+        let line = entry(look, &node.entry, width(&lead) + width(&names));
+        let _ = writeln!(out, "{}{line}{}", look.paint(Ink::Faint, lead), look.paint(Ink::Code, names));
+        let next = below(Some(node.entry.commit));
+        for (index, &child) in next.iter().enumerate().rev() {
+            let (joint, rail) = match next.len() {
+                1 => ("", ""),
+                count if index + 1 == count => ("└─ ", "   "),
+                _ => ("├─ ", "│  "),
+            };
+            stack.push((child, format!("{margin}{joint}"), format!("{margin}{rail}")));
+        }
+    }
+    out
+}
+
+pub fn why(look: &Look, path: &str, accounts: &[Account]) -> String {
+    let account = |account: &Account| {
+        let signed = match account.approvers.as_slice() {
+            [] => "not approved".to_owned(),
+            approvers => format!("approved by {}", crate::text::listed(approvers)),
+        };
+        let facts =
+            look.paint(Ink::Faint, format!("session {} · {} · {signed}", account.session, account.state));
+        let steps = super::steps::table(look, &account.steps.iter().collect::<Vec<_>>());
+        look.hang("", &look.paint(Ink::Strong, &account.plan.title)) + &look.hang("  ", &facts) + &steps
+    };
+    match accounts {
+        [] => format!("No plan names {}.\n", crate::text::printable(path)),
+        _ => accounts.iter().map(account).collect::<Vec<_>>().join("\n"),
+    }
 }

@@ -53,6 +53,15 @@ impl Look {
         self.styled(ink.style(), text)
     }
 
+    /// [`Look::paint`] without an allocation, for long lists.
+    pub(super) fn write(&self, out: &mut String, ink: Ink, text: &str) {
+        if self.color && ink != Ink::Plain {
+            out.push_str(&self.paint(ink, text))
+        } else {
+            out.push_str(text)
+        }
+    }
+
     pub(super) fn styled(&self, style: Style, text: impl Display) -> String {
         if self.color { format!("{style}{text}{style:#}") } else { text.to_string() }
     }

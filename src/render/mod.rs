@@ -10,5 +10,6 @@ pub mod report;
 pub mod review;
 pub mod status;
 pub mod steps;
+pub mod todo;
 
 pub use look::{Ink, Look, width};

@@ -22,7 +22,7 @@ pub use event::{Comment, Event, Evidence, Role, Run, Target, Touched};
 pub use history::{Cycle, Fault, History, Live, PlanFile, Revision};
 pub use names::{AgentName, SessionName};
 pub use refusal::Refusal;
-pub use state::State;
+pub use state::{Notes, State};
 pub use status::{
     Brief, Closed, Done, Mode, OpenComment, Outcome, Phase, PlanRef, Progress, Proof, Status, StepState,
     StepStatus,

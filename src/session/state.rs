@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::authority::counted;
 use super::{
-    Approval, Authority, Brief, Closed, Commit, Event, Fault, History, Live, OpenComment, Outcome, Phase,
-    PlanFile, PlanRef, Progress, Quorum, Revision, SessionName, Status, StepState, StepStatus, Verdict,
-    continuation,
+    Approval, Authority, Brief, Closed, Commit, Event, Fault, History, Live, ObjectId, OpenComment, Outcome,
+    Phase, PlanFile, PlanRef, Progress, Quorum, Revision, SessionName, Status, StepState, StepStatus,
+    Verdict, continuation,
 };
 use crate::plan::{Step, StepChanges};
 
@@ -19,10 +19,20 @@ const KEPT_COMMENTS: usize = 100;
 pub struct State {
     pub history: History,
     pub quorum: Quorum,
+    pub notes: Notes,
     pub(super) authority: Authority,
     comments: VecDeque<OpenComment>,
     open_comments: usize,
     last: Option<(Closed, Revision)>,
+}
+
+/// Where to find the conversation that `context` gives.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Notes {
+    /// The latest compaction.
+    pub compact: Option<ObjectId>,
+    /// How many notes with text have come since.
+    pub since: usize,
 }
 
 impl State {
@@ -31,6 +41,7 @@ impl State {
         Ok(Self {
             history,
             quorum,
+            notes: Notes::default(),
             authority: Authority::default(),
             comments: VecDeque::new(),
             open_comments: 0,
@@ -52,6 +63,11 @@ impl State {
         if let Some(event) = event {
             let closed = self.history.apply(commit, event, file)?;
             self.follow_comments(commit, event, closed.is_some());
+            match event {
+                Event::Compact { .. } => self.notes = Notes { compact: Some(commit.id), since: 0 },
+                Event::Note { text, .. } if !text.is_empty() => self.notes.since += 1,
+                _ => {}
+            }
             match (closed.and_then(|cycle| cycle.live), self.history.live(), verdict) {
                 (Some(live), ..) => self.close(event, &live),
                 (_, Some(live), Some(verdict)) => {

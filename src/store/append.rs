@@ -7,7 +7,7 @@ use super::{RefUpdate, Repo, StoreError, Swap};
 use crate::error::{Result, Trying};
 use crate::plan::Plan;
 use crate::process::git::Signing;
-use crate::session::{Event, ObjectId, SessionName, State, Status, message};
+use crate::session::{Commit, Event, ObjectId, SessionName, State, Status, message};
 use crate::signing::KeyError;
 
 /// An event and what it needs to become a commit.
@@ -67,11 +67,12 @@ impl Repo {
         let start = Event::Start { session: hex::encode(random), name: Some(name.clone()) };
         let base = self.session_base()?;
         let tree = base.map_or_else(|| self.empty_tree(), |base| Ok(self.commit(base)?.tree))?;
-        begin(
-            &self.write_commit(tree, base, &message::write(&start, ""), None)?,
-            self.trusted()?,
-            &mut |_, _, _| (),
-        )
+        self.start_at(&self.write_commit(tree, base, &message::write(&start, ""), None)?)
+    }
+
+    /// The state of a session that has only its `start`.
+    pub fn start_at(&self, start: &Commit) -> Result<State> {
+        begin(start, self.trusted()?, &mut |_, _, _| ())
     }
 
     /// Writes `change` as a commit on `state`'s tip and replays it into `state`. No ref moves.

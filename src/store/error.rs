@@ -37,6 +37,8 @@ pub enum StoreError {
     Locked(PathBuf),
     #[error("the session's branch is checked out in {}, which cannot follow it: {cause}", .worktree.display())]
     CheckedOut { worktree: PathBuf, cause: String },
+    #[error("a session moved meanwhile, so nothing was changed")]
+    Moved,
     #[error("`.plans` is a file in this repository, and plans need that name for a folder")]
     PlansIsAFile,
 }
@@ -94,6 +96,7 @@ impl Explain for StoreError {
             ),
             Self::CheckedOut { .. } => Refused
                 .advise("checked_out", "commit or stash the changes there, or check out another branch"),
+            Self::Moved => Refused.advise("moved", "try again"),
             Self::PlansIsAFile => Refused.advise("plans_is_a_file", "rename it on the trusted branch"),
         }
     }

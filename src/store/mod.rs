@@ -1,6 +1,7 @@
 //! Git as the store: objects, refs, and the few local files under the git directory.
 
 mod append;
+mod bulk;
 mod cache;
 mod config;
 mod error;
@@ -11,6 +12,7 @@ mod refs;
 mod replay;
 mod repo;
 mod sessions;
+mod todos;
 mod trust;
 mod walk;
 mod worktree;

@@ -6,7 +6,7 @@ use super::{Repo, StoreError};
 use crate::error::Result;
 use crate::process::ProcessError;
 use crate::process::git::Signing;
-use crate::session::{Commit, ObjectId};
+use crate::session::{Commit, ObjectId, message};
 use crate::signing::{KeyError, Signature};
 use crate::text::Problem;
 
@@ -43,6 +43,12 @@ impl Repo {
         Ok(parsed.ok_or_else(|| StoreError::UnknownRevision(commit.to_string()))?)
     }
 
+    /// `tip` and its first parents, newest first.
+    pub fn first_parents(&self, tip: Option<ObjectId>) -> impl Iterator<Item = Result<Commit>> {
+        let mut next = tip;
+        std::iter::from_fn(move || Some(self.commit(next.take()?).inspect(|commit| next = commit.parent())))
+    }
+
     /// The commit that `revision` names, in git's own notation.
     pub fn resolve(&self, revision: &str) -> Result<ObjectId, StoreError> {
         let commit = self.raw().revparse_single(revision).and_then(|object| object.peel(ObjectType::Commit));
@@ -61,7 +67,7 @@ impl Repo {
         }
     }
 
-    fn tree(&self, tree: ObjectId) -> Result<Tree<'_>> {
+    pub(super) fn tree(&self, tree: ObjectId) -> Result<Tree<'_>> {
         self.with_object(tree, |oid| self.raw().find_tree(oid))
     }
 
@@ -131,7 +137,9 @@ impl Repo {
         message: &str,
         approver: Option<&Signing>,
     ) -> Result<Commit> {
-        let everyday = self.signs_everything()?.then(Signing::default);
+        // The everyday key may be one that counts, and must never turn a copied approval into a real one.
+        let everyday =
+            (self.signs_everything()? && message::kind(message) != Some("approve")).then(Signing::default);
         let signing = approver.or(everyday.as_ref());
         let identity =
             self.raw().author_from_env().and_then(|author| Ok((author, self.raw().committer_from_env()?)));
@@ -162,7 +170,7 @@ impl Repo {
     }
 
     /// Whether the identity may come from somewhere that the library does not look.
-    fn needs_git_to_commit(&self) -> Result<bool> {
+    pub(super) fn needs_git_to_commit(&self) -> Result<bool> {
         let config = self.config()?;
         let split_identity = ["author.name", "author.email", "committer.name", "committer.email"];
         Ok(config.needs_git || split_identity.iter().any(|key| config.get(key).is_some()))

@@ -37,6 +37,12 @@ impl Repo {
         Self::new(Repository::open_ext(folder, flags, [""; 0]))
     }
 
+    /// The same repository and worktree, with nothing read yet.
+    pub(super) fn reopen(&self) -> Result<Self> {
+        let flags = RepositoryOpenFlags::FROM_ENV | RepositoryOpenFlags::NO_SEARCH;
+        Self::new(Repository::open_ext(self.raw.path(), flags, [""; 0]))
+    }
+
     fn new(opened: Result<Repository, git2::Error>) -> Result<Self> {
         let raw = match opened {
             Err(error) if error.code() == ErrorCode::NotFound => return Err(StoreError::NoRepository.into()),

@@ -73,8 +73,7 @@ impl Repo {
         if self.raw().merge_base(oid(trusted)?, oid(commit)?).ok() != Some(oid(commit)?) {
             return Ok(false);
         }
-        let mut line = std::iter::successors(Some(trusted), |&at| self.commit(at).ok()?.parent());
-        Ok(line.any(|at| at == commit))
+        Ok(self.first_parents(Some(trusted)).flatten().any(|on_line| on_line.id == commit))
     }
 
     /// An event of the session that began at `start` which only `merge`'s later parents reach.

@@ -1,5 +1,6 @@
 //! Where sessions meet working files: a snapshot of them, and a branch that someone has checked out.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 
@@ -56,19 +57,20 @@ impl Repo {
 
     /// The worktree whose HEAD is the branch `name`, if one is.
     pub fn checked_out(&self, name: &str) -> Result<Option<Git>> {
-        let holds = |repo: &Repository| {
-            let head = repo.find_reference("HEAD").ok()?;
-            let work_tree = repo
-                .workdir()
-                .filter(|root| head.symbolic_target_bytes() == Some(name.as_bytes()) && root.exists())?;
-            Some(Git { git_dir: repo.path().to_owned(), work_tree: Some(work_tree.to_owned()) })
+        Ok(self.checked_out_branches().remove(name))
+    }
+
+    /// Each branch that is some worktree's HEAD, with that worktree.
+    pub fn checked_out_branches(&self) -> HashMap<String, Git> {
+        let held = |repo: &Repository| {
+            let branch = repo.find_reference("HEAD").ok()?.symbolic_target().ok()??.to_owned();
+            let work_tree = Some(repo.workdir().filter(|root| root.exists())?.to_owned());
+            Some((branch, Git { git_dir: repo.path().to_owned(), work_tree }))
         };
         let common = self.raw().commondir();
         let linked =
             fs::read_dir(common.join("worktrees")).into_iter().flatten().flatten().map(|entry| entry.path());
         let others = linked.chain([common.to_owned()]).filter(|git_dir| git_dir != self.raw().path());
-        Ok(holds(self.raw()).or_else(|| {
-            others.filter_map(|git_dir| Repository::open(git_dir).ok()).find_map(|repo| holds(&repo))
-        }))
+        others.filter_map(|git_dir| held(&Repository::open(git_dir).ok()?)).chain(held(self.raw())).collect()
     }
 }

@@ -25,6 +25,13 @@ pub fn clean(text: &str) -> Result<Cow<'_, str>, Problem> {
 
 /// Refuses the first character that may not be stored, naming its place and code point.
 pub fn check(text: &str) -> Result<(), Problem> {
+    // Every refused character starts with one of these bytes, and most text has none.
+    let is_suspect = |byte: u8| {
+        (byte < 0x20 && byte != b'\n' && byte != b'\t') | matches!(byte, 0x7F | 0xC2 | 0xE2 | 0xF3)
+    };
+    if !text.bytes().fold(false, |any, byte| any | is_suspect(byte)) {
+        return Ok(());
+    }
     let Some((offset, c, kind)) = refused(text).next() else { return Ok(()) };
     let message = format!("U+{:04X} is {kind}, which can hide or disguise text", u32::from(c));
     Err(Problem::new(message, "remove that character").at(Lines::new(text, 1).place(offset)))

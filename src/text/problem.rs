@@ -83,7 +83,7 @@ impl From<serde_json::Error> for Problem {
     fn from(error: serde_json::Error) -> Self {
         Self::new(
             error.to_string(),
-            "correct the JSON; `git plan schema` prints the shapes that are accepted",
+            "correct the JSON; `git plan schema NAME` prints the shape that is accepted",
         )
     }
 }

@@ -1,16 +1,21 @@
 //! Use cases: read the state, decide, append. They return values and print nothing, so that the
 //! command line, the MCP server, the hooks and the review page all call the same ones.
 
+mod archive;
 pub mod authoring;
 mod caller;
 pub mod claims;
 mod decide;
 mod inspect;
 mod keys;
+mod notes;
 mod planning;
+mod search;
 mod sessions;
 mod steps;
 pub mod team;
+mod todos;
+pub mod transfer;
 mod wait;
 mod workspace;
 
@@ -18,7 +23,10 @@ pub use caller::{Caller, Person, PersonOnly};
 pub use decide::{Approving, Review};
 pub use inspect::{Comparison, Entry, InspectError, Shown, Which};
 pub use keys::{KeyChoices, create_key, key_choices, use_key};
+pub use notes::{Context, Note};
 pub use planning::{Amendment, Submission, Submitted};
+pub use search::{Account, Node};
 pub use steps::{CheckFailed, Finished, Next};
+pub use todos::{TodoAdded, TodoChange, TodosWritten};
 pub use wait::{Decision, Waited};
 pub use workspace::Workspace;
