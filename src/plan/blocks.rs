@@ -1,6 +1,7 @@
 //! The blocks of a Markdown body that can carry a plan's structure. Only those at the top level do:
 //! whatever is quoted, nested or fenced is text.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
@@ -43,7 +44,8 @@ pub struct Code {
 pub fn read(markdown: &str) -> Vec<Block> {
     let mut blocks: Vec<Block> = Vec::new();
     let (mut depth, mut in_code) = (0, false);
-    for (event, span) in parser(markdown).into_offset_iter() {
+    let spaced = with_plain_marker_spaces(markdown);
+    for (event, span) in parser(&spaced).into_offset_iter() {
         if depth == 0 {
             let kind = match &event {
                 // A list is no block of its own: its items are.
@@ -92,6 +94,21 @@ pub fn read(markdown: &str) -> Vec<Block> {
     blocks
 }
 
+/// Text pasted from a page has no-break spaces after its `#` and `-`, where Markdown wants plain ones.
+/// Two spaces take the same two bytes, so every offset holds.
+fn with_plain_marker_spaces(markdown: &str) -> Cow<'_, str> {
+    if !markdown.contains('\u{A0}') {
+        return Cow::Borrowed(markdown);
+    }
+    let lines = markdown.split_inclusive('\n').map(|line| match line.split_once('\u{A0}') {
+        Some((marker, rest)) if !marker.is_empty() && marker.chars().all(|c| "#-*+".contains(c)) => {
+            format!("{marker}  {rest}")
+        }
+        _ => line.to_owned(),
+    });
+    Cow::Owned(lines.collect())
+}
+
 /// `line` without its indentation and its bullet or number, if it has one.
 pub fn after_marker(line: &str) -> &str {
     let line = line.trim_start();
@@ -101,7 +118,7 @@ pub fn after_marker(line: &str) -> &str {
     } else {
         line.strip_prefix(['-', '*', '+'])
     };
-    rest.filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t', '\n'])).map_or(line, str::trim_start)
+    rest.filter(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace)).map_or(line, str::trim_start)
 }
 
 /// The text of a list item's later lines, without the two spaces that hold them in the item.

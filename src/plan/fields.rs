@@ -42,7 +42,7 @@ impl<'a> Label<'a> {
         let emphasis = &name[..name.len() - name.trim_start_matches(['*', '_']).len()];
         let value =
             if name.ends_with(emphasis) { value } else { value.strip_prefix(emphasis).unwrap_or(value) };
-        let name = name.trim_matches(['*', '_', ' ']).to_lowercase().replace(['_', '-'], " ");
+        let name = name.trim_matches(['*', '_', ' ']).to_lowercase().replace(['_', '-', '\u{A0}'], " ");
         name.chars().all(|c| c.is_ascii_alphabetic() || c == ' ').then_some(Self { name, value })
     }
 

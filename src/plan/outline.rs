@@ -107,7 +107,7 @@ fn level(block: &Block) -> Option<usize> {
 
 /// The number of a heading such as `### 2. Text` or `### Step 2: Text`, and what follows it.
 fn numbered(heading: &str) -> Option<(StepId, &str)> {
-    let text = heading.trim_start_matches([' ', '#', '\t']);
+    let text = heading.trim_start_matches(|c: char| c == '#' || c.is_whitespace());
     let worded = text.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("step "));
     let text = if worded { &text[5..] } else { text };
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());

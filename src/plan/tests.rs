@@ -19,6 +19,14 @@ fn one_step(fields: &str) -> Step {
 }
 
 #[test]
+fn no_break_spaces_after_markers_are_spaces() {
+    let pasted = "## Steps\n### 1. A\n### 2. B\n- depends on: 1\n- verify: `make`".replace(' ', "\u{A0}");
+    let draft = Draft::parse(&pasted).unwrap();
+    let step = &draft.outline().steps[1];
+    assert_eq!((step.title(), &step.depends_on[..], step.verify.as_deref()), ("B", &[1][..], Some("make")));
+}
+
+#[test]
 fn the_documented_file_reads_and_is_stored_as_written() {
     let plan = Plan::read(SAMPLE.as_bytes()).unwrap();
     let [first, second] = plan.steps() else { panic!() };

@@ -34,7 +34,8 @@ pub fn check(text: &str) -> Result<(), Problem> {
     }
     let Some((offset, c, kind)) = refused(text).next() else { return Ok(()) };
     let message = format!("U+{:04X} is {kind}, which can hide or disguise text", u32::from(c));
-    Err(Problem::new(message, "remove that character").at(Lines::new(text, 1).place(offset)))
+    let hint = if c == '\r' { "save the text with LF or CRLF line ends" } else { "remove that character" };
+    Err(Problem::new(message, hint).at(Lines::new(text, 1).place(offset)))
 }
 
 /// Whether `c` is refused when it stands alone.
