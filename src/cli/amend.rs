@@ -2,7 +2,6 @@
 
 use super::{Context, Outcome};
 use crate::plan::StepId;
-use crate::render::outcome;
 use crate::workflow::Amendment;
 
 /// Propose a change to one step of the approved plan
@@ -33,6 +32,6 @@ impl Args {
         let Self { step, reason, description, files, verify: verification } = self;
         let submitted =
             context.workspace()?.amend(&Amendment { step, reason, description, files, verification })?;
-        context.report(&submitted, outcome::submitted)
+        super::submit::report(context, &submitted)
     }
 }

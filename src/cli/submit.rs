@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::{Context, Outcome, input};
-use crate::render::outcome;
-use crate::workflow::Submission;
+use crate::render::{outcome, review};
+use crate::workflow::{Submission, Submitted};
 
 /// Submit a plan, or a new revision of it, for approval
 ///
@@ -25,11 +25,13 @@ impl Args {
         let reason = self.reason.as_deref().unwrap_or_default();
         let submitted =
             context.workspace()?.submit(&Submission { file: Some(&self.file), reason, ..(&draft).into() })?;
-        draft
-            .outline()
-            .doubts
-            .iter()
-            .for_each(|doubt| context.tell(&context.aside_look().warning(&doubt.to_string())));
-        context.report(&submitted, outcome::submitted)
+        report(context, &submitted)
     }
+}
+
+pub fn report(context: &Context, submitted: &Submitted) -> Outcome {
+    context.report(submitted, |look, submitted| {
+        context.tell(&review::warnings(&context.aside_look(), &submitted.lint));
+        outcome::submitted(look, submitted)
+    })
 }

@@ -116,8 +116,10 @@ impl PlanObject {
                 &write::list(&texts("tests_to_write", &self.tests_to_write)?),
             ),
         ];
-        let mut draft =
-            Draft::from_markdown(self.title.as_deref().map(str::parse).transpose()?, &body.concat())?;
+        let mut draft = Draft::from_markdown(
+            self.title.as_deref().filter(|title| !title.trim().is_empty()).map(str::parse).transpose()?,
+            &body.concat(),
+        )?;
         draft.complexity = self.estimated_complexity;
         match self.estimated_complexity {
             Some(complexity) => draft.with_key("complexity", complexity.name()),

@@ -166,6 +166,23 @@ impl Git {
         Ok(String::from_utf8_lossy(&listed).split_terminator('\0').map(str::to_owned).collect())
     }
 
+    /// Checks `commit` out in a new worktree at `folder`.
+    pub fn add_worktree(&self, folder: &Path, commit: ObjectId) -> Result<()> {
+        let mut command = self.plumbing();
+        command.args(["worktree", "add", "--quiet", "--detach", "--"]).arg(folder).arg(commit.to_string());
+        succeed("git worktree add", &mut command, b"").map(drop)
+    }
+
+    /// Removes the worktree at `folder`, with whatever is in it.
+    pub fn remove_worktree(&self, folder: &Path) -> Result<()> {
+        succeed(
+            "git worktree remove",
+            self.plumbing().args(["worktree", "remove", "--force", "--"]).arg(folder),
+            b"",
+        )
+        .map(drop)
+    }
+
     /// Stores a pack, unless an object in it is malformed or names one that is nowhere.
     pub fn index_pack(&self, pack: &[u8]) -> Result<()> {
         succeed("git index-pack", self.plumbing().args(["index-pack", "--stdin", "--strict"]), pack).map(drop)

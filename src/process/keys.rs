@@ -19,6 +19,12 @@ pub fn generate_ssh_key(path: &Path, comment: &str, ask: bool) -> Result<(), Pro
     }
 }
 
+/// The public keys that the user's SSH agent holds, one a line.
+pub fn ssh_agent_keys() -> String {
+    let listed = succeed("ssh-add", Command::new("ssh-add").arg("-L"), b"").unwrap_or_default();
+    String::from_utf8_lossy(&listed).into_owned()
+}
+
 /// The fingerprints of the secret keys in the user's keyring that `query` names.
 pub fn openpgp_secret_keys(query: &str) -> Result<Vec<String>, ProcessError> {
     let output = capture(

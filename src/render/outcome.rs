@@ -31,7 +31,7 @@ pub fn entered(look: &Look, status: &Status, scope_binds: bool) -> String {
     said(look, &sentence, status)
 }
 
-pub fn submitted(look: &Look, Submitted { status, changed, stored }: &Submitted) -> String {
+pub fn submitted(look: &Look, Submitted { status, changed, stored, .. }: &Submitted) -> String {
     let (title, steps) = (look.paint(Ink::Strong, stored.title()), counted(stored.steps().len(), "step"));
     let revision = status.amendment.as_ref().or(status.plan.as_ref()).map_or(1, |plan| plan.revision);
     let sentence = match (changed, status.phase) {

@@ -1,11 +1,12 @@
 //! What an approver reads before signing: the raw text, so that nothing in it can hide, and every command.
 
 use super::{Ink, Look, diff, status};
+use crate::lint::{self, Finding};
 use crate::plan::{Step, StepChanges};
 use crate::text::counted;
 use crate::workflow::Review;
 
-pub fn review(look: &Look, Review { status, plan, amends }: &Review) -> String {
+pub fn review(look: &Look, Review { status, plan, amends, lint }: &Review) -> String {
     let heading = |text: &str| format!("\n{}\n", look.paint(Ink::Strong, text));
     let changes =
         StepChanges::between(amends.as_ref().map_or(&[], |approved| approved.steps()), plan.steps());
@@ -43,8 +44,14 @@ pub fn review(look: &Look, Review { status, plan, amends }: &Review) -> String {
         out += &heading("Open comments:");
         out.extend(status.comments.iter().map(|comment| look.hang("  ", &status::comment(comment))));
     }
+    out += &warnings(look, lint);
     if amends.is_none() {
         out += &status::touched(look, &status.touched);
     }
     out
+}
+
+/// Lint's findings, in brief.
+pub fn warnings(look: &Look, findings: &[Finding]) -> String {
+    lint::brief(findings).iter().map(|line| look.warning(&crate::text::printable(line))).collect()
 }

@@ -19,6 +19,8 @@ pub enum KeyError {
     NotSigned(String),
     #[error("that approval would not count, so it was not recorded: {0}")]
     NotTrusted(String),
+    #[error("no approval can count: {0}")]
+    NoPolicy(String),
 }
 
 impl Explain for KeyError {
@@ -29,6 +31,10 @@ impl Explain for KeyError {
             Self::Unusable { .. } => Class::Input.advise("bad_key", choose),
             Self::NotSigned(_) => Class::Refused
                 .advise("not_signed", "check the passphrase, agent or hardware key, then approve again"),
+            Self::NoPolicy(_) => Class::Refused.advise(
+                "broken_policy",
+                "mend the policy on the trusted branch; `git plan doctor` checks it",
+            ),
             Self::NotTrusted(_) => Class::Refused.advise(
                 "untrusted_key",
                 "ask someone in .plans/policy.yml to approve, or to add your key on the trusted branch",
@@ -102,6 +108,15 @@ impl ApproverKey {
     pub fn private_file(&self) -> Option<PathBuf> {
         Some(PathBuf::from(self.handle.strip_suffix(".pub").unwrap_or(&self.handle)))
             .filter(|path| self.is_ssh() && path.is_file())
+    }
+
+    /// Whether it can sign with nothing typed. With OpenPGP there is no telling.
+    pub fn signs_unasked(&self) -> bool {
+        let in_agent = || {
+            let is_ours = |line: &str| matches!((line.parse(), &self.public), (Ok(Key::Ssh(held)), Key::Ssh(ours)) if held.key_data() == ours.key_data());
+            keys::ssh_agent_keys().lines().any(is_ours)
+        };
+        self.is_ssh() && ((self.private_file().is_some() && !self.has_passphrase()) || in_agent())
     }
 
     /// Whether its private half is a file with a passphrase.

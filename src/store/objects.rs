@@ -55,7 +55,7 @@ impl Repo {
         commit.map(|commit| id(commit.id())).map_err(|_| StoreError::UnknownRevision(revision.to_owned()))
     }
 
-    pub(super) fn signature(&self, commit: ObjectId) -> Result<Option<Signature>> {
+    pub fn signature(&self, commit: ObjectId) -> Result<Option<Signature>> {
         let header =
             if self.raw().object_format() == ObjectFormat::Sha256 { "gpgsig-sha256" } else { "gpgsig" };
         match self.raw().extract_signature(&oid(commit)?, Some(header)) {

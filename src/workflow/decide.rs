@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use super::{Person, Workspace};
 use crate::error::Result;
+use crate::lint::Finding;
 use crate::plan::{Plan, StepId};
+use crate::policy::Trust;
 use crate::process::git::Signing;
 use crate::session::{Comment, Event, Refusal, Status, message};
-use crate::signing::ApproverKey;
+use crate::signing::{ApproverKey, KeyError};
 use crate::store::Change;
 use crate::text::{Digest, Problem};
 
@@ -19,6 +21,7 @@ pub struct Review {
     pub plan: Arc<Plan>,
     /// The approved revision, if `plan` amends one.
     pub amends: Option<Arc<Plan>>,
+    pub lint: Vec<Finding>,
 }
 
 pub struct Approving<'a> {
@@ -35,7 +38,8 @@ impl Workspace {
         let state = self.repo.state(&session)?;
         let plan = state.undecided("approve", None)?.valid()?.clone();
         let amends = state.in_force().map(|approved| approved.valid().cloned()).transpose()?;
-        Ok(Review { status: state.status(&session.name), plan, amends })
+        let status = state.status(&session.name);
+        Ok(Review { lint: self.lint(plan.draft(), &status.scope), status, plan, amends })
     }
 
     /// Signs with the user's approver key. A signature that would not count is not recorded.
@@ -51,6 +55,9 @@ impl Workspace {
     }
 
     fn sign(&self, seen: Digest, said: &str, login: Option<&str>, signing: &Signing) -> Result<Status> {
+        if let Trust::Broken(cause) = self.repo.trusted()?.trust() {
+            return Err(KeyError::NoPolicy(cause.clone()).into());
+        }
         let message = message::text("the message", said)?;
         let appended = self.repo.append(&self.session()?.name, |state| {
             let plan = state.undecided("approve", Some(seen))?.valid()?.as_ref().into();

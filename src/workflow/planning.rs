@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Workspace;
 use crate::error::Result;
+use crate::lint::Finding;
 use crate::plan::{Draft, Plan, PlanId, Step, StepId, StepObject, Title, paths};
 use crate::session::{Event, Mode, Phase, Refusal, SessionName, State, Status, Touched, message};
 use crate::store::{Change, StoreError};
@@ -34,6 +35,7 @@ pub struct Submitted {
     pub status: Status,
     /// `false` if these were the live plan's bytes already.
     pub changed: bool,
+    pub lint: Vec<Finding>,
     /// The plan as stored.
     #[serde(skip)]
     pub stored: Arc<Plan>,
@@ -191,7 +193,8 @@ impl Workspace {
             }))
         })?;
         let stored = stored.ok_or(StoreError::NoSession)?;
-        Ok(Submitted { status: appended.status, changed: appended.changed, stored })
+        let lint = self.lint(stored.draft(), &appended.status.scope);
+        Ok(Submitted { status: appended.status, changed: appended.changed, lint, stored })
     }
 
     /// `draft` under the live plan's id, or else under one that nothing here has had.

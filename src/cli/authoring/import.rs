@@ -69,8 +69,7 @@ impl Args {
                 Problem::new("`--dry-run` and `--update` are for plans, not for exports", hint).into()
             );
         }
-        let _ = context;
-        Err(Problem::new("exports cannot be restored yet", "import a Markdown plan").into())
+        crate::cli::transfer::import(context, &self.file)
     }
 }
 
