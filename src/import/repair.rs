@@ -4,12 +4,25 @@ use std::borrow::Cow;
 
 use super::note::Notes;
 
+const NO_BREAK: char = '\u{A0}';
+
 pub fn mend<'a>(text: &'a str, notes: &mut Notes) -> Cow<'a, str> {
-    if has_spelled_line_breaks(text) {
+    let mut text = Cow::Borrowed(text);
+    if has_spelled_line_breaks(&text) {
         notes.guessed(None, "each `\\n` was read as a line break, and lines are counted that way");
-        return Cow::Owned(mend_fences(&text.replace("\\n", "\n"), notes).into_owned());
+        text = text.replace("\\n", "\n").into();
+    }
+    if text.contains(NO_BREAK) {
+        text = text.split_inclusive('\n').map(with_plain_indentation).collect::<String>().into();
     }
     mend_fences(text, notes)
+}
+
+/// Text pasted from a page is indented and marked with no-break spaces, which Markdown takes for letters.
+fn with_plain_indentation(line: &str) -> String {
+    let (start, rest) =
+        line.split_at(line.find(|c: char| c.is_alphabetic() && c != 'x').unwrap_or(line.len()));
+    start.replace(NO_BREAK, " ") + rest
 }
 
 fn has_spelled_line_breaks(text: &str) -> bool {
@@ -33,10 +46,10 @@ impl<'a> Fence<'a> {
 }
 
 /// Changes no line's number.
-fn mend_fences<'a>(text: &'a str, notes: &mut Notes) -> Cow<'a, str> {
+fn mend_fences<'a>(text: Cow<'a, str>, notes: &mut Notes) -> Cow<'a, str> {
     let fences: Vec<_> = text.lines().enumerate().filter_map(Fence::on).collect();
     if fences.is_empty() {
-        return Cow::Borrowed(text);
+        return text;
     }
     let mut lines: Vec<_> = text.lines().map(Cow::Borrowed).collect();
     let mut fences = fences.as_slice();

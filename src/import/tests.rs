@@ -103,6 +103,7 @@ fn unknown_marks_count_as_open_and_are_named() {
 
 #[test]
 fn any_bullet_and_any_indentation_carries_a_checkbox() {
+    assert_eq!(counts(&"# A\n- [x] a\n  - [ ] b".replace(' ', "\u{A0}")), (1, 2));
     assert_eq!(counts("1. [ ] a\n2) [ ] b\n+ [ ] c"), (0, 3));
     assert_eq!(counts("-[x] a\n- [] b\n\n\t\t- [ ] c\n\n<details>\n* [X] d\n</details>"), (2, 4));
     assert_eq!(counts("- [ ] a\n- [x](http://a.example)\n- [P] b\n- [1] c"), (0, 1));

@@ -4,6 +4,7 @@
 
 mod commands;
 mod files;
+mod misses;
 mod prose;
 mod shell;
 #[cfg(test)]

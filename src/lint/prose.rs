@@ -1,9 +1,8 @@
-//! Text that is not what it seems: near misses, placeholders, and what a rendered page hides.
+//! Text that is not what it seems: placeholders, and what a rendered page hides.
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::{Finding, Lint, Rule};
-use crate::import::DIALECT_KEY;
+use super::{Lint, Rule};
 use crate::plan::blocks;
 use crate::text;
 
@@ -16,17 +15,6 @@ pub fn is_placeholder(text: &str) -> bool {
 }
 
 impl Lint<'_> {
-    pub(super) fn near_misses(&mut self) {
-        let doubts = &self.draft.outline().doubts;
-        // An imported step keeps the source's `Files:` line as prose, beside the field that was made of it.
-        let imported = !doubts.is_empty() && self.draft.key(DIALECT_KEY).is_some();
-        for doubt in doubts.iter().filter(|doubt| !(imported && doubt.message.ends_with("so it is prose"))) {
-            let place = doubt.place.unwrap_or_else(|| self.lines.place(0));
-            let (message, hint) = (doubt.message.clone(), doubt.hint.clone());
-            self.findings.push(Finding { rule: Rule::NearMiss, place, message, hint });
-        }
-    }
-
     pub(super) fn hidden_and_unfilled(&mut self) {
         let body = self.draft.body();
         if !PLACEHOLDERS.iter().map(|(open, _)| *open).chain(["<!--", "]:"]).any(|mark| body.contains(mark)) {

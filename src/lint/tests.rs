@@ -151,6 +151,30 @@ fn steps_under_another_heading_are_a_near_miss() {
     assert_eq!(found("# Plan\n\n## Tasks\n\n### 1. A"), [(Rule::NearMiss, 5, 1)]);
 }
 
+#[test]
+fn what_is_nearly_structure_is_named() {
+    for slip in [
+        "###2. B",
+        "##Risks",
+        "-verify: `make`",
+        "• verify: `make`",
+        "- verify：`make`",
+        "- [ ] verify: `make`",
+        "- verify `make`",
+        "```\n### 2. B",
+        "## Files to modfy",
+        "## Files to modify\n| a |\n|-|\n| `b.rs` |",
+    ] {
+        assert_eq!(
+            found(&format!("## Steps\n### 1. A\n- check: x\n{slip}")),
+            [(Rule::NearMiss, 4, 1)],
+            "{slip}"
+        );
+    }
+    assert_eq!(found("## Plan\n### 1. A\n### 2. B"), [(Rule::NearMiss, 2, 1)]);
+    assert_eq!(found("Prose.\n\n- Verify that it builds\n\n```\n-verify: x\n```\n#1 is done"), []);
+}
+
 proptest! {
     #![proptest_config(seeded(256))]
 

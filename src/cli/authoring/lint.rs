@@ -72,7 +72,9 @@ fn view(look: &Look, Report { file, findings }: &Report) -> String {
     )
 }
 
-/// Shows the findings beside another command's answer.
+/// Shows the findings beside another command's answer. Their lines are the stored plan's, not the source's.
 pub fn warn(context: &Context, findings: &[Finding]) {
-    lint::brief(findings).iter().for_each(|line| context.tell(&context.aside_look().warning(line)));
+    lint::brief(findings)
+        .iter()
+        .for_each(|line| context.tell(&context.aside_look().warning(&format!("in the plan, {line}"))));
 }
