@@ -17,6 +17,7 @@ pub struct Event {
     pub dir: PathBuf,
     /// The host's id for the conversation.
     pub conversation: String,
+    pub is_subagent: bool,
     pub moment: Moment,
     /// Whether the host would put a question about this call to a person.
     pub can_ask: bool,
@@ -62,7 +63,14 @@ impl Event {
         } else {
             hook_moment(&mut payload)
         }?;
-        Ok(Self { host, dir, conversation, moment, can_ask: host == Host::Claude && asks })
+        Ok(Self {
+            host,
+            dir,
+            conversation,
+            is_subagent: payload["agent_id"].is_string(),
+            moment,
+            can_ask: host == Host::Claude && asks,
+        })
     }
 }
 

@@ -6,7 +6,9 @@ mod hold;
 mod host;
 mod machine;
 mod native_plan;
+mod native_todos;
 pub mod pulse;
+mod resume;
 mod tools;
 
 use std::io::{self, Read};
@@ -89,9 +91,12 @@ fn unreadable(host: Host, dir: &Path, why: String) -> Answer {
 fn carry_state(event: &Event) -> Answer {
     let outcome = match &event.moment {
         Moment::Before(tool) => native_plan::before(event, tool),
-        Moment::After(tool) => native_plan::after(event, tool),
+        Moment::After(tool) if native_plan::is_about(tool) => native_plan::after(event, tool),
+        Moment::After(tool) => native_todos::after(event, tool),
         Moment::Reply(text) => native_plan::reply(event, text),
-        Moment::Start | Moment::Prompt | Moment::Other => Ok(Answer::Nothing),
+        Moment::Start => resume::start(event),
+        Moment::Prompt => resume::prompt(event),
+        Moment::Other => Ok(Answer::Nothing),
     };
     outcome.unwrap_or_else(|error| match error.as_a() {
         Some(StoreError::NoRepository | StoreError::NoWorktree) => Answer::Nothing,

@@ -16,6 +16,11 @@ use crate::workflow::Workspace;
 const ENTERS: [&str; 2] = ["enterplanmode", "planenter"];
 const EXITS: [&str; 3] = ["exitplanmode", "planexit", "createplan"];
 
+/// Whether `tool` enters or leaves the host's plan mode.
+pub fn is_about(tool: &Tool) -> bool {
+    ENTERS.iter().chain(&EXITS).any(|name| *name == tool.key())
+}
+
 /// Submits the plan that the host is about to put to the person.
 pub fn before(event: &Event, tool: &Tool) -> Result<Answer> {
     if !EXITS.contains(&tool.key().as_str()) {
@@ -33,12 +38,8 @@ pub fn before(event: &Event, tool: &Tool) -> Result<Answer> {
 }
 
 pub fn after(event: &Event, tool: &Tool) -> Result<Answer> {
-    let key = tool.key();
-    if ENTERS.contains(&key.as_str()) {
+    if ENTERS.contains(&tool.key().as_str()) {
         return enter(event, tool);
-    }
-    if !EXITS.contains(&key.as_str()) {
-        return Ok(Answer::Nothing);
     }
     // The person may have edited the plan in the host's dialogue.
     let workspace = event.workspace()?;

@@ -6,13 +6,16 @@ import { resolve } from "node:path";
 
 /** @typedef {{ sessionID?: string, tool?: string }} Input */
 /** @typedef {{ type: string, properties: { sessionID?: string, info?: { id: string, parentID?: string } } }} Event */
+/** @typedef {{ id: string, sessionID: string, messageID: string, [field: string]: unknown }} Part */
 
+const START = { type: "session.created" };
 const MIRRORED = ["todowrite", "plan_enter", "plan_exit"];
 
 /** @param {{ directory: string }} project */
 export const GitPlan = async ({ directory: cwd }) => {
-  /** @type {Map<string | undefined, string>} What each conversation is told before every request. */
-  const contexts = new Map();
+  // Conversations that have the context among their messages, and those whose compaction took it out.
+  const briefed = new Set();
+  const compacted = new Set();
   const subagents = new Set();
 
   /**
@@ -54,24 +57,32 @@ export const GitPlan = async ({ directory: cwd }) => {
       if (text) output.output += `\n\n${text}`;
     },
 
-    /** @type {(input: Input) => Promise<void>} */
-    "chat.message": async (input) => {
-      if (subagents.has(input.sessionID)) return;
-      // The context holds the continuation until the prompt takes it up.
-      contexts.set(input.sessionID, await told({ type: "session.created" }));
-      await hook(input, { message: {} });
+    /** @type {(input: Input, output: { parts: Part[] }) => Promise<void>} */
+    "chat.message": async (input, { parts }) => {
+      const last = parts.at(-1);
+      if (!last || subagents.has(input.sessionID)) return;
+      const context = briefed.has(input.sessionID) ? "" : await told(START);
+      const news = await told(input, { message: {} });
+      briefed.add(input.sessionID);
+      compacted.delete(input.sessionID);
+      const { id, sessionID, messageID } = last;
+      const text = context || news;
+      if (text) parts.push({ id: `${id}p`, sessionID, messageID, type: "text", text, synthetic: true });
     },
 
     /** @type {(input: Input, output: { system: string[] }) => Promise<void>} */
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
-      const context = contexts.get(sessionID);
+      const context = compacted.has(sessionID) && (await told(START));
       if (context) system.push(context);
     },
 
     /** @type {(input: { event: Event }) => Promise<void>} */
     event: async ({ event: { type, properties } }) => {
       if (type === "session.created" && properties.info?.parentID) subagents.add(properties.info.id);
-      if (type === "session.compacted") contexts.set(properties.sessionID, await told({ type: "session.created" }));
+      if (type === "session.compacted" && !subagents.has(properties.sessionID)) {
+        briefed.delete(properties.sessionID);
+        compacted.add(properties.sessionID);
+      }
     },
   };
 };

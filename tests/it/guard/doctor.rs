@@ -59,7 +59,7 @@ fn keys_policies_and_histories_are_checked() {
     assert!(check(&shell, "key", "warning").contains("does not list"));
     check(&shell, "sessions", "ok");
 
-    shell.sh("git update-ref refs/heads/plan/work $(git commit-tree -p plan/work -m Odd -m 'Plan-Event: odd' plan/work^{tree})");
+    corrupt(&shell);
     assert!(check(&shell, "sessions", "failed").contains("git plan fork"));
     shell.commit_policy(&[("asha", &shell)], "quorom: 2\n");
     assert!(check(&shell, "policy", "failed").contains("quorom"));

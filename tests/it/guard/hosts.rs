@@ -121,7 +121,7 @@ fn an_unreadable_event_is_denied() {
 #[test]
 fn a_history_that_does_not_replay_is_guarded_until_the_person_leaves() {
     let shell = Shell::executing(PLAN);
-    shell.sh("git update-ref refs/heads/plan/work $(git commit-tree -p plan/work -m Odd -m 'Plan-Event: odd' plan/work^{tree})");
+    corrupt(&shell);
     denies(write(&shell, "x"), "git plan switch --none").says("--at");
     passes(bash(&shell, "git log"));
     shell.plan(&["switch", "--none"]).ok();

@@ -1,6 +1,7 @@
 //! The guard, its hooks and their set-up.
 #![cfg(unix)]
 
+mod carried;
 mod commands;
 mod doctor;
 #[cfg(target_os = "linux")]
@@ -22,6 +23,13 @@ fn drafting() -> Shell {
     let shell = Shell::repo();
     shell.plan(&["enter", "Add rate limiting"]).ok();
     shell
+}
+
+/// Appends an event that does not replay to the session `work`.
+fn corrupt(shell: &Shell) {
+    let commit =
+        shell.git(&["commit-tree", "-p", "plan/work", "-m", "Odd\n\nPlan-Event: odd", "plan/work^{tree}"]);
+    shell.git(&["update-ref", "refs/heads/plan/work", &commit]);
 }
 
 fn recordings(host: &str) -> std::path::PathBuf {
