@@ -7,6 +7,7 @@ pub mod guard;
 pub mod hooks;
 pub mod import;
 pub mod lint;
+pub mod mcp;
 pub mod plan;
 pub mod policy;
 pub mod process;

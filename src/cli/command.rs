@@ -67,7 +67,7 @@ commands! {
     Status: status, Show: show, List: list, Log: log, Diff: diff, Why: why,
     Start: start, Fork: fork, Switch: switch,
     Note: note, Compact: compact, Context: resume, Summary: summary, Export: transfer, Archive: archive,
-    Todo: todo;
+    Todo: todo, Mcp: mcp;
     Agents: agents, Authoring: authoring, Prove: prove, Share: share, Web: web
 }
 

@@ -11,6 +11,7 @@ use super::command::{Options, When};
 use crate::error::{Error, IoError, Result, Trying};
 use crate::process::user;
 use crate::render::{Ink, Look};
+use crate::session::SessionName;
 use crate::store::Repo;
 use crate::text;
 use crate::workflow::{Caller, Workspace};
@@ -32,6 +33,11 @@ impl Context {
         self.options.json
     }
 
+    /// The session that `--session` names.
+    pub fn chosen(&self) -> Option<SessionName> {
+        self.options.session.clone()
+    }
+
     pub fn workspace(&self) -> Result<&Workspace> {
         match self.workspace.get() {
             Some(workspace) => Ok(workspace),
@@ -41,7 +47,7 @@ impl Context {
 
     /// A workspace of the command's own, for one that has to see settings or the policy change.
     pub fn open(&self) -> Result<Workspace> {
-        Workspace::new(Repo::from_env()?, Caller::from_env(), self.options.session.clone())
+        Workspace::new(Repo::from_env()?, Caller::from_env(), self.chosen())
     }
 
     /// Whether a person can be asked something.

@@ -20,6 +20,7 @@ mod init;
 mod input;
 mod list;
 mod log;
+mod mcp;
 mod next;
 mod note;
 mod prove;

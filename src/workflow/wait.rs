@@ -40,6 +40,13 @@ impl Workspace {
             self.repo.refresh();
             status = self.repo.status(&self.repo.find(&name)?)?;
         }
+        Waited::between(&first, status)
+    }
+}
+
+impl Waited {
+    /// What became of whatever waited for a decision in `first`.
+    pub fn between(first: &Status, status: Status) -> Result<Self> {
         let amendment_dropped = first.amendment.is_some() && first.plan == status.plan;
         let decision = match (status.phase, status.last.as_ref().map(|last| last.outcome)) {
             _ if status.awaits_decision() => Decision::Undecided,
@@ -51,6 +58,6 @@ impl Workspace {
             (_, Some(_)) => Decision::Cancelled,
             (phase, None) => return Err(Refusal::WrongPhase { action: "wait for a decision", phase }.into()),
         };
-        Ok(Waited { status, decision })
+        Ok(Self { status, decision })
     }
 }
