@@ -4,8 +4,10 @@ use serde_json::json;
 
 use super::{Context, Outcome};
 use crate::error::Result;
+use crate::render::report::team;
 use crate::signing::{ApproverKey, KeyError};
 use crate::text::Problem;
+use crate::workflow::team::{Ci, Founding};
 use crate::workflow::{self, Caller, Person, Workspace};
 
 /// Choose the key that you approve plans with
@@ -17,11 +19,21 @@ pub struct Args {
     /// An SSH key's path, or an OpenPGP key's id
     #[arg(long, value_name = "PATH")]
     key: Option<String>,
+    /// Also write a team policy, with you as its first approver, and the CI jobs that enforce it
+    #[arg(long)]
+    team: bool,
+    /// Which CI to write jobs for [default: by the remote's address]
+    #[arg(long, requires = "team")]
+    ci: Option<Ci>,
+    /// The repository and commit that those jobs build git plan from
+    #[arg(long, value_name = "OWNER/REPO@REF", requires = "team")]
+    source: Option<String>,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> Outcome {
         let person = Caller::from_env().person("choose the approver key")?;
+        let team = self.team.then(|| context.workspace()).transpose()?;
         let existing = context.workspace().and_then(|workspace| workspace.repo.approver_key());
         let key = match (self.key, existing) {
             (Some(typed), _) => ApproverKey::find(&typed).and_then(|key| adopt(context, person, key))?,
@@ -29,6 +41,10 @@ impl Args {
             (None, Err(_)) if context.is_interactive() => choose_key(context, person)?,
             (None, Err(_)) => return Err(KeyError::NotSet.into()),
         };
+        if let Some(workspace) = team {
+            let founding = Founding { key: &key, ci: self.ci, source: self.source.as_deref() };
+            return context.report(&workspace.found_team(person, &founding)?, team::founded);
+        }
         let answer = json!({"key": key.handle, "fingerprint": key.public.label()});
         context.report(&answer, |look, _| {
             format!(

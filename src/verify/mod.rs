@@ -1,1 +1,28 @@
-//! Proving that a change is its approved plan.
+//! Proof that a change is the plan that people approved.
+//!
+//! All that a change brings is untrusted: its files, its receipts and the sessions that they name. Only
+//! the base is believed. Judging reads git objects and no cache, and is over before any command runs.
+
+mod attach;
+mod carried;
+mod change;
+mod drift;
+mod error;
+mod finding;
+mod forks;
+mod judge;
+mod receipt;
+mod report;
+mod run;
+mod schedule;
+mod sessions;
+mod standing;
+
+pub use attach::Attached;
+pub use drift::CI_FILES;
+pub use error::VerifyError;
+pub use finding::{Finding, Severity};
+pub use judge::Request;
+pub use report::{Outcome, PlanReport, Report, Role, StepReport, Subject, Totals};
+pub use run::{Observer, Running};
+pub use schedule::Shard;

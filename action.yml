@@ -1,0 +1,63 @@
+name: git plan verify
+description: Check that a pull request is the plan that people approved, and run the plan's commands.
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  run:
+    description: Whether to run the steps' commands. With `false`, nothing from the change is executed.
+    default: "true"
+  base:
+    description: The branch that the change will be merged into.
+    default: ${{ github.event.pull_request.base.ref }}
+  jobs:
+    description: How many commands run at once.
+    default: "1"
+  shard:
+    description: This job's share of the commands in a matrix, such as `2/4`.
+    default: ""
+  timeout:
+    description: Seconds allowed for each command.
+    default: "1800"
+  baseline:
+    description: Whether to run each command on the base too, and flag those that already pass there.
+    default: "false"
+  junit:
+    description: Where to write a JUnit report.
+    default: ""
+  binary:
+    description: An installed `git-plan`, outside the workspace. By default it is built from this action's source.
+    default: ""
+  token:
+    description: Reads the repository. The steps' commands are not given it.
+    default: ${{ github.token }}
+
+runs:
+  using: composite
+  steps:
+    - name: Install git plan
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/action/install.sh"'
+      env:
+        BINARY: ${{ inputs.binary }}
+    - name: Fetch the history and the sessions
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/action/fetch.sh"'
+      env:
+        BASE: ${{ inputs.base }}
+        HEAD_COMMIT: ${{ github.event.pull_request.head.sha }}
+        HEAD_REPOSITORY: ${{ github.event.pull_request.head.repo.full_name }}
+        TOKEN: ${{ inputs.token }}
+    - name: Verify
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/action/verify.sh"'
+      env:
+        BASE: ${{ inputs.base }}
+        HEAD_COMMIT: ${{ github.event.pull_request.head.sha }}
+        RUN: ${{ inputs.run }}
+        JOBS: ${{ inputs.jobs }}
+        SHARD: ${{ inputs.shard }}
+        TIMEOUT: ${{ inputs.timeout }}
+        BASELINE: ${{ inputs.baseline }}
+        JUNIT: ${{ inputs.junit }}
