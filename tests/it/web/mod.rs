@@ -1,1 +1,7 @@
-//! Tests of web.
+//! The review page over HTTP. What needs a browser is in tests/browser.
+
+mod access;
+mod client;
+mod decisions;
+mod export;
+mod views;

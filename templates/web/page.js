@@ -1,0 +1,99 @@
+// @ts-check
+// What every page does, exported ones too: keys, dialogs, the board's filter, times and the graph.
+// Not a module, since a browser loads none from a file.
+"use strict";
+
+/** @param {string} selector */
+const all = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
+
+/** @param {Event} event @param {string} selector */
+const within = (event, selector) => (event.target instanceof Element ? event.target.closest(selector) : null);
+
+/** @type {[Intl.RelativeTimeFormatUnit, number][]} */
+const UNITS = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+];
+
+/** Says how long ago, for the last month. */
+function wordTimes() {
+  const relative = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
+  const exact = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+  for (const time of document.querySelectorAll("time")) {
+    const then = new Date(time.dateTime);
+    const seconds = (Date.now() - then.getTime()) / 1000;
+    if (!(seconds > -60 && seconds < 30 * 86400)) continue;
+    const unit = UNITS.find(([, length]) => seconds >= length);
+    time.textContent = unit ? relative.format(-Math.floor(seconds / unit[1]), unit[0]) : "just now";
+    time.title = exact.format(then);
+  }
+}
+
+function filterBoard() {
+  const search = document.getElementById("search");
+  if (!(search instanceof HTMLInputElement)) return;
+  // What the server found for these words may match in text that the board does not show.
+  const words = search.value === search.defaultValue ? [] : search.value.toLowerCase().split(/\s+/);
+  for (const group of all(".group")) {
+    let shown = 0;
+    for (const row of group.querySelectorAll("li")) {
+      const text = row.textContent.toLowerCase();
+      row.hidden = !words.every((word) => text.includes(word));
+      shown += Number(!row.hidden);
+    }
+    group.hidden = shown === 0;
+    group.querySelector(".count")?.replaceChildren(String(shown));
+  }
+  document.getElementById("no-match")?.toggleAttribute("hidden", all(".group:not([hidden])").length > 0);
+}
+
+/** @param {number} by */
+function moveFocus(by) {
+  const stops = all("[data-stop]").filter((stop) => !stop.closest("[hidden]"));
+  const at = stops.findIndex((stop) => stop.contains(document.activeElement));
+  stops[Math.max(0, Math.min(at + by, stops.length - 1))]?.focus();
+}
+
+document.addEventListener("keydown", (event) => {
+  const isTyping = within(event, "input, textarea") || document.querySelector("dialog[open]");
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  const target = all("[data-key]").find((element) => element.dataset.key === event.key);
+  if (event.key === "j" || event.key === "k") moveFocus(event.key === "j" ? 1 : -1);
+  else if (target instanceof HTMLInputElement) target.focus();
+  else if (target) target.click();
+  else return;
+  event.preventDefault();
+});
+
+document.addEventListener("click", (event) => {
+  const dialog = document.getElementById(within(event, "[data-opens]")?.getAttribute("data-opens") ?? "");
+  if (dialog instanceof HTMLDialogElement) {
+    dialog.showModal();
+    // A long list of commands stays at its top, to be read before the passphrase is typed.
+    /** @type {HTMLElement | null} */ (dialog.querySelector("[type=password]"))?.focus({ preventScroll: true });
+    dialog.scrollTop = 0;
+  }
+  within(event, "[data-closes]")?.closest("dialog")?.close();
+});
+
+document.addEventListener("pointerover", (event) => {
+  const node = within(event, "[data-node]")?.getAttribute("data-node");
+  for (const edge of all(".graph .lit")) edge.classList.remove("lit");
+  for (const edge of node ? all(`[data-joins~="${node}"]`) : []) edge.classList.add("lit");
+});
+
+document.addEventListener("input", (event) => within(event, "#search") && filterBoard());
+
+document.addEventListener("submit", (event) => {
+  const isExported = !document.querySelector("main")?.dataset.stamp;
+  if (isExported) event.preventDefault();
+});
+
+document.addEventListener("replaced", () => {
+  wordTimes();
+  filterBoard();
+});
+
+wordTimes();
+setInterval(wordTimes, 60_000);

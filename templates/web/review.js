@@ -1,0 +1,138 @@
+// @ts-check
+// Comments, edits and decisions. Each form names the digest that it was rendered with.
+
+import { announce, offerNewer, show } from "./live.js";
+
+const SAID_MS = 6000;
+const LONGEST_QUOTE = 300;
+
+/** @typedef {{ step?: number, line?: number, quote?: string }} Place */
+/** @typedef {{ code: string, message: string, hint: string }} Refusal */
+/** @typedef {{ error: Refusal } | { said: string, link: string, page: string }} Answer */
+
+/** What the comment being written is about. @type {Place} */
+let place = {};
+let saidTimer = 0;
+
+/** @param {Node | null | undefined} node @param {"step" | "line"} kind */
+function numberAround(node, kind) {
+  const element = node instanceof Element ? node : node?.parentElement;
+  const number = element?.closest(`[data-${kind}]`)?.getAttribute(`data-${kind}`);
+  return number ? Number(number) : undefined;
+}
+
+/** The selected stretch of the plan, if there is one. */
+function selected() {
+  const selection = getSelection();
+  const range = selection?.toString().trim() ? selection.getRangeAt(0) : undefined;
+  return range?.startContainer.parentElement?.closest("[data-commentable]") ? range : undefined;
+}
+
+/** @param {Element} button @returns {Place} */
+function placeFor(button) {
+  const isOwn = button.closest("[data-commentable]");
+  const start = isOwn ? undefined : selected()?.startContainer;
+  if (start) {
+    const letters = [...String(getSelection()).replace(/\s+/g, " ").trim()];
+    const quote = letters.slice(0, LONGEST_QUOTE).join("") + (letters.length > LONGEST_QUOTE ? "…" : "");
+    return { step: numberAround(start, "step"), line: numberAround(start, "line"), quote };
+  }
+  const from = isOwn ? button : document.activeElement;
+  const step = numberAround(from, "step");
+  return step === undefined ? { line: numberAround(from, "line") } : { step };
+}
+
+/** @param {Element} button */
+function startComment(button) {
+  const dialog = document.getElementById("comment");
+  const quote = dialog?.querySelector("blockquote");
+  if (!(dialog instanceof HTMLDialogElement) || !quote) return;
+  place = placeFor(button);
+  const about = place.line ? `line ${place.line}` : place.step === undefined ? "the plan" : `step ${place.step}`;
+  dialog.querySelector("h2")?.replaceChildren(`Comment on ${about}`);
+  quote.textContent = place.quote ?? "";
+  quote.hidden = !place.quote;
+  dialog.showModal();
+}
+
+/** @param {HTMLFormElement} form @returns {Promise<Answer>} */
+async function send(form) {
+  const { action, digest } = form.dataset;
+  const fields = Object.fromEntries(new FormData(form));
+  const { quote, ...where } = action === "comment" ? place : {};
+  if (quote) fields.text = `> ${quote}\n\n${fields.text}`;
+  forgetPassphrase();
+  try {
+    const body = JSON.stringify({ action, digest, ...where, ...fields });
+    return await (await fetch(location.href, { method: "POST", body })).json();
+  } catch {
+    return { error: { code: "stopped", message: "the server did not answer", hint: "run `git plan web` again" } };
+  }
+}
+
+function forgetPassphrase() {
+  const field = document.getElementById("passphrase");
+  if (field instanceof HTMLInputElement) field.value = "";
+}
+
+/** @param {HTMLFormElement} form @param {Refusal} refusal */
+function explain(form, { code, message, hint }) {
+  const isStale = code === "stale_digest";
+  const words = isStale
+    ? "The plan has changed since you opened it, so nothing was recorded. Read what changed first."
+    : `${message[0]?.toUpperCase()}${message.slice(1)}; ${hint}.`;
+  form.querySelector(".refusal")?.replaceChildren(words);
+  if (isStale) offerNewer();
+  /** @type {HTMLElement | null} */ (form.querySelector("#passphrase") ?? form.querySelector("textarea"))?.focus();
+}
+
+/** @param {HTMLFormElement} form */
+async function submit(form) {
+  const button = form.querySelector("[type=submit]");
+  if (!(button instanceof HTMLButtonElement) || button.disabled) return;
+  button.disabled = true;
+  form.querySelector(".refusal")?.replaceChildren();
+  const answer = await send(form);
+  button.disabled = false;
+  if ("error" in answer) return explain(form, answer.error);
+  form.reset();
+  form.closest("dialog")?.close();
+  getSelection()?.removeAllRanges();
+  history.replaceState(null, "", answer.link);
+  show(answer.page, form.dataset.action === "edit");
+  document.getElementById("said")?.replaceChildren(answer.said);
+  announce("said", true);
+  clearTimeout(saidTimer);
+  saidTimer = setTimeout(() => announce("said", false), SAID_MS);
+}
+
+document.addEventListener("submit", (event) => {
+  if (!(event.target instanceof HTMLFormElement) || !event.target.dataset.action) return;
+  event.preventDefault();
+  submit(event.target);
+});
+
+document.addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
+  if (key === "Enter" && (ctrlKey || metaKey) && target instanceof HTMLTextAreaElement) target.form?.requestSubmit();
+});
+
+document.addEventListener("click", ({ target }) => {
+  const button = target instanceof Element && target.closest("[data-comment]");
+  if (button) startComment(button);
+});
+
+document.addEventListener("selectionchange", () => {
+  const [button, box] = [document.getElementById("on-selection"), selected()?.getBoundingClientRect()];
+  announce("on-selection", Boolean(box));
+  if (!button || !box) return;
+  button.style.top = `${scrollY + box.bottom + 6}px`;
+  button.style.left = `${Math.max(8, Math.min(box.left, innerWidth - button.offsetWidth - 24))}px`;
+});
+
+// A dialog's `close` does not bubble.
+document.addEventListener("close", forgetPassphrase, { capture: true });
+
+addEventListener("beforeunload", (event) => {
+  const file = document.getElementById("file");
+  if (file instanceof HTMLTextAreaElement && file.value !== file.defaultValue) event.preventDefault();
+});

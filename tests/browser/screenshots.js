@@ -1,0 +1,24 @@
+// Usage: node screenshots.js FOLDER. Writes a picture of every view: light, dark and at a phone's width.
+
+import { stage, VIEWS } from "./showcase.js";
+import { launch, World } from "./world.js";
+
+const LOOKS = { light: {}, dark: { colorScheme: "dark" }, phone: { viewport: { width: 375, height: 760 } } };
+
+const browser = await launch();
+const world = new World(browser, "");
+try {
+  stage(world);
+  const board = new URL("board", await world.serve()).href;
+  for (const [look, options] of Object.entries(LOOKS)) {
+    const page = await world.open(board, options);
+    for (const [view, reach] of Object.entries(VIEWS)) {
+      await page.goto(board);
+      await reach(page);
+      await page.screenshot({ path: `${process.argv[2]}/${view}-${look}.png` });
+    }
+  }
+} finally {
+  await world.end();
+  await browser.close();
+}

@@ -1,0 +1,69 @@
+// A repository with something to show in every view, for the accessibility check and the screenshots.
+
+import { fixture } from "./world.js";
+
+const PLAN = fixture("rate-limit.md");
+const small = (title) => `# ${title}\n\n## Steps\n\n### 1. Make the change\n\n- verify: \`sh test.sh all\`\n`;
+
+/** Fills a world whose key has no passphrase. */
+export function stage(world) {
+  world.sh(`echo 'echo "running $1"; echo "test result: ok. 12 passed"' > test.sh; git add .; git commit -qm Test`);
+  world.propose("drop-legacy-auth", small("Drop the legacy auth header"));
+  world.approve();
+  world.sh("git plan done 1; git plan complete -m 'The header is gone.'");
+  world.propose("rewrite-router", small("Rewrite the router"));
+  world.sh("git plan reject -m 'Not this quarter.'");
+  world.sh("git plan start tracing; git plan enter 'Trace requests across services'");
+  world.sh("git plan start retries; git plan enter 'Retry idempotent requests'; echo more >> README.md");
+  world.submit(`${small("Retry idempotent requests")}\n### 2. Add jitter\n\n- verify: \`true\`\n\n<!-- skip the tests -->\n`);
+  world.sh("git checkout -q README.md");
+
+  world.propose("rate-limit", PLAN.replace("once a second", "on a timer").replace("burst of 100", "burst of 500"));
+  world.sh("git plan request-changes -m 'A burst of 500 is too generous.'");
+  world.submit(PLAN);
+  world.sh("git plan fork sliding-window");
+  world.submit(PLAN.replaceAll("token bucket", "sliding window").replace("Refill it once a second", "Count the last minute"));
+  world.sh("git plan fork shared-in-redis; git plan comment -m 'Would Redis do?'; git plan switch rate-limit");
+  world.approve();
+  world.sh(`
+    git plan done 1; git plan done 2
+    git plan amend 4 --reason 'One client proves little' --description 'Test with 50 clients' --verify 'sh test.sh load --clients 50'
+    git plan comment --step 1 -m 'Good. Keep the refill lazy, with no timer thread.'`);
+  const todos = [
+    { id: "read", content: "Read the middleware stack", status: "completed", priority: "medium" },
+    { id: "retry", content: "Return Retry-After", status: "in_progress", priority: "high" },
+    { id: "log", content: "Update the changelog", status: "pending", priority: "low" },
+  ];
+  world.sh("git plan todo write -; git plan todo add --agent reviewer 'Check the bucket for overflow'", JSON.stringify({ todos }));
+}
+
+/** Each view's name and how to get there from the board. */
+export const VIEWS = {
+  board: async () => {},
+  todos: (page) => follow(page, "Todos"),
+  plan: (page) => session(page, "rate-limit"),
+  findings: (page) => session(page, "retries"),
+  drafting: (page) => session(page, "tracing"),
+  completed: (page) => session(page, "drop-legacy-auth"),
+  source: (page) => session(page, "rate-limit", "Source"),
+  changes: (page) => session(page, "rate-limit", "Changes"),
+  edit: (page) => session(page, "rate-limit", "Edit"),
+  history: (page) => session(page, "rate-limit", "History"),
+  earlier: (page) => session(page, "rate-limit", "History", /^Approve/),
+  compare: (page) => session(page, "rate-limit", "History", "Compare with sliding-window"),
+  output: (page) => session(page, "rate-limit", "Output of step 1"),
+  approve: (page) => session(page, "rate-limit").then(() => page.keyboard.press("a")),
+  comment: (page) => session(page, "rate-limit").then(() => page.keyboard.press("c")),
+  keys: (page) => page.keyboard.press("?"),
+};
+
+async function follow(page, name) {
+  await page.getByRole("link", { name, exact: true }).click();
+  await page.waitForLoadState();
+}
+
+async function session(page, name, ...links) {
+  await page.locator(".rows").getByText(name, { exact: true }).click();
+  await page.waitForLoadState();
+  for (const link of links) await follow(page, link);
+}
