@@ -22,9 +22,9 @@ pub struct Foreign {
 type Translated = (Event, Option<Arc<Plan>>);
 
 impl Foreign {
-    /// As it stands after an event of our own.
-    pub fn after(state: &State) -> Self {
-        let in_plan_mode = state.phase().mode() == Mode::Plan;
+    /// As it stands after an event of our own. A resolution may not count here, yet was one where it was `said`.
+    pub fn after(said: &Body, state: &State) -> Self {
+        let in_plan_mode = state.phase().mode() == Mode::Plan && !matches!(said, Body::PlanResolution { .. });
         let pending = state.head().filter(|_| in_plan_mode).map(|head| head.target.id.to_string());
         Self { in_plan_mode, pending, implemented: false, continuation_waits: state.continuation_waits() }
     }

@@ -1,7 +1,10 @@
 //! Every integration test, built as one binary.
 
 mod guard;
+mod history;
 mod import;
+mod lifecycle;
+mod mcp;
 pub mod shell;
 mod sync;
 mod verify;

@@ -130,7 +130,7 @@ impl Importer {
     fn entry(&mut self, line: &Line, state: Option<State>, foreign: &mut Foreign) -> Result<State> {
         if let Some(git) = &line.git {
             let state = self.ours(git, &line.body, state)?;
-            *foreign = Foreign::after(&state);
+            *foreign = Foreign::after(&line.body, &state);
             return Ok(state);
         }
         let mut state = state.map_or_else(|| self.begin(), Ok)?;

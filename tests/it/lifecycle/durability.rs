@@ -1,0 +1,98 @@
+//! A failed write changes nothing, and parallel writers lose nothing.
+
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use crate::shell::{PLAN, Shell};
+
+const LOCK: &str = ".git/refs/heads/plan/work.lock";
+
+#[test]
+fn parallel_writers_lose_nothing_on_either_backend() {
+    for format in ["files", "reftable"] {
+        let shell = Shell::empty();
+        shell.sh(&format!("git init -q --ref-format={format}; git plan start work"));
+        shell.sh("for w in 1 2 3 4 5 6 7 8; do (for n in 1 2 3 4; do git plan note $w.$n; git pack-refs --all || true; done) & done; wait");
+        let notes = shell.json(&["summary"])["notes"].as_array().unwrap().clone();
+        assert_eq!(
+            (notes.len(), notes.iter().map(ToString::to_string).collect::<BTreeSet<_>>().len()),
+            (32, 32),
+            "{format}"
+        );
+    }
+}
+
+#[test]
+fn of_parallel_enters_one_wins() {
+    let shell = Shell::repo();
+    assert_eq!(
+        shell.sh("for n in 1 2 3 4 5 6; do git plan enter Goal > /dev/null 2>&1 && echo won & done; wait"),
+        "won"
+    );
+    assert_eq!(shell.git(&["for-each-ref", "refs/heads/plan"]).lines().count(), 1);
+}
+
+#[test]
+fn a_live_gits_lock_is_never_removed_and_the_write_fails_whole() {
+    let shell = Shell::pending(PLAN);
+    let before = shell.status();
+    let mut git = shell
+        .command("git")
+        .args(["update-ref", "--stdin"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    write!(
+        git.stdin.as_ref().unwrap(),
+        "start\nverify refs/heads/plan/work {}\nprepare\n",
+        before["tip"].as_str().unwrap()
+    )
+    .unwrap();
+    let mut answers = BufReader::new(git.stdout.take().unwrap()).lines();
+    assert_eq!(answers.nth(1).unwrap().unwrap(), "prepare: ok");
+    // As if one of ours had been killed while it waited for that very lock.
+    shell.sh("mkdir -p .git/plan/moving; touch .git/plan/moving/x; ln -s refs/heads/plan/work .git/plan/moving/x.name");
+    shell.submit("A revision.").exits(3).says("work.lock is held by another process");
+    assert!(shell.cwd.join(LOCK).exists());
+    assert_eq!(shell.status(), before);
+    drop(git.stdin.take());
+    git.wait().unwrap();
+    shell.submit("A revision.").ok();
+}
+
+#[test]
+fn the_lock_of_a_killed_writer_heals() {
+    let shell = Shell::pending(PLAN);
+    // Kills the writer at the moment that it would put its lock in the ref's place.
+    shell.try_sh("strace -o /dev/null -e trace=/^rename -e inject=/^rename:signal=KILL -P \"$PWD/.git/refs/heads/plan/work.lock\" git-plan note lost");
+    assert!(shell.cwd.join(LOCK).exists(), "this test needs strace");
+    shell.plan(&["note", "kept"]).ok();
+    assert_eq!(shell.plan(&["summary"]).stdout, "user: kept\n");
+    assert!(!shell.cwd.join(LOCK).exists());
+}
+
+#[test]
+fn a_cache_can_be_corrupt_or_gone() {
+    let shell = Shell::executing(PLAN);
+    let answers = || (shell.status(), shell.json(&["list"]), shell.json(&["show"]));
+    let before = answers();
+    for damage in [
+        "printf garbage > $f",
+        ": > $f",
+        "LC_ALL=C sed -i 's/limiting/limitinx/g' $f",
+        "truncate -s 100 $f",
+        "rm $f; mkdir $f",
+    ] {
+        shell.sh(&format!("for f in .git/plan/cache/*; do {damage}; done"));
+        assert_eq!(answers(), before, "{damage}");
+    }
+}
+
+#[test]
+fn a_missing_object_is_an_error_and_not_a_state() {
+    let shell = Shell::executing(PLAN);
+    shell.sh("o=$(git rev-parse plan/work:.plans/add-rate-limiting-3f9a.md); rm -rf .git/plan/cache .git/objects/$(echo $o | sed 's|..|&/|')");
+    shell.refused(&["status"], 3, "missing_object");
+}

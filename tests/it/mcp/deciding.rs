@@ -1,0 +1,131 @@
+//! No tool call alone approves or rejects.
+
+use serde_json::{Value, json};
+
+use super::Client;
+use crate::shell::{PLAN, Shell};
+
+fn eliciting(shell: &Shell) -> Client {
+    Client::with(shell, "2025-11-25", json!({"elicitation": {"form": {}}}))
+}
+
+/// Calls `tool`, does `meanwhile`, and gives the host's question this `answer`. Returns the call's result.
+fn answered(client: &mut Client, tool: &str, answer: Value, meanwhile: impl FnOnce(&str)) -> Value {
+    let call = client.begin(tool, json!({}));
+    let question = client.receive(|message| message["method"] == "elicitation/create");
+    meanwhile(question["params"]["message"].as_str().unwrap());
+    client.send(json!({"id": question["id"], "result": answer}));
+    client.response(call)["result"]["structuredContent"].clone()
+}
+
+fn accept(content: Value) -> Value {
+    json!({"action": "accept", "content": content})
+}
+
+#[test]
+fn with_no_way_to_ask_it_names_the_command_and_can_wait_for_it() {
+    let shell = Shell::pending(PLAN);
+    let mut client = Client::connect(&shell);
+    for verb in ["approve", "reject"] {
+        let answer = client.call(&format!("plan_{verb}"), json!({}));
+        assert!(
+            answer["phase"] == "pending"
+                && answer["next"].as_str().unwrap().contains(&format!("`git plan {verb}`")),
+            "{answer}"
+        );
+    }
+    client.refused("plan_approve", json!({"approve": true}));
+    let waiting = client.begin("plan_approve", json!({"wait_seconds": 120}));
+    client.call("plan_status", json!({}));
+    shell.approve().ok();
+    assert!(client.finish(waiting)["continuation"].as_str().unwrap().contains("Implement exactly this plan"));
+}
+
+#[test]
+fn only_a_ticked_and_accepted_form_approves() {
+    let shell = Shell::pending(&format!("{PLAN}<!-- hidden -->"));
+    let mut client = eliciting(&shell);
+    for answer in [
+        json!({"action": "cancel"}),
+        json!({"action": "decline", "content": {"approve": true}}),
+        accept(json!({})),
+        accept(json!({"approve": false})),
+    ] {
+        assert_eq!(answered(&mut client, "plan_approve", answer, |_| ())["decision"], "undecided");
+    }
+    let shown = |question: &str| {
+        assert!(question.contains("<!-- hidden -->") && question.contains("1. test -f src/limit.rs"))
+    };
+    assert_eq!(
+        answered(&mut client, "plan_approve", accept(json!({"approve": true})), shown)["decision"],
+        "approved"
+    );
+    assert_eq!(shell.status()["approvals"][0]["counted"], true);
+}
+
+#[test]
+fn a_yes_is_for_the_revision_that_was_shown() {
+    let shell = Shell::pending(PLAN);
+    let swap = |_: &str| drop(shell.submit("Something else.").ok());
+    assert_eq!(
+        answered(&mut eliciting(&shell), "plan_approve", accept(json!({"approve": true})), swap)["error"]["code"],
+        "stale_digest"
+    );
+    assert_eq!(shell.phase(), "pending");
+}
+
+#[test]
+fn the_person_can_send_it_back_or_reject_it() {
+    let shell = Shell::pending(PLAN);
+    let mut client = eliciting(&shell);
+    let sent_back = answered(
+        &mut client,
+        "plan_approve",
+        accept(json!({"approve": false, "comment": "Add a test"})),
+        |_| (),
+    );
+    assert_eq!(
+        (&sent_back["decision"], &sent_back["comments"][0]["text"]),
+        (&json!("changes_requested"), &json!("Add a test"))
+    );
+    shell.submit(PLAN).ok();
+    let rejected = answered(&mut client, "plan_reject", accept(json!({"reject": true})), |_| ());
+    assert!(
+        rejected["mode"] == "default" && rejected["next"].as_str().unwrap().contains("Do not implement it"),
+        "{rejected}"
+    );
+}
+
+#[test]
+fn a_key_with_a_passphrase_is_never_asked_for_through_the_host() {
+    let shell = Shell::pending(PLAN);
+    shell.sh("ssh-keygen -q -p -a 1 -N secret -f ~/key");
+    assert_eq!(eliciting(&shell).call("plan_approve", json!({}))["decision"], "undecided");
+}
+
+#[test]
+fn on_the_stateless_protocol_an_answer_needs_its_own_question() {
+    let shell = Shell::pending(PLAN);
+    let mut client = Client::start(&shell);
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientInfo": {"name": "test", "version": "1"},
+        "io.modelcontextprotocol/clientCapabilities": {"elicitation": {"form": {}}},
+    });
+    assert!(
+        client.ask("server/discover", json!({"_meta": meta}))["result"]["instructions"]
+            .as_str()
+            .unwrap()
+            .contains("plan_enter")
+    );
+    let mut call = |ticket: Option<&Value>| {
+        let mut params = json!({"name": "plan_approve", "_meta": meta, "inputResponses": {"decision": accept(json!({"approve": true}))}});
+        ticket.inspect(|&ticket| params["requestState"] = ticket.clone());
+        client.ask("tools/call", params)["result"].clone()
+    };
+    assert_eq!(call(Some(&json!("made up")))["isError"], true);
+    let asked = call(None);
+    assert_eq!((&asked["resultType"], shell.phase().as_str()), (&json!("input_required"), "pending"));
+    assert_eq!(call(asked.get("requestState"))["structuredContent"]["decision"], "approved");
+    assert_eq!(call(asked.get("requestState"))["isError"], true);
+}

@@ -1,0 +1,7 @@
+//! The MCP server, over its real stdio. `tests/mcp` drives it with the official SDK as well.
+
+mod client;
+mod deciding;
+mod working;
+
+pub use client::Client;
