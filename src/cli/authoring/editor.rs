@@ -1,10 +1,10 @@
 //! A round with the person's editor, shared by `new` and `edit`. What they typed is never lost.
 
-use crate::cli::{Context, Outcome, input};
+use crate::cli::{Context, Outcome, input, submit};
 use crate::error::{Error, Result};
 use crate::plan::{Draft, MAX_FILE};
 use crate::process::user;
-use crate::render::outcome;
+
 use crate::text::Problem;
 use crate::workflow::Workspace;
 use crate::workflow::authoring::{AuthoringError, Sheet, Template};
@@ -41,8 +41,7 @@ impl<'a> Editor<'a> {
             return Err(Problem::new("the plan is empty, so nothing was submitted", hint).into());
         };
         let submitted = workspace.hand_in(sheet, &draft, reason).map_err(kept)?;
-        super::lint::warn(self.context, &workspace.lint(submitted.stored.draft(), &submitted.status.scope));
-        self.context.report(&submitted, outcome::submitted)
+        submit::report(self.context, &submitted)
     }
 
     /// Opens the sheet, at its fault if it has one, until it is a plan. Emptying it gives up, as in git.

@@ -7,7 +7,7 @@ use crate::cli::{Context, Outcome, input};
 use crate::error::Result;
 use crate::import::{Dialect, Note};
 use crate::plan::{MAX_FILE, StepChanges};
-use crate::render::{Ink, Look, diff, outcome};
+use crate::render::{Ink, Look, diff, outcome, review};
 use crate::session::{Phase, Progress};
 use crate::text::{self, Problem};
 use crate::workflow::authoring::{Checkout, Preview, Source, Taken};
@@ -49,7 +49,13 @@ impl Args {
             workspace.import(&source, &text)
         }?;
         context.report(&taken, |look, taken| {
-            super::lint::warn(context, if taken.changed { &taken.lint } else { &[] });
+            if taken.changed && !taken.lint.is_empty() {
+                // The notes count the source's lines, and these do not.
+                context.tell(&format!(
+                    "In the plan as stored:\n{}",
+                    review::warnings(&context.aside_look(), &taken.lint)
+                ));
+            }
             imported(look, taken)
         })
     }

@@ -71,10 +71,3 @@ fn view(look: &Look, Report { file, findings }: &Report) -> String {
         if findings.is_empty() { "No warnings".to_owned() } else { text::counted(findings.len(), "warning") }
     )
 }
-
-/// Shows the findings beside another command's answer. Their lines are the stored plan's, not the source's.
-pub fn warn(context: &Context, findings: &[Finding]) {
-    lint::brief(findings)
-        .iter()
-        .for_each(|line| context.tell(&context.aside_look().warning(&format!("in the plan, {line}"))));
-}

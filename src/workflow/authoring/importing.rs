@@ -99,13 +99,13 @@ impl Workspace {
             reason: "The source was imported again.",
             based_on: state.head().map(|head| head.target.digest),
         })?;
-        let lint = self.lint(submitted.stored.draft(), &submitted.status.scope);
+
         Ok(Taken {
             status: submitted.status,
             changed: submitted.changed,
             dialect,
             notes,
-            lint,
+            lint: submitted.lint,
             changes: Some(changes),
         })
     }

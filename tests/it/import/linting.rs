@@ -35,3 +35,10 @@ fn a_scope_in_words_has_no_outside() {
     shell.plan(&["enter", "Goal", "--scope", "the auth code"]).ok();
     shell.plan_with(&["lint", "-"], PLAN).ok();
 }
+
+#[test]
+fn whoever_submits_or_imports_is_warned() {
+    let shell = Shell::repo();
+    shell.plan_with(&["import", "-"], WEAK).ok().says("cannot fail");
+    shell.submit(&format!("{WEAK}\n###2. More")).ok().says("cannot fail").says("this is no heading");
+}
