@@ -57,7 +57,7 @@ type Outcome = Result<ExitCode>;
 
 /// Runs the command line `args`. It fails only if not even an error can be written.
 pub fn run(args: Vec<OsString>) -> io::Result<ExitCode> {
-    if let Some(code) = agents::shortcut(&args) {
+    if let Some(code) = agents::shortcut(&args).or_else(web::shortcut) {
         return Ok(code);
     }
     let args = join_color(args);

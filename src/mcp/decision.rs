@@ -81,6 +81,9 @@ impl Questions {
         let (session, waits) =
             place.with(|workspace| Ok((workspace.session()?.name, workspace.status()?.awaits_decision())))?;
         let place = &Place { chosen: Some(session), ..place.clone() };
+        if waits && let Some(reply) = in_browser(wanted, place, context).await? {
+            return Ok(CallToolResult::from(reply).into());
+        }
         let elicits = context
             .client_capabilities()
             .and_then(|can| can.elicitation)
@@ -172,6 +175,20 @@ fn form(wanted: Wanted, workspace: &Workspace) -> Result<Option<(Digest, ElicitR
     let form = serde_json::from_value(json!({"mode": "form", "message": message, "requestedSchema": schema}))
         .map_err(Problem::from)?;
     Ok((message.len() <= LONGEST_QUESTION).then_some((digest, form)))
+}
+
+/// `None` if there is no browser to open.
+async fn in_browser(
+    wanted: Wanted,
+    place: &Place,
+    context: &RequestContext<RoleServer>,
+) -> Result<Option<Reply>> {
+    slow::run(place, context, move |workspace, caller| {
+        caller.say("Waiting for the person, on the review page in their browser");
+        let waited = crate::web::ask(workspace, || caller.cancelled())?;
+        Ok(waited.map(|waited| decided(workspace, wanted, &waited)))
+    })
+    .await
 }
 
 async fn in_terminal(
