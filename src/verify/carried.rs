@@ -156,6 +156,7 @@ impl Sessions<'_> {
         match (&standing.approved, self.base.trusted.trust()) {
             (_, Trust::NoKey(reason)) => Err(VerifyError::NoTrustedKey(reason.clone()).into()),
             (Err(issue), _) => Ok(Some(issue.clone())),
+            _ if !self.began_here(standing)? => Ok(Some(Issue::Foreign)),
             (Ok(approved), _) => self.objections(&standing.revision, approved),
         }
     }

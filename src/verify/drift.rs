@@ -93,8 +93,13 @@ fn untouched(carried: &Carried, changed: &BTreeSet<String>) -> Vec<Finding> {
     // Another change may have been, or may yet be, the one for a file in the plan's own lists.
     let is_whole = carried.approved().is_some_and(|approved| approved.steps.len() == carried.steps.len());
     let is_touched = |pattern: &str| {
-        let patterns = Patterns::new([pattern]);
-        changed.contains(pattern) || changed.iter().any(|path| patterns.covers(path))
+        let (spelt, patterns) = (paths::normalize(pattern).unwrap_or_default(), Patterns::new([pattern]));
+        let start: String =
+            spelt.chars().take_while(|c| !paths::is_glob(c.encode_utf8(&mut [0; 4]))).collect();
+        changed
+            .range(start.clone()..)
+            .take_while(|path| path.starts_with(&start))
+            .any(|path| patterns.covers(path))
     };
     let mut seen = BTreeSet::new();
     planned(carried)

@@ -12,6 +12,8 @@ pub enum Issue {
     NotApproved(String),
     #[error("the plan was {0}")]
     Closed(&'static str),
+    #[error("the plan was approved in another repository: its session shares no history with the base")]
+    Foreign,
     #[error("the approval no longer stands: {how} in commit {commit}, on {place}")]
     Revoked { how: &'static str, commit: String, place: String },
     #[error("the same revision was rejected on {0}, which forked before this approval")]
@@ -65,6 +67,7 @@ impl Issue {
         let anew = "the work needs a new plan, and a new approval";
         match self {
             Self::NotApproved(_) => (Error, "not_approved", decide),
+            Self::Foreign => (Error, "foreign_session", anew),
             Self::Closed(_) => (Error, "plan_closed", anew),
             Self::Revoked { .. } => {
                 (Error, "approval_revoked", "attach from that session, or make a new plan")

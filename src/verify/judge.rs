@@ -16,7 +16,6 @@ use crate::session::{ObjectId, message};
 use crate::store::Repo;
 use crate::text::{self, yaml};
 use crate::workflow::Workspace;
-use crate::workflow::team::usable;
 
 pub struct Request<'a> {
     /// The trusted branch, if not given.
@@ -62,7 +61,7 @@ impl Workspace {
         let mut plans: Vec<_> = plans.iter().map(PlanReport::from).collect();
         let is_due = plans.iter().flat_map(|plan| &plan.steps).any(|step| step.is_due);
         if let Some(running) = request.running.as_ref().filter(|_| is_due) {
-            findings.extend(if is_local { None } else { dirt(repo, committed)? });
+            findings.extend(if is_local { None } else { dirt(repo, committed) });
             running.steps(repo, &mut plans)?;
             if running.baseline {
                 findings.extend(running.on_base(repo, base.commit, &mut plans)?);
@@ -129,13 +128,12 @@ fn new_policy(repo: &Repo, change: &Change) -> Result<Option<Finding>> {
         return Ok(None);
     }
     let file = repo.file(change.tree, Policy::PATH, yaml::MAX_BYTES)?;
-    let problem = file.and_then(|bytes| bytes.and_then(|bytes| usable(&Policy::parse(&bytes)?)).err());
+    let problem = file.and_then(|bytes| bytes.and_then(|bytes| Policy::parse(&bytes)?.usable()).err());
     Ok(problem.map(|problem| Issue::UnusablePolicy(Box::new(problem)).at(Policy::PATH)))
 }
 
-fn dirt(repo: &Repo, committed: ObjectId) -> Result<Option<Finding>> {
-    let working = repo.working_tree()?;
-    let paths =
-        if working == committed { Vec::new() } else { repo.git().changed_paths(committed, working)? };
-    Ok((!paths.is_empty()).then(|| Issue::Dirty(text::listed(&paths)).into()))
+/// Only a warning, so it must not fail where the git directory is read-only.
+fn dirt(repo: &Repo, committed: ObjectId) -> Option<Finding> {
+    let working = repo.working_tree().ok().filter(|&working| working != committed)?;
+    Some(Issue::Dirty(text::listed(&repo.git().changed_paths(committed, working).ok()?)).into())
 }

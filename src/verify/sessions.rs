@@ -1,5 +1,7 @@
 //! Every copy of every session that this repository has: local, fetched and archived.
 
+use git2::ErrorCode;
+
 use super::VerifyError;
 use super::change::Base;
 use super::receipt::Receipt;
@@ -75,6 +77,19 @@ impl<'a> Sessions<'a> {
         match Standing::replay(self.repo, &self.base.trusted, tip, plan) {
             Err(error) if matches!(error.as_a(), Some(StoreError::NotInSession(_))) => Ok(None),
             standing => standing,
+        }
+    }
+
+    /// People sign for several repositories with one key. What ties an approval to this one is the commit
+    /// that its session grew from, unless the repository had none yet.
+    pub fn began_here(&self, standing: &Standing) -> Result<bool> {
+        let Some(origin) = self.repo.commit(standing.start)?.parent() else { return Ok(true) };
+        match self.repo.raw().merge_base(oid(origin)?, oid(self.base.commit)?) {
+            Err(error) if error.code() != ErrorCode::NotFound => Err(error.into()),
+            Err(_) if self.repo.raw().is_shallow() => {
+                Err(VerifyError::MissingHistory(self.base.name.clone()).into())
+            }
+            joint => Ok(joint.is_ok()),
         }
     }
 

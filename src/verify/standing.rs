@@ -8,13 +8,14 @@ use super::receipt::Delivery;
 use super::sessions::Tip;
 use crate::error::Result;
 use crate::plan::{Plan, PlanId, StepChanges, StepId, dependency_order};
-use crate::session::{Approval, Closed, Outcome, Revision, SessionName, State, StepStatus};
+use crate::session::{Approval, Closed, ObjectId, Outcome, Revision, SessionName, State, StepStatus};
 use crate::store::{Repo, Trusted};
 use crate::text::Digest;
 
 pub struct Standing {
     pub session: SessionName,
     pub session_id: String,
+    pub start: ObjectId,
     /// The latest approved revision, or why there is none.
     pub approved: Result<Approved, Issue>,
     /// The revision in force, or else the latest.
@@ -55,7 +56,15 @@ impl Standing {
             (None, None) => return Ok(None),
         };
         let (session, session_id) = (tip.name.clone(), state.history.session);
-        Ok(Some(Self { session, session_id, approved, revision, revisions, later }))
+        Ok(Some(Self {
+            session,
+            session_id,
+            start: state.history.start,
+            approved,
+            revision,
+            revisions,
+            later,
+        }))
     }
 
     /// The steps of `plan` that `deliveries` have delivered. One that was amended since, and all that

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::progress::Progress;
 use crate::cli::{Context, Outcome, input};
-use crate::error::{Class, Result, Trying};
+use crate::error::{Class, Error, Result, Trying};
 use crate::plan::StepId;
 use crate::render::report;
 use crate::verify::{Report, Request, Running, Shard};
@@ -68,11 +68,7 @@ impl Args {
     pub fn run(self, context: &Context) -> Outcome {
         let report = match self.judge(context) {
             Ok(report) => report,
-            Err(error) => {
-                // The cause matters more than a report of it that cannot be written.
-                let _ = self.publish(context, &Report::undecided(&error));
-                return Err(error);
-            }
+            Err(error) => return self.give_up(context, &error),
         };
         context.print(&if context.json() {
             report::json(&report)
@@ -81,6 +77,18 @@ impl Args {
         })?;
         self.publish(context, &report)?;
         Ok(if report.ok { ExitCode::SUCCESS } else { (Class::Refused as u8).into() })
+    }
+
+    /// The error may quote a pull request's session, so it needs the same care in a log as a report does.
+    fn give_up(&self, context: &Context, error: &Error) -> Outcome {
+        // The cause matters more than a report of it that cannot be written.
+        let _ = self.publish(context, &Report::undecided(error));
+        if context.json() {
+            context.print(&report::json(&error.to_json()))?;
+        } else {
+            context.tell(&report::inert(&context.wording(error)));
+        }
+        Ok((error.advice().class as u8).into())
     }
 
     fn judge(&self, context: &Context) -> Result<Report> {

@@ -19,9 +19,9 @@ use crate::verify::{Finding, Outcome, PlanReport, Report, Role, StepReport, Subj
 /// How many findings of one kind a person is shown. JSON and JUnit have them all.
 const SHOWN: usize = 50;
 
-/// The report as JSON that is also safe in a log.
-pub fn json(report: &Report) -> String {
-    let json = serde_json::to_string_pretty(report).unwrap_or_default();
+/// JSON that is also safe in a log.
+pub fn json(value: &impl serde::Serialize) -> String {
+    let json = serde_json::to_string_pretty(value).unwrap_or_default();
     json.replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b") + "\n"
 }
 

@@ -20,7 +20,11 @@ pub fn attached(look: &Look, attached: &Attached) -> String {
         out += &look.warning("git ignores these files, and CI needs them");
     }
     let force = if attached.ignored { "-f " } else { "" };
-    out + &look.next(&format!("git add {force}{} && git plan sync", attached.files.join(" ")))
+    out += &look.hang(
+        "",
+        "Commit the plan and its receipt with the code. `git plan sync` pushes the session for CI.",
+    );
+    out + &look.next(&format!("git add {force}{}", attached.files.join(" ")))
 }
 
 pub fn founded(look: &Look, founded: &Founded) -> String {

@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 
 pub use found::{Ci, Founded, Founding, UNSET_SOURCE};
-pub use roster::{Member, Roster, Standing, usable};
+pub use roster::{Member, Roster, Standing};
 
 use super::Workspace;
 use crate::error::Result;

@@ -40,16 +40,19 @@ pub enum Standing {
     Removed,
 }
 
-/// Refuses a policy under which no plan could ever be approved.
-pub fn usable(policy: &Policy) -> Result<(), Problem> {
-    let can_sign =
-        |one: &&Approver| !one.keys.is_empty() || (one.login.is_some() && !policy.delegates.is_empty());
-    let people = policy.approvers.iter().filter(can_sign).map(|one| &one.name).collect::<BTreeSet<_>>().len();
-    if people >= policy.quorum {
-        return Ok(());
+impl Policy {
+    /// Refuses a policy under which no plan could ever be approved.
+    pub fn usable(&self) -> Result<(), Problem> {
+        let can_sign =
+            |one: &&Approver| !one.keys.is_empty() || (one.login.is_some() && !self.delegates.is_empty());
+        let people =
+            self.approvers.iter().filter(can_sign).map(|one| &one.name).collect::<BTreeSet<_>>().len();
+        if people >= self.quorum {
+            return Ok(());
+        }
+        let message = format!("`quorum` is {}, and {} could sign", self.quorum, counted(people, "approver"));
+        Err(Problem::new(message, "add an approver with a key first, or lower `quorum`"))
     }
-    let message = format!("`quorum` is {}, and {} could sign", policy.quorum, counted(people, "approver"));
-    Err(Problem::new(message, "add an approver with a key first, or lower `quorum`"))
 }
 
 impl Workspace {
@@ -125,7 +128,7 @@ impl Workspace {
                 );
                 return Err(Problem::new(message, "`git plan approver list` shows who it lists"));
             }
-            usable(policy)
+            policy.usable()
         })
     }
 

@@ -165,3 +165,15 @@ fn the_gitlab_job_verifies_a_merge_request() {
         assert!(runner.read("git-plan.xml").contains("failures=\"0\""));
     }
 }
+
+#[test]
+fn by_default_the_binary_is_built_from_the_actions_own_source() {
+    let forge = Forge::new("acme/app");
+    let cargo = format!(
+        "#!/bin/sh\necho \"$PWD: $*\" > \"$RUNNER_TEMP/call\"; cp '{BINARY}' \"$RUNNER_TEMP/git-plan/bin\""
+    );
+    forge.author.write("../bin/cargo", cargo);
+    forge.author.sh("chmod +x ../bin/cargo");
+    forge.act("pull_request", &[("binary", "")]).ok();
+    assert!(forge.author.read("../temp/call").starts_with(&format!("{ROOT}: install --quiet --locked")));
+}

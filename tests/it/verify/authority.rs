@@ -112,6 +112,17 @@ fn an_approval_of_another_plan_does_not_count() {
 }
 
 #[test]
+fn an_approval_from_another_repository_does_not_count() {
+    let asha = delivered();
+    asha.sh("git init -q ../other");
+    let other = asha.cd("../other");
+    other.commit_policy(&[("asha", &asha)], "");
+    other.sh("git fetch -q ../repo plan/work:plan/work change:theirs");
+    other.commit_after("git checkout -qb change; git checkout -q theirs -- a b c .plans");
+    other.fails("foreign_session");
+}
+
+#[test]
 fn a_cancelled_plan_fails() {
     let asha = delivered();
     asha.plan(&["cancel"]).ok();
@@ -203,7 +214,9 @@ fn what_is_missing_or_unreadable_is_never_a_pass() {
     let asha = delivered();
     asha.sh("git tag kept plan/work; git branch -D plan/work");
     asha.cannot_tell("missing_session");
-    asha.begin_again();
+    // Another session of that name, with the same plan approved.
+    asha.propose("work", THREE);
+    asha.approve().ok();
     asha.cannot_tell("missing_session");
     asha.sh("git branch -f plan/work $(git commit-tree -m Odd -m 'Plan-Event: odd' -p kept kept:)");
     asha.cannot_tell("invalid_history");
@@ -217,14 +230,6 @@ fn what_is_missing_or_unreadable_is_never_a_pass() {
     asha.cannot_tell("missing_history");
     asha.sh("git branch -D main");
     asha.cannot_tell("missing_history");
-}
-
-impl Shell {
-    /// Another session with the name `work`, and the same plan approved.
-    fn begin_again(&self) {
-        self.propose("work", THREE);
-        self.approve().ok();
-    }
 }
 
 #[test]
@@ -243,6 +248,7 @@ fn neither_replace_refs_nor_the_cache_have_a_say() {
     let asha = delivered();
     asha.sh("git plan cancel; git replace plan/work plan/work~; git plan status");
     asha.fails("plan_closed");
+    assert!(asha.cwd.join(".git/plan/cache").exists());
     asha.sh("git branch -f plan/work $(git --no-replace-objects rev-parse plan/work~); rm -r .git/plan");
     asha.passes();
     assert!(!asha.cwd.join(".git/plan/cache").exists());
@@ -263,4 +269,15 @@ fn a_receipt_must_say_what_the_approved_plan_has() {
         asha.commit_after("");
         asha.fails("bad_receipt");
     }
+}
+
+#[test]
+fn a_fork_that_was_fetched_only_in_part_cannot_hide_a_cancellation() {
+    let asha = delivered();
+    asha.sh("git clone -q . ../part; git plan fork other; git plan cancel; git plan note Later");
+    let part = asha.cd("../part");
+    part.sh("git branch main origin/main");
+    part.passes();
+    part.sh("git fetch -q --depth 1 file://$PWD/../repo plan/other:plan/other");
+    part.cannot_tell("missing_history");
 }

@@ -126,3 +126,13 @@ fn the_terminal_report_reads_well() {
     Failed: 1 asserted, 1 skipped, 1 failed, 1 error, 1 warning
     ");
 }
+
+#[test]
+fn an_error_that_quotes_a_session_is_as_safe_in_a_log() {
+    let asha = delivered();
+    asha.sh("git branch -f plan/work $(git commit-tree -m Odd -m 'Plan-Event: ##[error]x' -p plan/work plan/work:)");
+    for options in [["--github"], ["--json"]] {
+        let run = asha.ci(&options).exits(3).says("error]x");
+        assert!(!(run.stdout + &run.stderr).contains("##["));
+    }
+}

@@ -105,3 +105,15 @@ fn a_command_cannot_change_the_verdict_on_its_own_change() {
     asha.deliver("touch a b", "");
     asha.fails("drift");
 }
+
+/// A pipe's reader sees its end only once every process that holds it is gone.
+#[test]
+fn nothing_that_a_command_started_outlives_it_or_verify() {
+    let asha = attached(&[
+        "- verify: `exec 3<> ../first; sleep 600 &`",
+        "- verify: `(echo > ../first) & cat ../first && touch ../ended`",
+        "- verify: `exec 3> ../second; kill -KILL $PPID; sleep 600`",
+    ]);
+    asha.sh("mkfifo ../first ../second; git-plan verify --timeout 30 & timeout 60 cat ../second");
+    assert!(asha.scratch("ended").exists());
+}
