@@ -89,10 +89,14 @@ fn reads_like_prose(command: &str) -> bool {
 }
 
 fn missing_program(parts: &[Part], command: &str, exists: &mut dyn FnMut(&str) -> bool) -> Option<String> {
+    if command.contains("PATH=") {
+        return None;
+    }
     let mut moved = false;
     // After these, there is no telling where programs are looked for.
-    let programs = parts.iter().filter_map(Part::program).take_while(|name| name != "." && name != "source");
-    programs.filter(|_| !command.contains("PATH=")).find(|name| {
+    let mut programs =
+        parts.iter().filter_map(Part::program).take_while(|name| name != "." && name != "source");
+    programs.find(|name| {
         moved |= name == "cd";
         !(moved && name.contains('/') || exists(name))
     })
