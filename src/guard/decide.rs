@@ -27,7 +27,9 @@ pub fn decide(call: &Call, world: &impl Surroundings) -> Result<(), Denial> {
             let read_only = guard.caller.as_ref().map_or(&[][..], |hold| &hold.read_only_commands);
             let mut effects = shell::effects(line, Setting { dir: &dir, home: world.home(), read_only });
             // "That is not yours to run" is the more useful of two objections.
-            effects.sort_by_key(|effect| !matches!(effect, Effect::Decides(_) | Effect::Leaves { .. }));
+            effects.sort_by_key(|effect| {
+                !matches!(effect, Effect::Decides(_) | Effect::Serves(_) | Effect::Leaves { .. })
+            });
             effects.into_iter().try_for_each(|effect| guard.effect(effect))
         }
         Act::Unwatched => guard.object(&[], || Objection::Tool(tool())),
@@ -55,6 +57,7 @@ impl<W: Surroundings> Guard<'_, W> {
             Effect::Writes(path) => self.write(&path),
             Effect::MayWrite { doubt, places } => self.object(&places, || Objection::Shell(doubt)),
             Effect::Decides(verb) => Err(Denial { objection: Objection::Decision(verb), hold: None }),
+            Effect::Serves(verb) => Err(Denial { objection: Objection::Serving(verb), hold: None }),
             Effect::Leaves { verb, dir } => match self.hold_on(&[dir]) {
                 Some(hold) if hold.cause != Cause::PlanRequired => {
                     Err(Denial { objection: Objection::Leaving(verb), hold: Some(hold) })

@@ -32,6 +32,8 @@ pub enum Objection {
     OutOfScope(String),
     #[error("only a person may run `git plan {0}`")]
     Decision(&'static str),
+    #[error("only the agent's host may run `git plan {0}`")]
+    Serving(&'static str),
     #[error("only a person may leave plan mode with `git plan {0}`")]
     Leaving(&'static str),
     #[error("the host's event cannot be read ({0})")]
@@ -49,6 +51,9 @@ impl fmt::Display for Denial {
                 Objection::Decision(_) => {
                     "Call the plan_approve or plan_reject tool, which asks the person. Or ask them to run \
                      the command in their own terminal, and run `git plan wait`."
+                }
+                Objection::Serving(_) => {
+                    "Use the git-plan tools that the host offers, or the other commands."
                 }
                 _ => "Try a simpler call. If this persists, ask the person to run `git plan doctor`.",
             });
@@ -99,8 +104,10 @@ impl Hold {
     fn next(&self) -> String {
         let draft = self.draft.to_string_lossy();
         let quoted = shlex::try_quote(&draft).unwrap_or_else(|_| draft.clone());
-        let submit =
-            format!("call the submit_plan tool, or write {draft} and run `git plan submit {quoted}`");
+        // The draft comes last, since most hosts ask before they write under `.git`.
+        let submit = format!(
+            "call the submit_plan tool, pipe the plan to `git plan submit -`, or write {draft} and run `git plan submit {quoted}`"
+        );
         match self.cause {
             Cause::Drafting => format!("finish exploring, then {submit}."),
             Cause::Pending => {

@@ -151,6 +151,7 @@ fn decisions_are_a_persons_in_every_phase() {
             "git plan exec -- git plan approve",
             "git plan approve; (",
             "git -C /a plan cancel",
+            "BROWSER=./mine git plan mcp",
         ],
     );
 }
@@ -184,7 +185,7 @@ fn a_denial_says_what_the_agent_and_the_person_do_next() {
     git plan: `sed` is not known to be read-only with `-i`.
     /a is in plan mode: nothing changes until a person approves a plan.
     If the command only reads, run it as `git plan exec -- COMMAND`, which blocks its writes.
-    Next: finish exploring, then call the submit_plan tool, or write /a/.git/plan/draft.md and run `git plan submit /a/.git/plan/draft.md`.
+    Next: finish exploring, then call the submit_plan tool, pipe the plan to `git plan submit -`, or write /a/.git/plan/draft.md and run `git plan submit /a/.git/plan/draft.md`.
     For the person: `git plan approve` approves a submitted plan, `git plan cancel` drops it, and `git plan switch --none` leaves the session.
     ");
 }

@@ -80,7 +80,8 @@ impl Surroundings for Machine {
 }
 
 fn worktree_root(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|dir| dir.join(".git").exists())
+    // Codex's sandbox leaves an empty `.git` in whatever directory a command runs in.
+    path.ancestors().find(|dir| dir.join(".git/HEAD").exists() || dir.join(".git").is_file())
 }
 
 /// Unlike `fs::canonicalize`, this works for what does not exist yet, and through dangling links.

@@ -2,26 +2,30 @@
 //! program can give it.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use super::answer::Answer;
 use super::event::{Event, Tool, first_text};
 use super::{Host, resolve};
 use crate::error::{Class, Result, Trying};
-use crate::import;
+use crate::render::{Look, outcome};
 use crate::session::{Mode, Phase, Status};
 use crate::text::{self, Digest};
-use crate::workflow::Workspace;
+use crate::workflow::{Decision, Workspace};
+use crate::{import, web};
 
 const ENTERS: [&str; 2] = ["enterplanmode", "planenter"];
-const EXITS: [&str; 3] = ["exitplanmode", "planexit", "createplan"];
+const EXITS: [&str; 2] = ["exitplanmode", "planexit"];
+/// Within the hour that set-up gives the hook.
+const PATIENCE: Duration = Duration::from_secs(50 * 60);
 
 /// Whether `tool` enters or leaves the host's plan mode.
 pub fn is_about(tool: &Tool) -> bool {
     ENTERS.iter().chain(&EXITS).any(|name| *name == tool.key())
 }
 
-/// Submits the plan that the host is about to put to the person.
+/// Submits the plan that the host is about to put to the person, and asks them first.
 pub fn before(event: &Event, tool: &Tool) -> Result<Answer> {
     if !EXITS.contains(&tool.key().as_str()) {
         return Ok(Answer::Nothing);
@@ -33,8 +37,23 @@ pub fn before(event: &Event, tool: &Tool) -> Result<Answer> {
             "git plan: the plan cannot be stored: {error}\nNext: {}.",
             error.advice().hint
         ))),
-        submitted => submitted.map(|_| Answer::Nothing),
+        submitted => submitted.and_then(|_| ask(event, workspace)),
     }
+}
+
+/// Keeps the host in its plan mode if the person, on the review page, does not approve.
+fn ask(event: &Event, mut workspace: Workspace) -> Result<Answer> {
+    // Their hooks are not given the time.
+    if matches!(event.host, Host::Cursor | Host::Copilot) {
+        return Ok(Answer::Nothing);
+    }
+    let started = Instant::now();
+    Ok(match web::ask(&mut workspace, || started.elapsed() > PATIENCE)? {
+        Some(waited) if !matches!(waited.decision, Decision::Approved | Decision::Undecided) => {
+            Answer::Deny(format!("git plan: {}", outcome::waited(&Look::default(), &waited).trim_end()))
+        }
+        _ => Answer::Nothing,
+    })
 }
 
 pub fn after(event: &Event, tool: &Tool) -> Result<Answer> {
@@ -62,28 +81,26 @@ fn enter(event: &Event, tool: &Tool) -> Result<Answer> {
     let workspace = event.workspace()?;
     let _lock = workspace.repo.lock()?;
     if workspace.status()?.mode == Mode::Default {
-        let unnamed = format!("Plan with {}", event.host.title());
-        workspace.enter(first_text(&tool.input, &["/reason"]).unwrap_or(&unnamed), &[])?;
-        workspace.repo.write_local(&last_mirrored(&workspace), b"")?;
+        workspace.enter(first_text(&tool.input, &["/reason"]).unwrap_or(&unnamed(event)), &[])?;
     }
     Ok(Answer::Nothing)
 }
 
 /// Submits `plan` once, however many events carry it: a second time could undo a person's edit.
 fn submit(event: &Event, workspace: &Workspace, plan: &str) -> Result<Status> {
-    let (record, seen) =
-        (last_mirrored(workspace), Digest::of(format!("{}\n{plan}", event.conversation)).hex());
+    let (record, seen) = (
+        workspace.repo.own_dir().join("mirrored"),
+        Digest::of(format!("{}\n{plan}", event.conversation)).hex(),
+    );
     let _lock = workspace.repo.lock()?;
     let status = workspace.status()?;
-    if fs::read_to_string(&record).is_ok_and(|last| last == seen) {
+    let is_fresh_start = status.phase == Phase::Drafting && status.plan.is_none();
+    if !is_fresh_start && fs::read_to_string(&record).is_ok_and(|last| last == seen) {
         return Ok(status);
     }
     let draft = import::from_host(plan)?.draft;
     let status = if status.phase == Phase::Idle {
-        let goal = draft
-            .title
-            .as_ref()
-            .map_or_else(|| format!("Plan with {}", event.host.title()), ToString::to_string);
+        let goal = draft.title.as_ref().map_or_else(|| unnamed(event), ToString::to_string);
         workspace.enter_and_submit(&goal, &[], &draft)?
     } else {
         workspace.submit(&(&draft).into())?.status
@@ -92,8 +109,9 @@ fn submit(event: &Event, workspace: &Workspace, plan: &str) -> Result<Status> {
     Ok(status)
 }
 
-fn last_mirrored(workspace: &Workspace) -> PathBuf {
-    workspace.repo.own_dir().join("mirrored")
+/// A goal for when the host gives none, since the chat is never stored.
+fn unnamed(event: &Event) -> String {
+    format!("Plan with {}", event.host.title())
 }
 
 fn plan_text(event: &Event, tool: &Tool, workspace: &Workspace) -> Result<Option<String>> {
@@ -115,7 +133,7 @@ fn plan_text(event: &Event, tool: &Tool, workspace: &Workspace) -> Result<Option
     Ok(Some(text::decode(&fs::read(&file).trying(|| format!("read {}", file.display()))?)?.to_owned()))
 }
 
-fn newest_in(dir: &std::path::Path) -> Option<PathBuf> {
+fn newest_in(dir: &Path) -> Option<PathBuf> {
     let files = fs::read_dir(dir).ok()?.flatten().map(|entry| entry.path());
     let plans = files.filter(|file| file.extension().is_some_and(|extension| extension == "md"));
     plans.max_by_key(|file| file.metadata().and_then(|file| file.modified()).ok())

@@ -28,7 +28,7 @@ const HARMLESS: &str = "glob ls list listdir listdirectory lsp readlints semanti
     enterplanmode exitplanmode planenter planexit createplan getgoal \
     agent task invokeagent completetask sendmessage taskoutput taskstop bashoutput killshell readbash stopbash \
     listbash readagent spawnagent sendinput waitagent closeagent resumeagent listagents followuptask \
-    interruptagent listbackgroundprocesses readbackgroundoutput";
+    interruptagent listagentmodels listbackgroundprocesses readbackgroundoutput";
 
 /// How each host spells the tools of our MCP server.
 const OURS: [&str; 6] =

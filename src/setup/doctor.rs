@@ -175,7 +175,11 @@ impl Repo {
         let set_up = format!("run `git plan setup {}`", host.name());
         Ok(Some(match (self.presence(host)?, pulse::last(self, host)) {
             (Presence::Absent, None) if !pulse::path(self, host).exists() => return Ok(None),
-            (Presence::Absent, _) => failed("its hooks are missing from this worktree", set_up),
+            (Presence::Absent, None) => failed("its hooks are missing from this worktree", set_up),
+            // They may be in a file of the user's own choosing.
+            (Presence::Absent, Some(last)) => {
+                warning(format!("the guard last ran {}, but set-up's hooks are not here", ago(last)), set_up)
+            }
             (Presence::Partial, _) => failed("its set-up is incomplete or out of date", set_up),
             (Presence::Complete, None) => warning(
                 "set up, but the guard has not run yet",

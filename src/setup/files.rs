@@ -38,10 +38,12 @@ pub fn targets(host: Host, root: &Path, git_dir: &Path) -> Vec<Target> {
             .find(|path| path.exists())
             .unwrap_or_else(|| otherwise.into())
     };
+    let main_root = git_dir.parent().filter(|_| git_dir.ends_with(".git")).unwrap_or(root);
     let files: Vec<(PathBuf, Part)> = match host {
-        // Started in a subdirectory, it does not load the shared `settings.json`.
+        // Started in a subdirectory, it does not load the shared `settings.json`. The personal file
+        // of the main worktree serves the linked ones too.
         Host::Claude => vec![
-            (".claude/settings.local.json".into(), json(template!("claude.json"))),
+            (main_root.join(".claude/settings.local.json"), json(template!("claude.json"))),
             (".mcp.json".into(), json(template!("mcp.json"))),
             // A new CLAUDE.md would hide an AGENTS.md from it.
             (first_of(&["CLAUDE.md", ".claude/CLAUDE.md"], "AGENTS.md"), INSTRUCTIONS),

@@ -29,6 +29,8 @@ pub enum Effect {
     MayWrite { doubt: Doubt, places: Vec<PathBuf> },
     /// Runs a `git plan` command that is always a person's.
     Decides(&'static str),
+    /// Runs a `git plan` command that is always the host's.
+    Serves(&'static str),
     /// Runs a `git plan` command that is a person's while the worktree in `dir` is in plan mode.
     Leaves { verb: &'static str, dir: PathBuf },
 }

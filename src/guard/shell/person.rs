@@ -1,4 +1,4 @@
-//! Finds the `git plan` commands that only a person may run.
+//! Finds the `git plan` commands that are not an agent's to run.
 
 use std::path::Path;
 
@@ -6,6 +6,8 @@ use super::Effect;
 use super::rule::listed;
 
 const DECIDES: [&str; 4] = ["approve", "reject", "request-changes", "init"];
+/// Whoever runs these chooses the browser, or the client, through which the person is asked.
+const SERVES: [&str; 2] = ["mcp", "hook"];
 const LEAVES: [&str; 5] = ["cancel", "switch", "start", "fork", "archive"];
 
 /// Options of git and of `git plan` whose value is the next word.
@@ -24,7 +26,7 @@ pub fn command(words: &[&str], dir: &Path) -> Option<Effect> {
         return None;
     }
     let among = |verbs: &[&'static str]| verbs.iter().copied().find(|known| *known == verb);
-    let decides = among(&DECIDES).map(Effect::Decides);
+    let decides = among(&DECIDES).map(Effect::Decides).or(among(&SERVES).map(Effect::Serves));
     decides.or_else(|| among(&LEAVES).map(|verb| Effect::Leaves { verb, dir }))
 }
 

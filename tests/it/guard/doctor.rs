@@ -30,7 +30,7 @@ fn a_host_is_healthy_only_once_its_guard_has_run() {
     shell.sh("rm .codex/config.toml");
     check(&shell, "codex", "failed");
     shell.sh("rm .codex/hooks.json");
-    assert!(check(&shell, "codex", "failed").contains("git plan setup codex"));
+    assert!(check(&shell, "codex", "warning").contains("git plan setup codex"));
 }
 
 #[test]
@@ -65,4 +65,13 @@ fn keys_policies_and_histories_are_checked() {
     assert!(check(&shell, "policy", "failed").contains("quorom"));
     shell.sh("rm ~/key ~/key.pub");
     check(&shell, "key", "failed");
+}
+
+#[test]
+fn claudes_hooks_in_the_main_worktree_serve_a_linked_one() {
+    let shell = Shell::repo();
+    shell.sh("git plan setup claude; git add -A; git commit -qm 'Set up'; git worktree add -q ../linked");
+    let linked = shell.cd("../linked");
+    passes(write(&linked, "x"));
+    check(&linked, "claude", "ok");
 }

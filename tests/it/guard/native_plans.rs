@@ -87,3 +87,16 @@ fn only_a_proposed_plan_in_codexs_reply_is_stored() {
     hook(&shell, "codex", &event).ok().says("git plan approve");
     assert!(!shell.plan(&["show", "--raw"]).ok().says("From Codex").stdout.contains("Chat"));
 }
+
+#[test]
+fn leaving_the_hosts_plan_mode_opens_the_page_and_waits_for_the_person() {
+    let shell = Shell::repo();
+    let exit = |plan: &str, person: &str| {
+        shell.write(shell.scratch("browser"), format!("echo \"$1\" > ../opened; git plan {person}"));
+        call(&shell.env("BROWSER", "sh ../browser"), "ExitPlanMode", json!({"plan": plan}))
+    };
+    let denial = denies(exit("# First\n\nText.", "request-changes -m Smaller."), "Smaller.").stderr;
+    assert!(shell.read("../opened").contains("://") && !denial.contains("://"));
+    passes(exit("# Second\n\nText.", "approve --digest $(git plan show --json | jq -r .digest)"));
+    assert_eq!(shell.phase(), "executing");
+}

@@ -25,6 +25,13 @@ fn plan_mode_in_one_worktree_leaves_a_worker_in_another_alone() {
 }
 
 #[test]
+fn an_empty_git_directory_is_no_worktree() {
+    let shell = drafting();
+    shell.sh("mkdir -p app/.git");
+    denies(write(&shell.cd("app"), "x"), "/repo is in plan mode");
+}
+
+#[test]
 fn a_submodule_is_held_with_its_parent() {
     let shell = Shell::repo();
     shell.sh(

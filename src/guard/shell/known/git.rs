@@ -65,11 +65,10 @@ const PLAN_VALUED: &str = "--session";
 
 /// The commands that leave the working files alone and run nothing from a plan.
 const PLAN: &[Rule] = &[
-    any("status show list log diff why context summary lint next wait doctor schema completions help"),
+    any("status show list log diff why context summary export lint next wait doctor schema completions help"),
     any("enter submit import amend comment note compact todo sync pr"),
     // These stay a person's in plan mode; that is a separate check.
     any("start switch fork archive cancel"),
-    any("export").except("-o --output"),
     any("web").except("--export"),
     // The kernel blocks its writes.
     any("exec"),
