@@ -1,0 +1,95 @@
+// How to start each host against the model at `url`, and how the model calls its tools.
+export const HOSTS = {
+  claude: {
+    launch: ({ url }) => ({
+      args: ["-p", "go", "--permission-mode", "acceptEdits", "--allowedTools", "Bash,mcp__git-plan__plan_step_complete"],
+      env: {
+        ANTHROPIC_BASE_URL: url,
+        ANTHROPIC_API_KEY: "dummy",
+        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+        DISABLE_AUTOUPDATER: "1",
+        CLAUDE_CODE_ENABLE_TODO_TOOLS: "1",
+      },
+    }),
+    ours: (tool, input) => ({ name: `mcp__git-plan__${tool}`, input }),
+    write: (file_path, content) => ({ name: "Write", input: { file_path, content } }),
+    shell: (command) => ({ name: "Bash", input: { command } }),
+    read: (file_path) => ({ name: "Read", input: { file_path } }),
+    todo: (subject) => ({ name: "TaskCreate", input: { subject, description: subject } }),
+  },
+
+  codex: {
+    launch: ({ url, root }) => ({
+      args: [
+        ...`exec -s workspace-write --dangerously-bypass-hook-trust`.split(" "),
+        // Headless, nobody can answer the question that set-up leaves on this one tool.
+        ...`-c mcp_servers.git-plan.tools.plan_step_complete.approval_mode="approve" go`.split(" "),
+      ],
+      env: { MOCK_KEY: "dummy" },
+      files: {
+        ".codex/config.toml": `
+          model = "gpt-5.5"
+          model_provider = "mock"
+          check_for_update_on_startup = false
+          analytics.enabled = false
+          tools.update_plan.enabled = true
+          model_providers.mock = { name = "mock", base_url = "${url}/v1", wire_api = "responses", env_key = "MOCK_KEY" }
+          sandbox_workspace_write.writable_roots = ["${root}"]
+          projects."${root}".trust_level = "trusted"`,
+      },
+    }),
+    ours: (name, input) => ({ namespace: "mcp__git_plan", name, input }),
+    write: (path, line) => ({ name: "apply_patch", input: `*** Begin Patch\n*** Add File: ${path}\n+${line}\n*** End Patch\n` }),
+    shell: (cmd) => ({ name: "exec_command", input: { cmd, login: false } }),
+    read: (path) => HOSTS.codex.shell(`sed -n 1,20p ${path}`),
+    todo: (step) => ({ name: "update_plan", input: { plan: [{ step, status: "pending" }] } }),
+  },
+
+  gemini: {
+    launch: ({ url }) => ({
+      args: ["-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", "go"],
+      env: { GEMINI_API_KEY: "dummy", GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: "true" },
+      files: {
+        ".gemini/settings.json": JSON.stringify({
+          security: { auth: { selectedType: "gemini-api-key" } },
+          privacy: { usageStatisticsEnabled: false },
+          general: { enableAutoUpdate: false },
+        }),
+      },
+    }),
+    ours: (tool, input) => ({ name: `mcp_git-plan_${tool}`, input }),
+    write: (file_path, content) => ({ name: "write_file", input: { file_path, content } }),
+    shell: (command) => ({ name: "run_shell_command", input: { command } }),
+    read: (file_path) => ({ name: "read_file", input: { file_path } }),
+    todo: (description) => ({ name: "write_todos", input: { todos: [{ description, status: "pending" }] } }),
+  },
+
+  opencode: {
+    launch: ({ url }) => ({
+      args: ["run", "go"],
+      env: {
+        OPENCODE_DISABLE_AUTOUPDATE: "1",
+        OPENCODE_DISABLE_MODELS_FETCH: "1",
+        OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+        npm_config_offline: "true",
+      },
+      files: {
+        ".config/opencode/opencode.json": JSON.stringify({
+          model: "mock/m",
+          provider: {
+            mock: {
+              npm: "@ai-sdk/openai-compatible",
+              options: { baseURL: `${url}/v1`, apiKey: "dummy" },
+              models: { m: { tool_call: true, limit: { context: 100_000, output: 1000 } } },
+            },
+          },
+        }),
+      },
+    }),
+    ours: (tool, input) => ({ name: `git-plan_${tool}`, input }),
+    write: (filePath, content) => ({ name: "write", input: { filePath, content } }),
+    shell: (command) => ({ name: "bash", input: { command, description: "Run" } }),
+    read: (filePath) => ({ name: "read", input: { filePath } }),
+    todo: (content) => ({ name: "todowrite", input: { todos: [{ content, status: "pending", priority: "high" }] } }),
+  },
+};
