@@ -59,8 +59,15 @@ impl Error {
     /// The error as programs get it: `{"error": {"code", "message", "hint"}}`.
     pub fn to_json(&self) -> serde_json::Value {
         let Advice { code, hint, .. } = self.advice();
-        serde_json::json!({"error": {"code": code, "message": self.to_string(), "hint": hint}})
+        serde_json::json!(Failure::Error { code, message: self.to_string(), hint })
     }
+}
+
+/// What a command prints with `--json` when it fails.
+#[derive(serde::Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Failure {
+    Error { code: &'static str, message: String, hint: String },
 }
 
 impl<E: Explain> From<E> for Error {

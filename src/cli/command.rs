@@ -15,6 +15,15 @@ pub struct Cli {
     pub(super) command: Option<Command>,
 }
 
+impl Cli {
+    /// Every command in full. Parsing builds only the one that is used, which keeps start-up short.
+    pub fn described() -> clap::Command {
+        let mut command = <Self as clap::CommandFactory>::command();
+        command.build();
+        command
+    }
+}
+
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Options for every command")]
 pub struct Options {
@@ -43,6 +52,7 @@ pub enum When {
 macro_rules! commands {
     ($($command:ident: $module:ident),*; $($group:ident: $folder:ident),*) => {
         #[derive(Subcommand)]
+        #[command(defer = true)]
         pub(super) enum Command {
             $($command($module::Args),)*
             $(#[command(flatten)] $group($folder::Command),)*
@@ -60,7 +70,7 @@ macro_rules! commands {
 }
 
 commands! {
-    Init: init, Tour: tour,
+    Init: init, Tour: tour, Completions: completions, Manual: manual, Schema: schema,
     Enter: enter, Submit: submit,
     Approve: approve, Reject: reject, RequestChanges: request_changes, Comment: comment, Cancel: cancel,
     Wait: wait, Next: next, Done: done, Amend: amend, Complete: complete,

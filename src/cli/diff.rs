@@ -1,5 +1,6 @@
 //! `git plan diff`
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Context, Outcome};
@@ -35,8 +36,8 @@ impl Args {
     }
 }
 
-#[derive(Serialize)]
-struct Answer<'a> {
+#[derive(Serialize, JsonSchema)]
+pub struct Answer<'a> {
     #[serde(flatten)]
     comparison: &'a Comparison,
     diff: String,

@@ -1,12 +1,10 @@
 //! `git plan -h`: the commands in groups, and examples.
 
-use clap::CommandFactory;
-
 use super::Cli;
 use crate::render::{Ink, Look};
 
 pub const GROUPS: [(&str, &[&str]); 9] = [
-    ("Set up", &["tour", "init", "setup", "doctor", "completions", "schema"]),
+    ("Set up", &["tour", "init", "setup", "doctor", "completions", "manual", "schema"]),
     ("Plan", &["enter", "submit", "new", "edit", "import", "lint"]),
     ("Decide", &["approve", "reject", "request-changes", "comment", "cancel", "web"]),
     ("Work", &["wait", "next", "done", "amend", "complete"]),
@@ -26,7 +24,7 @@ const EXAMPLES: [(&str, &str); 5] = [
 ];
 
 pub fn overview(look: &Look) -> String {
-    let cli = Cli::command();
+    let cli = Cli::described();
     let about = |command: &clap::Command| command.get_about().map(ToString::to_string).unwrap_or_default();
     let mut out =
         format!("{}\n\nUsage: git plan [COMMAND] [--session NAME] [--json] [--color[=WHEN]]\n", about(&cli));
@@ -43,12 +41,12 @@ pub fn overview(look: &Look) -> String {
             format!("  {command:<39}{}\n", look.paint(Ink::Faint, format!("# {what}")))
         }),
     );
-    out + "\nWith no command it is `status`. `git plan COMMAND -h` explains one.\n"
+    out + "\nWith no command it is `status`. `git plan COMMAND -h` explains one, and\n`git plan manual --install` makes `git plan --help` work.\n"
 }
 
 #[test]
 fn every_command_is_in_a_group() {
-    for command in Cli::command().get_subcommands().filter(|command| !command.is_hide_set()) {
+    for command in Cli::described().get_subcommands().filter(|command| command.get_name() != "help") {
         assert!(
             GROUPS.iter().any(|(_, names)| names.contains(&command.get_name())),
             "{}",

@@ -1,5 +1,6 @@
 //! `git plan list`
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Context, Outcome};
@@ -41,12 +42,12 @@ impl Args {
     }
 }
 
-#[derive(Serialize)]
-struct Answer<'a> {
+#[derive(Serialize, JsonSchema)]
+pub struct Answer<'a> {
     sessions: Vec<Row<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Row<'a> {
     session: &'a SessionName,
     /// `invalid` for a history that does not replay; `error` then says why.

@@ -1,5 +1,6 @@
 //! `git plan log`
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Context, Outcome};
@@ -26,7 +27,7 @@ impl Args {
     }
 }
 
-#[derive(Serialize)]
-struct Log<T> {
+#[derive(Serialize, JsonSchema)]
+pub struct Log<T> {
     events: Vec<T>,
 }

@@ -10,6 +10,7 @@ mod command;
 mod comment;
 mod compact;
 mod complete;
+mod completions;
 mod context;
 mod diff;
 mod done;
@@ -20,6 +21,7 @@ mod init;
 mod input;
 mod list;
 mod log;
+mod manual;
 mod mcp;
 mod next;
 mod note;
@@ -27,11 +29,13 @@ mod prove;
 mod reject;
 mod request_changes;
 mod resume;
+mod schema;
 mod share;
 mod show;
 mod start;
 mod status;
 mod submit;
+mod suggest;
 mod summary;
 mod switch;
 mod todo;
@@ -57,7 +61,7 @@ type Outcome = Result<ExitCode>;
 
 /// Runs the command line `args`. It fails only if not even an error can be written.
 pub fn run(args: Vec<OsString>) -> io::Result<ExitCode> {
-    if let Some(code) = agents::shortcut(&args).or_else(web::shortcut) {
+    if let Some(code) = agents::shortcut(&args).or_else(web::shortcut).or_else(|| suggest::shortcut(&args)) {
         return Ok(code);
     }
     let args = join_color(args);

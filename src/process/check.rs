@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -84,7 +85,7 @@ pub fn run(
 }
 
 fn supervise(script: &str, folder: &Path, limit: Duration, watcher: &mut dyn Watcher) -> io::Result<Checked> {
-    let mut group = Group::new()?;
+    let group = Group::take()?;
     watcher.started(script);
     let started = Instant::now();
     let reports = start(script, folder, &group)?;
@@ -119,6 +120,8 @@ fn supervise(script: &str, folder: &Path, limit: Duration, watcher: &mut dyn Wat
             }
         }
     }
+    group.end();
+    group.give_back();
     let (ending, duration) = ended.unwrap_or((Ending::Cancelled, started.elapsed()));
     Ok(Checked {
         ending,
@@ -153,35 +156,59 @@ fn start(script: &str, folder: &Path, group: &Group) -> io::Result<mpsc::Receive
     Ok(reports)
 }
 
-/// A process group that ends when we do, however we do: its leader waits on a pipe that only we hold.
-struct Group(Child);
+/// A process group that ends when we do, however we do: its watchdog waits on a pipe that only we hold.
+/// Its leader exits at once and is never waited for, so the group outlasts being killed and can serve the
+/// next command. Starting a new one would take as long as a small command does.
+struct Group {
+    leader: Child,
+    watchdog: Child,
+}
+
+static IDLE: Mutex<Vec<Group>> = Mutex::new(Vec::new());
 
 impl Group {
-    fn new() -> io::Result<Self> {
-        let mut leader = Command::new("sh");
-        leader.args(["-c", "trap '' HUP INT TERM; read -r _; kill -KILL 0"]);
-        leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).apart().spawn().map(Self)
+    fn take() -> io::Result<Self> {
+        if let Some(group) = IDLE.lock().ok().and_then(|mut idle| idle.pop()) {
+            return Ok(group);
+        }
+        let shell = |script: &str, stdin| {
+            let mut shell = Command::new("sh");
+            shell
+                .args(["-c", script])
+                .stdin(stdin)
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .apart()
+                .spawn()
+        };
+        let leader = shell("", Stdio::null())?;
+        let watch = format!("trap '' HUP INT TERM; read -r _; kill -KILL -{}", leader.id());
+        Ok(Self { watchdog: shell(&watch, Stdio::piped())?, leader })
+    }
+
+    fn give_back(mut self) {
+        if let (Ok(None), Ok(mut idle)) = (self.watchdog.try_wait(), IDLE.lock()) {
+            idle.push(self);
+        }
     }
 
     fn admit(&self, _command: &mut Command) {
         #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(_command, self.0.id().cast_signed());
+        std::os::unix::process::CommandExt::process_group(_command, self.leader.id().cast_signed());
     }
 
-    fn end(&mut self) {
-        // The leader may have been stopped along with a member that touched the terminal.
+    fn end(&self) {
         #[cfg(unix)]
         let _ = rustix::process::kill_process_group(
-            rustix::process::Pid::from_child(&self.0),
+            rustix::process::Pid::from_child(&self.leader),
             rustix::process::Signal::KILL,
         );
-        self.0.stdin.take();
     }
 }
 
 impl Drop for Group {
     fn drop(&mut self) {
-        self.end();
-        let _ = self.0.wait();
+        // Waiting closes the watchdog's pipe, and so ends the group.
+        let _ = (self.watchdog.wait(), self.leader.wait());
     }
 }

@@ -1,5 +1,6 @@
 //! What can happen in a session. Each event is one commit.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{AgentName, ObjectId, SessionName};
@@ -161,7 +162,7 @@ impl From<&Plan> for Target {
 }
 
 /// Working files that changed between `enter` and `submit`, when none should have.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Touched {
     pub count: usize,
     /// The first [`Touched::LISTED`] of them.
@@ -201,7 +202,7 @@ pub struct Run {
     pub output: Digest,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     User,

@@ -24,7 +24,18 @@ impl Repo {
     /// The repository that git itself would use here.
     pub fn from_env() -> Result<Self> {
         configure_library();
-        Self::new(Repository::open_from_env())
+        Self::new(Repository::open_from_env().or_else(|error| {
+            // A sandbox may mount an empty `.git` here. Git passes over it; the library takes it for
+            // the edge of the file system.
+            let is_decoy = Path::new(".git").is_dir()
+                && !Path::new(".git/HEAD").exists()
+                && std::env::var_os("GIT_DIR").is_none();
+            if is_decoy {
+                Repository::open_ext("..", RepositoryOpenFlags::FROM_ENV, [""; 0])
+            } else {
+                Err(error)
+            }
+        }))
     }
 
     /// The repository that holds `folder`, whatever the process's own folder is.
@@ -38,7 +49,7 @@ impl Repo {
     }
 
     /// The same repository and worktree, with nothing read yet.
-    pub(super) fn reopen(&self) -> Result<Self> {
+    pub fn reopen(&self) -> Result<Self> {
         let flags = RepositoryOpenFlags::FROM_ENV | RepositoryOpenFlags::NO_SEARCH;
         Self::new(Repository::open_ext(self.raw.path(), flags, [""; 0]))
     }

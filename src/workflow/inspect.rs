@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Workspace;
@@ -40,7 +41,7 @@ pub enum Which {
     Amendment,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Shown {
     pub id: PlanId,
     pub title: Title,
@@ -56,7 +57,7 @@ pub struct Shown {
 }
 
 /// One line of the log.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Entry {
     pub commit: ObjectId,
     /// The event's kind, or `edit` for a plain commit that changed the plan's file.
@@ -96,7 +97,7 @@ impl Entry {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Comparison {
     /// `None` if `to` is the first revision.
     pub from: Option<PlanRef>,

@@ -1,5 +1,6 @@
 //! A session's conversation, and the context that an agent needs to resume it.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Workspace;
@@ -15,13 +16,13 @@ const DEFAULT_BUDGET: usize = 24_000;
 const NOTE_OVERHEAD: usize = 16;
 const NOTICE: usize = 160;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Note {
     pub role: Role,
     pub text: String,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Context {
     /// The latest compaction's summary.
     pub summary: Option<String>,

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Workspace;
@@ -29,7 +30,7 @@ impl<'a> From<&'a Draft> for Submission<'a> {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Submitted {
     #[serde(flatten)]
     pub status: Status,

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
@@ -18,7 +19,7 @@ use crate::text::{self, Digest};
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 const MAX_LOG: usize = 16 * 1024 * 1024;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Next {
     pub session: SessionName,
     /// The steps that are ready.
@@ -26,7 +27,7 @@ pub struct Next {
     pub progress: Progress,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Finished {
     #[serde(flatten)]
     pub status: Status,

@@ -1,0 +1,66 @@
+//! Feeds any bytes to the parser that `PARSER` names. None may panic, and what one accepts must hold.
+
+#![no_main]
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use git_plan::guard::shell;
+use git_plan::hooks::Host;
+use git_plan::hooks::event::{Event, Moment};
+use git_plan::plan::{Draft, Plan, PlanObject, Title};
+use git_plan::policy::Policy;
+use git_plan::session::message;
+use git_plan::todo::List;
+use git_plan::transcript::Transcript;
+
+static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("PARSER is not set"));
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let text = String::from_utf8_lossy(bytes);
+    match PARSER.as_str() {
+        "plan" => plan(&text),
+        "import" => git_plan::import::from_host(&text).into_iter().for_each(|imported| drop(stored(&imported.draft))),
+        "trailers" => trailers(&text),
+        "jsonl" => {
+            let mut transcript = Transcript::default();
+            let _ = bytes.split_inclusive(|&byte| byte == b'\n').try_for_each(|line| transcript.push(line));
+        }
+        "policy" => assert!(Policy::parse(bytes).into_iter().all(|policy| policy.quorum > 0)),
+        "todos" => List::from_file(bytes).into_iter().for_each(|list| assert_eq!(List::from_file(list.to_file().as_bytes()), Ok(list))),
+        "hook" => hook(bytes),
+        "shell" => drop(shell::effects(&text, shell::Setting { dir: Path::new("/repo"), home: None, read_only: &[] })),
+        other => panic!("there is no parser named {other}"),
+    }
+});
+
+/// A draft that was accepted can be stored, with its body as it was.
+fn stored(draft: &Draft) -> Plan {
+    let plan = draft.seal(&"p".parse().expect("a valid id"), &Title::nearest("T")).expect("an accepted draft is stored");
+    assert_eq!(plan.body(), draft.body());
+    plan
+}
+
+fn plan(text: &str) {
+    let Ok(draft) = Draft::parse(text) else { return };
+    let object = PlanObject::from(stored(&draft).draft());
+    if let Ok(again) = object.to_draft() {
+        assert_eq!(PlanObject::from(&again).steps, object.steps);
+    }
+}
+
+fn trailers(text: &str) {
+    if let Ok(Some(event)) = message::read(text) {
+        assert_eq!(message::kind(text), Some(event.kind()));
+        let again = message::read(&message::write(&event, "T")).expect("what we write, we read");
+        assert_eq!(again.as_ref().map(|again| (again.kind(), again.target())), Some((event.kind(), event.target())));
+    }
+}
+
+fn hook(bytes: &[u8]) {
+    for host in ["claude", "codex", "gemini", "opencode", "cursor", "copilot"].into_iter().filter_map(Host::named) {
+        if let Ok(Event { moment: Moment::Before(tool), .. }) = Event::parse(host, bytes, Path::new("/repo")) {
+            let _ = tool.act();
+        }
+    }
+}
