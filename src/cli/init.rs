@@ -41,6 +41,7 @@ impl Args {
             (None, Err(_)) if context.is_interactive() => choose_key(context, person)?,
             (None, Err(_)) => return Err(KeyError::NotSet.into()),
         };
+        super::manual::keep_installed(context);
         if let Some(workspace) = team {
             let founding = Founding { key: &key, ci: self.ci, source: self.source.as_deref() };
             return context.report(&workspace.found_team(person, &founding)?, team::founded);
