@@ -52,7 +52,11 @@ impl<'a> Label<'a> {
 
     /// The field that this is one slip away from.
     pub fn near_miss(&self) -> Option<&'static str> {
-        let near = |name: &&str| name.len() > 4 && strsim::osa_distance(name, &self.name) == 1;
+        let near = |name: &&str| {
+            name.len() > 4
+                && name.len().abs_diff(self.name.len()) < 2
+                && strsim::osa_distance(name, &self.name) == 1
+        };
         NAMES.iter().map(|&(name, _)| name).find(near).filter(|_| self.field().is_none())
     }
 

@@ -183,6 +183,16 @@ impl Git {
         .map(drop)
     }
 
+    /// The tree that merging two commits gives, conflicts and all. It needs git 2.38.
+    pub fn merged_tree(&self, ours: ObjectId, theirs: ObjectId) -> Result<ObjectId> {
+        let mut command = self.plumbing();
+        command.args(["-c", "merge.renames=true", "-c", "merge.directoryRenames=true"]);
+        command.args(["merge-tree", "--write-tree", &ours.to_string(), &theirs.to_string()]);
+        let output = capture(&mut command, b"")?;
+        let tree = line(&output.stdout).lines().next().and_then(|tree| tree.parse().ok());
+        tree.ok_or_else(|| ProcessError::failed("git merge-tree", &output))
+    }
+
     /// Stores a pack, unless an object in it is malformed or names one that is nowhere.
     pub fn index_pack(&self, pack: &[u8]) -> Result<()> {
         succeed("git index-pack", self.plumbing().args(["index-pack", "--stdin", "--strict"]), pack).map(drop)

@@ -107,10 +107,10 @@ impl Written {
         };
         let read = |(index, mut item): (usize, Value)| {
             let name = name(index, item.get("id").and_then(Value::as_str));
-            // What our own reads and some hosts add says nothing that we keep.
-            item.as_object_mut()
-                .into_iter()
-                .for_each(|keys| keys.retain(|key, _| key != "omitted" && key != "activeForm"));
+            // A null, and what our own reads and some hosts add, say nothing that we keep.
+            item.as_object_mut().into_iter().for_each(|keys| {
+                keys.retain(|key, value| key != "omitted" && key != "activeForm" && !value.is_null())
+            });
             serde_json::from_value(item).map_err(|error| Problem::new(error.to_string(), hint).within(name))
         };
         items.into_iter().enumerate().map(read).collect()

@@ -75,15 +75,17 @@ impl Transcript {
         if line.is_empty() {
             return Ok(());
         }
-        let json: Value = serde_json::from_str(line)
-            .map_err(|error| refusal(format!("it is not JSON: {}", cause(&error))))?;
+        let json: Value = serde_json::from_str(line).map_err(|error| {
+            refusal(format!("it is not JSON, with one whole object a line: {}", cause(&error)))
+        })?;
         if !json.is_object() {
             return Err(refusal("it is not a JSON object".into()));
         }
         if !std::mem::replace(&mut self.has_header, true) {
             return header(&json);
         }
-        let body = Body::deserialize(&json).map_err(|error| refusal(cause(&error)))?;
+        let body = Body::deserialize(&json)
+            .map_err(|error| refusal(format!("it is not a valid {}: {}", json["type"], cause(&error))))?;
         // Another program's entries may use our keys for something else.
         let fields = if body == Body::Unknown {
             serde_json::json!({"id": json["id"], "parentId": json["parentId"]})
