@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use git2::ErrorCode;
+use git2::{ErrorCode, FileMode};
 
 use super::VerifyError;
 use super::receipt::Receipt;
@@ -66,15 +66,21 @@ impl Change {
     /// A path counts if it differs from the base, and from any merge base: with several of those, a
     /// change could otherwise hide behind the one that git happens to pick.
     pub fn between(repo: &Repo, base: &Base, head: ObjectId, tree: ObjectId) -> Result<Self> {
-        let since =
-            |from| Ok::<_, crate::error::Error>(BTreeSet::from_iter(repo.git().changed_paths(from, tree)?));
-        let (joints, mut paths) = (merge_bases(repo, base, head)?, since(base.tree)?);
-        if joints != [base.commit] {
-            let mut own = BTreeSet::new();
-            for joint in joints {
-                own.append(&mut since(repo.commit(joint)?.tree)?);
-            }
-            paths.retain(|path| own.contains(path));
+        let joints = merge_bases(repo, base, head)?;
+        let mut paths = BTreeSet::from_iter(repo.git().changed_paths(base.tree, tree)?);
+        if joints == [base.commit] {
+            return Ok(Self { head, tree, paths });
+        }
+        let (mut own, mut may_move) = (BTreeSet::new(), false);
+        for joint in joints {
+            let joint = repo.commit(joint)?.tree;
+            own.extend(repo.git().changed_paths(joint, tree)?);
+            may_move |= any_is_gone(repo, &own, joint, base.tree)?;
+        }
+        paths.retain(|path| own.contains(path));
+        // A merge follows the base's renames, so an edit can land on a path that the change never names.
+        if may_move {
+            paths.extend(repo.git().changed_paths(base.tree, repo.git().merged_tree(base.commit, head)?)?);
         }
         Ok(Self { head, tree, paths })
     }
@@ -89,6 +95,21 @@ impl Change {
 /// The plan that `path` belongs to, if it is `.plans/<id><extension>`.
 pub fn plan_of(path: &str, extension: &str) -> Option<PlanId> {
     path.strip_prefix(".plans/")?.strip_suffix(extension)?.parse().ok()
+}
+
+/// Whether any of `paths`, or a folder that holds one, was in the tree `then` and is not in `now`.
+fn any_is_gone(repo: &Repo, paths: &BTreeSet<String>, then: ObjectId, now: ObjectId) -> Result<bool> {
+    let folders = paths.iter().flat_map(|path| path.match_indices('/').map(|(at, _)| &path[..at]));
+    let differing = repo.git().changed_paths(then, now)?;
+    let files = differing.iter().filter(|path| paths.contains(*path)).map(String::as_str);
+    let is_folder = |entry: Option<(ObjectId, i32)>| entry.map(|(_, mode)| mode == i32::from(FileMode::Tree));
+    for path in folders.chain(files).collect::<BTreeSet<_>>() {
+        let was = is_folder(repo.entry(then, path)?);
+        if was.is_some() && was != is_folder(repo.entry(now, path)?) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn merge_bases(repo: &Repo, base: &Base, head: ObjectId) -> Result<Vec<ObjectId>> {

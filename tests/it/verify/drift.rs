@@ -70,3 +70,17 @@ fn a_merge_that_drops_the_bases_work_is_drift() {
     asha.sh("git checkout -q change; git merge -q --no-edit -s ours main");
     assert_eq!(found(&asha.fails("drift"), "drift", "path"), ["README.md"]);
 }
+
+#[test]
+fn an_edit_counts_where_the_bases_renames_would_take_it() {
+    for (edit, lands) in [("echo more >> old/run", "new/run"), ("echo other > old/added", "new/added")] {
+        let asha = team("");
+        asha.commit_after("mkdir old; seq 20 > old/run");
+        asha.begin(&plan(&["- files: `old`"]));
+        asha.deliver(edit, "");
+        asha.passes();
+        asha.commit_after("git checkout -q main; git mv old new");
+        asha.sh("git checkout -q change");
+        assert_eq!(found(&asha.fails("drift"), "drift", "path"), [lands]);
+    }
+}
