@@ -11,7 +11,7 @@ pub mod pulse;
 mod resume;
 mod tools;
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
@@ -23,7 +23,7 @@ use machine::Machine;
 pub use machine::resolve;
 
 use crate::error::Result;
-use crate::guard::{self, Call, Denial, Objection, Surroundings};
+use crate::guard::{self, Act, Call, Denial, Objection, Surroundings, shell};
 use crate::store::{Repo, StoreError};
 use crate::workflow::Workspace;
 
@@ -59,20 +59,23 @@ pub fn answer(named: Host, mut input: impl Read, here: &Path) -> Reply {
     .for_host(event.host)
 }
 
-/// The guard's answer, or a denial if it crashes or takes too long.
+/// The guard's answer, or a denial if a command line takes too long to follow.
 fn in_time(host: Host, can_ask: bool, call: Call) -> Answer {
+    let needs_watching = matches!(&call.act, Act::Shell { line, .. } if shell::may_be_slow(line));
+    let judge = move || match guard::decide(&call, &Machine::new(host, &call.dir)) {
+        Ok(()) => Answer::Pass,
+        Err(denial) if can_ask && matches!(denial.objection, Objection::UnknownTool(_)) => {
+            Answer::Ask(denial.to_string())
+        }
+        Err(denial) => Answer::Deny(denial.to_string()),
+    };
+    // Handing over to a thread is a large share of an ordinary call's time.
+    if !needs_watching {
+        return judge();
+    }
     let (send, receive) = mpsc::channel();
-    let judging = std::thread::Builder::new().stack_size(STACK).spawn(move || {
-        send.send(match guard::decide(&call, &Machine::new(host, &call.dir)) {
-            Ok(()) => Answer::Pass,
-            Err(denial) if can_ask && matches!(denial.objection, Objection::UnknownTool(_)) => {
-                Answer::Ask(denial.to_string())
-            }
-            Err(denial) => Answer::Deny(denial.to_string()),
-        })
-    });
-    let answer = judging.and_then(|_| receive.recv_timeout(PATIENCE).map_err(io::Error::other));
-    answer.unwrap_or_else(|_| undecided())
+    let judging = std::thread::Builder::new().stack_size(STACK).spawn(move || send.send(judge()));
+    judging.ok().and_then(|_| receive.recv_timeout(PATIENCE).ok()).unwrap_or_else(undecided)
 }
 
 /// The answer when the guard has crashed or run out of time.

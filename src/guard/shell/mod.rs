@@ -65,3 +65,8 @@ pub struct Setting<'a> {
 pub fn effects(line: &str, setting: Setting) -> Vec<Effect> {
     judge::Judge::new(line, setting).effects()
 }
+
+/// Whether following `line` could take long or recurse deeply. Only length and brackets make it so.
+pub fn may_be_slow(line: &str) -> bool {
+    line.len() > 512 || line.matches(['(', ')', '{', '}', '[', ']']).count() > 12
+}
