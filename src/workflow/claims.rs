@@ -69,7 +69,7 @@ impl Workspace {
     }
 
     /// The answer holds the step that changed hands.
-    pub fn change_claim(&self, claim: &Claim, _reach: Reach) -> Result<Next> {
+    pub fn change_claim(&self, claim: &Claim, reach: Reach) -> Result<Next> {
         let session = self.session()?.name;
         let mut step = None;
         let decide = |state: &State| {
@@ -77,7 +77,10 @@ impl Workspace {
             step = event.as_ref().and_then(Event::step);
             Ok(event.map(Into::into))
         };
-        let status = self.repo.append(&session, decide)?.status;
+        let status = match reach {
+            Reach::Local => self.repo.append(&session, decide)?.status,
+            Reach::Shared => self.repo.append_shared(&session, decide)?,
+        };
         let steps = step.and_then(|step| status.step(step)).into_iter().cloned().collect();
         Ok(Next { session, steps, progress: status.progress })
     }
