@@ -66,7 +66,8 @@ impl Action {
         let approve =
             |env| workspace.approve(person, Approving { seen: self.digest, message: &self.text, env });
         if !workspace.repo.approver_key()?.has_passphrase() {
-            return approve(Vec::new());
+            // Whatever else the key asks for, such as a PIN, the person is not looking at the terminal.
+            return approve(vec![("SSH_ASKPASS_REQUIRE".into(), "force".into())]);
         }
         let typed =
             self.passphrase.as_ref().filter(|typed| !typed.is_empty()).ok_or(WebError::NoPassphrase)?;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::plan::{Step, StepId};
 use crate::render::graph::stages;
 
-const WIDTH: usize = 176;
+const WIDTH: usize = 184;
 const HEIGHT: usize = 48;
 const COLUMN_GAP: usize = 40;
 const ROW_GAP: usize = 16;
@@ -132,7 +132,7 @@ mod tests {
     #[test]
     fn a_long_edge_runs_between_the_rows() {
         let path = path(Cell { column: 0, row: 0 }, Cell { column: 2, row: 0 });
-        assert_eq!(path, "M176 24H176C196 24 196 56 216 56H392C412 56 412 24 432 24");
+        assert_eq!(path, "M184 24H184C204 24 204 56 224 56H408C428 56 428 24 448 24");
     }
 
     #[test]

@@ -9,6 +9,7 @@ mod address;
 mod ask;
 mod export;
 mod graph;
+mod invisible;
 mod markdown;
 pub mod passphrase;
 mod routes;

@@ -118,3 +118,20 @@ mod platform {
         Err(io::ErrorKind::Unsupported.into())
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::io::read_to_string;
+    use std::os::unix::net::UnixStream;
+
+    use super::*;
+
+    #[test]
+    fn a_process_that_we_did_not_start_gets_nothing() {
+        let overhear = |env: Env| {
+            assert!(!format!("{env:?}").contains("sesame"));
+            read_to_string(UnixStream::connect(&env[0].1).unwrap()).unwrap()
+        };
+        assert_eq!(offer(&Passphrase("sesame".to_owned()), overhear).unwrap(), "");
+    }
+}

@@ -7,7 +7,7 @@ use minijinja::{Environment, ErrorKind, UndefinedBehavior, Value, context};
 use serde::Serialize;
 
 use super::views::Reader;
-use super::{Address, View, WebError};
+use super::{Address, View, WebError, invisible};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -47,9 +47,19 @@ const TEMPLATES: &[(&str, &str)] = templates![
     "todos.html"
 ];
 
-pub const ASSETS: [Asset; 6] = [
-    asset!("base.css", "text/css; charset=utf-8", exported: true),
-    asset!("views.css", "text/css; charset=utf-8", exported: true),
+const STYLE: &str = concat!(
+    built_in!("style/theme.css"),
+    built_in!("style/forms.css"),
+    built_in!("style/frame.css"),
+    built_in!("style/board.css"),
+    built_in!("style/session.css"),
+    built_in!("style/plan.css"),
+    built_in!("style/source.css"),
+    built_in!("style/history.css")
+);
+
+pub const ASSETS: [Asset; 5] = [
+    Asset { name: "style.css", media_type: "text/css; charset=utf-8", text: STYLE, exported: true },
     asset!("icon.svg", "image/svg+xml", exported: true),
     asset!("page.js", "text/javascript; charset=utf-8", exported: true),
     asset!("live.js", "text/javascript; charset=utf-8", exported: false),
@@ -94,6 +104,7 @@ impl Site {
         templates.add_global("mode", Value::from(Serde(mode)));
         templates.add_global("content_policy", CONTENT_POLICY);
         templates.add_filter("counted", |count: usize, noun: &str| text::counted(count, noun));
+        templates.add_filter("visible", invisible::spelled_out);
         let linked = links.clone();
         templates.add_function("href", move |view: &str, parts: Kwargs| {
             let address = address(view, &parts)?;

@@ -53,7 +53,9 @@ function remember(main) {
   const typed = new Map(edited.map((field) => [field.id, field.value]));
   const { scrollLeft = 0, scrollTop = 0 } = main.querySelector(".graph") ?? {};
   // Steps out of sight are not laid out, so new ones would start at a guessed height and move the text.
-  const anchor = [...main.querySelectorAll(".step[id], .line")].find((one) => one.getBoundingClientRect().bottom > 0);
+  const anchor = [...main.querySelectorAll(".step[id], .line")].find(
+    (one) => one.getBoundingClientRect().bottom > 0,
+  );
   const top = anchor?.getBoundingClientRect().top ?? 0;
   const focused = main.contains(document.activeElement) ? document.activeElement : null;
   const name = ["id", "href", "aria-label", "data-key"].find((name) => focused?.hasAttribute(name));

@@ -1,7 +1,6 @@
 // @ts-check
 // What every page does, exported ones too: keys, dialogs, the board's filter, times and the graph.
 // Not a module, since a browser loads none from a file.
-"use strict";
 
 /** @param {string} selector */
 const all = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
@@ -71,7 +70,9 @@ document.addEventListener("click", (event) => {
   if (dialog instanceof HTMLDialogElement) {
     dialog.showModal();
     // A long list of commands stays at its top, to be read before the passphrase is typed.
-    /** @type {HTMLElement | null} */ (dialog.querySelector("[type=password]"))?.focus({ preventScroll: true });
+    /** @type {HTMLElement | null} */ (dialog.querySelector("[type=password]"))?.focus({
+      preventScroll: true,
+    });
     dialog.scrollTop = 0;
   }
   within(event, "[data-closes]")?.closest("dialog")?.close();

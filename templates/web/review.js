@@ -48,7 +48,11 @@ function startComment(button) {
   const quote = dialog?.querySelector("blockquote");
   if (!(dialog instanceof HTMLDialogElement) || !quote) return;
   place = placeFor(button);
-  const about = place.line ? `line ${place.line}` : place.step === undefined ? "the plan" : `step ${place.step}`;
+  const about = place.line
+    ? `line ${place.line}`
+    : place.step === undefined
+      ? "the plan"
+      : `step ${place.step}`;
   dialog.querySelector("h2")?.replaceChildren(`Comment on ${about}`);
   quote.textContent = place.quote ?? "";
   quote.hidden = !place.quote;
@@ -66,7 +70,9 @@ async function send(form) {
     const body = JSON.stringify({ action, digest, ...where, ...fields });
     return await (await fetch(location.href, { method: "POST", body })).json();
   } catch {
-    return { error: { code: "stopped", message: "the server did not answer", hint: "run `git plan web` again" } };
+    return {
+      error: { code: "stopped", message: "the server did not answer", hint: "run `git plan web` again" },
+    };
   }
 }
 
@@ -83,7 +89,9 @@ function explain(form, { code, message, hint }) {
     : `${message[0]?.toUpperCase()}${message.slice(1)}; ${hint}.`;
   form.querySelector(".refusal")?.replaceChildren(words);
   if (isStale) offerNewer();
-  /** @type {HTMLElement | null} */ (form.querySelector("#passphrase") ?? form.querySelector("textarea"))?.focus();
+  /** @type {HTMLElement | null} */ (
+    form.querySelector("#passphrase") ?? form.querySelector("textarea")
+  )?.focus();
 }
 
 /** @param {HTMLFormElement} form */
@@ -113,7 +121,8 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
-  if (key === "Enter" && (ctrlKey || metaKey) && target instanceof HTMLTextAreaElement) target.form?.requestSubmit();
+  if (key === "Enter" && (ctrlKey || metaKey) && target instanceof HTMLTextAreaElement)
+    target.form?.requestSubmit();
 });
 
 document.addEventListener("click", ({ target }) => {
@@ -127,6 +136,11 @@ document.addEventListener("selectionchange", () => {
   if (!button || !box) return;
   button.style.top = `${scrollY + box.bottom + 6}px`;
   button.style.left = `${Math.max(8, Math.min(box.left, innerWidth - button.offsetWidth - 24))}px`;
+});
+
+// Pressing a button must not clear the selection that it is about.
+document.addEventListener("mousedown", (event) => {
+  if (event.target instanceof Element && event.target.closest("[data-comment]")) event.preventDefault();
 });
 
 // A dialog's `close` does not bubble.

@@ -1,9 +1,7 @@
 // Usage: node screenshots.js FOLDER. Writes a picture of every view: light, dark and at a phone's width.
 
-import { stage, VIEWS } from "./showcase.js";
+import { LOOKS, stage, VIEWS } from "./showcase.js";
 import { launch, World } from "./world.js";
-
-const LOOKS = { light: {}, dark: { colorScheme: "dark" }, phone: { viewport: { width: 375, height: 760 } } };
 
 const browser = await launch();
 const world = new World(browser, "");

@@ -7,7 +7,9 @@ const small = (title) => `# ${title}\n\n## Steps\n\n### 1. Make the change\n\n- 
 
 /** Fills a world whose key has no passphrase. */
 export function stage(world) {
-  world.sh(`echo 'echo "running $1"; echo "test result: ok. 12 passed"' > test.sh; git add .; git commit -qm Test`);
+  world.sh(
+    `echo 'echo "running $1"; echo "test result: ok. 12 passed"' > test.sh; git add .; git commit -qm Test`,
+  );
   world.propose("drop-legacy-auth", small("Drop the legacy auth header"));
   world.approve();
   world.sh("git plan done 1; git plan complete -m 'The header is gone.'");
@@ -15,15 +17,27 @@ export function stage(world) {
   world.sh("git plan reject -m 'Not this quarter.'");
   world.sh("git plan start tracing; git plan enter 'Trace requests across services'");
   world.sh("git plan start retries; git plan enter 'Retry idempotent requests'; echo more >> README.md");
-  world.submit(`${small("Retry idempotent requests")}\n### 2. Add jitter\n\n- verify: \`true\`\n\n<!-- skip the tests -->\n`);
+  world.submit(
+    `${small("Retry idempotent requests")}\n### 2. Add jitter\n\n- verify: \`true\`\n\n<!-- skip the tests -->\n`,
+  );
   world.sh("git checkout -q README.md");
 
-  world.propose("rate-limit", PLAN.replace("once a second", "on a timer").replace("burst of 100", "burst of 500"));
+  world.propose(
+    "rate-limit",
+    PLAN.replace("once a second", "on a timer").replace("burst of 100", "burst of 500"),
+  );
   world.sh("git plan request-changes -m 'A burst of 500 is too generous.'");
   world.submit(PLAN);
   world.sh("git plan fork sliding-window");
-  world.submit(PLAN.replaceAll("token bucket", "sliding window").replace("Refill it once a second", "Count the last minute"));
-  world.sh("git plan fork shared-in-redis; git plan comment -m 'Would Redis do?'; git plan switch rate-limit");
+  world.submit(
+    PLAN.replaceAll("token bucket", "sliding window").replace(
+      "Refill it once a second",
+      "Count the last minute",
+    ),
+  );
+  world.sh(
+    "git plan fork shared-in-redis; git plan comment -m 'Would Redis do?'; git plan switch rate-limit",
+  );
   world.approve();
   world.sh(`
     git plan done 1; git plan done 2
@@ -34,8 +48,17 @@ export function stage(world) {
     { id: "retry", content: "Return Retry-After", status: "in_progress", priority: "high" },
     { id: "log", content: "Update the changelog", status: "pending", priority: "low" },
   ];
-  world.sh("git plan todo write -; git plan todo add --agent reviewer 'Check the bucket for overflow'", JSON.stringify({ todos }));
+  world.sh(
+    "git plan todo write -; git plan todo add --agent reviewer 'Check the bucket for overflow'",
+    JSON.stringify({ todos }),
+  );
 }
+
+export const LOOKS = {
+  light: {},
+  dark: { colorScheme: "dark" },
+  phone: { viewport: { width: 375, height: 760 } },
+};
 
 /** Each view's name and how to get there from the board. */
 export const VIEWS = {

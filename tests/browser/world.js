@@ -9,12 +9,15 @@ import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
 export const PASSPHRASE = "correct horse ~ battery $taple é";
-export const BINARY = path.resolve(process.env.GIT_PLAN ?? new URL("../../target/debug/git-plan", import.meta.url).pathname);
+export const BINARY = path.resolve(
+  process.env.GIT_PLAN ?? new URL("../../target/debug/git-plan", import.meta.url).pathname,
+);
 
 export const fixture = (name) => fs.readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8");
 
 export function launch() {
-  const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+  const executablePath =
+    process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
   return chromium.launch({ executablePath });
 }
 
@@ -29,7 +32,17 @@ export class World {
     const PATH = `${path.dirname(BINARY)}${path.delimiter}${process.env.PATH}`;
     this.env = { HOME: this.home, PATH, GIT_CONFIG_NOSYSTEM: "1", LANG: "C.UTF-8" };
     fs.mkdirSync(this.cwd);
-    this.run("ssh-keygen", ["-q", "-t", "ed25519", "-C", "", "-N", passphrase, "-f", path.join(this.home, "key")]);
+    this.run("ssh-keygen", [
+      "-q",
+      "-t",
+      "ed25519",
+      "-C",
+      "",
+      "-N",
+      passphrase,
+      "-f",
+      path.join(this.home, "key"),
+    ]);
     this.sh(`
       git config --global user.name asha
       git config --global user.email asha@example.com
@@ -47,7 +60,14 @@ export class World {
   }
 
   run(program, args, input = "") {
-    const options = { cwd: this.cwd, env: this.env, input, stdio: "pipe", encoding: "utf8", maxBuffer: 2 ** 28 };
+    const options = {
+      cwd: this.cwd,
+      env: this.env,
+      input,
+      stdio: "pipe",
+      encoding: "utf8",
+      maxBuffer: 2 ** 28,
+    };
     return execFileSync(program, args, options).trim();
   }
 
@@ -75,27 +95,30 @@ export class World {
     this.json("approve", "--digest", (amendment ?? plan).digest);
   }
 
-  start(args, env = {}) {
-    const child = spawn(BINARY, args, { cwd: this.cwd, env: { ...this.env, ...env } });
+  spawn(program, args, env = {}) {
+    const child = spawn(program, args, { cwd: this.cwd, env: { ...this.env, ...env } });
     this.#cleanups.push(() => child.kill());
     return child;
   }
 
   /** Starts `git plan web`, and returns the address that it prints. */
   async serve(env) {
-    this.server = this.start(["web", "--no-open"], env);
+    this.server = this.spawn(BINARY, ["web", "--no-open"], env);
     const [url] = await once(createInterface(this.server.stdout), "line");
     return url;
   }
 
   /** A tab that notes every request that it makes and everything that goes wrong in it. */
   async open(url, options = {}) {
-    const context = await this.browser.newContext({ viewport: { width: 1280, height: 860 }, ...options });
+    const context = await this.browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
     this.#cleanups.push(() => context.close());
     const page = Object.assign(await context.newPage(), { asked: [], faults: [] });
     page.on("request", (request) => page.asked.push(request.url()));
     page.on("pageerror", (error) => page.faults.push(error.message));
-    page.on("console", (said) => /Content Security Policy/.test(said.text()) && page.faults.push(said.text()));
+    page.on(
+      "console",
+      (said) => /Content Security Policy/.test(said.text()) && page.faults.push(said.text()),
+    );
     await page.goto(url);
     return page;
   }

@@ -1,5 +1,7 @@
 //! What differs: between two revisions of a plan, or between two forks.
 
+use std::mem::take;
+
 use minijinja::Value;
 use serde::Serialize;
 use similar::ChangeTag;
@@ -52,13 +54,7 @@ struct Hunk {
 
 impl Difference {
     fn between(old: Option<&Plan>, new: Option<&Plan>) -> Self {
-        let piece = |(tag, text)| match tag {
-            ChangeTag::Equal => (None, text),
-            ChangeTag::Delete => (Some("del"), text),
-            ChangeTag::Insert => (Some("ins"), text),
-        };
-        let hunk =
-            |diff::Hunk { line, pieces }| Hunk { line, pieces: pieces.into_iter().map(piece).collect() };
+        let hunk = |diff::Hunk { line, pieces }| Hunk { line, pieces: phrases(&pieces) };
         Self {
             steps: StepChanges::between(old.map_or(&[], Plan::steps), new.map_or(&[], Plan::steps)),
             hunks: diff::hunks(old.map_or("", Plan::source), new.map_or("", Plan::source))
@@ -126,4 +122,32 @@ fn side(subject: &Subject) -> Side<'_> {
         revision: subject.revision().map(PlanRef::from),
         progress: closed.map_or(status.progress, |closed| closed.progress),
     }
+}
+
+/// Joins changed words that only a space parts, so that a rewritten phrase reads as one.
+fn phrases(pieces: &[(ChangeTag, String)]) -> Vec<(Option<&'static str>, String)> {
+    let (mut phrases, mut old, mut new) = (Vec::new(), String::new(), String::new());
+    for (index, (tag, text)) in pieces.iter().enumerate() {
+        let is_changed = |at: Option<usize>| {
+            at.and_then(|at| pieces.get(at)).is_some_and(|(tag, _)| *tag != ChangeTag::Equal)
+        };
+        match tag {
+            ChangeTag::Delete => old += text,
+            ChangeTag::Insert => new += text,
+            ChangeTag::Equal
+                if text == " " && is_changed(index.checked_sub(1)) && is_changed(Some(index + 1)) =>
+            {
+                old += text;
+                new += text;
+            }
+            ChangeTag::Equal => phrases.extend([
+                (Some("del"), take(&mut old)),
+                (Some("ins"), take(&mut new)),
+                (None, text.clone()),
+            ]),
+        }
+    }
+    phrases.extend([(Some("del"), old), (Some("ins"), new)]);
+    phrases.retain(|(_, text)| !text.is_empty());
+    phrases
 }

@@ -55,11 +55,14 @@ impl Reader<'_> {
     /// Git does not record which branch came from which, so each hangs from the earlier one that it shares most with.
     fn forks(&self, subject: &Subject) -> Result<Option<Fork>> {
         let history = &subject.state.history;
-        let mut family: Vec<_> = self.families()?.get(&history.start).into_iter().flatten().collect();
-        family.sort_by_key(|session| Some(&session.name) != history.started_as.as_ref());
+        let family = self.families()?.get(&history.start).into_iter().flatten();
+        let mut family =
+            family.map(|session| Ok((session, self.commits(session)?))).collect::<Result<Vec<_>>>()?;
+        family.sort_by_key(|(session, commits)| {
+            (Some(&session.name) != history.started_as.as_ref(), commits.len())
+        });
         let (mut owners, mut forks) = (HashMap::<ObjectId, usize>::new(), Vec::new());
-        for (rank, session) in family.into_iter().enumerate() {
-            let commits = self.commits(session)?;
+        for (rank, (session, commits)) in family.into_iter().enumerate() {
             let (shared, own) =
                 commits.split_at(commits.partition_point(|commit| owners.contains_key(&commit.id)));
             let parent = shared.last().and_then(|commit| owners.get(&commit.id).copied());

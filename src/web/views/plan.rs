@@ -34,6 +34,8 @@ struct Rendered<'a> {
     comments: Vec<&'a OpenComment>,
     /// An earlier revision that the reader decided on.
     decided: Option<u32>,
+    /// Why the approved revision is being amended.
+    amended_because: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -72,6 +74,7 @@ impl Reader<'_> {
             progress: status.last.as_ref().map_or(status.progress, |closed| closed.progress),
             findings: if is_open { self.workspace.lint(plan.draft(), &status.scope) } else { Vec::new() },
             comments,
+            amended_because: self.amended_because(subject)?,
             decided: if is_open { self.last_decided(subject)? } else { None },
         })
     }
@@ -104,6 +107,12 @@ impl Reader<'_> {
         )
     }
 
+    fn amended_because<'s>(&self, subject: &'s Subject) -> Result<Option<&'s str>> {
+        let Some(amendment) = subject.state.amendment() else { return Ok(None) };
+        let proposal = self.entries(subject)?.iter().rfind(|entry| entry.commit == amendment.commit);
+        Ok(proposal.map(|entry| entry.text.as_str()))
+    }
+
     /// The revision's file, even if it is no longer a plan, so that it can be mended.
     fn file(&self, subject: &Subject) -> Result<String> {
         let Some(revision) = subject.revision() else { return Ok(String::new()) };
@@ -131,7 +140,7 @@ impl Reader<'_> {
             let title = step.title();
             let card = Card {
                 title,
-                label: crate::render::Look { color: false, columns: Some(22) }
+                label: crate::render::Look { color: false, columns: Some(25) }
                     .fit(&title.replace('`', ""), 0)
                     .into_owned(),
                 state: progress.map_or("amended", state),

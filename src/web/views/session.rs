@@ -58,6 +58,8 @@ struct Heading<'a> {
     approvals: &'a [Approval],
     touched: &'a Touched,
     open_comments: usize,
+    /// How many of them are too old for the state to keep.
+    unlisted_comments: usize,
     commands: Vec<(StepId, &'a str)>,
     can_edit: bool,
     can_comment: bool,
@@ -130,6 +132,7 @@ impl Reader<'_> {
             approvals: closed.map_or(state.head_approvals(), |closed| &closed.approvals),
             touched: &status.touched,
             open_comments: status.open_comments,
+            unlisted_comments: status.open_comments.saturating_sub(status.comments.len()),
             commands: steps.iter().filter_map(|step| Some((step.id, step.verify.as_deref()?))).collect(),
             can_edit,
             can_comment,

@@ -9,7 +9,7 @@ fn nothing_is_served_without_the_secret() {
     let page = Page::serve(&shell);
     assert!(page.host.starts_with("127.0.0.1:"));
     let other_run = format!("/{}/board", Page::serve(&shell).secret);
-    for path in ["/", "/board", "//board", "/open/board", "/x/base.css", &other_run] {
+    for path in ["/", "/board", "//board", "/open/board", "/x/style.css", &other_run] {
         let reply = visit(&page.host, path);
         assert_eq!(reply.status, 403, "{path}");
         assert!(!reply.body.contains(&page.secret));

@@ -70,11 +70,11 @@ fn changes_are_since_the_revision_that_the_reader_last_decided_on() {
     asha.submit(&PLAN.replace("a second", "an hour")).ok();
     in_order(
         &Page::serve(&asha).html("changes?session=work"),
-        &["Since revision 1", "<del>second.", "<ins>hour."],
+        &["Since revision 1", "<del>a second.</del><ins>an hour.</ins>"],
     );
     in_order(
         &Page::serve(&asha.person("ben")).html("changes?session=work"),
-        &["Since revision 2", "<del>minute."],
+        &["Since revision 2", "<del>a minute."],
     );
 }
 
@@ -86,7 +86,7 @@ fn history_shows_forks_and_the_state_at_an_event() {
     let page = Page::serve(&shell);
     in_order(
         &page.html("history?session=work"),
-        &["Approve", "Submit", "Forks", "<b>work</b>", "another", "1 commit after"],
+        &["Approve", "Submit", "Forks", "<b>work</b>", "another", "1 commit since"],
     );
     in_order(
         &page.html("compare?session=work&other=another"),

@@ -4,10 +4,14 @@
 //! target, a definition, a fence's label, a cell too many) is caught by one rule: source that no event
 //! accounts for is printed where it stands.
 
+#[cfg(test)]
+mod tests;
+
 use std::ops::Range;
 
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Tag, TagEnd, html};
 
+use super::invisible;
 use crate::plan::{Plan, StepId, blocks, write};
 use crate::text::{self, Lines};
 
@@ -49,6 +53,12 @@ pub fn parts(plan: &Plan) -> Vec<Part> {
         parts.push(Part { step: None, line: writer.line(0), html: String::new() });
     }
     parts.last_mut().into_iter().for_each(|part| writer.flush(part));
+    // The page has the title already.
+    let is_titled =
+        body.lines().next().and_then(|line| line.strip_prefix("# ")) == Some(plan.title().as_str());
+    if let (true, [title, _, ..]) = (is_titled, parts.as_mut_slice()) {
+        title.html.clear();
+    }
     parts
 }
 
@@ -144,6 +154,7 @@ impl<'a> Writer<'a> {
                 }
                 None => self.text(&words),
             },
+            Event::Code(code) => self.events.push(Event::Code(invisible::spelled_out(&code).into())),
             Event::Html(html) => self.text(&html),
             Event::InlineHtml(html) => self.wrapped("code", "unrendered", &html),
             Event::TaskListMarker(ticked) => self.text(if ticked { "☑ " } else { "☐ " }),
@@ -153,7 +164,8 @@ impl<'a> Writer<'a> {
 
     /// An entity can spell a character that the file itself may not hold.
     fn text(&mut self, words: &str) {
-        self.events.push(Event::Text(text::printable(&words.replace("\r\n", "\n")).into_owned().into()));
+        let words = invisible::spelled_out(&text::printable(&words.replace("\r\n", "\n")));
+        self.events.push(Event::Text(words.into()));
     }
 
     fn wrapped(&mut self, name: &str, class: &str, words: &str) {
@@ -200,92 +212,4 @@ fn is_followable(url: &str) -> bool {
     url.split_once(':').is_some_and(|(scheme, _)| {
         ["http", "https", "mailto"].iter().any(|known| scheme.eq_ignore_ascii_case(known))
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::plan::Draft;
-
-    fn plan(body: &str) -> Option<Plan> {
-        Draft::from_markdown(None, body).ok()?.seal(&"p".parse().unwrap(), &"P".parse().unwrap()).ok()
-    }
-
-    fn html(body: &str) -> String {
-        parts(&plan(body).unwrap()).into_iter().map(|part| part.html).collect()
-    }
-
-    #[test]
-    fn only_web_and_mail_links_can_be_followed() {
-        assert!(html("[a](https://example.com)").contains("<a href=\"https://example.com\">a</a>"));
-        for link in [
-            "[a](javascript:x)",
-            "[a](JAVA&#83;CRIPT:x)",
-            "<javascript:x>",
-            "[a](data:x)",
-            "[a](//x)",
-            "[a](edit)",
-        ] {
-            assert!(!html(link).contains("<a"), "{}", html(link));
-        }
-    }
-
-    #[test]
-    fn an_entity_cannot_reorder_the_text() {
-        assert!(html("a&#x202E;b").contains("a&lt;U+202E&gt;b"));
-    }
-
-    #[test]
-    fn a_step_is_one_part_and_knows_its_line() {
-        let plan =
-            plan("Why.\n\n## Steps\n\n### 1. One\n\n- verify: `true`\n\n### 2. Two\n\n## Risks").unwrap();
-        let found: Vec<_> = parts(&plan).iter().map(|part| (part.step, part.line)).collect();
-        assert_eq!(found, [(None, 6), (None, 8), (Some(1), 10), (Some(2), 14), (None, 16)]);
-    }
-
-    const PIECES: [&str; 24] = [
-        "@",
-        "\n",
-        "\n\n",
-        " ",
-        "# @\n",
-        "- @\n",
-        "> ",
-        "    ",
-        "*@*",
-        "`@`",
-        "<!-- @ -->",
-        "<b title=\"@\">",
-        "<script>@",
-        "[@](@ \"@\")",
-        "![@](http://@)",
-        "[@](https://@ '@')",
-        "[@]: @ \"@\"\n",
-        "[x]: @\n",
-        "[@][x]",
-        "```@\n@\n```\n",
-        "|@|\n|-|\n|@|@|\n",
-        "1. @\n",
-        "[](@)",
-        "\n## Steps\n### 1. @\n- check: @\n",
-    ];
-
-    proptest! {
-        #![proptest_config(crate::testing::seeded(512))]
-
-        #[test]
-        fn every_word_is_shown_and_none_becomes_markup(pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 1..10)) {
-            let pattern = pieces.concat();
-            let body: String = pattern.split_inclusive('@').enumerate().map(|(n, piece)| piece.replace('@', &format!("w{n}w"))).collect();
-            prop_assume!(plan(&body).is_some());
-            let html = html(&body);
-            let visible: String = html.split('<').map(|piece| piece.split_once('>').map_or(piece, |(_, text)| text)).collect();
-            for n in 0..pattern.matches('@').count() {
-                prop_assert!(visible.contains(&format!("w{n}w")), "w{n}w of {body:?} is not in {html:?}");
-            }
-            prop_assert!(!["<script", "<b ", "<img", "<!--"].iter().any(|tag| html.contains(tag)), "{html}");
-        }
-    }
 }
