@@ -38,7 +38,7 @@ pub enum VerifyError {
 impl Explain for VerifyError {
     fn advice(&self) -> Advice {
         use Class::{Input, Refused, Unknown};
-        let sync = "`git plan sync` pushes it from the clone that has it, and fetches it here";
+        let sync = "run `git plan sync` in the clone that has it (with `--restore` if its branch was deleted), then here";
         match self {
             Self::NoBase => Unknown.advise("no_base", "name one with `--base REF`"),
             Self::NoCommit(_) => Unknown.advise("missing_history", "check the name, or fetch it"),
