@@ -131,6 +131,7 @@ fn decisions_are_a_persons_in_every_phase() {
         &[
             "git plan status",
             "git plan cancel",
+            "git plan approver list",
             "git plan approve --help",
             "echo ask for git plan approve",
             "git commit -m 'Explain git plan approve'",
@@ -151,6 +152,7 @@ fn decisions_are_a_persons_in_every_phase() {
             "git plan exec -- git plan approve",
             "git plan approve; (",
             "git -C /a plan cancel",
+            "git plan approver add me key.pub",
             "BROWSER=./mine git plan mcp",
         ],
     );

@@ -1,7 +1,7 @@
 //! Agent hosts' hooks: read an event, put it to the guard or mirror it, and answer in the host's protocol.
 
 mod answer;
-mod event;
+pub mod event;
 mod hold;
 mod host;
 mod machine;
@@ -29,14 +29,13 @@ use crate::workflow::Workspace;
 
 /// Most hosts run the tool if its hook times out, so the guard gives up well before they do.
 const PATIENCE: Duration = Duration::from_secs(20);
+const MAX_EVENT: u64 = 64 << 20;
 /// The shell parser recurses.
 const STACK: usize = 64 << 20;
 
 /// Answers the event on `input`, from a host whose hook runs in `here`.
-pub fn answer(named: Host, mut input: impl Read, here: &Path) -> Reply {
-    let mut bytes = Vec::new();
-    let read = input.read_to_end(&mut bytes).map_err(|error| error.to_string());
-    let event = match read.and_then(|_| Event::parse(named, &bytes, here)) {
+pub fn answer(named: Host, input: impl Read, here: &Path) -> Reply {
+    let event = match read(input).and_then(|bytes| Event::parse(named, &bytes, here)) {
         Ok(event) => event,
         Err(why) => return unreadable(named, here, why).for_host(named),
     };
@@ -57,6 +56,12 @@ pub fn answer(named: Host, mut input: impl Read, here: &Path) -> Reply {
         (answer, _) => answer,
     }
     .for_host(event.host)
+}
+
+fn read(input: impl Read) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    let length = input.take(MAX_EVENT + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+    if length as u64 > MAX_EVENT { Err(format!("it is over {} MiB", MAX_EVENT >> 20)) } else { Ok(bytes) }
 }
 
 /// The guard's answer, or a denial if a command line takes too long to follow.

@@ -61,8 +61,15 @@ pub struct Setting<'a> {
     pub read_only: &'a [String],
 }
 
+/// Room for the largest plan in a here-document.
+const MAX_LINE: usize = 2 << 20;
+
 /// Everything that `line` could do, on any path through it.
 pub fn effects(line: &str, setting: Setting) -> Vec<Effect> {
+    if line.len() > MAX_LINE {
+        let doubt = Doubt::Syntax(format!("it is over {} MiB", MAX_LINE >> 20));
+        return vec![Effect::MayWrite { doubt, places: vec![setting.dir.to_owned()] }];
+    }
     judge::Judge::new(line, setting).effects()
 }
 

@@ -25,6 +25,10 @@ pub fn command(words: &[&str], dir: &Path) -> Option<Effect> {
     if matches!(rest, ["-h" | "--help"]) {
         return None;
     }
+    if verb == "approver" {
+        let change = operand(&mut rest, &mut dir).filter(|action| ["add", "remove"].contains(action));
+        return change.map(|_| Effect::Decides("approver"));
+    }
     let among = |verbs: &[&'static str]| verbs.iter().copied().find(|known| *known == verb);
     let decides = among(&DECIDES).map(Effect::Decides).or(among(&SERVES).map(Effect::Serves));
     decides.or_else(|| among(&LEAVES).map(|verb| Effect::Leaves { verb, dir }))

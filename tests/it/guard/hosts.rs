@@ -115,6 +115,8 @@ fn an_unreadable_event_is_denied() {
     {
         denies(shell.plan_with(&["hook", "codex"], event), "cannot be read");
     }
+    denies(shell.try_sh("git plan hook codex < /dev/zero"), "over 64 MiB");
+    denies(bash(&shell, &"ls;".repeat(1 << 20)), "over 2 MiB");
     denies(bash(&shell, &"(".repeat(5000)), "cannot be followed");
 }
 

@@ -69,6 +69,8 @@ const PLAN: &[Rule] = &[
     any("enter submit import amend comment note compact todo sync pr"),
     // These stay a person's in plan mode; that is a separate check.
     any("start switch fork archive cancel"),
+    group("approver", &[any("list")]).only(PLAN_OPTIONS),
+    any("manual").except("--install"),
     any("web").except("--export"),
     // The kernel blocks its writes.
     any("exec"),
