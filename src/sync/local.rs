@@ -9,6 +9,9 @@ use crate::process::git::Git;
 use crate::session::{ObjectId, SessionName};
 use crate::store::{RefUpdate, Repo, StoreError, Swap};
 
+/// Flushing a thousand new refs takes several times as long as fetching them.
+const MOST_FLUSHED: usize = 100;
+
 /// What takes `session` from one place to another.
 pub(super) fn updates(session: &SessionName, from: Option<Place>, to: Place) -> Vec<RefUpdate> {
     let arrive = |old| RefUpdate { name: to.ref_name(session), old, new: Some(to.tip) };
@@ -24,15 +27,26 @@ pub(super) fn updates(session: &SessionName, from: Option<Place>, to: Place) -> 
 /// Applies each group whole or not at all, and nearly always all of them in one transaction.
 pub(super) fn apply(repo: &Repo, groups: &[Vec<RefUpdate>]) -> Vec<Result<Swap>> {
     let in_use = repo.checked_out_branches();
-    let is_plain = |group: &&Vec<RefUpdate>| group.iter().all(|update| !in_use.contains_key(&update.name));
-    let plain: Vec<_> = groups.iter().filter(is_plain).flatten().cloned().collect();
-    let together = plain.is_empty() || repo.swap(&plain).is_ok_and(|swap| swap == Swap::Done);
-    let outcome = |group| match group {
-        _ if !is_plain(&group) => move_with_worktree(repo, group, &in_use),
-        _ if together || group.is_empty() => Ok(Swap::Done),
-        _ => repo.swap(group),
+    let is_plain = |group: &[RefUpdate]| group.iter().all(|update| !in_use.contains_key(&update.name));
+    let arrivals: Vec<_> =
+        groups.iter().filter(|group| is_plain(group)).filter_map(|group| arrival(group)).collect();
+    let have_arrived = arrivals.len() > MOST_FLUSHED && repo.git().create_refs(&arrivals).is_ok();
+    let is_due = |group: &[RefUpdate]| !(group.is_empty() || (have_arrived && arrival(group).is_some()));
+    let rest: Vec<_> =
+        groups.iter().filter(|group| is_plain(group) && is_due(group)).flatten().cloned().collect();
+    let together = rest.is_empty() || repo.swap(&rest).is_ok_and(|swap| swap == Swap::Done);
+    let outcome = |group: &Vec<RefUpdate>| match is_plain(group) {
+        false => move_with_worktree(repo, group, &in_use),
+        true if together || !is_due(group) => Ok(Swap::Done),
+        true => repo.swap(group),
     };
     groups.iter().map(outcome).collect()
+}
+
+/// The ref and tip of a session that is new here, and so is wholly on the remote.
+fn arrival(group: &[RefUpdate]) -> Option<(&str, ObjectId)> {
+    let [RefUpdate { name, old: None, new: Some(tip) }] = group else { return None };
+    Some((name, *tip))
 }
 
 fn move_with_worktree(repo: &Repo, group: &[RefUpdate], in_use: &HashMap<String, Git>) -> Result<Swap> {

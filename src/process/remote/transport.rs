@@ -113,6 +113,14 @@ impl Transport<'_> {
 }
 
 impl Git {
+    /// Creates all of `refs` or none, and like `git fetch` does not wait for the disk after each.
+    pub fn create_refs(&self, refs: &[(&str, ObjectId)]) -> Result<()> {
+        let lines: String = refs.iter().map(|(name, tip)| format!("create {name} {tip}\n")).collect();
+        let mut command = self.plumbing();
+        command.args(["-c", "core.fsync=none", "-c", "core.logAllRefUpdates=false", "update-ref", "--stdin"]);
+        succeed("git update-ref", command.apart(), format!("start\n{lines}commit\n").as_bytes()).map(drop)
+    }
+
     /// Moves the checked-out branch, the index and the files to `to`, unless that would lose a change.
     pub fn reset_keeping_changes(&self, to: ObjectId) -> Result<()> {
         let mut command = self.plumbing();

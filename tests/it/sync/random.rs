@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{Team, WIDE, each, effort};
 use crate::shell::Shell;
 
+const USUAL_SEEDS: u64 = 2;
 const MOVES: usize = 120;
 
 struct World {
@@ -105,7 +106,7 @@ fn forge_approval(shell: &Shell, status: &Value) {
 
 #[test]
 fn clones_converge_lose_nothing_and_gain_no_authority() {
-    for seed in 0..effort("GIT_PLAN_TEST_SEEDS", 2) {
+    for seed in 0..effort("GIT_PLAN_TEST_SEEDS", USUAL_SEEDS) {
         println!("seed {seed}");
         let (quorum, random) = (1 + seed as usize % 2, Rng::with_seed(seed));
         let team = Team::pending(&format!("quorum: {quorum}\n"));
@@ -121,6 +122,8 @@ fn clones_converge_lose_nothing_and_gain_no_authority() {
         let World { team, written, todos, given, .. } = world;
         let log =
             team.remote.git(&["log", "--format=%H %B", "--branches=plan/*", "--glob=refs/plans/archive/*"]);
+        let was_lively = !given.is_empty() && team.remote.sessions().contains("-kept-");
+        assert!(was_lively || seed >= USUAL_SEEDS, "the run was too quiet to show anything");
         for mark in written.iter().chain(given.iter().map(|(commit, _)| commit)) {
             assert!(log.contains(mark), "{mark} is lost");
         }

@@ -78,6 +78,9 @@ fn many_sessions_take_one_fetch_and_one_push() {
     assert_eq!(asha.sync()["sessions"].as_array().unwrap().len(), 151);
     assert_eq!(asha.sh("cat ~/calls"), "fetch\npush");
     assert_eq!(remote.sessions().lines().count(), 151);
+    asha.sh("git plan note more; git plan sync");
+    bo.sync();
+    assert_eq!(bo.sessions(), remote.sessions());
 }
 
 #[test]
