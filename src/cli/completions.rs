@@ -7,7 +7,7 @@ use super::{Context, Outcome};
 /// Save them where your shell looks:
 ///   git plan completions bash > ~/.local/share/bash-completion/completions/git-plan
 ///   git plan completions zsh > "${fpath[1]}/_git-plan"
-///   git plan completions fish > ~/.config/fish/completions/git-plan.fish
+///   git plan completions fish > ~/.config/fish/conf.d/git-plan.fish
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Args {

@@ -5,6 +5,7 @@ mod history;
 mod import;
 mod lifecycle;
 mod mcp;
+mod product;
 pub mod shell;
 mod sync;
 mod verify;

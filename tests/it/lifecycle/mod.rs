@@ -12,6 +12,8 @@ mod repositories;
 mod steps;
 mod terminal;
 
+pub use terminal::Terminal;
+
 use crate::shell::Shell;
 
 impl Shell {

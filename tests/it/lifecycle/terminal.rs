@@ -3,10 +3,10 @@
 use super::eventually;
 use crate::shell::{PLAN, Shell};
 
-struct Terminal(Shell);
+pub struct Terminal(Shell);
 
 impl Terminal {
-    fn run(shell: &Shell, script: &str) -> Self {
+    pub fn run(shell: &Shell, script: &str) -> Self {
         let terminal = Self(shell.clone());
         terminal.tmux(&[
             "new-session",
@@ -27,14 +27,18 @@ impl Terminal {
         crate::shell::Run::of(command.arg("-S").arg(self.0.scratch("tmux")).args(args), b"").ok().stdout
     }
 
-    fn screen_with(&self, text: &str) -> String {
+    pub fn screen_with(&self, text: &str) -> String {
         eventually(text, || self.tmux(&["capture-pane", "-p"]).contains(text));
         self.tmux(&["capture-pane", "-p"])
     }
 
     fn answer(&self, question: &str, answer: &str) {
         self.screen_with(question);
-        self.tmux(&["send-keys", answer, "Enter"]);
+        self.press(&[answer, "Enter"]);
+    }
+
+    pub fn press(&self, keys: &[&str]) {
+        self.tmux(&[&["send-keys"], keys].concat());
     }
 }
 
