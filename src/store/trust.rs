@@ -9,9 +9,11 @@ use crate::policy::{Policy, Trust};
 use crate::process::git::Signing;
 use crate::session::ObjectId;
 use crate::signing::{ApproverKey, KeyError};
-use crate::text::{Digest, yaml};
+use crate::text::{Digest, Problem, yaml};
 
 const TRUSTED_REF: &str = "plan.trustedRef";
+
+type PolicyFile = Option<Result<Vec<u8>, Problem>>;
 
 pub struct Trusted {
     /// The trusted branch's ref and its tip, if there is one.
@@ -46,21 +48,33 @@ impl Repo {
     /// Who may approve, by the tip of the trusted branch.
     pub fn trusted(&self) -> Result<&Trusted> {
         once(&self.trusted, || match (self.trusted_branch()?, self.config()?.get(TRUSTED_REF)) {
-            (None, Some(name)) => Ok(Trusted::without_policy(
-                None,
-                Trust::Broken(format!("{TRUSTED_REF} is {name:?}, which does not exist")),
-            )),
-            (branch, _) => self.trusted_at(branch),
+            (None, Some(name)) => {
+                let cause = format!("{TRUSTED_REF} is {name:?}, which does not exist");
+                Ok(Trusted::without_policy(None, Trust::Broken(cause)))
+            }
+            (None, None) => self.trusted_at(None),
+            (Some((name, tip)), _) => {
+                // With this, most reads open no object at all.
+                let cache = self.cache(Policy::PATH, Digest::of(tip.as_bytes()));
+                let read = || self.policy_in(tip).inspect(|policy| cache.write(&[cache.section(policy)]));
+                Ok(self.trusting(cache.read(0).map_or_else(read, Ok)?, Some((name, tip))))
+            }
         })
     }
 
     /// Who may approve, by the policy in the given commit, or without one by the user's approver key.
+    /// No cache has a part in it.
     pub fn trusted_at(&self, branch: Option<(String, ObjectId)>) -> Result<Trusted> {
-        let policy = match &branch {
-            Some((_, tip)) => self.file(self.commit(*tip)?.tree, Policy::PATH, yaml::MAX_BYTES)?,
-            None => None,
-        };
-        Ok(match policy {
+        let policy = branch.as_ref().map_or(Ok(None), |(_, tip)| self.policy_in(*tip))?;
+        Ok(self.trusting(policy, branch))
+    }
+
+    fn policy_in(&self, commit: ObjectId) -> Result<PolicyFile> {
+        self.file(self.commit(commit)?.tree, Policy::PATH, yaml::MAX_BYTES)
+    }
+
+    fn trusting(&self, policy: PolicyFile, branch: Option<(String, ObjectId)>) -> Trusted {
+        match policy {
             Some(Ok(policy)) => Trusted {
                 branch,
                 fingerprint: Digest::of([b"policy ", &policy[..]].concat()),
@@ -74,7 +88,7 @@ impl Repo {
                     .map_or_else(|error| Trust::NoKey(error.to_string()), |key| Trust::Solo(key.public));
                 Trusted::without_policy(branch, trust)
             }
-        })
+        }
     }
 
     /// The user's approver key. A repository's own settings cannot name one.

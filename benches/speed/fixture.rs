@@ -1,0 +1,180 @@
+//! Repositories of each size. `git fast-import` writes their bulk, following docs/format.md.
+
+use std::cell::OnceCell;
+use std::fmt::Write;
+
+use git_plan::text::Digest;
+use serde_json::json;
+
+use crate::shell::{Run, Shell};
+
+/// Puts the sessions `work` and `pending` back as they were, makes the first current, and warms their caches.
+pub const RESET: &str =
+    "git update-ref --stdin < ../tips; git plan --session pending status; git plan switch work";
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Size {
+    pub name: &'static str,
+    /// Of todos, of sessions, and of events in the sessions `work` and `pending`.
+    pub count: usize,
+    steps: usize,
+    files: usize,
+    packed: bool,
+}
+
+pub const SMALL: Size = Size { name: "10", count: 10, steps: 10, files: 10, packed: false };
+pub const MEDIUM: Size = Size { name: "1,000", count: 1000, ..SMALL };
+pub const MEDIUM_PACKED: Size = Size { name: "1,000 packed", packed: true, ..MEDIUM };
+pub const LARGE: Size = Size { name: "10,000", count: 10_000, ..SMALL };
+pub const LARGE_PACKED: Size = Size { name: "10,000 packed", packed: true, ..LARGE };
+pub const LONG_PLAN: Size = Size { name: "1,000 steps", steps: 1000, ..SMALL };
+pub const MANY_FILES: Size = Size { name: "100,000 files", files: 100_000, packed: true, ..SMALL };
+pub const SIZES: [Size; 7] = [SMALL, MEDIUM, MEDIUM_PACKED, LARGE, LARGE_PACKED, LONG_PLAN, MANY_FILES];
+
+/// Each is made when it is first asked for.
+#[derive(Default)]
+pub struct Fixtures([OnceCell<Shell>; SIZES.len()]);
+
+impl Fixtures {
+    pub fn get(&self, size: Size) -> &Shell {
+        let shell = self.0[SIZES.iter().position(|&one| one == size).unwrap()].get_or_init(|| build(size));
+        shell.sh(RESET);
+        shell
+    }
+}
+
+pub fn plan(steps: usize, command: &str) -> String {
+    let step = |n: usize| {
+        let needs = if n % 10 == 1 { String::new() } else { format!("- depends on: {}\n", n - 1) };
+        let command = command.replace('N', &n.to_string());
+        format!(
+            "### {n}. Implement part {n}\n\nChange the module and its test.\n\n- files: `src/0/{}`\n{needs}- verify: `{command}`\n\n",
+            n % 10
+        )
+    };
+    format!("# A plan\n\nIt does many things.\n\n## Steps\n\n{}", (1..=steps).map(step).collect::<String>())
+}
+
+fn commit(stream: &mut String, branch: &str, message: &str, rest: &str) {
+    let who = "committer asha <asha@example.com> 1798804800 +0000";
+    let _ = write!(stream, "commit refs/heads/{branch}\n{who}\ndata {}\n{message}\n{rest}\n", message.len());
+}
+
+fn file(path: &str, text: &str) -> String {
+    format!("M 644 inline {path}\ndata {}\n{text}\n", text.len())
+}
+
+fn import(shell: &Shell, size: Size, stream: &str) {
+    let limit = format!("fastimport.unpackLimit={}", if size.packed { 0 } else { 1_000_000 });
+    Run::of(shell.command("git").args(["-c", &limit, "fast-import", "--quiet"]), stream.as_bytes()).ok();
+}
+
+fn build(size: Size) -> Shell {
+    let shell = Shell::empty().person("asha");
+    shell.sh("git init -q; git config maintenance.auto false; git config gc.auto 0");
+    let mut stream = String::new();
+    let files: String =
+        (0..size.files).map(|n| file(&format!("src/{}/{}", n / 300, n % 300), &n.to_string())).collect();
+    commit(&mut stream, "main", "Begin", &files);
+    import(&shell, size, &stream);
+    shell.sh("git reset -q --hard; sleep 1; git status");
+    shell.commit_policy(&[("asha", &shell)], "");
+    let plan = plan(size.steps, "test -d src");
+    shell.write("../plan.md", format!("{plan}A revision.\n"));
+    shell.propose("pending", &plan);
+    shell.propose("work", &plan);
+    shell.approve().ok();
+    import(&shell, size, &history(size.count));
+    let todos: Vec<_> = (1..=size.count)
+        .map(|n| json!({"id": n, "content": format!("Implement step {n}"), "status": "pending"}))
+        .collect();
+    shell.write("../todos.json", json!({"todos": todos}).to_string());
+    shell.sh(
+        "git plan todo write ../todos.json; git plan export > ../work.jsonl; git init -q --bare ../remote",
+    );
+    shell.sh("git for-each-ref --format='update %(refname) %(objectname)' refs/heads/main refs/heads/plan/work refs/heads/plan/pending refs/plans > ../tips");
+    if size.packed {
+        shell.git(&["gc", "--quiet"]);
+    }
+    shell
+}
+
+/// Notes that bring the two sessions to `count` events, and other sessions, each with a pending plan.
+fn history(count: usize) -> String {
+    let mut stream = String::new();
+    for branch in ["plan/work", "plan/pending"] {
+        for n in 4..count {
+            let from = if n == 4 { format!("from refs/heads/{branch}^0\n") } else { String::new() };
+            commit(
+                &mut stream,
+                branch,
+                &format!(
+                    "Note from the assistant: Looked at part {n}\n\nPlan-Event: note\nPlan-Role: assistant\n"
+                ),
+                &from,
+            );
+        }
+    }
+    for n in 2..count {
+        let (branch, text) =
+            (format!("plan/s{n}"), format!("---\nid: p{n}\ntitle: Plan {n}\n---\n\n{}", plan(6, "true")));
+        let start =
+            format!("Start\n\nPlan-Event: start\nPlan-Format: 1\nPlan-Session: {n}\nPlan-Name: s{n}\n");
+        commit(&mut stream, &branch, &start, "from refs/heads/main^0\n");
+        commit(&mut stream, &branch, &format!("Enter plan mode: Goal {n}\n\nPlan-Event: enter\n"), "");
+        let submit =
+            format!("Submit\n\nPlan-Event: submit\nPlan-Id: p{n}\nPlan-Digest: {}\n", Digest::of(&text));
+        commit(&mut stream, &branch, &submit, &file(&format!(".plans/p{n}.md"), &text));
+    }
+    stream
+}
+
+/// Writes the hook events that are timed, as `../<name>.json`.
+pub fn write_events(shell: &Shell) {
+    let before =
+        |tool, input| json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input});
+    let todos = json!({"todos": [{"content": "A new one", "status": "pending"}]});
+    for (name, mut event) in [
+        ("read", before("Read", json!({"file_path": shell.cwd.join("src/0/1")}))),
+        ("write", before("Write", json!({"file_path": shell.cwd.join("src/0/1"), "content": "x"}))),
+        ("shell", before("Bash", json!({"command": "git log --oneline -5 | head -3 && grep -rn part src"}))),
+        ("todos", json!({"hook_event_name": "PostToolUse", "tool_name": "TodoWrite", "tool_input": todos})),
+        ("start", json!({"hook_event_name": "SessionStart", "source": "compact"})),
+        ("prompt", json!({"hook_event_name": "UserPromptSubmit", "prompt": "Go on"})),
+    ] {
+        (event["cwd"], event["session_id"]) = (json!(shell.cwd), json!("s"));
+        shell.write(format!("../{name}.json"), event.to_string());
+    }
+}
+
+/// A Taskwarrior store of `count` items, beside the repository.
+pub fn taskwarrior(shell: &Shell, count: usize) {
+    let task = |n: usize| {
+        format!(
+            "[description:\"Implement step {n}\" entry:\"1767225600\" modified:\"1767225600\" status:\"pending\" uuid:\"{n:08x}-0000-4000-8000-000000000000\"]\n"
+        )
+    };
+    shell.write(shell.home.join(".taskrc"), "data.location=~/tasks\nconfirmation=off\nnews.version=2.6.0\n");
+    shell.write(shell.home.join("tasks-at-first/pending.data"), (1..=count).map(task).collect::<String>());
+    shell.sh("rm -rf ~/tasks; cp -r ~/tasks-at-first ~/tasks");
+}
+
+/// An OpenSpec project with `count` changes of six tasks.
+pub fn openspec(count: usize) -> Shell {
+    let shell = Shell::empty().env("OPENSPEC_TELEMETRY", "0").env("DO_NOT_TRACK", "1");
+    shell.sh("openspec init --tools none");
+    for n in 1..=count {
+        let put = |name: &str, text: String| shell.write(format!("openspec/changes/change-{n}/{name}"), text);
+        put(
+            "proposal.md",
+            format!(
+                "## Why\nPart {n} is needed, and this says at some length why.\n\n## What Changes\n- Part {n}\n"
+            ),
+        );
+        put(
+            "tasks.md",
+            (1..=6).fold("## 1. Work\n".to_owned(), |text, task| text + &format!("- [ ] 1.{task} Task\n")),
+        );
+    }
+    shell
+}
