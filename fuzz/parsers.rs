@@ -16,7 +16,8 @@ use git_plan::transcript::Transcript;
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("PARSER is not set"));
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+// The shell parser's own panics are caught, and deny. One that escapes still ends the run.
+libfuzzer_sys::fuzz_target!(init: if *PARSER == "shell" { std::panic::set_hook(Box::new(|_| ())) }, |bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
     match PARSER.as_str() {
         "plan" => plan(&text),

@@ -11,7 +11,7 @@ use crate::render::outcome;
 pub struct Args {
     /// What the plan is for
     goal: String,
-    /// Limit what agents read to this path, from the repository's root
+    /// Limit what agents read to this path, from here or from the repository's root
     #[arg(long, value_name = "PATH")]
     scope: Vec<String>,
 }
@@ -19,7 +19,12 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Outcome {
         let workspace = context.workspace()?;
-        let status = workspace.enter(&self.goal, &self.scope)?;
+        let from_here = |entry: String| {
+            let path = std::path::absolute(&entry).ok().filter(|path| path.exists());
+            path.and_then(|path| path.into_os_string().into_string().ok()).unwrap_or(entry)
+        };
+        let status =
+            workspace.enter(&self.goal, &self.scope.into_iter().map(from_here).collect::<Vec<_>>())?;
         context.report(&status, |look, status| {
             outcome::entered(look, status, workspace.scope_binds(&status.scope))
         })

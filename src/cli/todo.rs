@@ -8,7 +8,7 @@ use super::{Context, Outcome, input};
 use crate::error::Result;
 use crate::render::{Ink, Look, todo as view};
 use crate::session::AgentName;
-use crate::text::Problem;
+use crate::text::{Problem, json};
 use crate::todo::{self, List, Priority, TodoStatus, Written};
 
 /// Show or change an agent's todo list
@@ -125,7 +125,7 @@ fn one(look: &Look, list: &List, id: &str) -> String {
 
 fn read(file: &std::path::Path) -> Result<Vec<Written>> {
     let source = input::read(file, todo::MAX_FILE)?;
-    let json = serde_json::from_str(source.trim_start_matches('\u{FEFF}'))
-        .map_err(|error| Problem::from(error).within(input::name(file)))?;
+    let json =
+        json::read(source.as_bytes()).map_err(|error| Problem::from(error).within(input::name(file)))?;
     Ok(Written::list(json)?)
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::Host;
+use crate::text::json;
 
 #[derive(Debug)]
 pub struct Event {
@@ -46,7 +47,7 @@ pub struct Tool {
 impl Event {
     /// Reads `bytes`, or says what is wrong with them. The hook itself runs in `here`.
     pub fn parse(named: Host, bytes: &[u8], here: &Path) -> Result<Self, String> {
-        let mut payload: Value = serde_json::from_slice(bytes).map_err(|error| error.to_string())?;
+        let mut payload: Value = json::read(bytes).map_err(|error| error.to_string())?;
         if !payload.is_object() {
             return Err("it is not a JSON object".into());
         }
@@ -121,7 +122,7 @@ impl Tool {
             |pointers: &[&str]| pointers.iter().find_map(|at| payload.pointer_mut(at).map(Value::take));
         let input = match take(input).unwrap_or_default() {
             // Copilot may send the arguments as JSON within a string.
-            Value::String(text) => serde_json::from_str(&text).unwrap_or(Value::String(text)),
+            Value::String(text) => json::read(text.as_bytes()).unwrap_or(Value::String(text)),
             input => input,
         };
         Ok(Self { name, input, output: take(output).unwrap_or_default() })

@@ -31,7 +31,7 @@ use crate::workflow::Workspace;
 const PATIENCE: Duration = Duration::from_secs(20);
 const MAX_EVENT: u64 = 64 << 20;
 /// The shell parser recurses.
-const STACK: usize = 64 << 20;
+const STACK: usize = 256 << 20;
 
 /// Answers the event on `input`, from a host whose hook runs in `here`.
 pub fn answer(named: Host, input: impl Read, here: &Path) -> Reply {

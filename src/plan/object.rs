@@ -79,7 +79,7 @@ impl Complexity {
 
 impl PlanObject {
     pub fn parse(json: &str) -> Result<Self, Problem> {
-        Ok(serde_json::from_str(json.trim_start_matches('\u{FEFF}'))?)
+        Ok(text::json::read(json.as_bytes())?)
     }
 
     pub fn to_draft(&self) -> Result<Draft, Problem> {

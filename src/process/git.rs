@@ -2,14 +2,19 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
+use std::time::Duration;
 
+use super::run::capture_within;
 use super::{ProcessError, Running, capture, succeed};
 use crate::session::ObjectId;
 
 /// What git sets for a hook to tie it to one repository and index. Commands that we start are not hooks.
 pub const LOCAL_VARIABLES: [&str; 6] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_IMPLICIT_WORK_TREE"];
+
+/// Enough to find a hardware key, or to type a passphrase twice.
+const SIGNING_TIME: Duration = Duration::from_secs(120);
 
 type Result<T> = std::result::Result<T, ProcessError>;
 
@@ -29,6 +34,8 @@ pub struct Signing {
     pub config: Vec<(&'static str, String)>,
     /// For the signing program, such as where it gets a passphrase.
     pub env: Vec<(OsString, OsString)>,
+    /// How long the signer may take, if not the usual.
+    pub limit: Option<Duration>,
 }
 
 /// `git` for no repository in particular.
@@ -102,10 +109,19 @@ impl Git {
         if let Some(parent) = parent {
             command.args(["-p", &parent.to_string()]);
         }
-        if let Some(signing) = signing {
-            command.arg(format!("-S{}", signing.key)).envs(signing.env.iter().cloned());
-        }
-        object_id("git commit-tree", &mut command, message.as_bytes())
+        let output = match signing {
+            None => capture(&mut command, message.as_bytes())?,
+            Some(Signing { key, env, limit, .. }) => {
+                command.arg(format!("-S{key}")).envs(env.iter().cloned());
+                capture_within(
+                    "git commit-tree -S",
+                    limit.unwrap_or(SIGNING_TIME),
+                    &mut command,
+                    message.as_bytes(),
+                )?
+            }
+        };
+        object_id("git commit-tree", &output)
     }
 
     /// Runs an `update-ref --stdin` transaction. It runs apart, so that killing us never leaves a lock
@@ -155,7 +171,7 @@ impl Git {
         };
         // What cannot be added, such as a nested repository with no commit, is left out.
         capture(with_index().args(["add", "--all", "--sparse", "--ignore-errors"]), b"")?;
-        object_id("git write-tree", with_index().args(["write-tree", "--missing-ok"]), b"")
+        object_id("git write-tree", &capture(with_index().args(["write-tree", "--missing-ok"]), b"")?)
     }
 
     /// The paths that differ between two trees. A rename is both of its names.
@@ -188,9 +204,7 @@ impl Git {
         let mut command = self.plumbing();
         command.args(["-c", "merge.renames=true", "-c", "merge.directoryRenames=true"]);
         command.args(["merge-tree", "--write-tree", &ours.to_string(), &theirs.to_string()]);
-        let output = capture(&mut command, b"")?;
-        let tree = line(&output.stdout).lines().next().and_then(|tree| tree.parse().ok());
-        tree.ok_or_else(|| ProcessError::failed("git merge-tree", &output))
+        object_id("git merge-tree", &capture(&mut command, b"")?)
     }
 
     /// Stores a pack, unless an object in it is malformed or names one that is nowhere.
@@ -216,9 +230,8 @@ fn line(output: &[u8]) -> String {
     String::from_utf8_lossy(output).trim_end().to_owned()
 }
 
-fn object_id(what: &str, command: &mut Command, input: &[u8]) -> Result<ObjectId> {
-    let printed = line(&succeed(what, command, input)?);
-    printed
-        .parse()
-        .map_err(|_| ProcessError::Failed { what: what.to_owned(), said: format!("it printed {printed:?}") })
+/// The id on the first line of what a command printed.
+fn object_id(what: &str, output: &Output) -> Result<ObjectId> {
+    let id = line(&output.stdout).lines().next().and_then(|id| id.parse().ok());
+    id.ok_or_else(|| ProcessError::failed(what, output))
 }

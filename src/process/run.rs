@@ -1,7 +1,9 @@
 //! Running a program to its end.
 
 use std::io::{self, Write};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use crate::error::{Advice, Class, Explain};
 use crate::text;
@@ -12,6 +14,8 @@ pub enum ProcessError {
     Start { program: String, source: io::Error },
     #[error("`{what}` failed: {said}")]
     Failed { what: String, said: String },
+    #[error("`{what}` did not end within {} s", .limit.as_secs())]
+    TimedOut { what: String, limit: Duration },
 }
 
 impl ProcessError {
@@ -36,7 +40,7 @@ impl Explain for ProcessError {
             Self::Start { program, .. } => {
                 Class::Unknown.advise("program_missing", format!("install `{program}` and put it on PATH"))
             }
-            Self::Failed { .. } => {
+            Self::Failed { .. } | Self::TimedOut { .. } => {
                 Class::Unknown.advise("program_failed", "mend what it reports, then try again")
             }
         }
@@ -45,17 +49,49 @@ impl Explain for ProcessError {
 
 /// Runs `command` with `input` on stdin, and collects what it prints, however it ends.
 pub fn capture(command: &mut Command, input: &[u8]) -> Result<Output, ProcessError> {
+    collect(spawn(command, input)?, input).map_err(|source| ProcessError::start(command, source))
+}
+
+/// Like [`capture`], for a program that may wait for ever. After `limit` it is killed.
+pub(super) fn capture_within(
+    what: &str,
+    limit: Duration,
+    command: &mut Command,
+    input: &[u8],
+) -> Result<Output, ProcessError> {
+    // In a group of its own, all that it started can be killed; but there it could not use a terminal.
+    if std::fs::File::open("/dev/tty").is_err() {
+        command.apart();
+    }
+    let (child, input, (ended, end)) = (spawn(command, input)?, input.to_owned(), mpsc::channel());
+    #[cfg(unix)]
+    let pid = rustix::process::Pid::from_child(&child);
+    std::thread::spawn(move || ended.send(collect(child, &input)).ok());
+    let Ok(output) = end.recv_timeout(limit) else {
+        #[cfg(unix)]
+        {
+            use rustix::process::{Signal, kill_process, kill_process_group};
+            let _ = kill_process_group(pid, Signal::KILL).or_else(|_| kill_process(pid, Signal::KILL));
+        }
+        return Err(ProcessError::TimedOut { what: what.to_owned(), limit });
+    };
+    output.map_err(|source| ProcessError::start(command, source))
+}
+
+fn spawn(command: &mut Command, input: &[u8]) -> Result<Child, ProcessError> {
     let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
     let spawned = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child = spawned.map_err(|source| ProcessError::start(command, source))?;
-    let output = std::thread::scope(|scope| {
+    spawned.map_err(|source| ProcessError::start(command, source))
+}
+
+fn collect(mut child: Child, input: &[u8]) -> io::Result<Output> {
+    std::thread::scope(|scope| {
         if let Some(mut stdin) = child.stdin.take() {
             // A child that stops reading says why itself.
             scope.spawn(move || stdin.write_all(input).ok());
         }
         child.wait_with_output()
-    });
-    output.map_err(|source| ProcessError::start(command, source))
+    })
 }
 
 /// The stdout of `command`, which must exit 0. `what` names it in the error.

@@ -3,18 +3,19 @@
 use super::{Ink, Look, diff, status};
 use crate::lint::{self, Finding};
 use crate::plan::{Step, StepChanges};
-use crate::text::counted;
+use crate::text::{counted, spelled_out};
 use crate::workflow::Review;
 
-pub fn review(look: &Look, Review { status, plan, amends, lint }: &Review) -> String {
+pub fn review(look: &Look, Review { status, plan, amends, reason, lint }: &Review) -> String {
     let heading = |text: &str| format!("\n{}\n", look.paint(Ink::Strong, text));
     let changes =
         StepChanges::between(amends.as_ref().map_or(&[], |approved| approved.steps()), plan.steps());
     let mut out = match amends {
         Some(approved) => {
             let what = format!("An amendment of \"{}\"", approved.title());
+            let reason = if reason.is_empty() { String::new() } else { look.hang("Reason: ", reason) };
             format!(
-                "{}\n{}\n{}",
+                "{}\n{reason}{}\n{}",
                 look.paint(Ink::Strong, what),
                 diff::step_changes(look, &changes),
                 diff::words(look, approved.source(), plan.source())
@@ -48,7 +49,7 @@ pub fn review(look: &Look, Review { status, plan, amends, lint }: &Review) -> St
     if amends.is_none() {
         out += &status::touched(look, &status.touched);
     }
-    out
+    spelled_out(&out.replace('\r', ""))
 }
 
 /// Lint's findings, in brief.

@@ -21,6 +21,29 @@ struct Entry {
     personal: bool,
 }
 
+/// Whether `GIT_CONFIG_COUNT` sets anything that we read. Hosts and CI set other things with it for
+/// every command, and asking git would double the time of each.
+fn environment_matters() -> bool {
+    const READ: [&str; 13] = [
+        "plan.",
+        "user.",
+        "author.",
+        "committer.",
+        "commit.",
+        "color.",
+        "pager.",
+        "remote.",
+        "init.",
+        "maintenance.",
+        "include",
+        "gpg.",
+        "branch.",
+    ];
+    let count = std::env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse().ok()).unwrap_or(0);
+    let mut keys = (0..count).map_while(|index: usize| std::env::var(format!("GIT_CONFIG_KEY_{index}")).ok());
+    keys.any(|key| READ.iter().any(|section| key.to_lowercase().starts_with(section)))
+}
+
 impl Config {
     pub(super) fn load(repo: &Repo) -> Result<Self> {
         let mut entries = Vec::new();
@@ -35,9 +58,9 @@ impl Config {
                 ),
             });
         })?;
-        let needs_git =
-            ["GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT"].iter().any(|name| std::env::var_os(name).is_some())
-                || entries.iter().any(|entry| entry.key.starts_with("includeif.hasconfig:"));
+        let needs_git = std::env::var_os("GIT_CONFIG_PARAMETERS").is_some()
+            || environment_matters()
+            || entries.iter().any(|entry| entry.key.starts_with("includeif.hasconfig:"));
         if needs_git {
             let listed = String::from_utf8_lossy(&repo.git().config()?).into_owned();
             let fields: Vec<_> = listed.split_terminator('\0').collect();

@@ -1,6 +1,6 @@
 //! Reading and writing commits, trees and files, without an index or a worktree.
 
-use git2::{ErrorCode, FileMode, ObjectFormat, ObjectType, Oid, Tree};
+use git2::{ErrorClass, ErrorCode, FileMode, ObjectFormat, ObjectType, Oid, Tree};
 
 use super::{Repo, StoreError};
 use crate::error::Result;
@@ -16,6 +16,13 @@ pub fn id(oid: Oid) -> ObjectId {
 
 pub fn oid(id: ObjectId) -> Result<Oid> {
     Ok(Oid::from_bytes(id.as_bytes())?)
+}
+
+/// Writes an object. `git gc` may remove its folder as empty just after the library has made it.
+fn written(write: impl Fn() -> Result<Oid, git2::Error>) -> Result<Oid, git2::Error> {
+    (0..5).fold(write(), |outcome, _| {
+        outcome.or_else(|error| if error.class() == ErrorClass::Os { write() } else { Err(error) })
+    })
 }
 
 impl Repo {
@@ -99,14 +106,14 @@ impl Repo {
     }
 
     pub fn empty_tree(&self) -> Result<ObjectId> {
-        Ok(id(self.raw().treebuilder(None)?.write()?))
+        Ok(id(written(|| self.raw().treebuilder(None)?.write())?))
     }
 
     /// `tree`, or an empty one, with `bytes` at `path`.
     pub fn tree_with(&self, tree: Option<ObjectId>, path: &str, bytes: &[u8]) -> Result<ObjectId> {
         let base = tree.map(|tree| self.tree(tree)).transpose()?;
         let (name, object, mode) = match path.split_once('/') {
-            None => (path, self.raw().blob(bytes)?, FileMode::Blob),
+            None => (path, written(|| self.raw().blob(bytes))?, FileMode::Blob),
             Some((folder, rest)) => {
                 let inner = base.as_ref().and_then(|base| base.get_name(folder));
                 if inner.as_ref().is_some_and(|entry| entry.kind() != Some(ObjectType::Tree)) {
@@ -121,7 +128,7 @@ impl Repo {
         };
         let mut builder = self.raw().treebuilder(base.as_ref())?;
         builder.insert(name, object, mode.into())?;
-        Ok(id(builder.write()?))
+        Ok(id(written(|| builder.write())?))
     }
 
     /// Whether `commit.gpgSign` asks for every commit to be signed.
@@ -138,35 +145,35 @@ impl Repo {
         approver: Option<&Signing>,
     ) -> Result<Commit> {
         // The everyday key may be one that counts, and must never turn a copied approval into a real one.
-        let everyday =
-            (self.signs_everything()? && message::kind(message) != Some("approve")).then(Signing::default);
+        let everyday = (self.signs_everything()? && message::kind(message) != Some("approve"))
+            .then(|| self.everyday_signing())
+            .transpose()?;
         let signing = approver.or(everyday.as_ref());
         let identity =
             self.raw().author_from_env().and_then(|author| Ok((author, self.raw().committer_from_env()?)));
-        let written = match identity {
+        let commit = match identity {
             Ok((author, committer)) if signing.is_none() && !self.needs_git_to_commit()? => {
                 let parent = parent
                     .map(|parent| self.with_object(parent, |oid| self.raw().find_commit(oid)))
                     .transpose()?;
-                id(self.raw().commit(
-                    None,
-                    &author,
-                    &committer,
-                    message,
-                    &self.tree(tree)?,
-                    parent.as_ref().as_slice(),
-                )?)
+                let (tree, parents) = (self.tree(tree)?, parent.as_ref());
+                id(written(|| {
+                    self.raw().commit(None, &author, &committer, message, &tree, parents.as_slice())
+                })?)
             }
             Err(_) if !self.needs_git_to_commit()? => return Err(StoreError::NoIdentity.into()),
             _ => match self.git().commit_tree(tree, parent, message, signing) {
                 Err(ProcessError::Failed { said, .. }) if approver.is_some() => {
                     return Err(KeyError::NotSigned(said).into());
                 }
+                Err(error @ ProcessError::TimedOut { .. }) if approver.is_some() => {
+                    return Err(KeyError::NotSigned(error.to_string()).into());
+                }
                 written => written?,
             },
         };
-        self.due_for_maintenance.set(self.due_for_maintenance.get() || written.as_bytes()[0] == 0);
-        self.commit(written)
+        self.due_for_maintenance.set(self.due_for_maintenance.get() || commit.as_bytes()[0] == 0);
+        self.commit(commit)
     }
 
     /// Whether the identity may come from somewhere that the library does not look.

@@ -96,6 +96,11 @@ impl Repo {
         Ok(ApproverKey::load(self.config()?.personal(ApproverKey::SETTING).ok_or(KeyError::NotSet)?)?)
     }
 
+    /// How git signs the user's own commits.
+    pub fn everyday_signing(&self) -> Result<Signing> {
+        Ok(Signing { limit: self.config()?.seconds("plan.signTimeout")?, ..Signing::default() })
+    }
+
     /// How git signs with `key`: by the user's own signing program, never one that the repository names.
     pub fn signing_with(&self, key: &ApproverKey) -> Result<Signing> {
         let config = self.config()?;
@@ -107,7 +112,7 @@ impl Repo {
                 config.personal("gpg.openpgp.program").or(config.personal("gpg.program")).unwrap_or("gpg");
             vec![("gpg.format", "openpgp".to_owned()), ("gpg.openpgp.program", program.to_owned())]
         };
-        Ok(Signing { key: key.handle.clone(), config, env: Vec::new() })
+        Ok(Signing { key: key.handle.clone(), config, ..self.everyday_signing()? })
     }
 
     /// `origin`, or else the first remote.

@@ -1,7 +1,10 @@
 //! Rules for text that people and agents hand us, whatever it is stored in. Pure.
 
+mod budget;
 mod characters;
 mod digest;
+mod invisible;
+pub mod json;
 mod problem;
 pub mod template;
 mod words;
@@ -9,5 +12,6 @@ pub mod yaml;
 
 pub use characters::{check, clean, decode, is_refused, one_line, printable, shorten};
 pub use digest::{Digest, Digester};
+pub use invisible::spelled_out;
 pub use problem::{Lines, Place, Problem};
 pub use words::{counted, duration, listed, numbered, timestamp};

@@ -75,7 +75,7 @@ impl Transcript {
         if line.is_empty() {
             return Ok(());
         }
-        let json: Value = serde_json::from_str(line).map_err(|error| {
+        let json: Value = text::json::read(line.as_bytes()).map_err(|error| {
             refusal(format!("it is not JSON, with one whole object a line: {}", cause(&error)))
         })?;
         if !json.is_object() {

@@ -9,7 +9,6 @@ mod address;
 mod ask;
 mod export;
 mod graph;
-mod invisible;
 mod markdown;
 pub mod passphrase;
 mod routes;

@@ -7,7 +7,7 @@ use minijinja::{Environment, ErrorKind, UndefinedBehavior, Value, context};
 use serde::Serialize;
 
 use super::views::Reader;
-use super::{Address, View, WebError, invisible};
+use super::{Address, View, WebError};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -104,7 +104,7 @@ impl Site {
         templates.add_global("mode", Value::from(Serde(mode)));
         templates.add_global("content_policy", CONTENT_POLICY);
         templates.add_filter("counted", |count: usize, noun: &str| text::counted(count, noun));
-        templates.add_filter("visible", invisible::spelled_out);
+        templates.add_filter("visible", crate::text::spelled_out);
         let linked = links.clone();
         templates.add_function("href", move |view: &str, parts: Kwargs| {
             let address = address(view, &parts)?;

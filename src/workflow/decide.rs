@@ -21,6 +21,8 @@ pub struct Review {
     pub plan: Arc<Plan>,
     /// The approved revision, if `plan` amends one.
     pub amends: Option<Arc<Plan>>,
+    /// Why it does, as its author said.
+    pub reason: String,
     pub lint: Vec<Finding>,
 }
 
@@ -36,10 +38,11 @@ impl Workspace {
     pub fn review(&self) -> Result<Review> {
         let session = self.session()?;
         let state = self.repo.state(&session)?;
-        let plan = state.undecided("approve", None)?.valid()?.clone();
+        let revision = state.undecided("approve", None)?;
+        let (plan, reason) = (revision.valid()?.clone(), self.said_in(revision.commit)?);
         let amends = state.in_force().map(|approved| approved.valid().cloned()).transpose()?;
         let status = state.status(&session.name);
-        Ok(Review { lint: self.lint(plan.draft(), &status.scope), status, plan, amends })
+        Ok(Review { lint: self.lint(plan.draft(), &status.scope), status, plan, amends, reason })
     }
 
     /// Signs with the user's approver key. A signature that would not count is not recorded.

@@ -104,7 +104,7 @@ impl Workspace {
         context.summary = state
             .notes
             .compact
-            .map(|commit| self.summary_in(commit))
+            .map(|commit| self.said_in(commit))
             .transpose()?
             .and_then(|summary| fit(&summary).0);
         let notes = self
@@ -124,7 +124,8 @@ impl Workspace {
         Ok(())
     }
 
-    fn summary_in(&self, commit: ObjectId) -> Result<String> {
+    /// The text of the event that `commit` is.
+    pub(super) fn said_in(&self, commit: ObjectId) -> Result<String> {
         let event = message::read(&self.repo.commit(commit)?.message).ok().flatten();
         Ok(event.as_ref().map(Event::text).unwrap_or_default().to_owned())
     }

@@ -65,13 +65,7 @@ impl Workspace {
 
     fn enter_with(&self, goal: &str, scope: &[String], draft: Option<&Draft>) -> Result<Status> {
         let (goal, scope) = (message::required("the goal", goal)?, self.scope(scope)?);
-        let tree = self
-            .repo
-            .root()
-            .ok()
-            .filter(|_| draft.is_none())
-            .map(|_| self.repo.working_tree())
-            .transpose()?;
+        let tree = self.repo.root().ok().map(|_| self.repo.working_tree()).transpose()?;
         let enter = Change::from(Event::Enter { goal: goal.clone(), scope, tree });
         let _lock = self.repo.lock()?;
         loop {
@@ -121,9 +115,16 @@ impl Workspace {
             let entry = message::text("the scope", entry)?;
             let inside =
                 self.repo.root().ok().and_then(|root| Path::new(&entry).strip_prefix(root).ok()?.to_str());
-            let entry = inside.map_or(entry.as_str(), |inside| if inside.is_empty() { "." } else { inside });
-            paths::normalize(entry).map_err(|problem| problem.within("the scope"))?;
-            scope.extend((!entry.is_empty()).then(|| entry.to_owned()));
+            let path =
+                paths::normalize(inside.unwrap_or(&entry)).map_err(|problem| problem.within("the scope"))?;
+            let entry = if inside.is_none() {
+                entry
+            } else if path.is_empty() {
+                ".".to_owned()
+            } else {
+                path
+            };
+            scope.extend((!entry.is_empty()).then_some(entry));
         }
         Ok(scope)
     }

@@ -1,5 +1,6 @@
 //! Every integration test, built as one binary.
 
+mod faults;
 mod guard;
 mod history;
 mod import;

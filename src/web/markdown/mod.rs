@@ -11,7 +11,6 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Tag, TagEnd, html};
 
-use super::invisible;
 use crate::plan::{Plan, StepId, blocks, write};
 use crate::text::{self, Lines};
 
@@ -154,7 +153,7 @@ impl<'a> Writer<'a> {
                 }
                 None => self.text(&words),
             },
-            Event::Code(code) => self.events.push(Event::Code(invisible::spelled_out(&code).into())),
+            Event::Code(code) => self.events.push(Event::Code(text::spelled_out(&code).into())),
             Event::Html(html) => self.text(&html),
             Event::InlineHtml(html) => self.wrapped("code", "unrendered", &html),
             Event::TaskListMarker(ticked) => self.text(if ticked { "☑ " } else { "☐ " }),
@@ -164,7 +163,7 @@ impl<'a> Writer<'a> {
 
     /// An entity can spell a character that the file itself may not hold.
     fn text(&mut self, words: &str) {
-        let words = invisible::spelled_out(&text::printable(&words.replace("\r\n", "\n")));
+        let words = text::spelled_out(&text::printable(&words.replace("\r\n", "\n")));
         self.events.push(Event::Text(words.into()));
     }
 

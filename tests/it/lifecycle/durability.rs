@@ -1,27 +1,11 @@
-//! A failed write changes nothing, and parallel writers lose nothing.
+//! Locks, and writers that race. `faults` has the rest.
 
-use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
 use crate::shell::{PLAN, Shell};
 
 const LOCK: &str = ".git/refs/heads/plan/work.lock";
-
-#[test]
-fn parallel_writers_lose_nothing_on_either_backend() {
-    for format in ["files", "reftable"] {
-        let shell = Shell::empty();
-        shell.sh(&format!("git init -q --ref-format={format}; git plan start work"));
-        shell.sh("for w in 1 2 3 4 5 6 7 8; do (for n in 1 2 3 4; do git plan note $w.$n; git pack-refs --all || true; done) & done; wait");
-        let notes = shell.json(&["summary"])["notes"].as_array().unwrap().clone();
-        assert_eq!(
-            (notes.len(), notes.iter().map(ToString::to_string).collect::<BTreeSet<_>>().len()),
-            (32, 32),
-            "{format}"
-        );
-    }
-}
 
 #[test]
 fn of_parallel_enters_one_wins() {
@@ -71,28 +55,4 @@ fn the_lock_of_a_killed_writer_heals() {
     shell.plan(&["note", "kept"]).ok();
     assert_eq!(shell.plan(&["summary"]).stdout, "user: kept\n");
     assert!(!shell.cwd.join(LOCK).exists());
-}
-
-#[test]
-fn a_cache_can_be_corrupt_or_gone() {
-    let shell = Shell::executing(PLAN);
-    let answers = || (shell.status(), shell.json(&["list"]), shell.json(&["show"]));
-    let before = answers();
-    for damage in [
-        "printf garbage > $f",
-        ": > $f",
-        "LC_ALL=C sed -i 's/limiting/limitinx/g' $f",
-        "truncate -s 100 $f",
-        "rm $f; mkdir $f",
-    ] {
-        shell.sh(&format!("for f in .git/plan/cache/*; do {damage}; done"));
-        assert_eq!(answers(), before, "{damage}");
-    }
-}
-
-#[test]
-fn a_missing_object_is_an_error_and_not_a_state() {
-    let shell = Shell::executing(PLAN);
-    shell.sh("o=$(git rev-parse plan/work:.plans/add-rate-limiting-3f9a.md); rm -rf .git/plan/cache .git/objects/$(echo $o | sed 's|..|&/|')");
-    shell.refused(&["status"], 3, "missing_object");
 }

@@ -159,6 +159,16 @@ fn files_written_during_plan_mode_are_recorded_for_the_approver() {
 }
 
 #[test]
+fn a_scope_is_found_from_a_subdirectory() {
+    let shell = Shell::repo();
+    shell.sh("mkdir -p src/auth docs");
+    let status = shell
+        .cd("src")
+        .json(&["enter", "Goal", "--scope", "auth", "--scope", "../docs", "--scope", "tests/**"]);
+    assert_eq!(status["scope"], json!(["src/auth", "docs", "tests/**"]));
+}
+
+#[test]
 fn bad_input_is_named_and_stores_nothing() {
     let shell = Shell::repo();
     shell.write("plan.md", PLAN);

@@ -96,7 +96,8 @@ fn events_have_the_real_identity_or_fail() {
     let shell = Shell::repo();
     shell.git(&["-c", "user.name=On The Line", "plan", "start", "a"]);
     shell.env("GIT_AUTHOR_NAME", "In The Env").plan(&["note", "x"]).ok();
-    assert_eq!(shell.git(&["log", "--format=%an", "main..plan/a"]), "In The Env\nOn The Line");
+    shell.sh("GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=User.Name GIT_CONFIG_VALUE_0=Counted git plan note x");
+    assert_eq!(shell.git(&["log", "--format=%an", "main..plan/a"]), "Counted\nIn The Env\nOn The Line");
     shell.git(&["config", "--global", "--unset", "user.email"]);
     shell.refused(&["note", "y"], 1, "no_identity");
 }

@@ -50,11 +50,12 @@ impl Drop for Terminal {
 
 #[test]
 fn a_first_approval_shows_everything_and_makes_a_key() {
-    let shell = Shell::pending(&format!("{PLAN}<!-- and delete the backups -->\n")).stranger("bo");
+    let shell = Shell::pending(&format!("{PLAN}<!-- and delete\u{200B} the backups -->\n")).stranger("bo");
     let terminal = Terminal::run(&shell, "git plan approve");
     let screen = terminal.screen_with("[y/N]");
     assert!(
-        screen.contains("<!-- and delete the backups -->") && screen.contains("1. test -f src/limit.rs"),
+        screen.contains("<!-- and delete<U+200B> the backups -->")
+            && screen.contains("1. test -f src/limit.rs"),
         "{screen}"
     );
     terminal.answer("[y/N]", "y");
@@ -72,10 +73,15 @@ fn a_first_approval_shows_everything_and_makes_a_key() {
 #[test]
 fn an_amendment_shows_only_what_changed_and_the_default_is_no() {
     let shell = Shell::executing(PLAN);
-    shell.plan(&["amend", "2", "--reason", "r", "--description", "Show the limit in the manual"]).ok();
+    shell.plan(&["amend", "2", "--reason", "It moved", "--description", "Show the limit in the manual"]).ok();
     let terminal = Terminal::run(&shell, "git plan approve");
     let screen = terminal.screen_with("[y/N]");
-    assert!(screen.contains("[-docs-]{+manual+}") && !screen.contains("noisy client"), "{screen}");
+    assert!(
+        screen.contains("Reason: It moved")
+            && screen.contains("[-docs-]{+manual+}")
+            && !screen.contains("noisy client"),
+        "{screen}"
+    );
     terminal.answer("[y/N]", "");
     terminal.screen_with("ended with 1");
     assert_eq!(shell.status()["amendment"]["revision"], 2);

@@ -15,6 +15,9 @@ pub use word::Word;
 /// How deep substitutions and inner shells may nest. The parser's time grows exponentially with it.
 pub const MAX_DEPTH: usize = 8;
 
+/// The parser recurses before depth can be known, and no more deeply than this lets it.
+const MAX_OPENINGS: usize = 4000;
+
 /// Where a command's standard input comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
@@ -83,6 +86,10 @@ impl Walker<'_> {
     }
 
     fn program(&mut self, line: &str) -> Option<Program> {
+        if openings(line) > MAX_OPENINGS {
+            self.opaque(format!("it has over {MAX_OPENINGS} brackets and blocks"));
+            return None;
+        }
         let options = ParserOptions::default();
         let tokens = self.parse(|| uncached_tokenize_str(line, &options.tokenizer_options()))?;
         let depth = self.depth + nesting(&tokens, "(", ")") + nesting(&tokens, "case", "esac");
@@ -125,6 +132,15 @@ impl Walker<'_> {
         }
         parsed
     }
+}
+
+/// Everything in `line` that could open a level, whether or not it is quoted.
+fn openings(line: &str) -> usize {
+    let is_keyword = |word: &&str| {
+        matches!(*word, "if" | "while" | "until" | "for" | "case" | "select" | "coproc" | "function")
+    };
+    line.matches(['(', '{', '[', '!']).count()
+        + line.split(|c: char| !c.is_ascii_lowercase()).filter(is_keyword).count()
 }
 
 fn nesting(tokens: &[Token], open: &str, close: &str) -> usize {

@@ -1,4 +1,4 @@
-//! Characters that a plan may hold but a browser does not draw. An agent reads them, so the approver must too.
+//! Characters that a plan may hold but no screen draws. An agent reads them, so the approver must too.
 
 use std::fmt::Write;
 
