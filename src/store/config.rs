@@ -24,7 +24,7 @@ struct Entry {
 /// Whether `GIT_CONFIG_COUNT` sets anything that we read. Hosts and CI set other things with it for
 /// every command, and asking git would double the time of each.
 fn environment_matters() -> bool {
-    const READ: [&str; 13] = [
+    const READ: [&str; 12] = [
         "plan.",
         "user.",
         "author.",
@@ -37,7 +37,6 @@ fn environment_matters() -> bool {
         "maintenance.",
         "include",
         "gpg.",
-        "branch.",
     ];
     let count = std::env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse().ok()).unwrap_or(0);
     let mut keys = (0..count).map_while(|index: usize| std::env::var(format!("GIT_CONFIG_KEY_{index}")).ok());

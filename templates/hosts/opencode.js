@@ -34,11 +34,13 @@ export const GitPlan = async ({ directory: cwd }) => {
     });
 
   /** @type {(input: object, output?: object) => Promise<string>} */
-  const told = async (input, output) => JSON.parse((await hook(input, output))?.stdout || "{}").additionalContext ?? "";
+  const told = async (input, output) =>
+    JSON.parse((await hook(input, output))?.stdout || "{}").additionalContext ?? "";
 
   // A teammate who has never used git plan in this clone is left alone.
   const missing = () => {
-    const gitDir = spawnSync("git", ["rev-parse", "--git-common-dir"], { cwd, encoding: "utf8" }).stdout ?? "";
+    const gitDir =
+      spawnSync("git", ["rev-parse", "--git-common-dir"], { cwd, encoding: "utf8" }).stdout ?? "";
     const pulse = resolve(cwd, gitDir.trim(), "plan/hooks/opencode");
     return existsSync(pulse) && `git-plan is not on PATH. Install it, or delete ${pulse} to work unguarded.`;
   };
@@ -47,13 +49,16 @@ export const GitPlan = async ({ directory: cwd }) => {
     /** @type {(input: Input, output: object) => Promise<void>} */
     "tool.execute.before": async (input, output) => {
       const answer = await hook(input, output);
-      const denial = answer ? answer.status !== 0 && (answer.stderr || "git plan: the guard failed.") : missing();
+      const denial = answer
+        ? answer.status !== 0 && (answer.stderr || "git plan: the guard failed.")
+        : missing();
       if (denial) throw new Error(denial);
     },
 
     /** @type {(input: Input, output: { output: string }) => Promise<void>} */
     "tool.execute.after": async (input, output) => {
-      const text = MIRRORED.includes(input.tool ?? "") && !subagents.has(input.sessionID) && (await told(input));
+      const text =
+        MIRRORED.includes(input.tool ?? "") && !subagents.has(input.sessionID) && (await told(input));
       if (text) output.output += `\n\n${text}`;
     },
 

@@ -111,7 +111,7 @@ async function submit(form) {
   document.getElementById("said")?.replaceChildren(answer.said);
   announce("said", true);
   clearTimeout(saidTimer);
-  saidTimer = setTimeout(() => announce("said", false), SAID_MS);
+  saidTimer = window.setTimeout(() => announce("said", false), SAID_MS);
 }
 
 document.addEventListener("submit", (event) => {

@@ -2,7 +2,14 @@
 export const HOSTS = {
   claude: {
     launch: ({ url }) => ({
-      args: ["-p", "go", "--permission-mode", "acceptEdits", "--allowedTools", "Bash,mcp__git-plan__plan_step_complete"],
+      args: [
+        "-p",
+        "go",
+        "--permission-mode",
+        "acceptEdits",
+        "--allowedTools",
+        "Bash,mcp__git-plan__plan_step_complete",
+      ],
       env: {
         ANTHROPIC_BASE_URL: url,
         ANTHROPIC_API_KEY: "dummy",
@@ -39,7 +46,10 @@ export const HOSTS = {
       },
     }),
     ours: (name, input) => ({ namespace: "mcp__git_plan", name, input }),
-    write: (path, line) => ({ name: "apply_patch", input: `*** Begin Patch\n*** Add File: ${path}\n+${line}\n*** End Patch\n` }),
+    write: (path, line) => ({
+      name: "apply_patch",
+      input: `*** Begin Patch\n*** Add File: ${path}\n+${line}\n*** End Patch\n`,
+    }),
     shell: (cmd) => ({ name: "exec_command", input: { cmd, login: false } }),
     read: (path) => HOSTS.codex.shell(`sed -n 1,20p ${path}`),
     todo: (step) => ({ name: "update_plan", input: { plan: [{ step, status: "pending" }] } }),
@@ -90,6 +100,9 @@ export const HOSTS = {
     write: (filePath, content) => ({ name: "write", input: { filePath, content } }),
     shell: (command) => ({ name: "bash", input: { command, description: "Run" } }),
     read: (filePath) => ({ name: "read", input: { filePath } }),
-    todo: (content) => ({ name: "todowrite", input: { todos: [{ content, status: "pending", priority: "high" }] } }),
+    todo: (content) => ({
+      name: "todowrite",
+      input: { todos: [{ content, status: "pending", priority: "high" }] },
+    }),
   },
 };

@@ -11,7 +11,14 @@ const LIMIT = { timeout: 180_000 };
 const PLAN = {
   summary: "Raise the limit.",
   approach: "Write it down.",
-  steps: [{ id: 1, description: "Write the limit", files: ["app/limit.txt"], verification: "grep -q 200 app/limit.txt" }],
+  steps: [
+    {
+      id: 1,
+      description: "Write the limit",
+      files: ["app/limit.txt"],
+      verification: "grep -q 200 app/limit.txt",
+    },
+  ],
 };
 const NATIVE_PLAN = "# Raise the limit\n\n1. Write the limit down\n2. Announce it\n";
 
@@ -48,7 +55,10 @@ for (const [name, host] of Object.entries(HOSTS)) {
     assert.equal(project.plan("status").steps[0].evidence.kind, "verified");
 
     await agent.call(host.todo("Tell the team"));
-    assert.deepEqual(project.plan("todo").todos.map((todo) => todo.content), ["Tell the team"]);
+    assert.deepEqual(
+      project.plan("todo").todos.map((todo) => todo.content),
+      ["Tell the team"],
+    );
     await agent.call(host.ours("plan_complete", { summary: "Raised." }));
     assert.equal(phase(), "idle");
     await agent.finish();
@@ -103,7 +113,8 @@ async function assertOnlySubmitted(project, agent) {
 
 test("claude's own plan mode is mirrored", LIMIT, async (t) => {
   const project = await Project.create(t, "claude");
-  const args = "-p --input-format stream-json --output-format stream-json --verbose --permission-prompt-tool stdio";
+  const args =
+    "-p --input-format stream-json --output-format stream-json --verbose --permission-prompt-tool stdio";
   const attend = (child) => {
     const send = (message) => child.stdin.write(`${JSON.stringify(message)}\n`);
     send({ type: "user", message: { role: "user", content: "go" } });
@@ -125,7 +136,9 @@ test("claude's own plan mode is mirrored", LIMIT, async (t) => {
 
 test("gemini's own plan mode is mirrored", LIMIT, async (t) => {
   const project = await Project.create(t, "gemini");
-  const agent = await project.agent({ args: ["-m", "gemini-2.5-pro", "--approval-mode", "auto_edit", "-p", "go"] });
+  const agent = await project.agent({
+    args: ["-m", "gemini-2.5-pro", "--approval-mode", "auto_edit", "-p", "go"],
+  });
   await agent.call({ name: "enter_plan_mode", input: { reason: "Raise the limit" } });
   assert.equal(project.plan("status").phase, "drafting");
   const [dir] = agent.turn.request.match(/\.gemini\/tmp\/[\w/-]+\/plans/);

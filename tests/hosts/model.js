@@ -17,13 +17,19 @@ const FORMATS = {
       }),
       named("content_block_delta", {
         index: 0,
-        delta: name ? { type: "input_json_delta", partial_json: JSON.stringify(input) } : { type: "text_delta", text },
+        delta: name
+          ? { type: "input_json_delta", partial_json: JSON.stringify(input) }
+          : { type: "text_delta", text },
       }),
       named("content_block_stop", { index: 0 }),
-      named("message_delta", { delta: { stop_reason: name ? "tool_use" : "end_turn" }, usage: { output_tokens: 1 } }),
+      named("message_delta", {
+        delta: { stop_reason: name ? "tool_use" : "end_turn" },
+        usage: { output_tokens: 1 },
+      }),
       named("message_stop"),
     ],
-    results: (request) => request.messages.flatMap((message) => message.content).filter((part) => part.tool_use_id),
+    results: (request) =>
+      request.messages.flatMap((message) => message.content).filter((part) => part.tool_use_id),
   },
   "/v1/responses": {
     say: ({ id, name, namespace, input, text }) => {
@@ -43,7 +49,8 @@ const FORMATS = {
       const parts = [name ? { functionCall: { name, args: input } } : { text }];
       return [plain({ candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }] })];
     },
-    results: (request) => request.contents.flatMap((turn) => turn.parts).filter((part) => part.functionResponse),
+    results: (request) =>
+      request.contents.flatMap((turn) => turn.parts).filter((part) => part.functionResponse),
   },
   "/v1/chat/completions": {
     say: ({ id, name, input, text, tokens = 1 }) => {
@@ -84,6 +91,10 @@ export class Model extends EventEmitter {
     };
     // Requests without tools are the host's own errands, such as naming the conversation.
     if (!request.tools?.length) return say({ text: "ok" });
-    this.emit("turn", { say, request: JSON.stringify(request), result: JSON.stringify(format.results(request).at(-1)) });
+    this.emit("turn", {
+      say,
+      request: JSON.stringify(request),
+      result: JSON.stringify(format.results(request).at(-1)),
+    });
   }
 }

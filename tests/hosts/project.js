@@ -26,7 +26,15 @@ export class Project {
   constructor(host, model) {
     const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "git-plan-host-")));
     const [home, bin, root] = ["home", "bin", "repo"].map((name) => join(scratch, name));
-    Object.assign(this, { host, model, scratch, home, bin, root, launch: HOSTS[host].launch({ url: model.url, root }) });
+    Object.assign(this, {
+      host,
+      model,
+      scratch,
+      home,
+      bin,
+      root,
+      launch: HOSTS[host].launch({ url: model.url, root }),
+    });
     this.env = { HOME: home, PATH: `${bin}:/usr/bin:/bin`, SHELL: "/bin/bash", GIT_CONFIG_NOSYSTEM: "1" };
 
     fs.mkdirSync(bin);

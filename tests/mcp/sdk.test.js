@@ -32,7 +32,13 @@ const plan = {
   summary: "Say hello.",
   approach: "One file.",
   steps: [
-    { id: 1, description: "Write it", files: ["hello.txt"], depends_on: [], verification: "test -s hello.txt" },
+    {
+      id: 1,
+      description: "Write it",
+      files: ["hello.txt"],
+      depends_on: [],
+      verification: "test -s hello.txt",
+    },
     { id: 2, description: "Read it", depends_on: [1], verification: "manual: it is polite" },
   ],
 };
@@ -41,7 +47,11 @@ for (const [name, sdk] of Object.entries(sdks)) {
   test(`all twelve tools, ${name}`, async (t) => {
     const home = mkdtempSync(join(tmpdir(), "git-plan-sdk-"));
     const cwd = join(home, "repo");
-    const env = { HOME: home, PATH: dirname(binary) + delimiter + process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
+    const env = {
+      HOME: home,
+      PATH: dirname(binary) + delimiter + process.env.PATH,
+      GIT_CONFIG_NOSYSTEM: "1",
+    };
     const setUp = `git config --global user.name asha; git config --global user.email asha@example.com
       ssh-keygen -q -t ed25519 -N '' -f key; git plan init --key key; git init -q -b main repo`;
     execFileSync("sh", ["-ec", setUp], { cwd: home, env, stdio: "pipe" });
@@ -80,13 +90,20 @@ for (const [name, sdk] of Object.entries(sdks)) {
     writeFileSync(join(cwd, "hello.txt"), "Hello\n");
     assert.deepEqual((await call("plan_step_complete", finish)).unblocked, [2]);
 
-    const change = { step_id: 2, reason: "A command can tell", new_description: "Check it", new_verification: "grep Hello hello.txt" };
+    const change = {
+      step_id: 2,
+      reason: "A command can tell",
+      new_description: "Check it",
+      new_verification: "grep Hello hello.txt",
+    };
     assert.equal((await call("plan_modify", change)).amendment.revision, 2);
     await call("plan_approve");
     await call("plan_step_complete", { ...finish, step_id: 2 });
     assert.deepEqual((await call("plan_status")).progress, { done: 2, total: 2 });
 
-    await call("todo_write", { todos: [{ id: "1", content: "Tell Bo", status: "in_progress", priority: "high" }] });
+    await call("todo_write", {
+      todos: [{ id: "1", content: "Tell Bo", status: "in_progress", priority: "high" }],
+    });
     assert.equal((await call("todo_read")).todos[0].content, "Tell Bo");
     assert.equal((await call("plan_complete", { summary: "Said hello" })).last.outcome, "completed");
     assert.deepEqual([...unused], []);

@@ -33,13 +33,13 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 }
 
 /// Runs a guide's commands in order. There is no terminal, so an approval names the digest instead.
-pub fn follow(shell: &Shell, script: &str) -> String {
+fn follow(shell: &Shell, script: &str) -> String {
     let digest = "$(git plan status --json | jq -r '(.amendment // .plan).digest')";
     assert!(script.contains("git plan"));
     shell.sh(&script.replace("git plan approve\n", &format!("git plan approve --digest {digest}\n")))
 }
 
-pub fn guide(name: &str) -> Vec<String> {
+fn guide(name: &str) -> Vec<String> {
     blocks(&page(name), "sh")
 }
 
@@ -53,6 +53,26 @@ fn the_guides_run_as_written() {
         let printed = follow(&Shell::repo(), &guide(&format!("docs/{name}.md")).concat());
         assert!(printed.contains(ending), "{printed}");
     }
+}
+
+#[test]
+fn the_guides_for_agents_teams_and_ci_run_as_written() {
+    let shell = Shell::repo();
+    let shown = &blocks(&page("docs/agents.md"), "console")[0];
+    let (command, printed) = shown.trim().trim_start_matches("$ ").split_once('\n').unwrap();
+    assert_eq!(shell.sh(command), printed);
+
+    let (ci, team) = (guide("docs/ci.md"), guide("docs/team.md"));
+    shell.sh("git init -q --bare ../remote; git remote add origin ../remote");
+    follow(&shell, &ci[1].replace("COMMIT", &"0".repeat(40)));
+    shell.sh("git add .; git commit -qm 'Set up'; git push -q origin main; git switch -qc feature");
+    shell.propose("work", &crate::lifecycle::plan_of(&["test -e README.md", "test -d .plans"]));
+    shell.approve().ok();
+    follow(&shell, &ci[0]);
+    assert!(follow(&shell, &ci[2]).contains("2 verified"));
+    shell.plan(&["next", "--claim"]).ok();
+    follow(&shell, &team[0]);
+    assert_eq!(shell.step_states(), ["claimed", "claimed"]);
 }
 
 #[test]
