@@ -58,16 +58,26 @@ impl Error {
 
     /// The error as programs get it: `{"error": {"code", "message", "hint"}}`.
     pub fn to_json(&self) -> serde_json::Value {
+        serde_json::json!(Failure { error: self.explained() })
+    }
+
+    pub fn explained(&self) -> Explained {
         let Advice { code, hint, .. } = self.advice();
-        serde_json::json!(Failure::Error { code, message: self.to_string(), hint })
+        Explained { code, message: self.to_string(), hint }
     }
 }
 
 /// What a command prints with `--json` when it fails.
 #[derive(serde::Serialize, schemars::JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Failure {
-    Error { code: &'static str, message: String, hint: String },
+pub struct Failure {
+    error: Explained,
+}
+
+#[derive(serde::Serialize, schemars::JsonSchema)]
+pub struct Explained {
+    code: &'static str,
+    message: String,
+    hint: String,
 }
 
 impl<E: Explain> From<E> for Error {

@@ -147,12 +147,17 @@ pub fn write_events(shell: &Shell) {
     }
 }
 
-/// A Taskwarrior store of `count` items, beside the repository.
-pub fn taskwarrior(shell: &Shell, count: usize) {
+/// A Taskwarrior store of `count` items, beside the repository. With `chained`, they depend on each other in tens.
+pub fn taskwarrior(shell: &Shell, count: usize, chained: bool) {
+    let uuid = |n: usize| format!("{:08x}-0000-4000-8000-{n:012x}", (n as u32).wrapping_mul(0x9E37_79B9));
     let task = |n: usize| {
-        format!(
-            "[description:\"Implement step {n}\" entry:\"1767225600\" modified:\"1767225600\" status:\"pending\" uuid:\"{n:08x}-0000-4000-8000-000000000000\"]\n"
-        )
+        let needs = if chained && n % 10 != 1 {
+            format!(r#"dep_{0}:"x" depends:"{0}" "#, uuid(n - 1))
+        } else {
+            String::new()
+        };
+        let rest = r#"entry:"1767225600" modified:"1767225600" status:"pending""#;
+        format!("[{needs}description:\"Implement step {n}\" {rest} uuid:\"{}\"]\n", uuid(n))
     };
     shell.write(shell.home.join(".taskrc"), "data.location=~/tasks\nconfirmation=off\nnews.version=2.6.0\n");
     shell.write(shell.home.join("tasks-at-first/pending.data"), (1..=count).map(task).collect::<String>());

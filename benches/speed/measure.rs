@@ -19,13 +19,13 @@ impl<'a> Job<'a> {
         Self { prepare: Box::new(|| ()), run: Box::new(run) }
     }
 
-    /// A command line that must exit 0 or, after `!`, must not. It may end in `< FILE`. No shell runs it.
+    /// A command line that must exit 0. It may end in `< FILE`. No shell runs it.
     pub fn command(shell: &Shell, line: &str) -> Self {
         let (shell, line) = (shell.clone(), line.to_owned());
         let (words, input) = line
             .split_once(" < ")
             .map_or((line.as_str(), None), |(words, file)| (words, Some(shell.cwd.join(file))));
-        let words = shlex::split(words.trim_start_matches('!')).unwrap();
+        let words = shlex::split(words).unwrap();
         // Found beforehand, or searching PATH would count against the others.
         let program = if words[0] == "git-plan" {
             BINARY.into()
@@ -38,7 +38,7 @@ impl<'a> Job<'a> {
             command.stdin(
                 input.as_ref().map_or_else(Stdio::null, |file| std::fs::File::open(file).unwrap().into()),
             );
-            assert_eq!(command.status().unwrap().success(), !line.starts_with('!'), "{line}");
+            assert!(command.status().unwrap().success(), "{line}");
         })
     }
 

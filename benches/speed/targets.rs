@@ -76,7 +76,9 @@ pub fn print(fixtures: &Fixtures) {
     histories(fixtures);
     peers(fixtures);
     teams(fixtures);
+    imports();
     memory(fixtures);
+    refusals();
 }
 
 fn reads(fixtures: &Fixtures) {
@@ -158,22 +160,33 @@ fn peers(fixtures: &Fixtures) {
             openspec("openspec new change new", "rm -rf openspec/changes/new"),
         )
     });
-    for (size, reading, writing) in [(SMALL, 2.0, 1.0), (MEDIUM, 5.0, 5.0), (LARGE, 50.0, 50.0)] {
+    let lists = [
+        (SMALL, true, 2.0, 1.0),
+        (MEDIUM, true, 5.0, 5.0),
+        (LARGE, true, 50.0, 50.0),
+        (LARGE, false, 50.0, 50.0),
+    ];
+    for (size, chained, reading, writing) in lists {
         for (args, theirs, target) in [
             ("todo", "task list", reading),
             ("todo add New", "task add New", writing),
             ("todo done 1", "task 1 done", writing),
         ] {
-            row(&format!("`{args}`, {} items", size.name), "Taskwarrior", Faster(target), || {
-                let shell = fixtures.get(size);
-                fixture::taskwarrior(shell, size.count);
-                ours(
-                    shell,
-                    args,
-                    "git update-ref --stdin < ../tips",
-                    Job::command(shell, theirs).after(shell, TASKS_AT_FIRST),
-                )
-            });
+            row(
+                &format!("`{args}`, {} items", size.name),
+                if chained { "Taskwarrior" } else { "Taskwarrior, no dependencies" },
+                Faster(target),
+                || {
+                    let shell = fixtures.get(size);
+                    fixture::taskwarrior(shell, size.count, chained);
+                    ours(
+                        shell,
+                        args,
+                        "git update-ref --stdin < ../tips",
+                        Job::command(shell, theirs).after(shell, TASKS_AT_FIRST),
+                    )
+                },
+            );
         }
     }
 }
@@ -193,13 +206,78 @@ fn teams(fixtures: &Fixtures) {
         )
     });
     let git = "sh -c 'git fetch -q origin && git push -q origin refs/heads/plan/*:refs/heads/plan/*'";
-    let unshared = "rm -rf ../remote; git init -q --bare ../remote; git remote remove origin || true; git remote add origin ../remote; git push -q origin main";
+    let unshared = "rm -rf ../remote .git/plan/synced; git init -q --bare ../remote; git remote remove origin || true; git remote add origin ../remote; git push -q origin main";
     for (name, before) in [("first", unshared), ("nothing new", "")] {
         row(&format!("`sync`, 1,000 sessions, {name}"), "one fetch and one push", Within(2.0), || {
             let shell = fixtures.get(MEDIUM_PACKED);
             shell.sh(&format!("{unshared}; git plan sync"));
             ours(shell, "sync", before, Job::command(shell, git).after(shell, before))
         });
+    }
+    row("`sync`, 1,000 sessions, all received", "one fetch", Within(2.0), || {
+        let origin = fixtures.get(MEDIUM_PACKED);
+        origin.sh("mkdir -p ../clone");
+        let shell = origin.cd("../clone");
+        let before = "rm -rf .git; git init -q; git config maintenance.auto false; git remote add origin file://$PWD/../repo";
+        ours(&shell, "sync", before, Job::command(&shell, "git fetch -q origin").after(&shell, before))
+    });
+}
+
+fn imports() {
+    row("`import`, 170,000 characters", "`submit` of the same file", Within(2.0), || {
+        let shell = Shell::repo();
+        let task = |n| {
+            format!(
+                "- [ ] {n}. Implement part {n} in `src/part{n}.rs`\n  - {}\n  - _Requirements: 1.{n}_\n",
+                "Change the module. ".repeat(11)
+            )
+        };
+        shell.write(
+            "../tasks.md",
+            format!("# Implementation Plan\n\n{}", (1..=600).map(task).collect::<String>()),
+        );
+        let submit = Job::command(&shell, "git-plan submit ../tasks.md")
+            .after(&shell, "git plan switch --none; git plan enter Goal");
+        ours(&shell, "import ../tasks.md", "git plan switch --none; git plan start s$$", submit)
+    });
+    row("`import`, 100,000 lines of JSONL", "10,000 lines", Within(12.0), || {
+        let shell = Shell::repo();
+        let entry = |n: usize| {
+            let message = json!({"role": "user", "content": format!("Message {n}")});
+            format!(
+                "{}\n",
+                json!({"type": "message", "id": n.to_string(), "parentId": n.checked_sub(1).map(|n| n.to_string()), "message": message})
+            )
+        };
+        let import = |count: usize| {
+            shell.write(
+                format!("../{count}.jsonl"),
+                format!(
+                    "{}\n{}",
+                    json!({"type": "session", "version": 3}),
+                    (0..count).map(entry).collect::<String>()
+                ),
+            );
+            Job::command(&shell, &format!("git-plan import ../{count}.jsonl"))
+                .after(&shell, "rm -rf .git; git init -q")
+        };
+        (import(100_000), None, import(10_000))
+    });
+}
+
+/// The cases of the tests' `limits.txt`.
+fn refusals() {
+    if !crate::is_wanted("targets", "refusals") {
+        return;
+    }
+    println!("\n| refused under a 1 GB cap | ms |\n| --- | --- |");
+    let shell = Shell::pending(crate::shell::PLAN);
+    for case in include_str!("../../tests/it/faults/limits.txt").lines() {
+        let parts: Vec<_> = case.split(" :: ").collect();
+        shell.sh(parts[1]);
+        let [time] =
+            medians([Job::new(|| drop(shell.try_sh(&format!("ulimit -v 1000000; {}", parts[2])).exits(2)))]);
+        println!("| {} | {} |", parts[0], figure(time));
     }
 }
 

@@ -7,12 +7,12 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use super::Outcome;
-use super::command::{Options, When};
+use super::options::{Options, When};
 use crate::error::{Error, IoError, Result, Trying};
 use crate::process::user;
 use crate::render::{Ink, Look};
 use crate::session::SessionName;
-use crate::store::Repo;
+use crate::store::{Repo, StoreError};
 use crate::text;
 use crate::workflow::{Caller, Workspace};
 
@@ -42,6 +42,14 @@ impl Context {
         match self.workspace.get() {
             Some(workspace) => Ok(workspace),
             None => self.open().map(|workspace| self.workspace.get_or_init(|| workspace)),
+        }
+    }
+
+    /// The workspace, for a command that also works outside a repository.
+    pub fn workspace_if_any(&self) -> Result<Option<&Workspace>> {
+        match self.workspace() {
+            Err(error) if matches!(error.as_a(), Some(StoreError::NoRepository)) => Ok(None),
+            opened => opened.map(Some),
         }
     }
 

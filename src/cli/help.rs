@@ -1,19 +1,7 @@
 //! `git plan -h`: the commands in groups, and examples.
 
-use super::Cli;
+use super::{Cli, commands};
 use crate::render::{Ink, Look};
-
-pub const GROUPS: [(&str, &[&str]); 9] = [
-    ("Set up", &["tour", "init", "setup", "doctor", "completions", "manual", "schema"]),
-    ("Plan", &["enter", "submit", "new", "edit", "import", "lint"]),
-    ("Decide", &["approve", "reject", "request-changes", "comment", "cancel", "web"]),
-    ("Work", &["wait", "next", "done", "amend", "complete"]),
-    ("Look", &["status", "show", "list", "log", "diff", "why"]),
-    ("Sessions", &["start", "fork", "switch", "note", "compact", "context", "summary", "export", "archive"]),
-    ("Todos", &["todo"]),
-    ("Team", &["sync", "pr", "approver", "attach", "verify"]),
-    ("Agents", &["mcp", "hook", "exec"]),
-];
 
 const EXAMPLES: [(&str, &str); 5] = [
     ("git plan enter \"Add rate limiting\"", "start planning"),
@@ -28,9 +16,9 @@ pub fn overview(look: &Look) -> String {
     let about = |command: &clap::Command| command.get_about().map(ToString::to_string).unwrap_or_default();
     let mut out =
         format!("{}\n\nUsage: git plan [COMMAND] [--session NAME] [--json] [--color[=WHEN]]\n", about(&cli));
-    for (group, names) in GROUPS {
+    for (group, commands) in commands::groups(&cli) {
         out += &format!("\n{}\n", look.paint(Ink::Strong, group));
-        for command in names.iter().filter_map(|name| cli.find_subcommand(name)) {
+        for command in commands {
             out +=
                 &look.hang(&look.paint(Ink::Code, format!("  {:<17}", command.get_name())), &about(command));
         }
@@ -42,15 +30,4 @@ pub fn overview(look: &Look) -> String {
         }),
     );
     out + "\nWith no command it is `status`. `git plan COMMAND -h` explains one, and\n`git plan manual --install` makes `git plan --help` work.\n"
-}
-
-#[test]
-fn every_command_is_in_a_group() {
-    for command in Cli::described().get_subcommands().filter(|command| command.get_name() != "help") {
-        assert!(
-            GROUPS.iter().any(|(_, names)| names.contains(&command.get_name())),
-            "{}",
-            command.get_name()
-        );
-    }
 }

@@ -1,11 +1,12 @@
 //! Files and stdin as a command's input. Each is read up to a limit, so an endless one is refused.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 use std::time::Duration;
 
-use crate::plan::{Draft, MAX_FILE, PlanObject};
+use crate::plan::{Draft, MAX_FILE, MAX_STEPS, PlanObject, StepId};
 use crate::text::{self, Problem};
 
 /// `path`, or stdin for `-`.
@@ -60,6 +61,17 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
         .ok()
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
         .ok_or("expected a number of seconds")
+}
+
+/// Parses a list such as `1,3-5`.
+pub fn step_list(list: &str) -> Result<BTreeSet<StepId>, &'static str> {
+    let range = |item: &str| {
+        let (first, last) = item.split_once('-').unwrap_or((item, item));
+        let (first, last): (StepId, StepId) = (first.trim().parse().ok()?, last.trim().parse().ok()?);
+        ((last.checked_sub(first)? as usize) < MAX_STEPS).then_some(first..=last)
+    };
+    let ranges: Option<Vec<_>> = list.split(',').map(range).collect();
+    Ok(ranges.ok_or("expected step numbers, such as 1,3-5")?.into_iter().flatten().collect())
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Problem {

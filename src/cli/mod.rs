@@ -1,57 +1,21 @@
-//! The command line: parse, call one workflow, present. One file for each command.
+//! The command line: parse, call one workflow, present.
 
-mod agents;
-mod amend;
-mod approve;
-mod archive;
-mod authoring;
-mod cancel;
-mod command;
-mod comment;
-mod compact;
-mod complete;
-mod completions;
+mod commands;
 mod context;
-mod diff;
-mod done;
-mod enter;
-mod fork;
+mod editor;
 mod help;
-mod init;
 mod input;
-mod list;
-mod log;
-mod manual;
-mod mcp;
-mod next;
-mod note;
-mod prove;
-mod reject;
-mod request_changes;
-mod resume;
-mod schema;
-mod share;
-mod show;
-mod start;
-mod status;
-mod submit;
+mod options;
+mod progress;
 mod suggest;
-mod summary;
-mod switch;
-mod todo;
-mod tour;
-mod transfer;
-mod wait;
-mod web;
-mod why;
 
 use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
-pub use command::Cli;
 use context::Context;
+pub use options::Cli;
 
 use crate::error::Result;
 use crate::text::Problem;
@@ -61,7 +25,9 @@ type Outcome = Result<ExitCode>;
 
 /// Runs the command line `args`. It fails only if not even an error can be written.
 pub fn run(args: Vec<OsString>) -> io::Result<ExitCode> {
-    if let Some(code) = agents::shortcut(&args).or_else(web::shortcut).or_else(|| suggest::shortcut(&args)) {
+    if let Some(code) =
+        commands::hook::shortcut(&args).or_else(commands::web::shortcut).or_else(|| suggest::shortcut(&args))
+    {
         return Ok(code);
     }
     let args = join_color(args);
@@ -69,8 +35,8 @@ pub fn run(args: Vec<OsString>) -> io::Result<ExitCode> {
         Ok(cli) => cli,
         Err(error) => return usage(&error, &args),
     };
-    let mut context = Context::new(cli.options);
-    let outcome = cli.command.unwrap_or_default().run(&mut context);
+    let context = Context::new(cli.options);
+    let outcome = cli.command.unwrap_or_default().run(&context);
     context.finish(outcome)
 }
 
@@ -89,7 +55,7 @@ fn join_color(mut args: Vec<OsString>) -> Vec<OsString> {
 
 fn usage(error: &clap::Error, args: &[OsString]) -> io::Result<ExitCode> {
     let json = args.iter().any(|arg| arg == "--json");
-    let context = Context::new(command::Options { json, ..Default::default() });
+    let context = Context::new(options::Options { json, ..Default::default() });
     if error.use_stderr() && json {
         let said = error.to_string();
         let cause = said.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();

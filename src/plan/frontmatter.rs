@@ -91,11 +91,22 @@ impl Frontmatter {
             let value: BTreeMap<String, Option<String>> = yaml::read(&source, place.line)?;
             *slot = value.into_values().flatten().next().map(|value| (value, place));
         }
+        // The rest is stored without those two, so it must stand without them.
+        check_flat(&frontmatter.rest, first_line).map_err(|_| {
+            let problem = Problem::new(
+                "other lines of the frontmatter lean on `id` or `title`",
+                "give each of those a line of its own, with no alias",
+            );
+            problem.at(Place { line: first_line, column: 1 })
+        })?;
         Ok(frontmatter)
     }
 }
 
 fn check_flat(text: &str, first_line: usize) -> Result<(), Problem> {
+    if text.is_empty() {
+        return Ok(());
+    }
     let is_scalar = |value: &Value| !value.is_mapping() && !value.is_sequence();
     let is_flat = |value: &Value| {
         is_scalar(value) || value.as_sequence().is_some_and(|list| list.iter().all(is_scalar))

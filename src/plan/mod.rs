@@ -4,7 +4,7 @@
 //! that are stored, digested and signed, with what they mean.
 
 pub mod blocks;
-pub mod changes;
+mod changes;
 mod fields;
 mod file;
 pub mod frontmatter;
@@ -13,6 +13,7 @@ mod names;
 mod object;
 mod outline;
 pub mod paths;
+mod reader;
 mod step;
 #[cfg(test)]
 mod tests;

@@ -110,6 +110,8 @@ fn each_refusal_names_its_cause_and_place() {
         (format!("---\ntitle: {}\n---\nx", "é".repeat(257)), "257 characters"),
         ("---\na: 1\nb:\n  c: 1\n---\nx".into(), "line 3, column 1: the frontmatter key `b`"),
         ("---\ntitle: a: b\n---\nx".into(), "line 2, column 9"),
+        ("---\nid:\n# a comment\n a\n---\nx".into(), "lean on `id` or `title`"),
+        ("---\ntitle: &t T\nalso: *t\n---\nx".into(), "lean on `id` or `title`"),
         ("---\nid: a\nID: b\n---\nx".into(), "`id` is given twice"),
         ("x".repeat(MAX_BODY + 1), "1 MiB"),
         (steps(&(0..1001).map(|n| format!("### {n}. s\n")).collect::<String>()), "at most 1000 steps"),

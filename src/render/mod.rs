@@ -10,6 +10,7 @@ pub mod report;
 pub mod review;
 pub mod status;
 pub mod steps;
+pub mod sync;
 pub mod todo;
 
 pub use look::{Ink, Look, width};

@@ -15,6 +15,7 @@ mod refusal;
 mod rules;
 mod state;
 mod status;
+mod view;
 
 pub use authority::{Approval, Authority, Quorum, Verdict};
 pub use commit::{Commit, ObjectId};

@@ -2,23 +2,26 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use crate::error::{Error, Result};
 use crate::session::{AgentName, ObjectId, SessionName};
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Synced {
     pub remote: String,
     /// The sessions that changed on either side.
     #[serde(serialize_with = "values")]
+    #[schemars(with = "Vec<Exchange>")]
     pub sessions: BTreeMap<SessionName, Exchange>,
     #[serde(serialize_with = "values")]
+    #[schemars(with = "Vec<TodoExchange>")]
     pub todos: BTreeMap<AgentName, TodoExchange>,
     pub problems: Vec<Trouble>,
 }
 
-#[derive(Debug, PartialEq, Eq, Serialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Exchange {
     pub session: SessionName,
     /// Commits that were new here.
@@ -35,7 +38,7 @@ pub struct Exchange {
 }
 
 /// Local history that the session could not take, and the fork that has it now.
-#[derive(Debug, PartialEq, Eq, Serialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Kept {
     pub fork: SessionName,
     pub tip: ObjectId,
@@ -46,7 +49,7 @@ pub struct Kept {
     pub events: Vec<Misfit>,
 }
 
-#[derive(Debug, PartialEq, Eq, Serialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Misfit {
     pub commit: ObjectId,
     /// The event's kind, or `edit` for a plain commit.
@@ -57,7 +60,7 @@ pub struct Misfit {
     pub approve_again: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct TodoExchange {
     pub agent: AgentName,
     pub received: bool,
@@ -65,11 +68,12 @@ pub struct TodoExchange {
 }
 
 /// Why something was not synced.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Trouble {
     /// A session, a todo list's ref, or the remote.
     pub name: String,
     #[serde(flatten, serialize_with = "explained")]
+    #[schemars(with = "crate::error::Explained")]
     pub error: Error,
 }
 
@@ -112,5 +116,5 @@ fn values<K, V: Serialize, S: Serializer>(map: &BTreeMap<K, V>, to: S) -> Result
 }
 
 fn explained<S: Serializer>(error: &Error, to: S) -> Result<S::Ok, S::Error> {
-    error.to_json()["error"].serialize(to)
+    error.explained().serialize(to)
 }

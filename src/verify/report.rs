@@ -1,5 +1,6 @@
 //! The verdict on a change. The field names are those of `--json`.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::carried::Carried;
@@ -9,7 +10,7 @@ use crate::plan::{PlanId, Step, StepId, dependency_order};
 use crate::session::{Approval, ObjectId, SessionName, StepState, StepStatus};
 use crate::text::Digest;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Report {
     pub ok: bool,
     /// `None` if the change could not be judged at all.
@@ -21,7 +22,7 @@ pub struct Report {
 }
 
 /// What was judged.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Subject {
     pub base: String,
     pub base_commit: ObjectId,
@@ -32,7 +33,7 @@ pub struct Subject {
     pub shard: Option<Shard>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     /// The change carries out steps of the plan.
@@ -41,7 +42,7 @@ pub enum Role {
     Review,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct PlanReport {
     pub id: PlanId,
     pub title: String,
@@ -59,7 +60,7 @@ pub struct PlanReport {
     pub remaining: Vec<StepId>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct StepReport {
     pub id: StepId,
     pub title: String,
@@ -80,7 +81,7 @@ pub struct StepReport {
     pub(super) is_due: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     /// Its approved command passed, here and now.
@@ -103,7 +104,7 @@ impl Outcome {
     }
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Totals {
     pub verified: usize,
     pub asserted: usize,

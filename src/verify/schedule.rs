@@ -65,7 +65,7 @@ impl<'a> Schedule<'a> {
 }
 
 /// One of `count` machines that share the commands, counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 pub struct Shard {
     pub index: usize,
     pub count: usize,

@@ -12,7 +12,7 @@ use crate::session::{Approval, ObjectId, PlanRef, Revision, SessionName, StepSta
 use crate::store::Listed;
 
 /// A plan as its session last saw it.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct Account {
     pub session: SessionName,
     pub plan: PlanRef,
