@@ -105,7 +105,7 @@ impl<'a> Value<'a> {
             }
             (Field::Verify, _) => step.verify = Some(self.command()?),
             (Field::Check, _) if step.check.is_some() => return Err(twice("check", "put both in one item")),
-            (Field::Check, "") => {
+            (Field::Check, _) if self.is_empty() => {
                 return Err(Problem::new("`check` is empty", "say what a person should look at"));
             }
             (Field::Check, _) => step.check = Some(write::unescape(&blocks::outdent(self.raw))),

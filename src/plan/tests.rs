@@ -91,6 +91,7 @@ fn fields_take_the_forms_that_people_write() {
     assert_eq!(one_step("- depends on: none").depends_on, [0; 0]);
     assert_eq!(one_step("- verify:\n  ```sh\n  a\n  b\n  ```").verify.unwrap(), "a\nb");
     assert_eq!(one_step("- verify:\n\n```\na\n```").verify.unwrap(), "a");
+    assert_eq!(one_step("- check: ...").check.unwrap(), "...");
     assert!(one_step("- ci: No").local_only && one_step("- done: before import").imported);
     assert_eq!(one_step("```\n- verify: `x`\n### 9. no\n```").verify, None);
     let lists =
