@@ -56,7 +56,13 @@ impl Repo {
             (Some((name, tip)), _) => {
                 // With this, most reads open no object at all.
                 let cache = self.cache(Policy::PATH, Digest::of(tip.as_bytes()));
-                let read = || self.policy_in(tip).inspect(|policy| cache.write(&[cache.section(policy)]));
+                // The guard leaves nothing behind in a repository that has never planned.
+                let keep = |policy: &PolicyFile| {
+                    if self.shared_dir().exists() {
+                        cache.write(&[cache.section(policy)])
+                    }
+                };
+                let read = || self.policy_in(tip).inspect(keep);
                 Ok(self.trusting(cache.read(0).map_or_else(read, Ok)?, Some((name, tip))))
             }
         })

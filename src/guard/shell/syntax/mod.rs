@@ -90,6 +90,10 @@ impl Walker<'_> {
             self.opaque(format!("it has over {MAX_OPENINGS} brackets and blocks"));
             return None;
         }
+        if has_odd_delimiter(line) {
+            self.opaque("a here-document's delimiter is not a plain word");
+            return None;
+        }
         let options = ParserOptions::default();
         let tokens = self.parse(|| uncached_tokenize_str(line, &options.tokenizer_options()))?;
         let depth = self.depth + nesting(&tokens, "(", ")") + nesting(&tokens, "case", "esac");
@@ -132,6 +136,19 @@ impl Walker<'_> {
         }
         parsed
     }
+}
+
+/// The tokenizer never ends on a here-document whose delimiter it takes for empty.
+fn has_odd_delimiter(line: &str) -> bool {
+    let joined = line.replace("\\\n", "");
+    joined.split("<<").skip(1).any(|after| {
+        let word =
+            after.trim_start_matches(['-', ' ', '\t']).split([' ', '\t', '\n']).next().unwrap_or_default();
+        let unquoted = word.trim_start_matches(['\'', '"', '\\', '$']);
+        let is_empty = word.len() - unquoted.len() > 1 && !unquoted.starts_with(char::is_alphanumeric);
+        !after.starts_with('<')
+            && (is_empty || ["$(", "${", "$["].iter().any(|opening| word.contains(opening)))
+    })
 }
 
 /// Everything in `line` that could open a level, whether or not it is quoted.
