@@ -25,6 +25,14 @@ pub struct Git {
     pub work_tree: Option<PathBuf>,
 }
 
+pub struct NewCommit<'a> {
+    pub tree: ObjectId,
+    pub parent: Option<ObjectId>,
+    pub message: &'a str,
+    /// A name, an email address and seconds since 1970, if the author is not the user now.
+    pub author: Option<(String, String, i64)>,
+}
+
 /// How `commit-tree` signs.
 #[derive(Clone, Debug, Default)]
 pub struct Signing {
@@ -93,14 +101,15 @@ impl Git {
         asked.is_ok_and(|output| output.status.success())
     }
 
-    pub fn commit_tree(
-        &self,
-        tree: ObjectId,
-        parent: Option<ObjectId>,
-        message: &str,
-        signing: Option<&Signing>,
-    ) -> Result<ObjectId> {
+    pub fn commit_tree(&self, new: &NewCommit<'_>, signing: Option<&Signing>) -> Result<ObjectId> {
+        let NewCommit { tree, parent, message, author } = new;
         let mut command = self.plumbing();
+        if let Some((name, email, seconds)) = author {
+            command
+                .env("GIT_AUTHOR_NAME", name)
+                .env("GIT_AUTHOR_EMAIL", email)
+                .env("GIT_AUTHOR_DATE", format!("@{seconds} +0000"));
+        }
         command.args(["-c", "user.useConfigOnly=true", "-c", "i18n.commitEncoding=UTF-8"]);
         for (key, value) in signing.iter().flat_map(|signing| &signing.config) {
             command.arg("-c").arg(format!("{key}={value}"));

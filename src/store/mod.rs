@@ -3,6 +3,7 @@
 mod append;
 mod bulk;
 mod cache;
+mod commits;
 mod config;
 mod error;
 mod listing;

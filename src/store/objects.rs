@@ -1,13 +1,11 @@
-//! Reading and writing commits, trees and files, without an index or a worktree.
+//! Reading objects, and writing trees and files, without an index or a worktree.
 
 use git2::{ErrorClass, ErrorCode, FileMode, ObjectFormat, ObjectType, Oid, Tree};
 
 use super::{Repo, StoreError};
 use crate::error::Result;
-use crate::process::ProcessError;
-use crate::process::git::Signing;
-use crate::session::{Commit, ObjectId, message};
-use crate::signing::{KeyError, Signature};
+use crate::session::{Commit, ObjectId};
+use crate::signing::Signature;
 use crate::text::Problem;
 
 pub fn id(oid: Oid) -> ObjectId {
@@ -19,7 +17,7 @@ pub fn oid(id: ObjectId) -> Result<Oid> {
 }
 
 /// Writes an object. `git gc` may remove its folder as empty just after the library has made it.
-fn written(write: impl Fn() -> Result<Oid, git2::Error>) -> Result<Oid, git2::Error> {
+pub(super) fn written(write: impl Fn() -> Result<Oid, git2::Error>) -> Result<Oid, git2::Error> {
     (0..5).fold(write(), |outcome, _| {
         outcome.or_else(|error| if error.class() == ErrorClass::Os { write() } else { Err(error) })
     })
@@ -129,57 +127,5 @@ impl Repo {
         let mut builder = self.raw().treebuilder(base.as_ref())?;
         builder.insert(name, object, mode.into())?;
         Ok(id(written(|| builder.write())?))
-    }
-
-    /// Whether `commit.gpgSign` asks for every commit to be signed.
-    pub fn signs_everything(&self) -> Result<bool> {
-        Ok(self.config()?.flag("commit.gpgSign")? == Some(true))
-    }
-
-    /// Writes a commit as the user. No ref moves. `approver` signs it; else their everyday key, if they sign.
-    pub fn write_commit(
-        &self,
-        tree: ObjectId,
-        parent: Option<ObjectId>,
-        message: &str,
-        approver: Option<&Signing>,
-    ) -> Result<Commit> {
-        // The everyday key may be one that counts, and must never turn a copied approval into a real one.
-        let everyday = (self.signs_everything()? && message::kind(message) != Some("approve"))
-            .then(|| self.everyday_signing())
-            .transpose()?;
-        let signing = approver.or(everyday.as_ref());
-        let identity =
-            self.raw().author_from_env().and_then(|author| Ok((author, self.raw().committer_from_env()?)));
-        let commit = match identity {
-            Ok((author, committer)) if signing.is_none() && !self.needs_git_to_commit()? => {
-                let parent = parent
-                    .map(|parent| self.with_object(parent, |oid| self.raw().find_commit(oid)))
-                    .transpose()?;
-                let (tree, parents) = (self.tree(tree)?, parent.as_ref());
-                id(written(|| {
-                    self.raw().commit(None, &author, &committer, message, &tree, parents.as_slice())
-                })?)
-            }
-            Err(_) if !self.needs_git_to_commit()? => return Err(StoreError::NoIdentity.into()),
-            _ => match self.git().commit_tree(tree, parent, message, signing) {
-                Err(ProcessError::Failed { said, .. }) if approver.is_some() => {
-                    return Err(KeyError::NotSigned(said).into());
-                }
-                Err(error @ ProcessError::TimedOut { .. }) if approver.is_some() => {
-                    return Err(KeyError::NotSigned(error.to_string()).into());
-                }
-                written => written?,
-            },
-        };
-        self.due_for_maintenance.set(self.due_for_maintenance.get() || commit.as_bytes()[0] == 0);
-        self.commit(commit)
-    }
-
-    /// Whether the identity may come from somewhere that the library does not look.
-    pub(super) fn needs_git_to_commit(&self) -> Result<bool> {
-        let config = self.config()?;
-        let split_identity = ["author.name", "author.email", "committer.name", "committer.email"];
-        Ok(config.needs_git || split_identity.iter().any(|key| config.get(key).is_some()))
     }
 }

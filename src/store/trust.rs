@@ -103,7 +103,7 @@ impl Repo {
     }
 
     /// How git signs the user's own commits.
-    pub fn everyday_signing(&self) -> Result<Signing> {
+    pub(super) fn everyday_signing(&self) -> Result<Signing> {
         Ok(Signing { limit: self.config()?.seconds("plan.signTimeout")?, ..Signing::default() })
     }
 

@@ -5,10 +5,9 @@ use super::copies::Copies;
 use super::fit::Move;
 use crate::error::Result;
 use crate::policy::Trust;
-use crate::process::git::Signing;
 use crate::session::{Commit, Event, ObjectId, PlanRef, SessionName, State, Verdict, message};
 use crate::signing;
-use crate::store::{Change, Repo, StoreError, id, oid};
+use crate::store::{Change, Repo, StoreError};
 use crate::workflow::Person;
 
 /// The person who runs the sync, and the way to ask them whether an approval of theirs still stands.
@@ -124,7 +123,12 @@ impl<'a> Line<'a> {
         let title = after.head().map_or("", |head| head.title.as_str());
         let reworded =
             fitted.filter(|fitted| Some(fitted) != event).map(|fitted| message::write(&fitted, title));
-        self.push(self.rewrite(commit, tree, reworded.as_deref().unwrap_or(&commit.message))?)
+        self.push(self.repo.rewrite_commit(
+            commit.id,
+            tree,
+            self.tip(),
+            reworded.as_deref().unwrap_or(&commit.message),
+        )?)
     }
 
     /// The line's files with `commit`'s change to them, if that needs no merging.
@@ -142,35 +146,6 @@ impl<'a> Line<'a> {
             }
             None => None,
         })
-    }
-
-    /// `commit` on this line's tip, still under its author's name and time.
-    fn rewrite(&self, commit: &Commit, tree: ObjectId, message: &str) -> Result<Commit> {
-        let raw = self.repo.raw();
-        let original = raw.find_commit(oid(commit.id)?)?;
-        let author = original.author();
-        if self.repo.signs_everything()? {
-            let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-            let identity = [
-                ("GIT_AUTHOR_NAME", text(author.name_bytes())),
-                ("GIT_AUTHOR_EMAIL", text(author.email_bytes())),
-                ("GIT_AUTHOR_DATE", format!("@{} +0000", commit.time)),
-            ];
-            let signing = Signing {
-                env: identity.map(|(name, value)| (name.into(), value.into())).into(),
-                ..Signing::default()
-            };
-            return self.repo.commit(self.repo.git().commit_tree(
-                tree,
-                Some(self.tip()),
-                message,
-                Some(&signing),
-            )?);
-        }
-        let committer = raw.committer_from_env().unwrap_or_else(|_| original.committer().to_owned());
-        let (tree, parent) =
-            (self.repo.with_object(tree, |tree| raw.find_tree(tree))?, raw.find_commit(oid(self.tip())?)?);
-        self.repo.commit(id(raw.commit(None, &author, &committer, message, &tree, &[&parent])?))
     }
 
     fn push(&mut self, commit: Commit) -> Result<Fate> {
