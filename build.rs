@@ -1,4 +1,5 @@
-//! Names this build by its source, so that caches written by any other are never read.
+//! Names this build by its source, so that caches written by any other are never read, and links it
+//! to start quickly.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -23,5 +24,9 @@ fn main() -> io::Result<()> {
         hash_tree(Path::new(folder), &mut hasher)?;
     }
     println!("cargo::rustc-env=GIT_PLAN_BUILD={}-{:016x}", env!("CARGO_PKG_VERSION"), hasher.finish());
+    // Relocating the program took a fifth of each call of the guard. Libraries, heap and stack still move.
+    if std::env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     Ok(())
 }

@@ -12,6 +12,10 @@ use crate::shell::{Run, Shell};
 pub const RESET: &str =
     "git update-ref --stdin < ../tips; git plan --session pending status; git plan switch work";
 
+/// Makes what is written next differ from what any earlier run wrote, which git would not write again.
+pub const UNIQUE: &str =
+    "git plan note --role assistant $$; git plan --session pending note $$; git plan todo add $$";
+
 #[derive(Clone, Copy, PartialEq)]
 pub struct Size {
     pub name: &'static str,
@@ -48,8 +52,7 @@ pub fn plan(steps: usize, command: &str) -> String {
         let needs = if n % 10 == 1 { String::new() } else { format!("- depends on: {}\n", n - 1) };
         let command = command.replace('N', &n.to_string());
         format!(
-            "### {n}. Implement part {n}\n\nChange the module and its test.\n\n- files: `src/0/{}`\n{needs}- verify: `{command}`\n\n",
-            n % 10
+            "### {n}. Implement part {n}\n\nChange the module and its test.\n\n- files: `src/0/{n}`\n{needs}- verify: `{command}`\n\n"
         )
     };
     format!("# A plan\n\nIt does many things.\n\n## Steps\n\n{}", (1..=steps).map(step).collect::<String>())
@@ -138,7 +141,7 @@ pub fn write_events(shell: &Shell) {
         ("read", before("Read", json!({"file_path": shell.cwd.join("src/0/1")}))),
         ("write", before("Write", json!({"file_path": shell.cwd.join("src/0/1"), "content": "x"}))),
         ("shell", before("Bash", json!({"command": "git log --oneline -5 | head -3 && grep -rn part src"}))),
-        ("todos", json!({"hook_event_name": "PostToolUse", "tool_name": "TodoWrite", "tool_input": todos})),
+        ("mirror", json!({"hook_event_name": "PostToolUse", "tool_name": "TodoWrite", "tool_input": todos})),
         ("start", json!({"hook_event_name": "SessionStart", "source": "compact"})),
         ("prompt", json!({"hook_event_name": "UserPromptSubmit", "prompt": "Go on"})),
     ] {

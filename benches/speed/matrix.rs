@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::fixture::{self, Fixtures, RESET, SIZES};
+use crate::fixture::{self, Fixtures, RESET, SIZES, Size, UNIQUE};
 use crate::mcp::Client;
 use crate::measure::{Job, figure, medians};
 use crate::shell::Shell;
@@ -77,7 +77,7 @@ const COMMANDS: &[(&str, Before)] = &[
     ("hook claude < ../read.json", Once(PENDING)),
     ("hook claude < ../shell.json", Once(PENDING)),
     ("hook claude < ../write.json", Once("")),
-    ("hook claude < ../todos.json", Each("")),
+    ("hook claude < ../mirror.json", Each("")),
     ("hook claude < ../start.json", Once("")),
     ("hook claude < ../prompt.json", Each("")),
 ];
@@ -111,8 +111,16 @@ const PAGES: [&str; 8] = [
     "history?session=work",
 ];
 
+fn sizes() -> &'static [Size] {
+    if std::env::args().any(|word| word == "--small") { &SIZES[..1] } else { &SIZES }
+}
+
 pub fn print(fixtures: &Fixtures) {
-    println!("\n| ms | {} |\n|{}", SIZES.map(|size| size.name).join(" | "), " --- |".repeat(SIZES.len() + 1));
+    println!(
+        "\n| ms | {} |\n|{}",
+        sizes().iter().map(|size| size.name).collect::<Vec<_>>().join(" | "),
+        " --- |".repeat(sizes().len() + 1)
+    );
     row(fixtures, REV_PARSE, Once(""), |shell| Job::command(shell, REV_PARSE));
     for &(name, before) in COMMANDS {
         row(fixtures, &name.replace("../", ""), before, |shell| {
@@ -142,13 +150,13 @@ fn row(fixtures: &Fixtures, name: &str, before: Before, job: impl Fn(&Shell) -> 
     if !crate::is_wanted("matrix", name) {
         return;
     }
-    let cells = SIZES.map(|size| {
+    let cells = sizes().iter().map(|&size| {
         let shell = fixtures.get(size);
         let job = match before {
             Once(script) => (job(shell), shell.sh(script)).0,
-            Each(script) => job(shell).after(shell, &format!("{RESET}; {script}")),
+            Each(script) => job(shell).after(shell, &format!("{RESET}; {UNIQUE}; {script}")),
         };
         figure(medians([job])[0])
     });
-    println!("| `{name}` | {} |", cells.join(" | "));
+    println!("| `{name}` | {} |", cells.collect::<Vec<_>>().join(" | "));
 }

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use crate::shell::{BINARY, Shell};
 
 const BUDGET: Duration = Duration::from_millis(800);
-const RUNS: std::ops::Range<usize> = 5..300;
 
 /// Something to time, and what has to be done before each run of it.
 pub struct Job<'a> {
@@ -52,7 +51,12 @@ impl<'a> Job<'a> {
 /// Each job's median, in milliseconds. A first round warms up and does not count.
 pub fn medians<const N: usize>(mut jobs: [Job<'_>; N]) -> [f64; N] {
     let (mut samples, started) = ([const { Vec::new() }; N], Instant::now());
-    while samples[0].len() <= RUNS.start || (samples[0].len() < RUNS.end && started.elapsed() < BUDGET) {
+    let wanted = || match started.elapsed() {
+        spent if spent < BUDGET => 300,
+        spent if spent < 25 * BUDGET => 5,
+        _ => 1,
+    };
+    while samples[0].len() <= wanted() {
         for (job, samples) in jobs.iter_mut().zip(&mut samples) {
             (job.prepare)();
             let start = Instant::now();

@@ -182,7 +182,7 @@ fn peers(fixtures: &Fixtures) {
                     ours(
                         shell,
                         args,
-                        "git update-ref --stdin < ../tips",
+                        "git update-ref --stdin < ../tips; git plan todo add $$",
                         Job::command(shell, theirs).after(shell, TASKS_AT_FIRST),
                     )
                 },

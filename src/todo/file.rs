@@ -75,6 +75,15 @@ fn item(line: &str) -> Option<Item> {
     let (id, priority, created_at) = (facts.next()?, facts.next()?.parse().ok()?, facts.next()?);
     let (content, updated_at) =
         (unescape(content.trim_end(), IN_CONTENT), facts.next().unwrap_or(created_at).to_owned());
+    let is_time = |time: &str| time.contains(|c: char| c.is_ascii_digit());
+    if id.is_empty()
+        || content.is_empty()
+        || !is_time(created_at)
+        || !is_time(&updated_at)
+        || facts.next().is_some()
+    {
+        return None;
+    }
     Some(Item {
         id: unescape(id, IN_ID),
         content,

@@ -43,3 +43,13 @@ proptest! {
         prop_assert_eq!(error, TodoError::Unreadable("line 5 is not an item".into()));
     }
 }
+
+#[test]
+fn an_item_with_a_field_too_many_or_out_of_place_is_not_read() {
+    for facts in ["a high 2027 omitted more", "a high 2027 2028 more", "a high  2027", " high 2027"] {
+        assert!(
+            List::from_file(format!("---\nformat: 1\n---\n- [ ] x <!-- {facts} -->").as_bytes()).is_err(),
+            "{facts}"
+        );
+    }
+}

@@ -73,7 +73,7 @@ pub fn effects(line: &str, setting: Setting) -> Vec<Effect> {
     judge::Judge::new(line, setting).effects()
 }
 
-/// Whether following `line` could take long or recurse deeply. Only length and brackets make it so.
+/// Whether following `line` could take long or recurse deeply. Length, brackets and here-documents make it so.
 pub fn may_be_slow(line: &str) -> bool {
-    line.len() > 512 || line.matches(['(', ')', '{', '}', '[', ']']).count() > 12
+    line.len() > 512 || line.contains("<<") || line.matches(['(', ')', '{', '}', '[', ']']).count() > 12
 }

@@ -141,14 +141,25 @@ impl Walker<'_> {
 /// The tokenizer never ends on a here-document whose delimiter it takes for empty.
 fn has_odd_delimiter(line: &str) -> bool {
     let joined = line.replace("\\\n", "");
-    joined.split("<<").skip(1).any(|after| {
-        let word =
-            after.trim_start_matches(['-', ' ', '\t']).split([' ', '\t', '\n']).next().unwrap_or_default();
-        let unquoted = word.trim_start_matches(['\'', '"', '\\', '$']);
-        let is_empty = word.len() - unquoted.len() > 1 && !unquoted.starts_with(char::is_alphanumeric);
-        !after.starts_with('<')
-            && (is_empty || ["$(", "${", "$["].iter().any(|opening| word.contains(opening)))
-    })
+    let substitutes = |text: &str| ["$(", "${", "$["].iter().any(|opening| text.contains(opening));
+    let may_be_nested = substitutes(&joined);
+    joined
+        .match_indices('<')
+        .filter_map(|(at, _)| Some((&joined[..at], joined[at..].strip_prefix("<<")?)))
+        .any(|(before, after)| {
+            let is_here_string = before.strip_suffix('<').is_some_and(|before| !before.ends_with('<'));
+            let after = after.strip_prefix('-').unwrap_or(after);
+            let rest = after.trim_start_matches([' ', '\t']);
+            // Inside a substitution, it takes a second blank, or one before an operator, for the delimiter.
+            let blanks = after.len() - rest.len();
+            let is_blank = blanks > 1
+                || (blanks == 1
+                    && (rest.is_empty() || rest.starts_with(['&', '|', ';', '<', '>', '(', ')', '\n', '#'])));
+            let word = rest.split([' ', '\t', '\n', '<']).next().unwrap_or_default();
+            let unquoted = word.trim_start_matches(['\'', '"', '\\', '$']);
+            let is_empty = word.len() - unquoted.len() > 1 && !unquoted.starts_with(char::is_alphanumeric);
+            !is_here_string && (is_empty || substitutes(word) || (may_be_nested && is_blank))
+        })
 }
 
 /// Everything in `line` that could open a level, whether or not it is quoted.
