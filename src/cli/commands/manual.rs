@@ -50,7 +50,8 @@ pub fn keep_installed(context: &Context) {
 
 /// For each `PREFIX/bin` on PATH, `man` looks in `PREFIX/share/man`.
 fn beside_program() -> Option<PathBuf> {
-    let program = std::env::current_exe().ok()?;
+    // As PATH has it, since npm puts only a link there.
+    let program = which::which("git-plan").ok().or_else(|| std::env::current_exe().ok())?;
     Some(program.parent().filter(|folder| folder.ends_with("bin"))?.parent()?.join(PAGE))
 }
 
