@@ -47,7 +47,7 @@ fn no_depth_of_command_line_crashes_the_guard() {
 #[test]
 fn no_here_document_keeps_the_guard_from_answering() {
     let shell = Shell::pending(PLAN);
-    for command in ["$(<< & x ", "$(<<<<<<<<\t g ", "$(<<  <<b x ", "cat <<'' "] {
+    for command in ["$(<< & x ", "$(<<<<<<<<\t g ", "$(<<  <<b x ", "cat <<'' ", "cat <<\u{C} "] {
         let event = serde_json::json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}});
         shell
             .plan_with(&["hook", "claude"], event.to_string())

@@ -95,7 +95,7 @@ impl Walker<'_> {
             return None;
         }
         let options = ParserOptions::default();
-        let tokens = self.parse(|| uncached_tokenize_str(line, &options.tokenizer_options()))?;
+        let tokens = self.parse(|| tokens(line, &options).ok_or(()))?;
         let depth = self.depth + nesting(&tokens, "(", ")") + nesting(&tokens, "case", "esac");
         self.is_shallow(depth).then(|| self.parse(|| parse_tokens(&tokens, &options)))?
     }
@@ -138,7 +138,18 @@ impl Walker<'_> {
     }
 }
 
-/// The tokenizer never ends on a here-document whose delimiter it takes for empty.
+/// The tokenizer never returns if the input ends between words while a here-document with an empty
+/// delimiter is open. So such input ends in a word of ours, which is taken off again.
+fn tokens(line: &str, options: &ParserOptions) -> Option<Vec<Token>> {
+    let tokenize = |text: &str| uncached_tokenize_str(text, &options.tokenizer_options()).ok();
+    if !line.contains("<<") && !line.contains("<\\\n") {
+        return tokenize(line);
+    }
+    let mut tokens = tokenize(&format!("{line}\n\n:"))?;
+    tokens.pop_if(|last| last.to_str() == ":").map(|_| tokens)
+}
+
+/// Whether the tokenizer could take a here-document's delimiter for empty, and so end it elsewhere than Bash.
 fn has_odd_delimiter(line: &str) -> bool {
     let joined = line.replace("\\\n", "");
     let substitutes = |text: &str| ["$(", "${", "$["].iter().any(|opening| text.contains(opening));
@@ -158,7 +169,11 @@ fn has_odd_delimiter(line: &str) -> bool {
             let word = rest.split([' ', '\t', '\n', '<']).next().unwrap_or_default();
             let unquoted = word.trim_start_matches(['\'', '"', '\\', '$']);
             let is_empty = word.len() - unquoted.len() > 1 && !unquoted.starts_with(char::is_alphanumeric);
-            !is_here_string && (is_empty || substitutes(word) || (may_be_nested && is_blank))
+            !is_here_string
+                && (is_empty
+                    || word.starts_with(char::is_whitespace)
+                    || substitutes(word)
+                    || (may_be_nested && is_blank))
         })
 }
 
