@@ -2,7 +2,7 @@
 
 use git2::Signature;
 
-use super::objects::written;
+use super::objects::despite_gc;
 use super::{Repo, StoreError, id, oid};
 use crate::error::Result;
 use crate::process::ProcessError;
@@ -55,7 +55,7 @@ impl Repo {
                     .map(|parent| self.with_object(parent, |oid| self.raw().find_commit(oid)))
                     .transpose()?;
                 let (tree, parent) = (self.tree(new.tree)?, parent.as_ref());
-                id(written(|| {
+                id(despite_gc(|| {
                     self.raw().commit(None, &author, &committer, new.message, &tree, parent.as_slice())
                 })?)
             }

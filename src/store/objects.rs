@@ -16,11 +16,10 @@ pub fn oid(id: ObjectId) -> Result<Oid> {
     Ok(Oid::from_bytes(id.as_bytes())?)
 }
 
-/// Writes an object. `git gc` may remove its folder as empty just after the library has made it.
-pub(super) fn written(write: impl Fn() -> Result<Oid, git2::Error>) -> Result<Oid, git2::Error> {
-    (0..5).fold(write(), |outcome, _| {
-        outcome.or_else(|error| if error.class() == ErrorClass::Os { write() } else { Err(error) })
-    })
+/// Reads or writes an object. `git gc` may move it to a new pack, or remove its folder as empty, just
+/// after the library has looked; the library looks anew each time.
+pub(super) fn despite_gc<T>(mut attempt: impl FnMut() -> Result<T, git2::Error>) -> Result<T, git2::Error> {
+    (0..5).fold(attempt(), |outcome, _| outcome.or_else(|_| attempt()))
 }
 
 impl Repo {
@@ -30,12 +29,13 @@ impl Repo {
         object: ObjectId,
         read: impl Fn(Oid) -> Result<T, git2::Error>,
     ) -> Result<T> {
-        match read(oid(object)?) {
+        let oid = oid(object)?;
+        match despite_gc(|| read(oid)) {
             Err(error) if error.code() == ErrorCode::NotFound => {
                 if !(self.config()?.is_partial_clone() && self.git().fetch_object(object)) {
                     return Err(StoreError::Missing(object).into());
                 }
-                Ok(read(oid(object)?)?)
+                Ok(read(oid)?)
             }
             read => Ok(read?),
         }
@@ -63,13 +63,15 @@ impl Repo {
     pub fn signature(&self, commit: ObjectId) -> Result<Option<Signature>> {
         let header =
             if self.raw().object_format() == ObjectFormat::Sha256 { "gpgsig-sha256" } else { "gpgsig" };
-        match self.raw().extract_signature(&oid(commit)?, Some(header)) {
+        self.with_object(commit, |oid| match self.raw().extract_signature(&oid, Some(header)) {
             Ok((armored, payload)) => {
                 Ok(Some(Signature { armored: armored.to_vec(), payload: payload.to_vec() }))
             }
-            Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
-            Err(error) => Err(error.into()),
-        }
+            Err(error) if (error.code(), error.class()) == (ErrorCode::NotFound, ErrorClass::Object) => {
+                Ok(None)
+            }
+            Err(error) => Err(error),
+        })
     }
 
     pub(super) fn tree(&self, tree: ObjectId) -> Result<Tree<'_>> {
@@ -104,14 +106,14 @@ impl Repo {
     }
 
     pub fn empty_tree(&self) -> Result<ObjectId> {
-        Ok(id(written(|| self.raw().treebuilder(None)?.write())?))
+        Ok(id(despite_gc(|| self.raw().treebuilder(None)?.write())?))
     }
 
     /// `tree`, or an empty one, with `bytes` at `path`.
     pub fn tree_with(&self, tree: Option<ObjectId>, path: &str, bytes: &[u8]) -> Result<ObjectId> {
         let base = tree.map(|tree| self.tree(tree)).transpose()?;
         let (name, object, mode) = match path.split_once('/') {
-            None => (path, written(|| self.raw().blob(bytes))?, FileMode::Blob),
+            None => (path, despite_gc(|| self.raw().blob(bytes))?, FileMode::Blob),
             Some((folder, rest)) => {
                 let inner = base.as_ref().and_then(|base| base.get_name(folder));
                 if inner.as_ref().is_some_and(|entry| entry.kind() != Some(ObjectType::Tree)) {
@@ -125,7 +127,7 @@ impl Repo {
             }
         };
         let mut builder = self.raw().treebuilder(base.as_ref())?;
-        builder.insert(name, object, mode.into())?;
-        Ok(id(written(|| builder.write())?))
+        despite_gc(|| builder.insert(name, object, mode.into()).map(drop))?;
+        Ok(id(despite_gc(|| builder.write())?))
     }
 }
