@@ -294,7 +294,7 @@ fn memory(fixtures: &Fixtures) {
         ("log --all", LARGE_PACKED, RESET, 200),
         ("why src", LARGE_PACKED, RESET, 200),
         ("todo write ../todos.json", LARGE, RESET, 200),
-        ("import ../work.jsonl", LARGE, RESET, 200),
+        ("import ../work.jsonl", LARGE_PACKED, RESET, 200),
         ("submit ../plan.md", LONG_PLAN, RESET, 200),
     ] {
         let shell = fixtures.get(size);
