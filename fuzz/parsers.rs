@@ -37,7 +37,9 @@ libfuzzer_sys::fuzz_target!(init: if *PARSER == "shell" { std::panic::set_hook(B
 
 /// A draft that was accepted can be stored, with its body as it was.
 fn stored(draft: &Draft) -> Plan {
-    let plan = draft.seal(&"p".parse().expect("a valid id"), &Title::nearest("T")).expect("an accepted draft is stored");
+    let plan = draft
+        .seal(&"p".parse().expect("a valid id"), &Title::nearest("T"))
+        .expect("an accepted draft is stored");
     assert_eq!(plan.body(), draft.body());
     plan
 }
@@ -54,13 +56,19 @@ fn trailers(text: &str) {
     if let Ok(Some(event)) = message::read(text) {
         assert_eq!(message::kind(text), Some(event.kind()));
         let again = message::read(&message::write(&event, "T")).expect("what we write, we read");
-        assert_eq!(again.as_ref().map(|again| (again.kind(), again.target())), Some((event.kind(), event.target())));
+        assert_eq!(
+            again.as_ref().map(|again| (again.kind(), again.target())),
+            Some((event.kind(), event.target()))
+        );
     }
 }
 
 fn hook(bytes: &[u8]) {
-    for host in ["claude", "codex", "gemini", "opencode", "cursor", "copilot"].into_iter().filter_map(Host::named) {
-        if let Ok(Event { moment: Moment::Before(tool), .. }) = Event::parse(host, bytes, Path::new("/repo")) {
+    for host in
+        ["claude", "codex", "gemini", "opencode", "cursor", "copilot"].into_iter().filter_map(Host::named)
+    {
+        if let Ok(Event { moment: Moment::Before(tool), .. }) = Event::parse(host, bytes, Path::new("/repo"))
+        {
             let _ = tool.act();
         }
     }
