@@ -198,8 +198,8 @@ fn dependencies_that_cannot_hold_are_reported_and_left_out() {
 
 #[test]
 fn paths_are_told_from_other_code() {
-    let origin = Origin { root: "/work/app".into(), ..Origin::default() };
-    let source = "- [ ] In `src/a.rs:88`, /work/app/b.py and (lib/{x,y}), e.g. for Node.js, `GET /api/x`, `text/html`, \
+    let origin = Origin { root: "/home/bo/app".into(), ..Origin::default() };
+    let source = "- [ ] In `src/a.rs:88`, /home/bo/app/b.py and (lib/{x,y}), e.g. for Node.js, `GET /api/x`, `text/html`, \
                   `user.name`, `app/(shop)/[id]/page.tsx`, `C:\\Users\\me\\c.ts`, `../d.go` and https://a.example/e.md";
     let imported = read(source, &origin, None).unwrap();
     assert_eq!(

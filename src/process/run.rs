@@ -52,27 +52,19 @@ pub fn capture(command: &mut Command, input: &[u8]) -> Result<Output, ProcessErr
     collect(spawn(command, input)?, input).map_err(|source| ProcessError::start(command, source))
 }
 
-/// Like [`capture`], for a program that may wait for ever. After `limit` it is killed.
+/// Like [`capture`], for a program that may wait for ever. After `limit`, it and its children are killed.
 pub(super) fn capture_within(
     what: &str,
     limit: Duration,
     command: &mut Command,
     input: &[u8],
 ) -> Result<Output, ProcessError> {
-    // In a group of its own, all that it started can be killed; but there it could not use a terminal.
-    if std::fs::File::open("/dev/tty").is_err() {
-        command.apart();
-    }
     let (child, input, (ended, end)) = (spawn(command, input)?, input.to_owned(), mpsc::channel());
-    #[cfg(unix)]
-    let pid = rustix::process::Pid::from_child(&child);
+    let pid = child.id().to_string();
     std::thread::spawn(move || ended.send(collect(child, &input)).ok());
     let Ok(output) = end.recv_timeout(limit) else {
-        #[cfg(unix)]
-        {
-            use rustix::process::{Signal, kill_process, kill_process_group};
-            let _ = kill_process_group(pid, Signal::KILL).or_else(|_| kill_process(pid, Signal::KILL));
-        }
+        // It shares our process group, which lets it use the terminal, so it is not ended by group.
+        let _ = capture(Command::new("sh").args(["-c", "pkill -KILL -P $0; kill -KILL $0", &pid]), b"");
         return Err(ProcessError::TimedOut { what: what.to_owned(), limit });
     };
     output.map_err(|source| ProcessError::start(command, source))

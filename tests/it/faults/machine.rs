@@ -80,8 +80,7 @@ fn a_signer_that_hangs() {
     let shell = Shell::pending(PLAN);
     shell.sh("printf '#!/bin/sh\necho $$ > signer\ngit plan comment -m Meanwhile\nexec sleep 30\n' > ~/hang; chmod +x ~/hang");
     shell.sh("git config --global gpg.ssh.program ~/hang; git config plan.signTimeout 3");
-    let approve = format!("setsid --wait git plan approve --digest {}", shell.digest());
-    shell.try_sh(&approve).exits(1).says("did not end within 3 s");
+    shell.approve().exits(1).says("did not end within 3 s");
     eventually("the signer ends", || has_ended(&shell, "signer"));
     assert_eq!(shell.status()["comments"][0]["text"], "Meanwhile", "it held up no other writer");
     guard(&shell).exits(2);
