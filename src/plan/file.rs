@@ -111,6 +111,10 @@ impl Draft {
         &self.outline
     }
 
+    pub fn is_from_file(&self) -> bool {
+        self.origin.is_some()
+    }
+
     /// Whether this was read from exactly the bytes that have `digest`.
     pub fn came_from(&self, digest: Digest) -> bool {
         self.origin == Some(digest)

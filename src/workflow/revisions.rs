@@ -57,7 +57,9 @@ impl Workspace {
     pub fn submit(&self, submission: &Submission<'_>) -> Result<Submitted> {
         let reason = message::text("the reason", submission.reason)?;
         let touched = self.touched(&self.state()?, submission.file)?;
-        self.revise(&touched, &reason, None, |state| match (submission.based_on, state.head()) {
+        // Lint gives lines of the file that its author has, where there is one.
+        let written = Some(submission.draft).filter(|draft| draft.is_from_file());
+        self.revise(&touched, &reason, None, written, |state| match (submission.based_on, state.head()) {
             (Some(seen), Some(head)) if seen != head.target.digest => {
                 Err(Refusal::Stale { seen, live: head.target.digest }.into())
             }
@@ -68,7 +70,7 @@ impl Workspace {
     /// Proposes a change to one step of the approved plan, on top of any amendment that is open.
     pub fn amend(&self, amendment: &Amendment) -> Result<Submitted> {
         let reason = message::required("the reason", &amendment.reason)?;
-        self.revise(&Touched::default(), &reason, Some(amendment.step), |state| {
+        self.revise(&Touched::default(), &reason, Some(amendment.step), None, |state| {
             let approved = state.approved("amend a step")?;
             let base = state.head().map_or(Ok(approved), |head| head.valid())?;
             let old = base.outline().step(amendment.step).ok_or(Refusal::UnknownStep(amendment.step))?;
@@ -95,6 +97,7 @@ impl Workspace {
         touched: &Touched,
         reason: &str,
         step: Option<StepId>,
+        written: Option<&Draft>,
         make: impl Fn(&State) -> Result<Arc<Plan>>,
     ) -> Result<Submitted> {
         let mut stored = None;
@@ -107,7 +110,7 @@ impl Workspace {
             }))
         })?;
         let stored = stored.ok_or(StoreError::NoSession)?;
-        let lint = self.lint(stored.draft(), &appended.status.scope);
+        let lint = self.lint(written.unwrap_or(stored.draft()), &appended.status.scope);
         Ok(Submitted { status: appended.status, changed: appended.changed, lint, stored })
     }
 

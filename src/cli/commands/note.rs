@@ -10,6 +10,7 @@ use crate::workflow::Caller;
 #[derive(clap::Args)]
 pub struct Args {
     /// The message
+    #[arg(allow_hyphen_values = true)]
     text: String,
     /// user or assistant [default: whichever is calling]
     #[arg(long)]

@@ -16,7 +16,7 @@ fn the_continuation_lasts_until_the_user_speaks_or_a_step_is_done() {
     let shell = Shell::executing(PLAN);
     shell.sh("git plan note --role assistant Thinking; git plan compact -m Short; git plan fork b; git plan fork c; mkdir src; touch src/limit.rs");
     assert!(shell.status()["continuation"].is_string());
-    assert!(shell.json(&["note", "Go"])["continuation"].is_null());
+    assert!(shell.json(&["note", "- Go"])["continuation"].is_null());
     assert!(shell.json(&["--session", "b", "done", "1"])["continuation"].is_null());
     assert!(shell.json(&["--session", "work", "status"])["continuation"].is_string());
 }

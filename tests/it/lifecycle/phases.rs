@@ -169,6 +169,11 @@ fn a_scope_is_found_from_a_subdirectory() {
 }
 
 #[test]
+fn warnings_at_submit_give_the_lines_of_the_file_that_was_submitted() {
+    Shell::pending(PLAN).submit("## Steps\n### 1. a\n- verify: `true`").ok().says("line 3, column 12");
+}
+
+#[test]
 fn bad_input_is_named_and_stores_nothing() {
     let shell = Shell::repo();
     shell.write("plan.md", PLAN);
