@@ -2,7 +2,6 @@
 //! question, or else their own terminal.
 
 use std::collections::HashMap;
-use std::io;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -18,9 +17,10 @@ use super::arguments::Decide;
 use super::place::Place;
 use super::reply::{Reply, next};
 use super::slow;
-use crate::error::{Result, Trying};
+use crate::error::Result;
 use crate::process::check::Watcher;
 use crate::render::{Look, review};
+use crate::signing::random_token;
 use crate::text::{Digest, Problem};
 use crate::workflow::{Approving, Decision, Person, Waited, Workspace};
 
@@ -41,7 +41,6 @@ impl Wanted {
 }
 
 /// What a question was about. Its answer applies to this and nothing else.
-#[derive(Clone)]
 struct Question {
     wanted: Wanted,
     place: Place,
@@ -98,14 +97,12 @@ impl Questions {
             let answer = context.ct.run_until_cancelled(context.peer.create_elicitation(form)).await;
             return question.settle(answer.and_then(Result::ok), context).await;
         }
-        let mut random = [0; 16];
-        getrandom::fill(&mut random).map_err(io::Error::other).trying(|| "number the question")?;
-        self.0
-            .lock()
-            .into_iter()
-            .for_each(|mut open| drop(open.insert(hex::encode(random), question.clone())));
+        let ticket = random_token("number the question")?;
+        if let Ok(mut open) = self.0.lock() {
+            open.insert(ticket.clone(), question);
+        }
         let requests = [(ANSWER.to_owned(), InputRequest::Elicitation(ElicitRequest::new(form)))];
-        Ok(InputRequiredResult::new(Some(requests.into()), Some(hex::encode(random))).into())
+        Ok(InputRequiredResult::new(Some(requests.into()), Some(ticket)).into())
     }
 }
 

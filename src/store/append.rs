@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::replay::begin;
 use super::{RefUpdate, Repo, StoreError, Swap};
-use crate::error::{Result, Trying};
+use crate::error::Result;
 use crate::plan::Plan;
 use crate::process::git::Signing;
 use crate::session::{Commit, Event, ObjectId, SessionName, State, Status, message};
-use crate::signing::KeyError;
+use crate::signing::{KeyError, random_token};
 
 /// An event and what it needs to become a commit.
 #[derive(Clone, Debug)]
@@ -27,7 +27,6 @@ impl From<Event> for Change {
 }
 
 pub struct Appended {
-    pub state: State,
     pub status: Status,
     /// `false` if there was nothing to add.
     pub changed: bool,
@@ -49,22 +48,21 @@ impl Repo {
             }
             let mut state = self.state(&session)?;
             let Some(change) = decide(&state)? else {
-                return Ok(Appended { status: state.status(name), state, changed: false });
+                return Ok(Appended { status: state.status(name), changed: false });
             };
             // A signer may wait for a person, and must not keep other writers waiting too.
             let _lock = (change.signing.is_none() && !self.signs_everything()?).then_some(lock);
             self.extend(&mut state, &change)?;
             if let Some(status) = self.publish(name, Some(session.tip), &state)? {
-                return Ok(Appended { state, status, changed: true });
+                return Ok(Appended { status, changed: true });
             }
         }
     }
 
     /// The state of a new session that no ref points to yet.
     pub fn begin(&self, name: &SessionName) -> Result<State> {
-        let mut random = [0; 16];
-        getrandom::fill(&mut random).map_err(std::io::Error::other).trying(|| "make a session's id")?;
-        let start = Event::Start { session: hex::encode(random), name: Some(name.clone()) };
+        let session = random_token("make a session's id")?;
+        let start = Event::Start { session, name: Some(name.clone()) };
         let base = self.session_base()?;
         let tree = base.map_or_else(|| self.empty_tree(), |base| Ok(self.commit(base)?.tree))?;
         self.start_at(&self.write_commit(tree, base, &message::write(&start, ""), None)?)

@@ -11,7 +11,8 @@ use std::time::{Duration, Instant};
 use axum::http::{HeaderMap, Method, header};
 
 use super::Address;
-use crate::error::{Result, Trying};
+use crate::error::Result;
+use crate::signing::random_token;
 use crate::text::Digest;
 
 /// How long a browser may take to start.
@@ -85,9 +86,7 @@ pub fn is_local(method: &Method, headers: &HeaderMap) -> bool {
 }
 
 fn random() -> Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(std::io::Error::other).trying(|| "make the page's secret")?;
-    Ok(hex::encode(bytes))
+    random_token("make the page's secret")
 }
 
 #[cfg(test)]

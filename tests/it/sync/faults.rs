@@ -3,7 +3,8 @@
 use std::process::Stdio;
 use std::time::Instant;
 
-use super::{Team, WIDE, effort};
+use super::{Team, WIDE};
+use crate::faults::effort;
 use crate::shell::{BINARY, Shell};
 
 /// Bo has something of every kind to sync: events to move, one to set aside, and sessions that are new or archived.

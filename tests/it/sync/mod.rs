@@ -148,8 +148,3 @@ fn executable(path: &Path, script: &str) {
 fn each(list: &Value, key: &str) -> Vec<Value> {
     list.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
 }
-
-/// A count that an environment variable may raise.
-fn effort(variable: &str, usual: u64) -> u64 {
-    std::env::var(variable).map_or(usual, |count| count.parse().unwrap())
-}

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use fastrand::Rng;
 use serde_json::Value;
 
-use super::{Team, WIDE, each, effort};
+use super::{Team, WIDE, each};
+use crate::faults::effort;
 use crate::shell::Shell;
 
 const USUAL_SEEDS: u64 = 2;
