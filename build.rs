@@ -9,21 +9,35 @@ fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     if path.is_file() {
         return fs::read(path).map(|bytes| bytes.hash(hasher));
     }
-    let mut entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    let mut entries = fs::read_dir(path)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<io::Result<Vec<_>>>()?;
     entries.sort();
-    entries.iter().try_for_each(|entry| hash_tree(entry, hasher))
+    entries
+        .iter()
+        .try_for_each(|entry| hash_tree(entry, hasher))
 }
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
     // What cached state is computed by.
-    for folder in
-        ["src/plan", "src/policy", "src/session", "src/signing", "src/store", "src/text", "templates/prompts"]
-    {
+    for folder in [
+        "src/base",
+        "src/git",
+        "src/model/plan",
+        "src/model/policy",
+        "src/model/session",
+        "src/system/signing",
+        "templates/prompts",
+    ] {
         println!("cargo::rerun-if-changed={folder}");
         hash_tree(Path::new(folder), &mut hasher)?;
     }
-    println!("cargo::rustc-env=GIT_PLAN_BUILD={}-{:016x}", env!("CARGO_PKG_VERSION"), hasher.finish());
+    println!(
+        "cargo::rustc-env=GIT_PLAN_BUILD={}-{:016x}",
+        env!("CARGO_PKG_VERSION"),
+        hasher.finish()
+    );
     // Relocating the program took a fifth of each call of the guard. Libraries, heap and stack still move.
     if std::env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
         println!("cargo::rustc-link-arg-bins=-no-pie");

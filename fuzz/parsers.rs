@@ -5,23 +5,24 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use git_plan::guard::shell;
-use git_plan::hooks::Host;
-use git_plan::hooks::event::{Event, Moment};
-use git_plan::plan::{Draft, Plan, PlanObject, Title};
-use git_plan::policy::Policy;
-use git_plan::session::message;
-use git_plan::todo::List;
-use git_plan::transcript::Transcript;
+use git_plan::hosts::hook::Host;
+use git_plan::hosts::hook::event::{Event, Moment};
+use git_plan::model::guard::shell;
+use git_plan::model::plan::{Draft, Plan, PlanObject, Title};
+use git_plan::model::policy::Policy;
+use git_plan::model::session::message;
+use git_plan::model::todo::List;
+use git_plan::model::transcript::Transcript;
 
-static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("PARSER is not set"));
+static PARSER: LazyLock<String> =
+    LazyLock::new(|| std::env::var("PARSER").expect("PARSER is not set"));
 
 // The shell parser's own panics are caught, and deny. One that escapes still ends the run.
 libfuzzer_sys::fuzz_target!(init: if *PARSER == "shell" { std::panic::set_hook(Box::new(|_| ())) }, |bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
     match PARSER.as_str() {
         "plan" => plan(&text),
-        "import" => git_plan::import::from_host(&text).into_iter().for_each(|imported| drop(stored(&imported.draft))),
+        "import" => git_plan::model::import::from_host(&text).into_iter().for_each(|imported| drop(stored(&imported.draft))),
         "trailers" => trailers(&text),
         "jsonl" => {
             let mut transcript = Transcript::default();
@@ -45,7 +46,9 @@ fn stored(draft: &Draft) -> Plan {
 }
 
 fn plan(text: &str) {
-    let Ok(draft) = Draft::parse(text) else { return };
+    let Ok(draft) = Draft::parse(text) else {
+        return;
+    };
     let object = PlanObject::from(stored(&draft).draft());
     if let Ok(again) = object.to_draft() {
         assert_eq!(PlanObject::from(&again).steps, object.steps);
@@ -64,10 +67,14 @@ fn trailers(text: &str) {
 }
 
 fn hook(bytes: &[u8]) {
-    for host in
-        ["claude", "codex", "gemini", "opencode", "cursor", "copilot"].into_iter().filter_map(Host::named)
+    for host in ["claude", "codex", "gemini", "opencode", "cursor", "copilot"]
+        .into_iter()
+        .filter_map(Host::named)
     {
-        if let Ok(Event { moment: Moment::Before(tool), .. }) = Event::parse(host, bytes, Path::new("/repo"))
+        if let Ok(Event {
+            moment: Moment::Before(tool),
+            ..
+        }) = Event::parse(host, bytes, Path::new("/repo"))
         {
             let _ = tool.act();
         }

@@ -1,27 +1,12 @@
 //! Plans for coding agents and people, kept in git.
 
-pub mod cli;
-pub mod error;
+pub mod base;
 pub mod forge;
-pub mod guard;
-pub mod hooks;
-pub mod import;
-pub mod lint;
-pub mod mcp;
-pub mod plan;
-pub mod policy;
-pub mod process;
-pub mod render;
-pub mod session;
-pub mod setup;
-pub mod signing;
-pub mod store;
-pub mod sync;
+pub mod git;
+pub mod hosts;
+pub mod model;
+pub mod ops;
+pub mod system;
 #[cfg(test)]
 mod testing;
-pub mod text;
-pub mod todo;
-pub mod transcript;
-pub mod verify;
-pub mod web;
-pub mod workflow;
+pub mod ui;

@@ -58,5 +58,7 @@ pub fn awkward_text() -> impl Strategy<Value = String> {
     ];
     prop::collection::vec(prop::sample::select(PIECES), 1..8)
         .prop_map(|pieces| pieces.concat().trim().to_owned())
-        .prop_filter("not empty, and fits a title", |text| !text.is_empty() && text.len() < 250)
+        .prop_filter("not empty, and fits a title", |text| {
+            !text.is_empty() && text.len() < 250
+        })
 }

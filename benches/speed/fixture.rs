@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::fmt::Write;
 
-use git_plan::text::Digest;
+use git_plan::base::text::Digest;
 use serde_json::json;
 
 use crate::shell::{Run, Shell};
@@ -26,14 +26,53 @@ pub struct Size {
     packed: bool,
 }
 
-pub const SMALL: Size = Size { name: "10", count: 10, steps: 10, files: 10, packed: false };
-pub const MEDIUM: Size = Size { name: "1,000", count: 1000, ..SMALL };
-pub const MEDIUM_PACKED: Size = Size { name: "1,000 packed", packed: true, ..MEDIUM };
-pub const LARGE: Size = Size { name: "10,000", count: 10_000, ..SMALL };
-pub const LARGE_PACKED: Size = Size { name: "10,000 packed", packed: true, ..LARGE };
-pub const LONG_PLAN: Size = Size { name: "1,000 steps", steps: 1000, ..SMALL };
-pub const MANY_FILES: Size = Size { name: "100,000 files", files: 100_000, packed: true, ..SMALL };
-pub const SIZES: [Size; 7] = [SMALL, MEDIUM, MEDIUM_PACKED, LARGE, LARGE_PACKED, LONG_PLAN, MANY_FILES];
+pub const SMALL: Size = Size {
+    name: "10",
+    count: 10,
+    steps: 10,
+    files: 10,
+    packed: false,
+};
+pub const MEDIUM: Size = Size {
+    name: "1,000",
+    count: 1000,
+    ..SMALL
+};
+pub const MEDIUM_PACKED: Size = Size {
+    name: "1,000 packed",
+    packed: true,
+    ..MEDIUM
+};
+pub const LARGE: Size = Size {
+    name: "10,000",
+    count: 10_000,
+    ..SMALL
+};
+pub const LARGE_PACKED: Size = Size {
+    name: "10,000 packed",
+    packed: true,
+    ..LARGE
+};
+pub const LONG_PLAN: Size = Size {
+    name: "1,000 steps",
+    steps: 1000,
+    ..SMALL
+};
+pub const MANY_FILES: Size = Size {
+    name: "100,000 files",
+    files: 100_000,
+    packed: true,
+    ..SMALL
+};
+pub const SIZES: [Size; 7] = [
+    SMALL,
+    MEDIUM,
+    MEDIUM_PACKED,
+    LARGE,
+    LARGE_PACKED,
+    LONG_PLAN,
+    MANY_FILES,
+];
 
 /// Each is made when it is first asked for.
 #[derive(Default)]
@@ -41,7 +80,8 @@ pub struct Fixtures([OnceCell<Shell>; SIZES.len()]);
 
 impl Fixtures {
     pub fn get(&self, size: Size) -> &Shell {
-        let shell = self.0[SIZES.iter().position(|&one| one == size).unwrap()].get_or_init(|| build(size));
+        let shell =
+            self.0[SIZES.iter().position(|&one| one == size).unwrap()].get_or_init(|| build(size));
         shell.sh(RESET);
         shell
     }
@@ -49,18 +89,29 @@ impl Fixtures {
 
 pub fn plan(steps: usize, command: &str) -> String {
     let step = |n: usize| {
-        let needs = if n % 10 == 1 { String::new() } else { format!("- depends on: {}\n", n - 1) };
+        let needs = if n % 10 == 1 {
+            String::new()
+        } else {
+            format!("- depends on: {}\n", n - 1)
+        };
         let command = command.replace('N', &n.to_string());
         format!(
             "### {n}. Implement part {n}\n\nChange the module and its test.\n\n- files: `src/0/{n}`\n{needs}- verify: `{command}`\n\n"
         )
     };
-    format!("# A plan\n\nIt does many things.\n\n## Steps\n\n{}", (1..=steps).map(step).collect::<String>())
+    format!(
+        "# A plan\n\nIt does many things.\n\n## Steps\n\n{}",
+        (1..=steps).map(step).collect::<String>()
+    )
 }
 
 fn commit(stream: &mut String, branch: &str, message: &str, rest: &str) {
     let who = "committer asha <asha@example.com> 1798804800 +0000";
-    let _ = write!(stream, "commit refs/heads/{branch}\n{who}\ndata {}\n{message}\n{rest}\n", message.len());
+    let _ = write!(
+        stream,
+        "commit refs/heads/{branch}\n{who}\ndata {}\n{message}\n{rest}\n",
+        message.len()
+    );
 }
 
 fn file(path: &str, text: &str) -> String {
@@ -68,16 +119,26 @@ fn file(path: &str, text: &str) -> String {
 }
 
 fn import(shell: &Shell, size: Size, stream: &str) {
-    let limit = format!("fastimport.unpackLimit={}", if size.packed { 0 } else { 1_000_000 });
-    Run::of(shell.command("git").args(["-c", &limit, "fast-import", "--quiet"]), stream.as_bytes()).ok();
+    let limit = format!(
+        "fastimport.unpackLimit={}",
+        if size.packed { 0 } else { 1_000_000 }
+    );
+    Run::of(
+        shell
+            .command("git")
+            .args(["-c", &limit, "fast-import", "--quiet"]),
+        stream.as_bytes(),
+    )
+    .ok();
 }
 
 fn build(size: Size) -> Shell {
     let shell = Shell::empty().person("asha");
     shell.sh("git init -q; git config maintenance.auto false; git config gc.auto 0");
     let mut stream = String::new();
-    let files: String =
-        (0..size.files).map(|n| file(&format!("src/{}/{}", n / 300, n % 300), &n.to_string())).collect();
+    let files: String = (0..size.files)
+        .map(|n| file(&format!("src/{}/{}", n / 300, n % 300), &n.to_string()))
+        .collect();
     commit(&mut stream, "main", "Begin", &files);
     import(&shell, size, &stream);
     shell.sh("git reset -q --hard; sleep 1; git status");
@@ -107,7 +168,11 @@ fn history(count: usize) -> String {
     let mut stream = String::new();
     for branch in ["plan/work", "plan/pending"] {
         for n in 4..count {
-            let from = if n == 4 { format!("from refs/heads/{branch}^0\n") } else { String::new() };
+            let from = if n == 4 {
+                format!("from refs/heads/{branch}^0\n")
+            } else {
+                String::new()
+            };
             commit(
                 &mut stream,
                 branch,
@@ -119,31 +184,69 @@ fn history(count: usize) -> String {
         }
     }
     for n in 2..count {
-        let (branch, text) =
-            (format!("plan/s{n}"), format!("---\nid: p{n}\ntitle: Plan {n}\n---\n\n{}", plan(6, "true")));
-        let start =
-            format!("Start\n\nPlan-Event: start\nPlan-Format: 1\nPlan-Session: {n}\nPlan-Name: s{n}\n");
+        let (branch, text) = (
+            format!("plan/s{n}"),
+            format!("---\nid: p{n}\ntitle: Plan {n}\n---\n\n{}", plan(6, "true")),
+        );
+        let start = format!(
+            "Start\n\nPlan-Event: start\nPlan-Format: 1\nPlan-Session: {n}\nPlan-Name: s{n}\n"
+        );
         commit(&mut stream, &branch, &start, "from refs/heads/main^0\n");
-        commit(&mut stream, &branch, &format!("Enter plan mode: Goal {n}\n\nPlan-Event: enter\n"), "");
-        let submit =
-            format!("Submit\n\nPlan-Event: submit\nPlan-Id: p{n}\nPlan-Digest: {}\n", Digest::of(&text));
-        commit(&mut stream, &branch, &submit, &file(&format!(".plans/p{n}.md"), &text));
+        commit(
+            &mut stream,
+            &branch,
+            &format!("Enter plan mode: Goal {n}\n\nPlan-Event: enter\n"),
+            "",
+        );
+        let submit = format!(
+            "Submit\n\nPlan-Event: submit\nPlan-Id: p{n}\nPlan-Digest: {}\n",
+            Digest::of(&text)
+        );
+        commit(
+            &mut stream,
+            &branch,
+            &submit,
+            &file(&format!(".plans/p{n}.md"), &text),
+        );
     }
     stream
 }
 
 /// Writes the hook events that are timed, as `../<name>.json`.
 pub fn write_events(shell: &Shell) {
-    let before =
-        |tool, input| json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input});
+    let before = |tool, input| json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input});
     let todos = json!({"todos": [{"content": "A new one", "status": "pending"}]});
     for (name, mut event) in [
-        ("read", before("Read", json!({"file_path": shell.cwd.join("src/0/1")}))),
-        ("write", before("Write", json!({"file_path": shell.cwd.join("src/0/1"), "content": "x"}))),
-        ("shell", before("Bash", json!({"command": "git log --oneline -5 | head -3 && grep -rn part src"}))),
-        ("mirror", json!({"hook_event_name": "PostToolUse", "tool_name": "TodoWrite", "tool_input": todos})),
-        ("start", json!({"hook_event_name": "SessionStart", "source": "compact"})),
-        ("prompt", json!({"hook_event_name": "UserPromptSubmit", "prompt": "Go on"})),
+        (
+            "read",
+            before("Read", json!({"file_path": shell.cwd.join("src/0/1")})),
+        ),
+        (
+            "write",
+            before(
+                "Write",
+                json!({"file_path": shell.cwd.join("src/0/1"), "content": "x"}),
+            ),
+        ),
+        (
+            "shell",
+            before(
+                "Bash",
+                json!({"command": "git log --oneline -5 | head -3 && grep -rn part src"}),
+            ),
+        ),
+        (
+            "mirror",
+            json!({"hook_event_name": "PostToolUse", "tool_name": "TodoWrite", "tool_input": todos}),
+        ),
+        (
+            "start",
+            json!({"hook_event_name": "SessionStart", "source": "compact"}),
+        ),
+        (
+            "prompt",
+            json!({"hook_event_name": "UserPromptSubmit", "prompt": "Go on"}),
+        ),
     ] {
         (event["cwd"], event["session_id"]) = (json!(shell.cwd), json!("s"));
         shell.write(format!("../{name}.json"), event.to_string());
@@ -152,7 +255,12 @@ pub fn write_events(shell: &Shell) {
 
 /// A Taskwarrior store of `count` items, beside the repository. With `chained`, they depend on each other in tens.
 pub fn taskwarrior(shell: &Shell, count: usize, chained: bool) {
-    let uuid = |n: usize| format!("{:08x}-0000-4000-8000-{n:012x}", (n as u32).wrapping_mul(0x9E37_79B9));
+    let uuid = |n: usize| {
+        format!(
+            "{:08x}-0000-4000-8000-{n:012x}",
+            (n as u32).wrapping_mul(0x9E37_79B9)
+        )
+    };
     let task = |n: usize| {
         let needs = if chained && n % 10 != 1 {
             format!(r#"dep_{0}:"x" depends:"{0}" "#, uuid(n - 1))
@@ -160,19 +268,32 @@ pub fn taskwarrior(shell: &Shell, count: usize, chained: bool) {
             String::new()
         };
         let rest = r#"entry:"1767225600" modified:"1767225600" status:"pending""#;
-        format!("[{needs}description:\"Implement step {n}\" {rest} uuid:\"{}\"]\n", uuid(n))
+        format!(
+            "[{needs}description:\"Implement step {n}\" {rest} uuid:\"{}\"]\n",
+            uuid(n)
+        )
     };
-    shell.write(shell.home.join(".taskrc"), "data.location=~/tasks\nconfirmation=off\nnews.version=2.6.0\n");
-    shell.write(shell.home.join("tasks-at-first/pending.data"), (1..=count).map(task).collect::<String>());
+    shell.write(
+        shell.home.join(".taskrc"),
+        "data.location=~/tasks\nconfirmation=off\nnews.version=2.6.0\n",
+    );
+    shell.write(
+        shell.home.join("tasks-at-first/pending.data"),
+        (1..=count).map(task).collect::<String>(),
+    );
     shell.sh("rm -rf ~/tasks; cp -r ~/tasks-at-first ~/tasks");
 }
 
 /// An OpenSpec project with `count` changes of six tasks.
 pub fn openspec(count: usize) -> Shell {
-    let shell = Shell::empty().env("OPENSPEC_TELEMETRY", "0").env("DO_NOT_TRACK", "1");
+    let shell = Shell::empty()
+        .env("OPENSPEC_TELEMETRY", "0")
+        .env("DO_NOT_TRACK", "1");
     shell.sh("openspec init --tools none");
     for n in 1..=count {
-        let put = |name: &str, text: String| shell.write(format!("openspec/changes/change-{n}/{name}"), text);
+        let put = |name: &str, text: String| {
+            shell.write(format!("openspec/changes/change-{n}/{name}"), text)
+        };
         put(
             "proposal.md",
             format!(
@@ -181,7 +302,9 @@ pub fn openspec(count: usize) -> Shell {
         );
         put(
             "tasks.md",
-            (1..=6).fold("## 1. Work\n".to_owned(), |text, task| text + &format!("- [ ] 1.{task} Task\n")),
+            (1..=6).fold("## 1. Work\n".to_owned(), |text, task| {
+                text + &format!("- [ ] 1.{task} Task\n")
+            }),
         );
     }
     shell

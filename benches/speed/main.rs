@@ -18,8 +18,14 @@ mod web;
 
 /// Whether the command line asks for the row `name` of `table`.
 fn is_wanted(table: &str, name: &str) -> bool {
-    let words: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
-    words.is_empty() || words.iter().any(|word| table == word || name.contains(word))
+    let words: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with("--"))
+        .collect();
+    words.is_empty()
+        || words
+            .iter()
+            .any(|word| table == word || name.contains(word))
 }
 
 fn main() {

@@ -90,13 +90,33 @@ fn tools() -> Vec<(&'static str, Value, Before)> {
         ("plan_approve", json!({}), Once("")),
         ("plan_reject", json!({}), Once(PENDING)),
         ("todo_read", json!({}), Once("")),
-        ("todo_write", json!({"todos": [{"content": "New", "status": "pending"}]}), Each("")),
+        (
+            "todo_write",
+            json!({"todos": [{"content": "New", "status": "pending"}]}),
+            Each(""),
+        ),
         ("plan_enter", json!({"goal": "Goal"}), Each(NO_SESSION)),
         ("plan_exit", json!({"plan": plan}), Each(PENDING)),
-        ("submit_plan", json!({"title": "T", "markdown": "Text"}), Each(PENDING)),
-        ("plan_step_complete", json!({"step_id": 1, "verification_result": "ok"}), Each("")),
-        ("plan_modify", json!({"step_id": 1, "reason": "r", "new_description": "d"}), Each("")),
-        ("plan_complete", json!({"summary": "s", "deviations": ["All"]}), Each("")),
+        (
+            "submit_plan",
+            json!({"title": "T", "markdown": "Text"}),
+            Each(PENDING),
+        ),
+        (
+            "plan_step_complete",
+            json!({"step_id": 1, "verification_result": "ok"}),
+            Each(""),
+        ),
+        (
+            "plan_modify",
+            json!({"step_id": 1, "reason": "r", "new_description": "d"}),
+            Each(""),
+        ),
+        (
+            "plan_complete",
+            json!({"summary": "s", "deviations": ["All"]}),
+            Each(""),
+        ),
     ]
 }
 
@@ -112,23 +132,37 @@ const PAGES: [&str; 8] = [
 ];
 
 fn sizes() -> &'static [Size] {
-    if std::env::args().any(|word| word == "--small") { &SIZES[..1] } else { &SIZES }
+    if std::env::args().any(|word| word == "--small") {
+        &SIZES[..1]
+    } else {
+        &SIZES
+    }
 }
 
 pub fn print(fixtures: &Fixtures) {
     println!(
         "\n| ms | {} |\n|{}",
-        sizes().iter().map(|size| size.name).collect::<Vec<_>>().join(" | "),
+        sizes()
+            .iter()
+            .map(|size| size.name)
+            .collect::<Vec<_>>()
+            .join(" | "),
         " --- |".repeat(sizes().len() + 1)
     );
-    row(fixtures, REV_PARSE, Once(""), |shell| Job::command(shell, REV_PARSE));
+    row(fixtures, REV_PARSE, Once(""), |shell| {
+        Job::command(shell, REV_PARSE)
+    });
     for &(name, before) in COMMANDS {
         row(fixtures, &name.replace("../", ""), before, |shell| {
             fixture::write_events(shell);
             let digest = shell.env("GIT_PLAN_SESSION", "pending").digest();
             Job::command(
                 shell,
-                &format!("git-plan {}", name.trim_end_matches(" (no cache)").replace("DIGEST", &digest)),
+                &format!(
+                    "git-plan {}",
+                    name.trim_end_matches(" (no cache)")
+                        .replace("DIGEST", &digest)
+                ),
             )
         });
     }
@@ -139,10 +173,15 @@ pub fn print(fixtures: &Fixtures) {
         });
     }
     for page in PAGES {
-        row(fixtures, &format!("page {}", page.split('?').next().unwrap_or(page)), Once(""), |shell| {
-            let server = Page::serve(shell);
-            Job::new(move || drop(server.html(page)))
-        });
+        row(
+            fixtures,
+            &format!("page {}", page.split('?').next().unwrap_or(page)),
+            Once(""),
+            |shell| {
+                let server = Page::serve(shell);
+                Job::new(move || drop(server.html(page)))
+            },
+        );
     }
 }
 

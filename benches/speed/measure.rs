@@ -15,7 +15,10 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(run: impl FnMut() + 'a) -> Self {
-        Self { prepare: Box::new(|| ()), run: Box::new(run) }
+        Self {
+            prepare: Box::new(|| ()),
+            run: Box::new(run),
+        }
     }
 
     /// A command line that must exit 0. It may end in `< FILE`. No shell runs it.
@@ -23,7 +26,9 @@ impl<'a> Job<'a> {
         let (shell, line) = (shell.clone(), line.to_owned());
         let (words, input) = line
             .split_once(" < ")
-            .map_or((line.as_str(), None), |(words, file)| (words, Some(shell.cwd.join(file))));
+            .map_or((line.as_str(), None), |(words, file)| {
+                (words, Some(shell.cwd.join(file)))
+            });
         let words = shlex::split(words).unwrap();
         // Found beforehand, or searching PATH would count against the others.
         let program = if words[0] == "git-plan" {
@@ -32,11 +37,14 @@ impl<'a> Job<'a> {
             which::which(&words[0]).unwrap_or_else(|_| panic!("install {}", words[0]))
         };
         let mut command: Command = shell.command(program);
-        command.args(&words[1..]).stdout(Stdio::null()).stderr(Stdio::null());
+        command
+            .args(&words[1..])
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         Self::new(move || {
-            command.stdin(
-                input.as_ref().map_or_else(Stdio::null, |file| std::fs::File::open(file).unwrap().into()),
-            );
+            command.stdin(input.as_ref().map_or_else(Stdio::null, |file| {
+                std::fs::File::open(file).unwrap().into()
+            }));
             assert!(command.status().unwrap().success(), "{line}");
         })
     }
@@ -44,7 +52,10 @@ impl<'a> Job<'a> {
     /// Runs `script` before each run, untimed.
     pub fn after(self, shell: &Shell, script: &str) -> Self {
         let (shell, script) = (shell.clone(), script.to_owned());
-        Self { prepare: Box::new(move || drop((!script.is_empty()).then(|| shell.sh(&script)))), ..self }
+        Self {
+            prepare: Box::new(move || drop((!script.is_empty()).then(|| shell.sh(&script)))),
+            ..self
+        }
     }
 }
 
@@ -72,5 +83,12 @@ pub fn medians<const N: usize>(mut jobs: [Job<'_>; N]) -> [f64; N] {
 
 /// Two or three significant digits.
 pub fn figure(value: f64) -> String {
-    format!("{value:.*}", if value < 1.0 { 2 } else { usize::from(value < 20.0) })
+    format!(
+        "{value:.*}",
+        if value < 1.0 {
+            2
+        } else {
+            usize::from(value < 20.0)
+        }
+    )
 }

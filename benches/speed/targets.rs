@@ -43,10 +43,16 @@ fn row<'a>(
         }
     };
     let (found, wanted, met) = match target {
-        Within(most) => (format!("{:.2}×", ours / theirs), format!("within {most}×"), ours / theirs <= most),
-        Faster(least) => {
-            (format!("{}× as fast", figure(theirs / ours)), format!("{least}×"), theirs / ours >= least)
-        }
+        Within(most) => (
+            format!("{:.2}×", ours / theirs),
+            format!("within {most}×"),
+            ours / theirs <= most,
+        ),
+        Faster(least) => (
+            format!("{}× as fast", figure(theirs / ours)),
+            format!("{least}×"),
+            theirs / ours >= least,
+        ),
     };
     let verdict = if met { "met" } else { "**missed**" };
     println!(
@@ -63,7 +69,8 @@ fn ours<'a>(
     before: &str,
     yardstick: Job<'a>,
 ) -> (Job<'a>, Option<Job<'a>>, Job<'a>) {
-    let job = |program: &str| Job::command(shell, &format!("{program} {args}")).after(shell, before);
+    let job =
+        |program: &str| Job::command(shell, &format!("{program} {args}")).after(shell, before);
     (job("git-plan"), Some(job("git plan")), yardstick)
 }
 
@@ -84,43 +91,68 @@ pub fn print(fixtures: &Fixtures) {
 fn reads(fixtures: &Fixtures) {
     for size in [SMALL, LARGE, LARGE_PACKED] {
         let reads = [
-            ("guard, in plan mode", "pending", "hook claude < ../shell.json"),
+            (
+                "guard, in plan mode",
+                "pending",
+                "hook claude < ../shell.json",
+            ),
             ("`status`", "work", "status"),
             ("`next`", "work", "next"),
             ("a small `todo`", "work", "todo --agent small"),
         ];
         for (name, session, args) in reads {
-            row(&format!("{name}, {}", size.name), "`git rev-parse HEAD`", Within(2.0), || {
-                let shell = fixtures.get(size);
-                fixture::write_events(shell);
-                shell.sh(&format!("git plan switch {session}; git plan todo --agent small clear; seq 10 | xargs -n1 git plan todo --agent small add"));
-                ours(shell, args, "", Job::command(shell, REV_PARSE))
-            });
+            row(
+                &format!("{name}, {}", size.name),
+                "`git rev-parse HEAD`",
+                Within(2.0),
+                || {
+                    let shell = fixtures.get(size);
+                    fixture::write_events(shell);
+                    shell.sh(&format!("git plan switch {session}; git plan todo --agent small clear; seq 10 | xargs -n1 git plan todo --agent small add"));
+                    ours(shell, args, "", Job::command(shell, REV_PARSE))
+                },
+            );
         }
-        row(&format!("MCP `plan_status`, {}", size.name), "`git rev-parse HEAD`", Within(0.5), || {
-            let shell = fixtures.get(size);
-            let mut client = Client::connect(shell);
-            (
-                Job::new(move || drop(client.call("plan_status", json!({})))),
-                None,
-                Job::command(shell, REV_PARSE),
-            )
-        });
+        row(
+            &format!("MCP `plan_status`, {}", size.name),
+            "`git rev-parse HEAD`",
+            Within(0.5),
+            || {
+                let shell = fixtures.get(size);
+                let mut client = Client::connect(shell);
+                (
+                    Job::new(move || drop(client.call("plan_status", json!({})))),
+                    None,
+                    Job::command(shell, REV_PARSE),
+                )
+            },
+        );
     }
 }
 
 fn histories(fixtures: &Fixtures) {
-    let against =
-        |name: &str, size: Size, (args, before): (&str, &str), (label, yardstick): (&str, &str), target| {
-            row(&format!("{name}, {}", size.name), label, target, || {
-                ours(fixtures.get(size), args, before, Job::command(fixtures.get(size), yardstick))
-            });
-        };
+    let against = |name: &str,
+                   size: Size,
+                   (args, before): (&str, &str),
+                   (label, yardstick): (&str, &str),
+                   target| {
+        row(&format!("{name}, {}", size.name), label, target, || {
+            ours(
+                fixtures.get(size),
+                args,
+                before,
+                Job::command(fixtures.get(size), yardstick),
+            )
+        });
+    };
     against(
         "one event",
         SMALL,
         ("note Hello", ""),
-        ("`git commit`, with fsync", "git -c core.fsync=all commit -q --allow-empty -m x"),
+        (
+            "`git commit`, with fsync",
+            "git -c core.fsync=all commit -q --allow-empty -m x",
+        ),
         Within(1.5),
     );
     for size in [LARGE, LARGE_PACKED] {
@@ -150,7 +182,12 @@ fn peers(fixtures: &Fixtures) {
         Job::command(shell, line).after(shell, before)
     };
     row("`show`, 10,000 sessions", "OpenSpec", Faster(50.0), || {
-        ours(fixtures.get(LARGE), "show", "", openspec("openspec show change-5", ""))
+        ours(
+            fixtures.get(LARGE),
+            "show",
+            "",
+            openspec("openspec show change-5", ""),
+        )
     });
     row("`enter`, 10,000 sessions", "OpenSpec", Faster(50.0), || {
         ours(
@@ -174,7 +211,11 @@ fn peers(fixtures: &Fixtures) {
         ] {
             row(
                 &format!("`{args}`, {} items", size.name),
-                if chained { "Taskwarrior" } else { "Taskwarrior, no dependencies" },
+                if chained {
+                    "Taskwarrior"
+                } else {
+                    "Taskwarrior, no dependencies"
+                },
                 Faster(target),
                 || {
                     let shell = fixtures.get(size);
@@ -202,67 +243,109 @@ fn teams(fixtures: &Fixtures) {
             &shell,
             "verify --base main",
             "",
-            Job::command(&shell, r#"sh -c 'for n in $(seq 100); do sh -c "test $n"; done'"#),
+            Job::command(
+                &shell,
+                r#"sh -c 'for n in $(seq 100); do sh -c "test $n"; done'"#,
+            ),
         )
     });
-    let git = "sh -c 'git fetch -q origin && git push -q origin refs/heads/plan/*:refs/heads/plan/*'";
+    let git =
+        "sh -c 'git fetch -q origin && git push -q origin refs/heads/plan/*:refs/heads/plan/*'";
     let unshared = "rm -rf ../remote .git/plan/synced; git init -q --bare ../remote; git remote remove origin || true; git remote add origin ../remote; git push -q origin main";
     for (name, before) in [("first", unshared), ("nothing new", "")] {
-        row(&format!("`sync`, 1,000 sessions, {name}"), "one fetch and one push", Within(2.0), || {
-            let shell = fixtures.get(MEDIUM_PACKED);
-            shell.sh(&format!("{unshared}; git plan sync"));
-            ours(shell, "sync", before, Job::command(shell, git).after(shell, before))
-        });
+        row(
+            &format!("`sync`, 1,000 sessions, {name}"),
+            "one fetch and one push",
+            Within(2.0),
+            || {
+                let shell = fixtures.get(MEDIUM_PACKED);
+                shell.sh(&format!("{unshared}; git plan sync"));
+                ours(
+                    shell,
+                    "sync",
+                    before,
+                    Job::command(shell, git).after(shell, before),
+                )
+            },
+        );
     }
-    row("`sync`, 1,000 sessions, all received", "one fetch", Within(2.0), || {
-        let origin = fixtures.get(MEDIUM_PACKED);
-        origin.sh("mkdir -p ../clone");
-        let shell = origin.cd("../clone");
-        let before = "rm -rf .git; git init -q; git config maintenance.auto false; git remote add origin file://$PWD/../repo";
-        ours(&shell, "sync", before, Job::command(&shell, "git fetch -q origin").after(&shell, before))
-    });
+    row(
+        "`sync`, 1,000 sessions, all received",
+        "one fetch",
+        Within(2.0),
+        || {
+            let origin = fixtures.get(MEDIUM_PACKED);
+            origin.sh("mkdir -p ../clone");
+            let shell = origin.cd("../clone");
+            let before = "rm -rf .git; git init -q; git config maintenance.auto false; git remote add origin file://$PWD/../repo";
+            ours(
+                &shell,
+                "sync",
+                before,
+                Job::command(&shell, "git fetch -q origin").after(&shell, before),
+            )
+        },
+    );
 }
 
 fn imports() {
-    row("`import`, 170,000 characters", "`submit` of the same file", Within(2.0), || {
-        let shell = Shell::repo();
-        let task = |n| {
-            format!(
-                "- [ ] {n}. Implement part {n} in `src/part{n}.rs`\n  - {}\n  - _Requirements: 1.{n}_\n",
-                "Change the module. ".repeat(11)
-            )
-        };
-        shell.write(
-            "../tasks.md",
-            format!("# Implementation Plan\n\n{}", (1..=600).map(task).collect::<String>()),
-        );
-        let submit = Job::command(&shell, "git-plan submit ../tasks.md")
-            .after(&shell, "git plan switch --none; git plan enter Goal");
-        ours(&shell, "import ../tasks.md", "git plan switch --none; git plan start s$$", submit)
-    });
-    row("`import`, 100,000 lines of JSONL", "10,000 lines", Within(12.0), || {
-        let shell = Shell::repo();
-        let entry = |n: usize| {
-            let message = json!({"role": "user", "content": format!("Message {n}")});
-            format!(
-                "{}\n",
-                json!({"type": "message", "id": n.to_string(), "parentId": n.checked_sub(1).map(|n| n.to_string()), "message": message})
-            )
-        };
-        let import = |count: usize| {
-            shell.write(
-                format!("../{count}.jsonl"),
+    row(
+        "`import`, 170,000 characters",
+        "`submit` of the same file",
+        Within(2.0),
+        || {
+            let shell = Shell::repo();
+            let task = |n| {
                 format!(
-                    "{}\n{}",
-                    json!({"type": "session", "version": 3}),
-                    (0..count).map(entry).collect::<String>()
+                    "- [ ] {n}. Implement part {n} in `src/part{n}.rs`\n  - {}\n  - _Requirements: 1.{n}_\n",
+                    "Change the module. ".repeat(11)
+                )
+            };
+            shell.write(
+                "../tasks.md",
+                format!(
+                    "# Implementation Plan\n\n{}",
+                    (1..=600).map(task).collect::<String>()
                 ),
             );
-            Job::command(&shell, &format!("git-plan import ../{count}.jsonl"))
-                .after(&shell, "rm -rf .git; git init -q")
-        };
-        (import(100_000), None, import(10_000))
-    });
+            let submit = Job::command(&shell, "git-plan submit ../tasks.md")
+                .after(&shell, "git plan switch --none; git plan enter Goal");
+            ours(
+                &shell,
+                "import ../tasks.md",
+                "git plan switch --none; git plan start s$$",
+                submit,
+            )
+        },
+    );
+    row(
+        "`import`, 100,000 lines of JSONL",
+        "10,000 lines",
+        Within(12.0),
+        || {
+            let shell = Shell::repo();
+            let entry = |n: usize| {
+                let message = json!({"role": "user", "content": format!("Message {n}")});
+                format!(
+                    "{}\n",
+                    json!({"type": "message", "id": n.to_string(), "parentId": n.checked_sub(1).map(|n| n.to_string()), "message": message})
+                )
+            };
+            let import = |count: usize| {
+                shell.write(
+                    format!("../{count}.jsonl"),
+                    format!(
+                        "{}\n{}",
+                        json!({"type": "session", "version": 3}),
+                        (0..count).map(entry).collect::<String>()
+                    ),
+                );
+                Job::command(&shell, &format!("git-plan import ../{count}.jsonl"))
+                    .after(&shell, "rm -rf .git; git init -q")
+            };
+            (import(100_000), None, import(10_000))
+        },
+    );
 }
 
 /// The cases of the tests' `limits.txt`.
@@ -275,8 +358,13 @@ fn refusals() {
     for case in include_str!("../../tests/it/faults/limits.txt").lines() {
         let parts: Vec<_> = case.split(" :: ").collect();
         shell.sh(parts[1]);
-        let [time] =
-            medians([Job::new(|| drop(shell.try_sh(&format!("ulimit -v 1000000; {}", parts[2])).exits(2)))]);
+        let [time] = medians([Job::new(|| {
+            drop(
+                shell
+                    .try_sh(&format!("ulimit -v 1000000; {}", parts[2]))
+                    .exits(2),
+            )
+        })]);
         println!("| {} | {} |", parts[0], figure(time));
     }
 }
@@ -285,10 +373,18 @@ fn memory(fixtures: &Fixtures) {
     if !crate::is_wanted("targets", "memory") {
         return;
     }
-    println!("\n| peak memory | size | MB | target | |\n|{}", " --- |".repeat(5));
+    println!(
+        "\n| peak memory | size | MB | target | |\n|{}",
+        " --- |".repeat(5)
+    );
     let cold = "rm -rf .git/plan/cache";
     for (args, size, before, limit) in [
-        ("hook claude < ../shell.json", LARGE_PACKED, "git plan switch pending", 15),
+        (
+            "hook claude < ../shell.json",
+            LARGE_PACKED,
+            "git plan switch pending",
+            15,
+        ),
         ("status", LARGE_PACKED, cold, 200),
         ("list", LARGE_PACKED, cold, 200),
         ("log --all", LARGE_PACKED, RESET, 200),
@@ -305,12 +401,18 @@ fn memory(fixtures: &Fixtures) {
             ))
             .parse()
             .unwrap();
-        let (name, megabytes) =
-            (args.split(" <").next().unwrap_or(args).replace("../", ""), kilobytes.div_ceil(1024));
+        let (name, megabytes) = (
+            args.split(" <").next().unwrap_or(args).replace("../", ""),
+            kilobytes.div_ceil(1024),
+        );
         println!(
             "| `{name}` | {} | {megabytes} | {limit} | {} |",
             size.name,
-            if megabytes <= limit { "met" } else { "**missed**" }
+            if megabytes <= limit {
+                "met"
+            } else {
+                "**missed**"
+            }
         );
     }
 }

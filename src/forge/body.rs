@@ -5,11 +5,11 @@
 
 use serde_json::{Value, json};
 
-use crate::error::Result;
-use crate::plan::Step;
-use crate::plan::write::{code, fence};
-use crate::session::{Revision, SessionName};
-use crate::text::{self, template};
+use crate::base::error::Result;
+use crate::base::text::{self, template};
+use crate::model::plan::Step;
+use crate::model::plan::write::{code, fence};
+use crate::model::session::{Revision, SessionName};
 
 const TEMPLATE: &str = include_str!("../../templates/forge/pull-request.md");
 const BEGIN: &str = "<!-- git plan: begin -->";
@@ -33,7 +33,10 @@ pub(super) fn write(session: &SessionName, revision: &Revision) -> Result<String
             "left_out": plan.steps().len() - steps.len(),
             "graph": graph(plan.steps()),
         });
-        format!("{BEGIN}\n{}\n{END}", template::render("pull-request.md", TEMPLATE, &facts))
+        format!(
+            "{BEGIN}\n{}\n{END}",
+            template::render("pull-request.md", TEMPLATE, &facts)
+        )
     };
     let mut shown = plan.steps().len();
     loop {
@@ -46,7 +49,9 @@ pub(super) fn write(session: &SessionName, revision: &Revision) -> Result<String
 
 /// `whole` with `ours` in place of what we wrote last time. What people put around it stays.
 pub(super) fn replace(whole: &str, ours: &str) -> String {
-    let around = whole.split_once(BEGIN).and_then(|(above, rest)| Some((above, rest.rsplit_once(END)?.1)));
+    let around = whole
+        .split_once(BEGIN)
+        .and_then(|(above, rest)| Some((above, rest.rsplit_once(END)?.1)));
     match around {
         Some((above, below)) => format!("{above}{ours}{below}"),
         None => format!("{whole}\n\n{ours}").trim_start().to_owned(),
@@ -66,12 +71,25 @@ fn step(step: &Step) -> Value {
 }
 
 fn graph(steps: &[Step]) -> Option<String> {
-    let edges =
-        || steps.iter().flat_map(|step| step.depends_on.iter().map(|on| format!("  s{on} --> s{}", step.id)));
-    let nodes = steps.iter().map(|step| format!("  s{0}[\"{0}: {1}\"]", step.id, label(step.title())));
+    let edges = || {
+        steps.iter().flat_map(|step| {
+            step.depends_on
+                .iter()
+                .map(|on| format!("  s{on} --> s{}", step.id))
+        })
+    };
+    let nodes = steps
+        .iter()
+        .map(|step| format!("  s{0}[\"{0}: {1}\"]", step.id, label(step.title())));
     let is_drawable = (1..=MAX_NODES).contains(&steps.len()) && edges().count() <= MAX_EDGES;
     is_drawable.then(|| {
-        fence("mermaid", &format!("flowchart TD\n{}", nodes.chain(edges()).collect::<Vec<_>>().join("\n")))
+        fence(
+            "mermaid",
+            &format!(
+                "flowchart TD\n{}",
+                nodes.chain(edges()).collect::<Vec<_>>().join("\n")
+            ),
+        )
     })
 }
 
@@ -81,5 +99,8 @@ fn label(title: &str) -> String {
         true => format!("#{};", u32::from(c)),
         false => c.to_string(),
     };
-    text::shorten(&text::one_line(title), 40).chars().map(escape).collect()
+    text::shorten(&text::one_line(title), 40)
+        .chars()
+        .map(escape)
+        .collect()
 }

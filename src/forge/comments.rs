@@ -5,12 +5,12 @@ use std::collections::{BTreeSet, HashSet};
 use serde::Serialize;
 
 use super::github::{Remark, Talk};
-use crate::error::Result;
-use crate::plan::{MAX_FILE, Plan, Step, StepId};
-use crate::session::{Comment, Event, ObjectId, OpenComment, SessionName, State, message};
-use crate::store::{Repo, StoreError};
-use crate::text;
-use crate::workflow::Workspace;
+use crate::base::error::Result;
+use crate::base::text;
+use crate::git::{Repo, StoreError};
+use crate::model::plan::{MAX_FILE, Plan, Step, StepId};
+use crate::model::session::{Comment, Event, ObjectId, OpenComment, SessionName, State, message};
+use crate::ops::Workspace;
 
 #[derive(Serialize)]
 pub struct Brought {
@@ -29,23 +29,42 @@ struct Said<'a> {
 }
 
 impl Workspace {
-    pub(super) fn bring_comments(&self, name: &SessionName, talk: &Talk, from: &[String]) -> Result<Brought> {
+    pub(super) fn bring_comments(
+        &self,
+        name: &SessionName,
+        talk: &Talk,
+        from: &[String],
+    ) -> Result<Brought> {
         let policy = self.repo.trusted()?.trust().policy();
         let is_heard = |said: &Said<'_>| {
-            matches!(said.remark.author_association.as_deref(), Some("OWNER" | "MEMBER" | "COLLABORATOR"))
-                || policy.is_some_and(|policy| policy.approver_with_login(&said.login).is_some())
-                || from.iter().any(|login| login.eq_ignore_ascii_case(&said.login))
+            matches!(
+                said.remark.author_association.as_deref(),
+                Some("OWNER" | "MEMBER" | "COLLABORATOR")
+            ) || policy.is_some_and(|policy| policy.approver_with_login(&said.login).is_some())
+                || from
+                    .iter()
+                    .any(|login| login.eq_ignore_ascii_case(&said.login))
         };
         loop {
             let session = self.repo.find(name)?;
             if session.archived {
                 return Err(StoreError::Archived(session.name).into());
             }
-            let (mut state, mut known) = (self.repo.state(&session)?, sources(&self.repo, session.tip)?);
-            let (heard, others): (Vec<_>, Vec<_>) =
-                said(talk).filter(|said| known.insert(said.source.clone())).partition(is_heard);
+            let (mut state, mut known) = (
+                self.repo.state(&session)?,
+                sources(&self.repo, session.tip)?,
+            );
+            let (heard, others): (Vec<_>, Vec<_>) = said(talk)
+                .filter(|said| known.insert(said.source.clone()))
+                .partition(is_heard);
             let mut comments = Vec::new();
-            for Said { source, login, text, remark } in heard {
+            for Said {
+                source,
+                login,
+                text,
+                remark,
+            } in heard
+            {
                 let (step, line) = self.place(&state, remark)?;
                 let plan = state.head().map(|head| head.target.clone());
                 let comment = Comment {
@@ -56,10 +75,22 @@ impl Workspace {
                     login: Some(login.clone()),
                     source: Some(source),
                 };
-                self.repo.extend(&mut state, &Event::Comment(comment).into())?;
-                comments.push(OpenComment { by: login, commit: state.history.tip, text, step, line });
+                self.repo
+                    .extend(&mut state, &Event::Comment(comment).into())?;
+                comments.push(OpenComment {
+                    by: login,
+                    commit: state.history.tip,
+                    text,
+                    step,
+                    line,
+                });
             }
-            if comments.is_empty() || self.repo.publish(name, Some(session.tip), &state)?.is_some() {
+            if comments.is_empty()
+                || self
+                    .repo
+                    .publish(name, Some(session.tip), &state)?
+                    .is_some()
+            {
                 return Ok(Brought {
                     comments,
                     outsiders: others.into_iter().map(|said| said.login).collect(),
@@ -72,23 +103,39 @@ impl Workspace {
     /// keeps its step if that still has the same title.
     fn place(&self, state: &State, remark: &Remark) -> Result<(Option<StepId>, Option<u32>)> {
         let now = state.head().and_then(|head| head.plan.as_ref().ok());
-        let now = now
-            .filter(|plan| remark.path == Some(plan.id().path()) && remark.side.as_deref() != Some("LEFT"));
-        let (Some(now), Some(commit), Some(line)) = (now, remark.original_commit_id, remark.original_line)
+        let now = now.filter(|plan| {
+            remark.path == Some(plan.id().path()) && remark.side.as_deref() != Some("LEFT")
+        });
+        let (Some(now), Some(commit), Some(line)) =
+            (now, remark.original_commit_id, remark.original_line)
         else {
             return Ok((None, None));
         };
-        let Some(then) = self.plan_in(commit, now)? else { return Ok((None, None)) };
-        let lines = |step: &Step| step.line..step.line + then.body()[step.span.clone()].lines().count();
-        let step = then.steps().iter().find(|step| lines(step).contains(&(line as usize)));
-        let step =
-            step.filter(|step| now.outline().step(step.id).is_some_and(|same| same.title() == step.title()));
-        Ok((step.map(|step| step.id), (then.digest() == now.digest()).then_some(line)))
+        let Some(then) = self.plan_in(commit, now)? else {
+            return Ok((None, None));
+        };
+        let lines =
+            |step: &Step| step.line..step.line + then.body()[step.span.clone()].lines().count();
+        let step = then
+            .steps()
+            .iter()
+            .find(|step| lines(step).contains(&(line as usize)));
+        let step = step.filter(|step| {
+            now.outline()
+                .step(step.id)
+                .is_some_and(|same| same.title() == step.title())
+        });
+        Ok((
+            step.map(|step| step.id),
+            (then.digest() == now.digest()).then_some(line),
+        ))
     }
 
     /// The revision of `plan` that `commit` has, if this clone has that commit.
     fn plan_in(&self, commit: ObjectId, plan: &Plan) -> Result<Option<Plan>> {
-        let Ok(commit) = self.repo.commit(commit) else { return Ok(None) };
+        let Ok(commit) = self.repo.commit(commit) else {
+            return Ok(None);
+        };
         let file = self.repo.file(commit.tree, &plan.id().path(), MAX_FILE)?;
         Ok(file.and_then(|bytes| Plan::read(&bytes.ok()?).ok()))
     }
@@ -97,33 +144,69 @@ impl Workspace {
 /// Oldest first, without the reviews that have not been submitted, which only their writer can see.
 fn said(talk: &Talk) -> impl Iterator<Item = Said<'_>> {
     let is_draft = |remark: &&Remark| remark.state.as_deref() == Some("PENDING");
-    let drafts: HashSet<_> = talk.reviews.iter().filter(is_draft).map(|review| review.id).collect();
-    let lists =
-        [("review", &talk.reviews), ("review-comment", &talk.on_lines), ("comment", &talk.conversation)];
-    let mut all: Vec<_> =
-        lists.into_iter().flat_map(|(kind, list)| list.iter().map(move |remark| (kind, remark))).collect();
+    let drafts: HashSet<_> = talk
+        .reviews
+        .iter()
+        .filter(is_draft)
+        .map(|review| review.id)
+        .collect();
+    let lists = [
+        ("review", &talk.reviews),
+        ("review-comment", &talk.on_lines),
+        ("comment", &talk.conversation),
+    ];
+    let mut all: Vec<_> = lists
+        .into_iter()
+        .flat_map(|(kind, list)| list.iter().map(move |remark| (kind, remark)))
+        .collect();
     all.retain(|(_, remark)| {
-        !is_draft(remark) && remark.pull_request_review_id.is_none_or(|id| !drafts.contains(&id))
+        !is_draft(remark)
+            && remark
+                .pull_request_review_id
+                .is_none_or(|id| !drafts.contains(&id))
     });
     all.sort_by_key(|(_, remark)| &remark.created_at);
     all.into_iter().filter_map(|(kind, remark)| {
-        let login = text::printable(remark.user.as_ref().map_or("ghost", |user| &user.login)).into_owned();
-        Some(Said { source: format!("github/{kind}/{}", remark.id), login, text: storable(remark)?, remark })
+        let login =
+            text::printable(remark.user.as_ref().map_or("ghost", |user| &user.login)).into_owned();
+        Some(Said {
+            source: format!("github/{kind}/{}", remark.id),
+            login,
+            text: storable(remark)?,
+            remark,
+        })
     })
 }
 
 /// Its writer cannot be asked to mend it, so characters that may not be stored are spelled out.
 fn storable(remark: &Remark) -> Option<String> {
-    let body = remark.body.as_deref().unwrap_or_default().replace("\r\n", "\n");
+    let body = remark
+        .body
+        .as_deref()
+        .unwrap_or_default()
+        .replace("\r\n", "\n");
     let body = match (body.trim(), remark.state.as_deref()) {
         ("", Some("CHANGES_REQUESTED")) => "Requested changes.",
         (body, _) => body,
     };
-    message::required("a comment", &text::shorten(&text::printable(body), message::MAX_TEXT / 4)).ok()
+    message::required(
+        "a comment",
+        &text::shorten(&text::printable(body), message::MAX_TEXT / 4),
+    )
+    .ok()
 }
 
 fn sources(repo: &Repo, tip: ObjectId) -> Result<HashSet<String>> {
-    let source = |event| if let Event::Comment(comment) = event { comment.source } else { None };
+    let source = |event| {
+        if let Event::Comment(comment) = event {
+            comment.source
+        } else {
+            None
+        }
+    };
     let commits = repo.chain(tip, None)?.commits;
-    Ok(commits.iter().filter_map(|commit| source(message::read(&commit.message).ok()??)).collect())
+    Ok(commits
+        .iter()
+        .filter_map(|commit| source(message::read(&commit.message).ok()??))
+        .collect())
 }

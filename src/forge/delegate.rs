@@ -6,12 +6,12 @@ use serde::Serialize;
 
 use super::ForgeError;
 use super::github::{PullRequest, Remark};
-use crate::error::Result;
-use crate::policy::Policy;
-use crate::session::{Event, Revision, State};
-use crate::signing::ApproverKey;
-use crate::text;
-use crate::workflow::Workspace;
+use crate::base::error::Result;
+use crate::base::text;
+use crate::model::policy::Policy;
+use crate::model::session::{Event, Revision, State};
+use crate::ops::Workspace;
+use crate::system::signing::ApproverKey;
 
 #[derive(Serialize)]
 pub struct Delegated {
@@ -31,9 +31,17 @@ impl Workspace {
     pub(super) fn delegate<'a>(&'a self, key: &'a ApproverKey) -> Result<Delegate<'a>> {
         self.caller.person("sign as a delegate")?;
         let listed = key.for_policy()?;
-        let policy =
-            self.repo.trusted()?.trust().policy().filter(|policy| policy.delegates.contains(&listed));
-        Ok(Delegate { workspace: self, policy: policy.ok_or(ForgeError::NotADelegate)?, key })
+        let policy = self
+            .repo
+            .trusted()?
+            .trust()
+            .policy()
+            .filter(|policy| policy.delegates.contains(&listed));
+        Ok(Delegate {
+            workspace: self,
+            policy: policy.ok_or(ForgeError::NotADelegate)?,
+            key,
+        })
     }
 }
 
@@ -43,15 +51,25 @@ impl Delegate<'_> {
         let mut all = Vec::new();
         for (login, review) in standing_approvals(reviews) {
             let state = self.workspace.state()?;
-            let Ok(revision) = state.undecided("approve", None) else { break };
+            let Ok(revision) = state.undecided("approve", None) else {
+                break;
+            };
             let reason = self.objection(request, (login, review), &state, revision)?;
             if reason.is_none() {
-                let message =
-                    format!("Approved by {login} in {}#pullrequestreview-{}", request.url(), review.id);
-                self.workspace.approve_for(login, revision.target.digest, &message, self.key)?;
+                let message = format!(
+                    "Approved by {login} in {}#pullrequestreview-{}",
+                    request.url(),
+                    review.id
+                );
+                self.workspace
+                    .approve_for(login, revision.target.digest, &message, self.key)?;
             }
             let login = text::printable(login).into_owned();
-            all.push(Delegated { login, signed: reason.is_none(), reason: reason.map(str::to_owned) });
+            all.push(Delegated {
+                login,
+                signed: reason.is_none(),
+                reason: reason.map(str::to_owned),
+            });
         }
         Ok(all)
     }
@@ -63,18 +81,30 @@ impl Delegate<'_> {
         state: &State,
         revision: &Revision,
     ) -> Result<Option<&'static str>> {
-        let person = |login: &str| self.policy.approver_with_login(login).map(|approver| &approver.name);
+        let person = |login: &str| {
+            self.policy
+                .approver_with_login(login)
+                .map(|approver| &approver.name)
+        };
         let Some(name) = person(login) else {
             return Ok(Some("the policy lists no approver with this login"));
         };
         Ok(match &request.user {
             None => Some("the pull request's author is not known"),
-            Some(author) if person(&author.login) == Some(name) => Some("they opened the pull request"),
+            Some(author) if person(&author.login) == Some(name) => {
+                Some("they opened the pull request")
+            }
             _ if request.is_abandoned() => Some("the pull request was closed"),
-            _ if state.head_approvals().iter().any(|one| one.counted && one.by == *name) => {
+            _ if state
+                .head_approvals()
+                .iter()
+                .any(|one| one.counted && one.by == *name) =>
+            {
                 Some("their approval is already counted")
             }
-            _ if !self.is_current(review, state, revision)? => Some("they did not review this revision"),
+            _ if !self.is_current(review, state, revision)? => {
+                Some("they did not review this revision")
+            }
             _ => None,
         })
     }
@@ -83,20 +113,29 @@ impl Delegate<'_> {
     /// voided a signed approval. The same bytes, sent back and submitted again, need a new review.
     fn is_current(&self, review: &Remark, state: &State, revision: &Revision) -> Result<bool> {
         let (repo, mut seen) = (&self.workspace.repo, false);
-        repo.replay(state.history.tip, repo.trusted()?, &mut |commit, event, then| {
-            let is_live = then.head().is_some_and(|head| head.commit == revision.commit);
-            seen |= Some(commit.id) == review.commit_id;
-            seen &= is_live && !matches!(event, Some(Event::RequestChanges { .. }));
-        })?;
+        repo.replay(
+            state.history.tip,
+            repo.trusted()?,
+            &mut |commit, event, then| {
+                let is_live = then
+                    .head()
+                    .is_some_and(|head| head.commit == revision.commit);
+                seen |= Some(commit.id) == review.commit_id;
+                seen &= is_live && !matches!(event, Some(Event::RequestChanges { .. }));
+            },
+        )?;
         Ok(seen)
     }
 }
 
 /// The reviewers whose last word was an approval. A mere comment is no new word.
 fn standing_approvals(reviews: &[Remark]) -> impl Iterator<Item = (&str, &Remark)> {
-    let decisions =
-        reviews.iter().filter(|review| !matches!(review.state.as_deref(), Some("COMMENTED" | "PENDING")));
-    let last: BTreeMap<_, _> =
-        decisions.filter_map(|review| Some((review.user.as_ref()?.login.as_str(), review))).collect();
-    last.into_iter().filter(|(_, review)| review.state.as_deref() == Some("APPROVED"))
+    let decisions = reviews
+        .iter()
+        .filter(|review| !matches!(review.state.as_deref(), Some("COMMENTED" | "PENDING")));
+    let last: BTreeMap<_, _> = decisions
+        .filter_map(|review| Some((review.user.as_ref()?.login.as_str(), review)))
+        .collect();
+    last.into_iter()
+        .filter(|(_, review)| review.state.as_deref() == Some("APPROVED"))
 }

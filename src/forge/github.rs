@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 
 use super::ForgeError;
 use super::address::{Address, encoded};
-use crate::error::Result;
-use crate::process::remote::Gh;
-use crate::session::ObjectId;
-use crate::text;
+use crate::base::error::Result;
+use crate::base::text;
+use crate::model::session::ObjectId;
+use crate::system::process::Gh;
 
 pub(super) struct GitHub<'a> {
     gh: Gh,
@@ -80,14 +80,21 @@ impl<'a> GitHub<'a> {
     /// The client, or why there is none.
     pub fn at(address: Option<&'a Address>) -> Result<Self, String> {
         let address = address.ok_or("the remote is not on a forge")?;
-        Ok(Self { gh: Gh::for_host(&address.host)?, address })
+        Ok(Self {
+            gh: Gh::for_host(&address.host)?,
+            address,
+        })
     }
 
     /// The open pull request of `branch`, or else its newest.
     pub fn pull_request(&self, branch: &str) -> Result<Option<PullRequest>> {
-        let all: Vec<PullRequest> =
-            self.list(&format!("pulls?head={}&state=all&per_page=100", encoded(&self.head(branch))))?;
-        Ok(all.into_iter().max_by_key(|request| (request.is_open(), request.number)))
+        let all: Vec<PullRequest> = self.list(&format!(
+            "pulls?head={}&state=all&per_page=100",
+            encoded(&self.head(branch))
+        ))?;
+        Ok(all
+            .into_iter()
+            .max_by_key(|request| (request.is_open(), request.number)))
     }
 
     pub fn open(&self, branch: &str, base: &str, title: &str, body: &str) -> Result<PullRequest> {
@@ -99,7 +106,11 @@ impl<'a> GitHub<'a> {
     }
 
     pub fn update(&self, request: &PullRequest, title: &str, body: &str) -> Result<PullRequest> {
-        self.send("PATCH", &format!("pulls/{}", request.number), &json!({"title": title, "body": body}))
+        self.send(
+            "PATCH",
+            &format!("pulls/{}", request.number),
+            &json!({"title": title, "body": body}),
+        )
     }
 
     pub fn talk(&self, PullRequest { number, .. }: &PullRequest) -> Result<Talk> {
@@ -115,9 +126,16 @@ impl<'a> GitHub<'a> {
     }
 
     fn list<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>> {
-        let answer = self.gh.pages(&format!("repos/{}/{path}", self.address.path))?;
+        let answer = self
+            .gh
+            .pages(&format!("repos/{}/{path}", self.address.path))?;
         let pages = serde_json::Deserializer::from_slice(&answer).into_iter::<Vec<T>>();
-        Ok(pages.collect::<Result<Vec<_>, _>>().map_err(ForgeError::from)?.into_iter().flatten().collect())
+        Ok(pages
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(ForgeError::from)?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     fn send(&self, method: &str, path: &str, fields: &Value) -> Result<PullRequest> {

@@ -13,10 +13,10 @@ pub use self::delegate::Delegated;
 
 use self::address::Address;
 use self::github::{GitHub, PullRequest};
-use crate::error::{Advice, Class, Explain, Result};
-use crate::session::{SessionName, Status};
-use crate::signing::ApproverKey;
-use crate::workflow::{InspectError, Workspace};
+use crate::base::error::{Advice, Class, Explain, Result};
+use crate::model::session::{SessionName, Status};
+use crate::ops::{InspectError, Workspace};
+use crate::system::signing::ApproverKey;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ForgeError {
@@ -39,15 +39,20 @@ impl Explain for ForgeError {
                 "no_forge",
                 "this needs a GitHub remote (or GH_REPO) and `gh`, after `gh auth login`",
             ),
-            Self::NoPullRequest(_) => Class::Refused.advise("no_pull_request", "`git plan pr` opens one"),
-            Self::NoBase => {
-                Class::Refused.advise("no_trusted_branch", "name it with `git config plan.trustedRef BRANCH`")
+            Self::NoPullRequest(_) => {
+                Class::Refused.advise("no_pull_request", "`git plan pr` opens one")
             }
+            Self::NoBase => Class::Refused.advise(
+                "no_trusted_branch",
+                "name it with `git config plan.trustedRef BRANCH`",
+            ),
             Self::Unreadable(_) => {
                 Class::Unknown.advise("forge_answer", "check `gh auth status`, and upgrade `gh`")
             }
-            Self::NotADelegate => Class::Refused
-                .advise("not_a_delegate", "add its public half there, or leave out `--delegate`"),
+            Self::NotADelegate => Class::Refused.advise(
+                "not_a_delegate",
+                "add its public half there, or leave out `--delegate`",
+            ),
         }
     }
 }
@@ -97,28 +102,47 @@ impl Workspace {
     pub fn propose(&self, remote: &str) -> Result<Proposed> {
         let session = self.session()?;
         let state = self.repo.state(&session)?;
-        let revision = state.head().or(state.last().map(|(_, last)| last)).ok_or(InspectError::NoPlan)?;
-        let (title, body) = (format!("Plan: {}", revision.title), body::write(&session.name, revision)?);
-        let (address, branch, base) =
-            (Address::of(&self.repo, remote)?, branch(&session.name), self.base_branch()?);
+        let revision = state
+            .head()
+            .or(state.last().map(|(_, last)| last))
+            .ok_or(InspectError::NoPlan)?;
+        let (title, body) = (
+            format!("Plan: {}", revision.title),
+            body::write(&session.name, revision)?,
+        );
+        let (address, branch, base) = (
+            Address::of(&self.repo, remote)?,
+            branch(&session.name),
+            self.base_branch()?,
+        );
         let (action, reason, url) = match GitHub::at(address.as_ref()) {
-            Err(reason) => {
-                (Action::Manual, Some(reason), address.map(|address| address.new_request(&base, &branch)))
-            }
+            Err(reason) => (
+                Action::Manual,
+                Some(reason),
+                address.map(|address| address.new_request(&base, &branch)),
+            ),
             Ok(github) => {
-                let (action, request) = match github.pull_request(&branch)?.filter(PullRequest::is_open) {
-                    None => (Action::Opened, github.open(&branch, &base, &title, &body)?),
-                    Some(request) => match body::replace(request.body(), &body) {
-                        whole if whole == request.body() && title == request.title => {
-                            (Action::Unchanged, request)
-                        }
-                        whole => (Action::Updated, github.update(&request, &title, &whole)?),
-                    },
-                };
+                let (action, request) =
+                    match github.pull_request(&branch)?.filter(PullRequest::is_open) {
+                        None => (Action::Opened, github.open(&branch, &base, &title, &body)?),
+                        Some(request) => match body::replace(request.body(), &body) {
+                            whole if whole == request.body() && title == request.title => {
+                                (Action::Unchanged, request)
+                            }
+                            whole => (Action::Updated, github.update(&request, &title, &whole)?),
+                        },
+                    };
                 (action, None, Some(request.url()))
             }
         };
-        Ok(Proposed { session: session.name, action, reason, url, title, body })
+        Ok(Proposed {
+            session: session.name,
+            action,
+            reason,
+            url,
+            title,
+            body,
+        })
     }
 
     /// Records the pull request's new comments and, through a delegate, its approvals.
@@ -127,11 +151,14 @@ impl Workspace {
         let name = self.session()?.name;
         let address = Address::of(&self.repo, remote)?;
         let github = GitHub::at(address.as_ref()).map_err(ForgeError::NoClient)?;
-        let request =
-            github.pull_request(&branch(&name))?.ok_or_else(|| ForgeError::NoPullRequest(name.clone()))?;
+        let request = github
+            .pull_request(&branch(&name))?
+            .ok_or_else(|| ForgeError::NoPullRequest(name.clone()))?;
         let talk = github.talk(&request)?;
         let brought = self.bring_comments(&name, &talk, pulling.from)?;
-        let delegated = delegate.map(|delegate| delegate.sign(&request, &talk.reviews)).transpose()?;
+        let delegated = delegate
+            .map(|delegate| delegate.sign(&request, &talk.reviews))
+            .transpose()?;
         Ok(Pulled {
             url: request.url(),
             brought,
@@ -146,8 +173,12 @@ impl Workspace {
                 return Ok(branch);
             }
         }
-        let local =
-            self.repo.trusted()?.branch.as_ref().and_then(|(name, _)| name.strip_prefix("refs/heads/"));
+        let local = self
+            .repo
+            .trusted()?
+            .branch
+            .as_ref()
+            .and_then(|(name, _)| name.strip_prefix("refs/heads/"));
         Ok(local.ok_or(ForgeError::NoBase)?.to_owned())
     }
 }

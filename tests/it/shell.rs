@@ -27,10 +27,17 @@ pub struct Shell {
 impl Shell {
     /// Asha, with an identity but no approver key, in an empty folder.
     pub fn empty() -> Self {
-        let root = Arc::new(tempfile::tempdir_in(std::env::temp_dir().canonicalize().unwrap()).unwrap());
+        let root =
+            Arc::new(tempfile::tempdir_in(std::env::temp_dir().canonicalize().unwrap()).unwrap());
         let cwd = root.path().join("repo");
         fs::create_dir(&cwd).unwrap();
-        Self { home: PathBuf::new(), root, cwd, env: Vec::new() }.stranger("asha")
+        Self {
+            home: PathBuf::new(),
+            root,
+            cwd,
+            env: Vec::new(),
+        }
+        .stranger("asha")
     }
 
     /// Asha, with an approver key, in a repository with one commit on `main`.
@@ -58,10 +65,14 @@ impl Shell {
     pub fn stranger(&self, name: &str) -> Self {
         let home = self.scratch(&format!("home-{name}"));
         fs::create_dir_all(&home).unwrap();
-        let settings =
-            format!("[user]\nname = {name}\nemail = {name}@example.com\n[init]\ndefaultBranch = main\n");
+        let settings = format!(
+            "[user]\nname = {name}\nemail = {name}@example.com\n[init]\ndefaultBranch = main\n"
+        );
         fs::write(home.join(".gitconfig"), settings).unwrap();
-        Self { home, ..self.clone() }
+        Self {
+            home,
+            ..self.clone()
+        }
     }
 
     /// [`Shell::stranger`] with the approver key `~/key`.
@@ -72,7 +83,10 @@ impl Shell {
     }
 
     pub fn public_key(&self) -> String {
-        fs::read_to_string(self.home.join("key.pub")).unwrap().trim().to_owned()
+        fs::read_to_string(self.home.join("key.pub"))
+            .unwrap()
+            .trim()
+            .to_owned()
     }
 
     /// A path outside the repository.
@@ -81,7 +95,10 @@ impl Shell {
     }
 
     pub fn cd(&self, folder: impl AsRef<Path>) -> Self {
-        Self { cwd: self.cwd.join(folder).canonicalize().unwrap(), ..self.clone() }
+        Self {
+            cwd: self.cwd.join(folder).canonicalize().unwrap(),
+            ..self.clone()
+        }
     }
 
     pub fn env(&self, name: &str, value: impl AsRef<OsStr>) -> Self {
@@ -108,12 +125,20 @@ impl Shell {
     /// `program` in the sealed environment, where `git plan` is the binary under test.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let inherited = std::env::var_os("PATH").unwrap();
-        let ours = [self.scratch("bin"), Path::new(BINARY).parent().unwrap().to_owned()];
+        let ours = [
+            self.scratch("bin"),
+            Path::new(BINARY).parent().unwrap().to_owned(),
+        ];
         let mut command = Command::new(program);
-        command.current_dir(&self.cwd).env_clear().env("HOME", &self.home).env("TMPDIR", self.root.path());
+        command
+            .current_dir(&self.cwd)
+            .env_clear()
+            .env("HOME", &self.home)
+            .env("TMPDIR", self.root.path());
         command.env(
             "PATH",
-            std::env::join_paths(ours.into_iter().chain(std::env::split_paths(&inherited))).unwrap(),
+            std::env::join_paths(ours.into_iter().chain(std::env::split_paths(&inherited)))
+                .unwrap(),
         );
         command
             .env("GIT_CONFIG_NOSYSTEM", "1")
@@ -143,7 +168,10 @@ impl Shell {
     /// Asserts that a command fails with this exit status and error code, and returns its message.
     #[track_caller]
     pub fn refused(&self, args: &[&str], status: i32, code: &str) -> String {
-        let error = &self.plan(&[&["--json"], args].concat()).exits(status).json()["error"];
+        let error = &self
+            .plan(&[&["--json"], args].concat())
+            .exits(status)
+            .json()["error"];
         assert_eq!(error["code"], code, "{error}");
         assert_ne!(error["hint"], "");
         error["message"].as_str().unwrap().to_owned()
@@ -171,7 +199,11 @@ impl Shell {
     /// The digest of the revision that waits for a decision.
     pub fn digest(&self) -> String {
         let status = self.status();
-        status["amendment"]["digest"].as_str().or(status["plan"]["digest"].as_str()).unwrap().to_owned()
+        status["amendment"]["digest"]
+            .as_str()
+            .or(status["plan"]["digest"].as_str())
+            .unwrap()
+            .to_owned()
     }
 
     pub fn approve(&self) -> Run {
@@ -185,7 +217,10 @@ impl Shell {
         };
         self.write(
             ".plans/policy.yml",
-            format!("approvers:\n{}{rest}", people.iter().map(entry).collect::<String>()),
+            format!(
+                "approvers:\n{}{rest}",
+                people.iter().map(entry).collect::<String>()
+            ),
         );
         self.sh("git add .plans/policy.yml; git commit -qm 'Set the policy'");
     }
@@ -193,7 +228,11 @@ impl Shell {
     /// The trimmed stdout of a git command that must pass.
     #[track_caller]
     pub fn git(&self, args: &[&str]) -> String {
-        Run::of(self.command("git").args(args), b"").ok().stdout.trim().to_owned()
+        Run::of(self.command("git").args(args), b"")
+            .ok()
+            .stdout
+            .trim()
+            .to_owned()
     }
 
     /// The trimmed stdout of a script that must pass.
@@ -216,9 +255,13 @@ pub struct Run {
 
 impl Run {
     pub fn of(command: &mut Command, input: &[u8]) -> Self {
-        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child =
-            spawned.unwrap_or_else(|error| panic!("the tests need {:?}: {error}", command.get_program()));
+        let spawned = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn();
+        let mut child = spawned
+            .unwrap_or_else(|error| panic!("the tests need {:?}: {error}", command.get_program()));
         let mut stdin = child.stdin.take().unwrap();
         std::thread::scope(|scope| {
             scope.spawn(move || stdin.write_all(input));
@@ -233,7 +276,13 @@ impl Run {
 
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, Some(code), "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        assert_eq!(
+            self.code,
+            Some(code),
+            "stdout:\n{}\nstderr:\n{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
@@ -257,8 +306,18 @@ impl Run {
 }
 
 impl From<Output> for Run {
-    fn from(Output { status, stdout, stderr }: Output) -> Self {
+    fn from(
+        Output {
+            status,
+            stdout,
+            stderr,
+        }: Output,
+    ) -> Self {
         let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
-        Self { code: status.code(), stdout: text(stdout), stderr: text(stderr) }
+        Self {
+            code: status.code(),
+            stdout: text(stdout),
+            stderr: text(stderr),
+        }
     }
 }

@@ -10,17 +10,23 @@ use crate::shell::{PLAN, Shell};
 
 /// Makes `writes` writes, each of which must be acknowledged, and returns the text of each.
 fn writer(shell: &Shell, number: usize, writes: u64) -> Vec<String> {
-    let texts: Vec<_> = (0..writes).map(|write| format!("w{number}.{write}w")).collect();
+    let texts: Vec<_> = (0..writes)
+        .map(|write| format!("w{number}.{write}w"))
+        .collect();
     let mut client = (number % 5 > 2).then(|| Client::connect(shell));
     for (index, text) in texts.iter().enumerate() {
         match (number % 5, &mut client) {
             (0, _) => drop(shell.plan(&["note", text]).ok()),
             (1, _) => drop(shell.plan(&["todo", "add", text]).ok()),
-            (3, Some(client)) => drop(client.call("submit_plan", json!({"title": text, "markdown": "Text"}))),
+            (3, Some(client)) => {
+                drop(client.call("submit_plan", json!({"title": text, "markdown": "Text"})))
+            }
             (4, Some(client)) => {
                 // It writes back what it has read, with one more, as an agent does.
                 let mut list = client.call("todo_read", json!({}))["todos"].take();
-                list.as_array_mut().unwrap().push(json!({"content": text, "status": "pending"}));
+                list.as_array_mut()
+                    .unwrap()
+                    .push(json!({"content": text, "status": "pending"}));
                 client.call("todo_write", json!({"todos": list}));
             }
             _ => {
@@ -28,7 +34,13 @@ fn writer(shell: &Shell, number: usize, writes: u64) -> Vec<String> {
                     "hook_event_name": "PostToolUse", "cwd": shell.cwd, "session_id": number.to_string(), "tool_name": "TaskCreate",
                     "tool_input": {"subject": text}, "tool_response": {"task": {"id": index.to_string()}},
                 });
-                assert_eq!(shell.plan_with(&["hook", "claude"], event.to_string()).ok().stderr, "");
+                assert_eq!(
+                    shell
+                        .plan_with(&["hook", "claude"], event.to_string())
+                        .ok()
+                        .stderr,
+                    ""
+                );
             }
         }
     }
@@ -47,8 +59,9 @@ fn every_acknowledged_write_is_there_exactly_once_beside_gc() {
                 }
             });
             let shell = &shell;
-            let writers: Vec<_> =
-                (0..16).map(|number| scope.spawn(move || writer(shell, number, writes))).collect();
+            let writers: Vec<_> = (0..16)
+                .map(|number| scope.spawn(move || writer(shell, number, writes)))
+                .collect();
             let results = writers.into_iter().map(|writer| writer.join()).collect();
             finished.store(true, Ordering::Relaxed);
             results

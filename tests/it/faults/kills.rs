@@ -37,13 +37,22 @@ fn survives(shell: &Shell, args: &[&str], view: &str, undo: &str) {
         outcomes[usize::from(now == new)] += 1;
         shell.sh("git commit -q --allow-empty -m Mine; git plan --session work comment -m Next; git fsck --strict --no-dangling");
     }
-    println!("{args:?}: {} left the old state and {} the new", outcomes[0], outcomes[1]);
+    println!(
+        "{args:?}: {} left the old state and {} the new",
+        outcomes[0], outcomes[1]
+    );
 }
 
 fn pending(test: impl Fn(&Shell, &str)) {
     on_each_backend(|shell| {
         shell.propose("work", PLAN);
-        test(&shell, &format!("git branch -f plan/work {}", shell.git(&["rev-parse", "plan/work"])));
+        test(
+            &shell,
+            &format!(
+                "git branch -f plan/work {}",
+                shell.git(&["rev-parse", "plan/work"])
+            ),
+        );
     });
 }
 
@@ -51,14 +60,24 @@ fn pending(test: impl Fn(&Shell, &str)) {
 fn a_killed_append() {
     pending(|shell, undo| {
         shell.write("../next.md", "A revision.");
-        survives(shell, &["submit", "../next.md"], "git plan show --raw", undo);
+        survives(
+            shell,
+            &["submit", "../next.md"],
+            "git plan show --raw",
+            undo,
+        );
     });
 }
 
 #[test]
 fn a_killed_approval() {
     pending(|shell, undo| {
-        survives(shell, &["approve", "--digest", &shell.digest()], "git plan status --short", undo)
+        survives(
+            shell,
+            &["approve", "--digest", &shell.digest()],
+            "git plan status --short",
+            undo,
+        )
     });
 }
 

@@ -6,22 +6,19 @@ use crate::shell::{PLAN, Run, Shell};
 
 /// Runs `script` with mounts of its own. In it, `guard` prints the guard's exit status for a write.
 fn with_mounts(shell: &Shell, script: &str) -> Run {
-    let script = format!("guard() {{ echo \"$EVENT\" | git-plan hook claude || echo guard $?; }}\n{script}");
+    let script =
+        format!("guard() {{ echo \"$EVENT\" | git-plan hook claude || echo guard $?; }}\n{script}");
     Run::of(
-        shell.env("EVENT", write_event(shell)).command("unshare").args([
-            "--map-root-user",
-            "--mount",
-            "sh",
-            "-ec",
-            &script,
-        ]),
+        shell
+            .env("EVENT", write_event(shell))
+            .command("unshare")
+            .args(["--map-root-user", "--mount", "sh", "-ec", &script]),
         b"",
     )
     .ok()
 }
 
-const WRITES: &str =
-    "for write in 'note x' 'todo add x' 'start other' reject; do git plan $write || echo refused $?; done";
+const WRITES: &str = "for write in 'note x' 'todo add x' 'start other' reject; do git plan $write || echo refused $?; done";
 
 #[test]
 fn a_full_disk() {
@@ -34,7 +31,10 @@ fn a_full_disk() {
     let run = with_mounts(&shell, &script).says("No space left on device");
     assert_eq!(
         run.stdout,
-        format!("{}guard 2\nwork pending\nNoted.\nuser: Room again\n", "refused 3\n".repeat(4))
+        format!(
+            "{}guard 2\nwork pending\nNoted.\nuser: Room again\n",
+            "refused 3\n".repeat(4)
+        )
     );
 }
 
@@ -45,7 +45,10 @@ fn a_read_only_git_directory() {
         "rm -r .git/plan/cache; mount --bind .git .git; mount -o remount,bind,ro .git; {WRITES}; guard; git plan status --short"
     );
     let run = with_mounts(&shell, &script).says("Read-only file system");
-    assert_eq!(run.stdout, format!("{}guard 2\nwork pending\n", "refused 3\n".repeat(4)));
+    assert_eq!(
+        run.stdout,
+        format!("{}guard 2\nwork pending\n", "refused 3\n".repeat(4))
+    );
 }
 
 #[test]
@@ -82,6 +85,10 @@ fn a_signer_that_hangs() {
     shell.sh("git config --global gpg.ssh.program ~/hang; git config plan.signTimeout 3");
     shell.approve().exits(1).says("did not end within 3 s");
     eventually("the signer ends", || has_ended(&shell, "signer"));
-    assert_eq!(shell.status()["comments"][0]["text"], "Meanwhile", "it held up no other writer");
+    assert_eq!(
+        shell.status()["comments"][0]["text"],
+        "Meanwhile",
+        "it held up no other writer"
+    );
     guard(&shell).exits(2);
 }

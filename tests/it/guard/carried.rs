@@ -11,9 +11,19 @@ fn told(run: Run, event: &str) -> String {
 }
 
 fn todos(shell: &Shell) -> Vec<String> {
-    let line =
-        |todo: &Value| format!("{} {}", todo["status"].as_str().unwrap(), todo["content"].as_str().unwrap());
-    shell.json(&["todo"])["todos"].as_array().unwrap().iter().map(line).collect()
+    let line = |todo: &Value| {
+        format!(
+            "{} {}",
+            todo["status"].as_str().unwrap(),
+            todo["content"].as_str().unwrap()
+        )
+    };
+    shell.json(&["todo"])["todos"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(line)
+        .collect()
 }
 
 #[test]
@@ -31,20 +41,30 @@ fn after_compaction_every_host_is_handed_the_approved_text_and_the_next_step() {
     ] {
         assert_eq!(told(replay(&shell, host, name), "SessionStart"), context);
     }
-    assert_eq!(replay(&shell, "opencode", "session.created").ok().json()["additionalContext"], context);
     assert_eq!(
-        hook(&shell, "copilot", &json!({"source": "resume"})).ok().json()["additionalContext"],
+        replay(&shell, "opencode", "session.created").ok().json()["additionalContext"],
+        context
+    );
+    assert_eq!(
+        hook(&shell, "copilot", &json!({"source": "resume"}))
+            .ok()
+            .json()["additionalContext"],
         context
     );
     let start = json!({"cursor_version": "3", "hook_event_name": "sessionStart"});
-    assert_eq!(hook(&shell, "cursor", &start).ok().json()["additional_context"], context);
+    assert_eq!(
+        hook(&shell, "cursor", &start).ok().json()["additional_context"],
+        context
+    );
 }
 
 #[test]
 fn the_first_prompt_after_approval_gets_the_continuation_and_is_not_stored() {
-    for (host, name) in
-        [("claude", "UserPromptSubmit"), ("codex", "UserPromptSubmit"), ("gemini", "BeforeAgent")]
-    {
+    for (host, name) in [
+        ("claude", "UserPromptSubmit"),
+        ("codex", "UserPromptSubmit"),
+        ("gemini", "BeforeAgent"),
+    ] {
         let shell = Shell::executing(PLAN);
         let mut event = recorded(&shell, host, name);
         event["prompt"] = "the password is swordfish".into();
@@ -64,7 +84,9 @@ fn a_refusal_is_told_once_at_the_next_prompt() {
     let shell = Shell::pending(PLAN);
     let prompt = || replay(&shell, "claude", "UserPromptSubmit");
     passes(prompt());
-    shell.plan(&["request-changes", "-m", "Smaller, please."]).ok();
+    shell
+        .plan(&["request-changes", "-m", "Smaller, please."])
+        .ok();
     assert!(told(prompt(), "UserPromptSubmit").contains("Smaller, please."));
     passes(prompt());
     shell.submit(PLAN).ok();
@@ -77,7 +99,10 @@ fn a_refusal_is_told_once_at_the_next_prompt() {
 fn a_broken_history_never_blocks_a_prompt() {
     let shell = Shell::pending(PLAN);
     corrupt(&shell);
-    replay(&shell, "claude", "UserPromptSubmit").ok().says("systemMessage").says("history is invalid");
+    replay(&shell, "claude", "UserPromptSubmit")
+        .ok()
+        .says("systemMessage")
+        .says("history is invalid");
 }
 
 #[test]
@@ -93,7 +118,10 @@ fn each_hosts_todo_list_is_mirrored_once() {
         passes(replay(&shell, host, name));
         passes(replay(&shell, host, name));
         assert_eq!(todos(&shell), [format!("pending {content}")]);
-        assert_eq!(shell.git(&["rev-list", "--count", "refs/plans/todo/default"]), "1");
+        assert_eq!(
+            shell.git(&["rev-list", "--count", "refs/plans/todo/default"]),
+            "1"
+        );
     }
 }
 
@@ -101,8 +129,9 @@ fn each_hosts_todo_list_is_mirrored_once() {
 fn an_update_that_holds_one_todo_loses_none_of_the_others() {
     let shell = Shell::repo();
     let mut event = recorded(&shell, "claude", "PostToolUse-TodoWrite");
-    event["tool_input"]["todos"] =
-        (0..10).map(|n| json!({"content": n.to_string(), "status": "in_progress"})).collect();
+    event["tool_input"]["todos"] = (0..10)
+        .map(|n| json!({"content": n.to_string(), "status": "in_progress"}))
+        .collect();
     passes(hook(&shell, "claude", &event));
     assert_eq!(todos(&shell)[..2], ["in_progress 0", "pending 1"]);
 
@@ -111,7 +140,13 @@ fn an_update_that_holds_one_todo_loses_none_of_the_others() {
     of_subagent["agent_id"] = "a1".into();
     passes(hook(&shell, "claude", &of_subagent));
     assert!(told(hook(&shell, "claude", &event), "PostToolUse").contains("9 open todos"));
-    assert_eq!(todos(&shell).iter().filter(|todo| todo.starts_with("completed")).count(), 9);
+    assert_eq!(
+        todos(&shell)
+            .iter()
+            .filter(|todo| todo.starts_with("completed"))
+            .count(),
+        9
+    );
 }
 
 #[test]

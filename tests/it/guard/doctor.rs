@@ -6,8 +6,16 @@ use crate::shell::PLAN;
 /// Asserts the health of one check, that anything amiss has a fix, and returns the check as text.
 #[track_caller]
 fn check(shell: &Shell, name: &str, health: &str) -> String {
-    let report = shell.plan(&["doctor", "--json"]).exits((health == "failed").into()).json();
-    let check = report["checks"].as_array().unwrap().iter().find(|check| check["name"] == name).unwrap();
+    let report = shell
+        .plan(&["doctor", "--json"])
+        .exits((health == "failed").into())
+        .json();
+    let check = report["checks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|check| check["name"] == name)
+        .unwrap();
     assert_eq!(check["health"], health, "{check}");
     assert_eq!(check["fix"].is_string(), health != "ok");
     check.to_string()
@@ -36,7 +44,10 @@ fn a_host_is_healthy_only_once_its_guard_has_run() {
 #[test]
 fn what_makes_a_submit_fail_is_named() {
     let shell = drafting();
-    let lock = format!(".git/refs/heads/plan/{}.lock", shell.status()["session"].as_str().unwrap());
+    let lock = format!(
+        ".git/refs/heads/plan/{}.lock",
+        shell.status()["session"].as_str().unwrap()
+    );
     shell.write(&lock, "");
     shell.submit(PLAN).exits(3);
     assert_eq!(shell.phase(), "drafting");
@@ -70,7 +81,9 @@ fn keys_policies_and_histories_are_checked() {
 #[test]
 fn claudes_hooks_in_the_main_worktree_serve_a_linked_one() {
     let shell = Shell::repo();
-    shell.sh("git plan setup claude; git add -A; git commit -qm 'Set up'; git worktree add -q ../linked");
+    shell.sh(
+        "git plan setup claude; git add -A; git commit -qm 'Set up'; git worktree add -q ../linked",
+    );
     let linked = shell.cd("../linked");
     passes(write(&linked, "x"));
     check(&linked, "claude", "ok");

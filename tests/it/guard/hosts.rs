@@ -7,11 +7,15 @@ use crate::shell::PLAN;
 
 /// The names of the recorded events that come before a tool call.
 fn calls(host: &str) -> Vec<String> {
-    let names = std::fs::read_dir(recordings(host)).unwrap().map(|file| file.unwrap().file_name());
+    let names = std::fs::read_dir(recordings(host))
+        .unwrap()
+        .map(|file| file.unwrap().file_name());
     let names = names.map(|name| name.to_str().unwrap().trim_end_matches(".json").to_owned());
     names
         .filter(|name| {
-            ["PreToolUse", "BeforeTool", "tool.execute.before"].iter().any(|at| name.starts_with(at))
+            ["PreToolUse", "BeforeTool", "tool.execute.before"]
+                .iter()
+                .any(|at| name.starts_with(at))
         })
         .collect()
 }
@@ -30,19 +34,27 @@ fn in_plan_mode_each_recorded_call_is_denied_exactly_if_it_writes() {
         "croncreate",
     ];
     let shell = drafting();
-    let plans = shell.home.join(".gemini/tmp/repo/a6fdd9f9-1745-4be2-b328-428cd2c6d96d/plans");
+    let plans = shell
+        .home
+        .join(".gemini/tmp/repo/a6fdd9f9-1745-4be2-b328-428cd2c6d96d/plans");
     shell.write(plans.join("p.md"), "# Plan\n\nText.\n");
     let shell = shell.env("GEMINI_PLANS_DIR", plans);
     for (host, _) in RECORDED {
         for name in calls(host) {
             // The recordings were made with a stand-in server, whose tool had another name.
-            let event = recorded(&shell, host, &name).to_string().replace("plan_submit", "submit_plan");
+            let event = recorded(&shell, host, &name)
+                .to_string()
+                .replace("plan_submit", "submit_plan");
             let run = shell.plan_with(&["hook", host], event);
             let tool = name.split('-').nth(1).unwrap().to_lowercase();
             if WRITING.contains(&tool.as_str()) && !name.ends_with("planfile") {
                 denies(run, "is in plan mode");
             } else {
-                assert_eq!((run.code, &*run.stdout, &*run.stderr), (Some(0), "", ""), "{host} {name}");
+                assert_eq!(
+                    (run.code, &*run.stdout, &*run.stderr),
+                    (Some(0), "", ""),
+                    "{host} {name}"
+                );
             }
         }
     }
@@ -52,7 +64,10 @@ fn in_plan_mode_each_recorded_call_is_denied_exactly_if_it_writes() {
 fn outside_plan_mode_and_outside_a_repository_nothing_is_objected_to() {
     for shell in [Shell::empty(), Shell::repo(), Shell::executing(PLAN)] {
         for (host, _) in RECORDED {
-            for name in calls(host).iter().filter(|name| !name.contains("Exit") && !name.contains("exit")) {
+            for name in calls(host)
+                .iter()
+                .filter(|name| !name.contains("Exit") && !name.contains("exit"))
+            {
                 passes(replay(&shell, host, name));
             }
         }
@@ -81,7 +96,9 @@ fn only_an_approval_lifts_the_hold() {
     denies(bash(&shell, "git plan approve"), "only a person");
 
     // Authority is judged anew when the key changes.
-    shell.sh("ssh-keygen -q -t ed25519 -N '' -f ~/other; git config --global plan.approverKey ~/other");
+    shell.sh(
+        "ssh-keygen -q -t ed25519 -N '' -f ~/other; git config --global plan.approverKey ~/other",
+    );
     denies(write(&shell, "x"), "is in plan mode");
 }
 
@@ -98,11 +115,21 @@ fn an_unknown_tool_is_put_to_the_person_only_where_the_host_would_ask() {
     let shell = drafting();
     let asked = call(&shell, "mcp__db__query", json!({})).ok().json();
     assert_eq!(asked["hookSpecificOutput"]["permissionDecision"], "ask");
-    for (host, mode) in [("codex", "default"), ("gemini", "default"), ("claude", "bypassPermissions")] {
+    for (host, mode) in [
+        ("codex", "default"),
+        ("gemini", "default"),
+        ("claude", "bypassPermissions"),
+    ] {
         let event = json!({"hook_event_name": "PreToolUse", "tool_name": "git-plan-db_drop", "permission_mode": mode});
         denies(hook(&shell, host, &event), "read_only_tools");
     }
-    for tool in ["write_file", "cron_create", "cron_delete", "CronDelete", "ScheduleWakeup"] {
+    for tool in [
+        "write_file",
+        "cron_create",
+        "cron_delete",
+        "CronDelete",
+        "ScheduleWakeup",
+    ] {
         denies(call(&shell, tool, json!({})), "is blocked");
     }
 }
@@ -111,11 +138,21 @@ fn an_unknown_tool_is_put_to_the_person_only_where_the_host_would_ask() {
 fn an_unreadable_event_is_denied() {
     let shell = drafting();
     let no_command = r#"{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {}}"#;
-    for event in ["", "{", "[]", "{}", r#"{"hook_event_name": "PreToolUse"}"#, no_command, r#"{"input": {}}"#]
-    {
+    for event in [
+        "",
+        "{",
+        "[]",
+        "{}",
+        r#"{"hook_event_name": "PreToolUse"}"#,
+        no_command,
+        r#"{"input": {}}"#,
+    ] {
         denies(shell.plan_with(&["hook", "codex"], event), "cannot be read");
     }
-    denies(shell.try_sh("git plan hook codex < /dev/zero"), "over 64 MiB");
+    denies(
+        shell.try_sh("git plan hook codex < /dev/zero"),
+        "over 64 MiB",
+    );
     denies(bash(&shell, &"ls;".repeat(1 << 20)), "over 2 MiB");
     denies(bash(&shell, &"(".repeat(5000)), "cannot be followed");
 }
@@ -133,7 +170,8 @@ fn a_history_that_does_not_replay_is_guarded_until_the_person_leaves() {
 #[test]
 fn the_policy_can_require_a_plan_and_extend_what_is_read_only() {
     let shell = Shell::repo();
-    let policy = "require_plan: true\nread_only_commands: [make lint]\nread_only_tools: ['mcp__docs__*']\n";
+    let policy =
+        "require_plan: true\nread_only_commands: [make lint]\nread_only_tools: ['mcp__docs__*']\n";
     shell.commit_policy(&[("asha", &shell)], policy);
     denies(write(&shell, "x"), "git plan enter");
     passes(bash(&shell, "make lint && git plan enter Goal"));
@@ -162,11 +200,28 @@ fn cursor_is_answered_in_json_even_through_claudes_hook() {
     };
     let elsewhere = shell.cd(&shell.home);
     for host in ["cursor", "claude"] {
-        let denied = hook(&elsewhere, host, &event("Delete", json!({"path": "README.md"}))).exits(2).json();
+        let denied = hook(
+            &elsewhere,
+            host,
+            &event("Delete", json!({"path": "README.md"})),
+        )
+        .exits(2)
+        .json();
         assert_eq!(denied["permission"], "deny");
-        assert!(denied["agent_message"].as_str().unwrap().contains("README.md is blocked"));
-        for event in [event("Shell", json!({"command": "ls"})), event("MCP:plan_exit", json!({}))] {
-            assert_eq!(hook(&elsewhere, host, &event).ok().json(), json!({"permission": "allow"}));
+        assert!(
+            denied["agent_message"]
+                .as_str()
+                .unwrap()
+                .contains("README.md is blocked")
+        );
+        for event in [
+            event("Shell", json!({"command": "ls"})),
+            event("MCP:plan_exit", json!({})),
+        ] {
+            assert_eq!(
+                hook(&elsewhere, host, &event).ok().json(),
+                json!({"permission": "allow"})
+            );
         }
     }
 }
@@ -174,15 +229,30 @@ fn cursor_is_answered_in_json_even_through_claudes_hook() {
 #[test]
 fn copilot_may_send_its_arguments_as_a_string() {
     let shell = drafting();
-    let event = |tool: &str, arguments| json!({"cwd": shell.cwd, "toolName": tool, "toolArgs": arguments});
-    passes(hook(&shell, "copilot", &event("bash", json!(r#"{"command": "git log"}"#))));
-    passes(hook(&shell, "copilot", &event("git-plan-plan_status", json!({}))));
+    let event =
+        |tool: &str, arguments| json!({"cwd": shell.cwd, "toolName": tool, "toolArgs": arguments});
+    passes(hook(
+        &shell,
+        "copilot",
+        &event("bash", json!(r#"{"command": "git log"}"#)),
+    ));
+    passes(hook(
+        &shell,
+        "copilot",
+        &event("git-plan-plan_status", json!({})),
+    ));
     for event in [
         event("bash", json!(r#"{"command": "rm x"}"#)),
         event("create", json!({"path": "x"})),
-        event("apply_patch", json!("*** Begin Patch\n*** Delete File: x\n*** End Patch")),
+        event(
+            "apply_patch",
+            json!("*** Begin Patch\n*** Delete File: x\n*** End Patch"),
+        ),
         event("powershell", json!({"command": "ls"})),
     ] {
-        assert_eq!(hook(&shell, "copilot", &event).exits(2).json()["permissionDecision"], "deny");
+        assert_eq!(
+            hook(&shell, "copilot", &event).exits(2).json()["permissionDecision"],
+            "deny"
+        );
     }
 }

@@ -16,8 +16,12 @@ use serde_json::{Value, json};
 use crate::shell::{Run, Shell};
 
 /// The hosts with recorded events: their name for us, and their folder of recordings.
-const RECORDED: [(&str, &str); 4] =
-    [("claude", "claude-code"), ("codex", "codex"), ("gemini", "gemini-cli"), ("opencode", "opencode")];
+const RECORDED: [(&str, &str); 4] = [
+    ("claude", "claude-code"),
+    ("codex", "codex"),
+    ("gemini", "gemini-cli"),
+    ("opencode", "opencode"),
+];
 
 fn drafting() -> Shell {
     let shell = Shell::repo();
@@ -27,14 +31,26 @@ fn drafting() -> Shell {
 
 /// Appends an event that does not replay to the session `work`.
 fn corrupt(shell: &Shell) {
-    let commit =
-        shell.git(&["commit-tree", "-p", "plan/work", "-m", "Odd\n\nPlan-Event: odd", "plan/work^{tree}"]);
+    let commit = shell.git(&[
+        "commit-tree",
+        "-p",
+        "plan/work",
+        "-m",
+        "Odd\n\nPlan-Event: odd",
+        "plan/work^{tree}",
+    ]);
     shell.git(&["update-ref", "refs/heads/plan/work", &commit]);
 }
 
 fn recordings(host: &str) -> std::path::PathBuf {
     let (_, folder) = RECORDED.iter().find(|(name, _)| *name == host).unwrap();
-    [env!("CARGO_MANIFEST_DIR"), "tests/fixtures/payloads", folder].iter().collect()
+    [
+        env!("CARGO_MANIFEST_DIR"),
+        "tests/fixtures/payloads",
+        folder,
+    ]
+    .iter()
+    .collect()
 }
 
 /// An event that `host` really sent, moved to this shell's repository and home.
@@ -60,7 +76,11 @@ fn call(shell: &Shell, tool: &str, input: Value) -> Run {
 }
 
 fn write(shell: &Shell, path: impl AsRef<std::path::Path>) -> Run {
-    call(shell, "Write", json!({"file_path": path.as_ref(), "content": "x"}))
+    call(
+        shell,
+        "Write",
+        json!({"file_path": path.as_ref(), "content": "x"}),
+    )
 }
 
 fn bash(shell: &Shell, command: &str) -> Run {

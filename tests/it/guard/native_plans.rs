@@ -21,7 +21,9 @@ fn the_hosts_approval_leaves_the_plan_pending_and_no_event_counts_twice() {
         assert_eq!((shell.phase().as_str(), tip(&shell)), (phase, once));
     }
     assert_eq!(shell.status()["plan"]["revision"], 1);
-    replay(&shell, "claude", "PostToolUse-ExitPlanMode").ok().says("not an approval");
+    replay(&shell, "claude", "PostToolUse-ExitPlanMode")
+        .ok()
+        .says("not an approval");
     denies(write(&shell, "x"), "waiting for a person's approval");
 }
 
@@ -32,14 +34,23 @@ fn a_late_event_does_not_undo_what_the_person_did() {
     shell.submit(PLAN).ok();
     shell.approve().ok();
     let approved = tip(&shell);
-    replay(&shell, "claude", "PostToolUse-ExitPlanMode").ok().says("Implement exactly this plan");
+    replay(&shell, "claude", "PostToolUse-ExitPlanMode")
+        .ok()
+        .says("Implement exactly this plan");
     assert_eq!(tip(&shell), approved);
 }
 
 #[test]
 fn a_plan_that_cannot_be_stored_goes_back_to_the_agent() {
     let shell = drafting();
-    denies(call(&shell, "ExitPlanMode", json!({"plan": "# Plan\n\na\u{202e}b"})), "U+202E");
+    denies(
+        call(
+            &shell,
+            "ExitPlanMode",
+            json!({"plan": "# Plan\n\na\u{202e}b"}),
+        ),
+        "U+202E",
+    );
     assert_eq!(shell.phase(), "drafting");
 }
 
@@ -47,8 +58,15 @@ fn a_plan_that_cannot_be_stored_goes_back_to_the_agent() {
 fn a_failure_to_mirror_is_shown_and_holds_nothing_up() {
     let shell = Shell::repo();
     shell.git(&["branch", "plan"]);
-    let answer = replay(&shell, "claude", "PreToolUse-ExitPlanMode").ok().json();
-    assert!(answer["systemMessage"].as_str().unwrap().starts_with("git plan: "));
+    let answer = replay(&shell, "claude", "PreToolUse-ExitPlanMode")
+        .ok()
+        .json();
+    assert!(
+        answer["systemMessage"]
+            .as_str()
+            .unwrap()
+            .starts_with("git plan: ")
+    );
 }
 
 #[test]
@@ -62,7 +80,9 @@ fn geminis_plan_is_read_from_its_plans_directory_and_nowhere_else() {
     passes(hook(&shell, "gemini", &event));
     assert_eq!(shell.phase(), "idle");
 
-    let answer = replay(&shell, "gemini", "AfterTool-exit_plan_mode").ok().json();
+    let answer = replay(&shell, "gemini", "AfterTool-exit_plan_mode")
+        .ok()
+        .json();
     assert_eq!(answer["hookSpecificOutput"]["hookEventName"], "AfterTool");
     assert_eq!(shell.status()["plan"]["title"], "From Gemini");
 }
@@ -71,7 +91,11 @@ fn geminis_plan_is_read_from_its_plans_directory_and_nowhere_else() {
 fn opencodes_plan_is_the_file_that_it_was_allowed_to_write() {
     let shell = drafting();
     let event = |tool: &str, args| json!({"input": {"tool": tool}, "output": {"args": args}});
-    passes(hook(&shell, "opencode", &event("write", json!({"filePath": ".opencode/plans/p.md"}))));
+    passes(hook(
+        &shell,
+        "opencode",
+        &event("write", json!({"filePath": ".opencode/plans/p.md"})),
+    ));
     shell.write(".opencode/plans/p.md", "# From OpenCode\n\n1. Do it\n");
     passes(hook(&shell, "opencode", &event("plan_exit", json!({}))));
     assert_eq!(shell.status()["plan"]["title"], "From OpenCode");
@@ -85,18 +109,39 @@ fn only_a_proposed_plan_in_codexs_reply_is_stored() {
     event["last_assistant_message"] =
         "Chat.\n<proposed_plan>\n# From Codex\n\nText.\n</proposed_plan>".into();
     hook(&shell, "codex", &event).ok().says("git plan approve");
-    assert!(!shell.plan(&["show", "--raw"]).ok().says("From Codex").stdout.contains("Chat"));
+    assert!(
+        !shell
+            .plan(&["show", "--raw"])
+            .ok()
+            .says("From Codex")
+            .stdout
+            .contains("Chat")
+    );
 }
 
 #[test]
 fn leaving_the_hosts_plan_mode_opens_the_page_and_waits_for_the_person() {
     let shell = Shell::repo();
     let exit = |plan: &str, person: &str| {
-        shell.write(shell.scratch("browser"), format!("echo \"$1\" > ../opened; git plan {person}"));
-        call(&shell.env("BROWSER", "sh ../browser"), "ExitPlanMode", json!({"plan": plan}))
+        shell.write(
+            shell.scratch("browser"),
+            format!("echo \"$1\" > ../opened; git plan {person}"),
+        );
+        call(
+            &shell.env("BROWSER", "sh ../browser"),
+            "ExitPlanMode",
+            json!({"plan": plan}),
+        )
     };
-    let denial = denies(exit("# First\n\nText.", "request-changes -m Smaller."), "Smaller.").stderr;
+    let denial = denies(
+        exit("# First\n\nText.", "request-changes -m Smaller."),
+        "Smaller.",
+    )
+    .stderr;
     assert!(shell.read("../opened").contains("://") && !denial.contains("://"));
-    passes(exit("# Second\n\nText.", "approve --digest $(git plan show --json | jq -r .digest)"));
+    passes(exit(
+        "# Second\n\nText.",
+        "approve --digest $(git plan show --json | jq -r .digest)",
+    ));
     assert_eq!(shell.phase(), "executing");
 }

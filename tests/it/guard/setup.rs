@@ -3,11 +3,31 @@
 use super::*;
 
 const HOSTS: [(&str, &str, &str); 5] = [
-    ("claude", ".claude/settings.local.json", "/hooks/PreToolUse/0/hooks/0/command"),
-    ("codex", ".codex/hooks.json", "/hooks/PreToolUse/0/hooks/0/command"),
-    ("gemini", "../home-asha/.gemini/settings.json", "/hooks/BeforeTool/0/hooks/0/command"),
-    ("cursor", ".cursor/hooks.json", "/hooks/preToolUse/0/command"),
-    ("copilot", ".github/hooks/git-plan.json", "/hooks/preToolUse/0/command"),
+    (
+        "claude",
+        ".claude/settings.local.json",
+        "/hooks/PreToolUse/0/hooks/0/command",
+    ),
+    (
+        "codex",
+        ".codex/hooks.json",
+        "/hooks/PreToolUse/0/hooks/0/command",
+    ),
+    (
+        "gemini",
+        "../home-asha/.gemini/settings.json",
+        "/hooks/BeforeTool/0/hooks/0/command",
+    ),
+    (
+        "cursor",
+        ".cursor/hooks.json",
+        "/hooks/preToolUse/0/command",
+    ),
+    (
+        "copilot",
+        ".github/hooks/git-plan.json",
+        "/hooks/preToolUse/0/command",
+    ),
 ];
 
 /// Every file that set-up could touch, with its mode and checksum.
@@ -37,7 +57,11 @@ fn twice_is_the_same_as_once_and_remove_undoes_it() {
             assert_ne!(once, before);
             let again = shell.json(&["setup", host]);
             assert!(
-                again["files"].as_array().unwrap().iter().all(|file| file["change"] == "unchanged"),
+                again["files"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .all(|file| file["change"] == "unchanged"),
                 "{again}"
             );
             assert_eq!(files(&shell), once);
@@ -51,13 +75,20 @@ fn twice_is_the_same_as_once_and_remove_undoes_it() {
 fn the_hook_guards_from_a_subdirectory_and_denies_if_the_program_is_missing() {
     for (host, file, pointer) in HOSTS {
         let shell = drafting();
-        shell.sh("mkdir src ../plain; ln -s $(command -v git) ../plain/git; git clone -q . ../teammate");
+        shell.sh(
+            "mkdir src ../plain; ln -s $(command -v git) ../plain/git; git clone -q . ../teammate",
+        );
         let below = shell.cd("src");
         below.plan(&["setup", host]).ok();
         let settings: Value = serde_json::from_str(&shell.read(file)).unwrap();
         let line = settings.pointer(pointer).unwrap().as_str().unwrap();
         let event = json!({"hook_event_name": "PreToolUse", "tool_name": "Write"}).to_string();
-        let fire = |shell: &Shell| Run::of(shell.command("/bin/sh").args(["-c", line]), event.as_bytes());
+        let fire = |shell: &Shell| {
+            Run::of(
+                shell.command("/bin/sh").args(["-c", line]),
+                event.as_bytes(),
+            )
+        };
 
         denies(fire(&below), "is in plan mode");
         let without = below.env("PATH", shell.scratch("plain"));
@@ -69,9 +100,15 @@ fn the_hook_guards_from_a_subdirectory_and_denies_if_the_program_is_missing() {
 #[test]
 fn the_tool_that_runs_code_is_never_approved_in_advance() {
     let shell = Shell::repo();
-    for (host, file) in [("claude", ".claude/settings.local.json"), ("codex", ".codex/config.toml")] {
+    for (host, file) in [
+        ("claude", ".claude/settings.local.json"),
+        ("codex", ".codex/config.toml"),
+    ] {
         shell.plan(&["setup", host]).ok();
-        assert!(shell.read(file).contains("plan_status") && !shell.read(file).contains("plan_step_complete"));
+        assert!(
+            shell.read(file).contains("plan_status")
+                && !shell.read(file).contains("plan_step_complete")
+        );
     }
     assert!(!shell.git(&["status", "--porcelain"]).contains(".claude"));
 }
@@ -85,7 +122,9 @@ fn what_another_host_or_clone_uses_is_kept() {
     shell.sh("git plan setup claude --remove; test -L CLAUDE.md");
     assert_eq!(shell.read("AGENTS.md"), "# Ours\n");
 
-    shell.sh("git plan setup gemini; git -C ../other plan setup gemini; git plan setup gemini --remove");
+    shell.sh(
+        "git plan setup gemini; git -C ../other plan setup gemini; git plan setup gemini --remove",
+    );
     shell.sh("grep -q 'git-plan hook' ~/.gemini/settings.json");
     shell.sh("git -C ../other plan setup gemini --remove; test ! -e ~/.gemini/settings.json");
 }
@@ -97,7 +136,10 @@ fn a_file_that_cannot_be_edited_stops_set_up_before_anything_is_written() {
     shell.sh("ln -s ~/.gitconfig GEMINI.md");
     let before = files(&shell);
     let message = shell.refused(&["setup", "claude"], 2, "bad_host_file");
-    assert!(message.contains(".mcp.json") && message.contains("line"), "{message}");
+    assert!(
+        message.contains(".mcp.json") && message.contains("line"),
+        "{message}"
+    );
     shell.refused(&["setup", "gemini"], 1, "link_leaves_worktree");
     assert_eq!(files(&shell), before);
 }

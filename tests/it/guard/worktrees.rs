@@ -20,8 +20,14 @@ fn plan_mode_in_one_worktree_leaves_a_worker_in_another_alone() {
     for path in ["../../x", "up/new/x", "dangling", "missing/../../../x"] {
         denies(write(&worker, path), planner.cwd.to_str().unwrap());
     }
-    denies(bash(&worker, "git -C ../.. commit -am x"), "is in plan mode");
-    denies(write(&planner.cd(&planner.home), planner.cwd.join("x")), "is in plan mode");
+    denies(
+        bash(&worker, "git -C ../.. commit -am x"),
+        "is in plan mode",
+    );
+    denies(
+        write(&planner.cd(&planner.home), planner.cwd.join("x")),
+        "is in plan mode",
+    );
 }
 
 #[test]
@@ -48,7 +54,12 @@ fn the_draft_that_a_denial_names_can_be_written_and_submitted() {
     for shell in [main.cd("../with space"), main.clone()] {
         shell.plan(&["enter", "Goal"]).ok();
         let denial = denies(write(&shell, "plan.md"), "or write ").stderr;
-        let (draft, rest) = denial.split_once("or write ").unwrap().1.split_once(" and run `").unwrap();
+        let (draft, rest) = denial
+            .split_once("or write ")
+            .unwrap()
+            .1
+            .split_once(" and run `")
+            .unwrap();
         passes(write(&shell, draft));
         shell.write(draft, PLAN);
         let submit = rest.split_once('`').unwrap().0;
@@ -64,23 +75,46 @@ fn the_draft_that_a_denial_names_can_be_written_and_submitted() {
 #[test]
 fn a_patch_passes_only_if_all_of_its_files_do() {
     let shell = drafting();
-    let patch =
-        |lines: &str| call(&shell, "apply_patch", json!({"command": format!("*** Begin Patch\n{lines}\n")}));
-    passes(patch("*** Add File: .git/plan/draft.md\n+*** Delete File: x"));
-    denies(patch("*** Update File: .git/plan/draft.md\n*** Move to: x"), "x is blocked");
-    denies(patch("*** Add File: .git/plan/draft.md\n+a\n  *** Delete File: x"), "x is blocked");
+    let patch = |lines: &str| {
+        call(
+            &shell,
+            "apply_patch",
+            json!({"command": format!("*** Begin Patch\n{lines}\n")}),
+        )
+    };
+    passes(patch(
+        "*** Add File: .git/plan/draft.md\n+*** Delete File: x",
+    ));
+    denies(
+        patch("*** Update File: .git/plan/draft.md\n*** Move to: x"),
+        "x is blocked",
+    );
+    denies(
+        patch("*** Add File: .git/plan/draft.md\n+a\n  *** Delete File: x"),
+        "x is blocked",
+    );
 }
 
 #[test]
 fn a_hosts_plans_may_be_written_wherever_it_is_set_to_keep_them() {
     let shell = drafting();
     denies(write(&shell, "docs/plans/p.md"), "is blocked");
-    shell.write(".claude/settings.json", r#"{"plansDirectory": "./docs/plans"}"#);
+    shell.write(
+        ".claude/settings.json",
+        r#"{"plansDirectory": "./docs/plans"}"#,
+    );
     passes(write(&shell, "docs/plans/p.md"));
-    for path in ["docs/plans/p.sh", "docs/plans/../p.md", ".opencode/plans/p.md"] {
+    for path in [
+        "docs/plans/p.sh",
+        "docs/plans/../p.md",
+        ".opencode/plans/p.md",
+    ] {
         denies(write(&shell, path), "is blocked");
     }
-    denies(write(&shell, shell.home.join(".claude/CLAUDE.md")), "is blocked");
+    denies(
+        write(&shell, shell.home.join(".claude/CLAUDE.md")),
+        "is blocked",
+    );
 }
 
 #[test]
@@ -91,13 +125,25 @@ fn a_scope_binds_only_if_it_names_something() {
     shell.plan(&["enter", "Goal", "--scope", "src/auth"]).ok();
     passes(read("src/auth/a.rs"));
     passes(read("README.md"));
-    passes(call(&shell, "Grep", json!({"pattern": "x", "path": "src/auth"})));
+    passes(call(
+        &shell,
+        "Grep",
+        json!({"pattern": "x", "path": "src/auth"}),
+    ));
     denies(read("docs/a.md"), "The scope is src/auth");
-    denies(call(&shell, "Grep", json!({"pattern": "x"})), "The scope is src/auth");
-    denies(bash(&shell, "cat docs/a.md"), "docs/a.md is outside the scope");
+    denies(
+        call(&shell, "Grep", json!({"pattern": "x"})),
+        "The scope is src/auth",
+    );
+    denies(
+        bash(&shell, "cat docs/a.md"),
+        "docs/a.md is outside the scope",
+    );
 
     shell.plan(&["cancel"]).ok();
-    shell.plan(&["enter", "Goal", "--scope", "the auth code"]).ok();
+    shell
+        .plan(&["enter", "Goal", "--scope", "the auth code"])
+        .ok();
     passes(read("docs/a.md"));
 }
 
@@ -108,7 +154,10 @@ fn a_session_named_in_the_environment_adds_to_the_hold_and_never_lifts_it() {
     other.plan(&["enter", "Goal"]).ok();
     denies(write(&other, "x"), "is in plan mode");
     shell.plan(&["switch", "other"]).ok();
-    denies(write(&shell.env("GIT_PLAN_SESSION", "work"), "x"), "is in plan mode");
+    denies(
+        write(&shell.env("GIT_PLAN_SESSION", "work"), "x"),
+        "is in plan mode",
+    );
 }
 
 #[test]

@@ -6,9 +6,14 @@ use crate::shell::{PLAN, Shell};
 fn context_has_all_that_an_agent_needs_after_compaction() {
     let shell = Shell::executing(PLAN);
     shell.agent().sh("git plan note 'Before'; git plan compact -m 'We chose a bucket'; git plan note 'After'; git plan todo write - <<E\n[{\"id\":\"t\",\"content\":\"Ask Bo\",\"status\":\"pending\"}]\nE");
-    shell.plan(&["comment", "-m", "Mind the burst", "--step", "1"]).ok();
+    shell
+        .plan(&["comment", "-m", "Mind the burst", "--step", "1"])
+        .ok();
     insta::assert_snapshot!(shell.plan(&["context"]).ok().stdout);
-    assert_eq!(shell.plan(&["summary"]).stdout, "assistant: Before\n\nassistant: After\n");
+    assert_eq!(
+        shell.plan(&["summary"]).stdout,
+        "assistant: Before\n\nassistant: After\n"
+    );
 }
 
 #[test]
@@ -25,32 +30,57 @@ fn the_continuation_lasts_until_the_user_speaks_or_a_step_is_done() {
 fn the_budget_shortens_notes_and_says_so_but_never_the_plan() {
     let shell = Shell::executing(PLAN);
     shell.sh("for n in 1 2 3 4 5; do git plan note \"$(printf '%0900d' 0) note $n\"; done");
-    let body = shell.json(&["show"])["markdown"].as_str().unwrap().to_owned();
-    let fitted =
-        shell.plan(&["context", "--budget", "2500"]).ok().says("note 5").says("shortened").says(&body).stdout;
+    let body = shell.json(&["show"])["markdown"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    let fitted = shell
+        .plan(&["context", "--budget", "2500"])
+        .ok()
+        .says("note 5")
+        .says("shortened")
+        .says(&body)
+        .stdout;
     assert!(fitted.chars().count() <= 2500 && !fitted.contains("note 1"));
-    shell.plan(&["context", "--budget", "1"]).ok().says("shortened").says(&body);
+    shell
+        .plan(&["context", "--budget", "1"])
+        .ok()
+        .says("shortened")
+        .says(&body);
     assert_eq!(shell.json(&["context"])["shortened"], false);
 }
 
 #[test]
 fn context_says_plainly_what_may_not_be_done() {
-    Shell::repo().plan(&["context"]).ok().says("no plan is under way");
+    Shell::repo()
+        .plan(&["context"])
+        .ok()
+        .says("no plan is under way");
     let shell = Shell::pending(PLAN);
-    shell.plan(&["context"]).says("change nothing").says("not approved");
+    shell
+        .plan(&["context"])
+        .says("change nothing")
+        .says("not approved");
     shell.plan(&["reject", "-m", "Too risky."]).ok();
-    shell.plan(&["context"]).says("was rejected. Do not implement it. Too risky.");
+    shell
+        .plan(&["context"])
+        .says("was rejected. Do not implement it. Too risky.");
 }
 
 #[test]
 fn a_fork_can_carry_the_summary_of_the_path_that_it_leaves() {
     let shell = Shell::repo();
     shell.sh("git plan start a; git plan note Shared; git plan enter Goal; git plan note 'A dead end'; git plan fork b --at '~2' --summary");
-    let carried =
-        json!([{"role": "assistant", "text": "On the path left behind, in session a:\n\nuser: A dead end"}]);
+    let carried = json!([{"role": "assistant", "text": "On the path left behind, in session a:\n\nuser: A dead end"}]);
     assert_eq!(shell.json(&["summary", "--since", "a"])["notes"], carried);
     assert_eq!(
-        (shell.phase().as_str(), shell.plan(&["--session", "a", "summary", "b"]).stdout.as_str()),
+        (
+            shell.phase().as_str(),
+            shell
+                .plan(&["--session", "a", "summary", "b"])
+                .stdout
+                .as_str()
+        ),
         ("idle", "user: A dead end\n")
     );
 }

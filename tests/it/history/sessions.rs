@@ -17,7 +17,10 @@ fn a_decision_on_one_fork_changes_no_other_and_the_log_draws_them() {
     let shell = Shell::executing(PLAN);
     shell.plan(&["cancel"]).ok();
     assert!(shell.json(&["fork", "approved", "--at", "work~1"])["continuation"].is_string());
-    assert_eq!(shell.json(&["fork", "submitted", "--at", "work~2"])["phase"], "pending");
+    assert_eq!(
+        shell.json(&["fork", "submitted", "--at", "work~2"])["phase"],
+        "pending"
+    );
     shell.plan(&["reject"]).ok();
     insta::assert_snapshot!(shell.plan(&["list"]).stdout, @"
       approved   executing        0/2  Add rate limiting
@@ -42,7 +45,11 @@ fn an_archived_session_can_be_read_and_brought_back_but_not_written() {
     let before = shell.status();
     shell.plan(&["archive"]).ok();
     assert_eq!(
-        (names(&shell, &[]).len(), names(&shell, &["--archived"]), &shell.status()["session"]),
+        (
+            names(&shell, &[]).len(),
+            names(&shell, &["--archived"]),
+            &shell.status()["session"]
+        ),
         (0, vec!["work".to_owned()], &json!(null))
     );
     assert_eq!(
@@ -60,7 +67,10 @@ fn an_archived_session_can_be_read_and_brought_back_but_not_written() {
 fn archiving_all_takes_only_finished_sessions() {
     let shell = Shell::executing(PLAN);
     shell.sh("git plan fork closed; git plan cancel; git plan fork in-use; git worktree add -q ../w plan/in-use; git plan start fresh");
-    assert_eq!(shell.json(&["archive", "--finished"])["archived"], json!(["closed"]));
+    assert_eq!(
+        shell.json(&["archive", "--finished"])["archived"],
+        json!(["closed"])
+    );
     shell.refused(&["archive", "in-use"], 1, "checked_out");
 }
 
@@ -69,9 +79,12 @@ fn search_covers_titles_bodies_and_steps_of_every_plan() {
     let shell = Shell::pending(PLAN);
     shell.sh("git plan reject; git plan enter Next; echo Something else | git plan submit -");
     shell.propose("other", "# Über cache\n\nKeep it warm.");
-    for (text, found) in
-        [("NOISY client", "work"), ("token bucket", "work"), ("über", "other"), ("zebra", "")]
-    {
+    for (text, found) in [
+        ("NOISY client", "work"),
+        ("token bucket", "work"),
+        ("über", "other"),
+        ("zebra", ""),
+    ] {
         assert_eq!(names(&shell, &["--search", text]).concat(), found);
     }
 }
@@ -85,6 +98,9 @@ fn why_names_the_plan_the_step_and_the_approver() {
       session work · executing · approved by asha
       ▶ 1. Add a token bucket  ready
     ");
-    assert_eq!(shell.cd("tests").json(&["why", "../src"])["plans"][0]["approvers"], json!(["asha"]));
+    assert_eq!(
+        shell.cd("tests").json(&["why", "../src"])["plans"][0]["approvers"],
+        json!(["asha"])
+    );
     assert_eq!(shell.json(&["why", "README.md"])["plans"], json!([]));
 }

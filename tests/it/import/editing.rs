@@ -3,7 +3,10 @@ use crate::shell::{PLAN, Shell};
 /// With an editor that is the shell `script`, whose `$1` is the file.
 fn editing(shell: &Shell, script: &str) -> Shell {
     shell.write(shell.scratch("editor"), script);
-    shell.env("GIT_EDITOR", format!("sh {}", shell.scratch("editor").display()))
+    shell.env(
+        "GIT_EDITOR",
+        format!("sh {}", shell.scratch("editor").display()),
+    )
 }
 
 #[test]
@@ -15,7 +18,11 @@ fn each_template_is_a_plan_whose_only_faults_are_its_blanks() {
         assert!(status["progress"]["total"].as_u64().unwrap() >= 3);
         let report = shell.plan(&["lint", "--json"]).exits(1).json();
         assert!(
-            report["findings"].as_array().unwrap().iter().all(|finding| finding["rule"] == "template_text"),
+            report["findings"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .all(|finding| finding["rule"] == "template_text"),
             "{report}"
         );
         shell.plan(&["cancel"]).ok();
@@ -25,9 +32,15 @@ fn each_template_is_a_plan_whose_only_faults_are_its_blanks() {
 #[test]
 fn a_repository_overrides_and_adds_templates() {
     let shell = editing(&Shell::repo(), "true");
-    shell.write(".plans/templates/feature.md", "---\ntitle: {{goal}}\n---\nOurs: {{goal}}\n");
+    shell.write(
+        ".plans/templates/feature.md",
+        "---\ntitle: {{goal}}\n---\nOurs: {{goal}}\n",
+    );
     shell.write(".plans/templates/spike.md", "A spike\n");
-    shell.plan(&["new", "x", "--template", "../../README"]).exits(2).says("refactor and spike");
+    shell
+        .plan(&["new", "x", "--template", "../../README"])
+        .exits(2)
+        .says("refactor and spike");
     assert_eq!(shell.phase(), "idle");
     assert_eq!(shell.json(&["new", "a: b"])["plan"]["title"], "a: b");
     assert_eq!(shell.json(&["show"])["markdown"], "Ours: a: b");
@@ -44,7 +57,11 @@ fn refused_text_is_reopened_at_the_fault() {
         esac"#;
     shell.write(shell.scratch("kak"), script);
     shell.sh("chmod +x ../kak");
-    shell.env("GIT_EDITOR", shell.scratch("kak")).plan(&["new", "Goal"]).ok().says("did you mean `verify`");
+    shell
+        .env("GIT_EDITOR", shell.scratch("kak"))
+        .plan(&["new", "Goal"])
+        .ok()
+        .says("did you mean `verify`");
     assert_eq!(shell.read(shell.home.join("opened-at")), "+3\n");
     assert_eq!(shell.status()["steps"][0]["verification"], "make");
 }
@@ -52,10 +69,21 @@ fn refused_text_is_reopened_at_the_fault() {
 #[test]
 fn text_that_stays_refused_is_kept_for_the_next_edit() {
     let shell = Shell::pending(PLAN);
-    let bad = editing(&shell, r#"printf '\n## Steps\n### 1. Hours of work\n' >> "$1""#);
-    bad.plan(&["edit"]).exits(2).says("two steps are numbered 1").says("Your text is kept");
+    let bad = editing(
+        &shell,
+        r#"printf '\n## Steps\n### 1. Hours of work\n' >> "$1""#,
+    );
+    bad.plan(&["edit"])
+        .exits(2)
+        .says("two steps are numbered 1")
+        .says("Your text is kept");
     assert_eq!(shell.status()["plan"]["revision"], 1);
-    editing(&shell, r#"grep -q 'Hours of work' "$1" && echo Mended > "$1""#).plan(&["edit"]).ok();
+    editing(
+        &shell,
+        r#"grep -q 'Hours of work' "$1" && echo Mended > "$1""#,
+    )
+    .plan(&["edit"])
+    .ok();
     assert_eq!(shell.json(&["show"])["markdown"], "Mended");
 }
 
@@ -63,10 +91,19 @@ fn text_that_stays_refused_is_kept_for_the_next_edit() {
 fn editing_an_approved_plan_amends_it_and_builds_on_the_open_amendment() {
     let shell = Shell::executing(PLAN);
     assert_eq!(editing(&shell, "true").json(&["edit"])["changed"], false);
-    editing(&shell, r#"echo '- One more.' >> "$1""#).plan(&["edit", "--reason", "Risks"]).ok();
-    let status = editing(&shell, r#"grep -q 'One more' "$1" && echo '- Two.' >> "$1""#).json(&["edit"]);
+    editing(&shell, r#"echo '- One more.' >> "$1""#)
+        .plan(&["edit", "--reason", "Risks"])
+        .ok();
+    let status = editing(
+        &shell,
+        r#"grep -q 'One more' "$1" && echo '- Two.' >> "$1""#,
+    )
+    .json(&["edit"]);
     assert_eq!(
-        (status["plan"]["revision"].as_u64(), status["amendment"]["revision"].as_u64()),
+        (
+            status["plan"]["revision"].as_u64(),
+            status["amendment"]["revision"].as_u64()
+        ),
         (Some(1), Some(3))
     );
 }
@@ -74,7 +111,10 @@ fn editing_an_approved_plan_amends_it_and_builds_on_the_open_amendment() {
 #[test]
 fn an_edit_never_overwrites_a_revision_that_came_meanwhile() {
     let shell = Shell::pending(PLAN);
-    let slow = editing(&shell, r#"echo Theirs | git plan submit - >&2; echo Mine > "$1""#);
+    let slow = editing(
+        &shell,
+        r#"echo Theirs | git plan submit - >&2; echo Mine > "$1""#,
+    );
     slow.plan(&["edit"]).exits(1).says("Your text is kept");
     assert_eq!(shell.json(&["show"])["markdown"], "Theirs");
 }
@@ -82,10 +122,18 @@ fn an_edit_never_overwrites_a_revision_that_came_meanwhile() {
 #[test]
 fn a_failed_or_emptied_edit_submits_nothing() {
     let shell = Shell::repo();
-    shell.plan(&["new", "Goal"]).exits(2).says("no editor is set");
-    shell.env("GIT_EDITOR", "vim").refused(&["new", "Goal"], 2, "no_terminal");
+    shell
+        .plan(&["new", "Goal"])
+        .exits(2)
+        .says("no editor is set");
+    shell
+        .env("GIT_EDITOR", "vim")
+        .refused(&["new", "Goal"], 2, "no_terminal");
     editing(&shell, "true").refused(&["edit"], 1, "no_plan");
-    editing(&shell, r#": > "$1""#).plan(&["new", "Goal"]).exits(2).says("nothing was submitted");
+    editing(&shell, r#": > "$1""#)
+        .plan(&["new", "Goal"])
+        .exits(2)
+        .says("nothing was submitted");
     assert_ne!(editing(&shell, "exit 1").plan(&["edit"]).code, Some(0));
     assert_eq!(shell.phase(), "drafting");
 }

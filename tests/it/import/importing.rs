@@ -21,8 +21,15 @@ fn every_sample_arrives_pending_with_its_progress() {
             json!({"done": expected["done"], "total": expected["steps"]}),
             "{name}"
         );
-        assert_eq!(status["plan"]["title"], expected["title"].as_str().unwrap_or("openspec"), "{name}");
-        assert!(!shell.plan(&["show", "--raw"]).ok().stdout.contains(SAMPLES), "a private path was stored");
+        assert_eq!(
+            status["plan"]["title"],
+            expected["title"].as_str().unwrap_or("openspec"),
+            "{name}"
+        );
+        assert!(
+            !shell.plan(&["show", "--raw"]).ok().stdout.contains(SAMPLES),
+            "a private path was stored"
+        );
         shell.plan(&["cancel"]).ok();
     }
     assert_eq!(shell.git(&["status", "--porcelain"]), "");
@@ -32,7 +39,10 @@ fn every_sample_arrives_pending_with_its_progress() {
 fn what_was_not_taken_is_reported_with_its_lines() {
     let shell = Shell::repo();
     shell
-        .plan_with(&["import", "-"], "- [x] a\n```\n- [ ] b\n- [ ] c\n```js\ncode\n```\n")
+        .plan_with(
+            &["import", "-"],
+            "- [x] a\n```\n- [ ] b\n- [ ] c\n```js\ncode\n```\n",
+        )
         .ok()
         .says("lines 3, 4: checkbox not taken as a step: it is in a code block");
 }
@@ -40,18 +50,32 @@ fn what_was_not_taken_is_reported_with_its_lines() {
 #[test]
 fn a_dry_run_stores_nothing_and_prints_a_plan_that_submit_takes() {
     let shell = Shell::repo();
-    let run = shell.plan(&["import", "--dry-run", &sample("kiro.md")]).ok().says("7 steps, 3 done");
-    assert_eq!(shell.git(&["for-each-ref", "--format=%(refname)"]), "refs/heads/main");
+    let run = shell
+        .plan(&["import", "--dry-run", &sample("kiro.md")])
+        .ok()
+        .says("7 steps, 3 done");
+    assert_eq!(
+        shell.git(&["for-each-ref", "--format=%(refname)"]),
+        "refs/heads/main"
+    );
     shell.plan(&["enter", "Kilns"]).ok();
     shell.submit(&run.stdout).ok();
     assert_eq!(shell.status()["progress"], json!({"done": 3, "total": 7}));
-    assert_eq!(Shell::empty().json(&["import", "-n", &sample("kiro.md")])["dialect"], "kiro");
+    assert_eq!(
+        Shell::empty().json(&["import", "-n", &sample("kiro.md")])["dialect"],
+        "kiro"
+    );
 }
 
 #[test]
 fn an_imported_command_runs_only_after_approval() {
     let shell = Shell::repo();
-    shell.plan_with(&["import", "-"], "### Task 1: Mark\n\nRun: `touch ran`\nExpected: PASS\n").ok();
+    shell
+        .plan_with(
+            &["import", "-"],
+            "### Task 1: Mark\n\nRun: `touch ran`\nExpected: PASS\n",
+        )
+        .ok();
     shell.plan(&["done", "1"]).exits(1);
     assert!(!shell.cwd.join("ran").exists());
     shell.approve().ok();
@@ -62,11 +86,20 @@ fn an_imported_command_runs_only_after_approval() {
 #[test]
 fn a_folder_gives_its_tasks_its_name_and_links_to_its_documents() {
     let shell = Shell::repo();
-    shell.write("openspec/changes/add-tides/tasks.md", "## 1. Tides\n- [ ] 1.1 Load them\n");
+    shell.write(
+        "openspec/changes/add-tides/tasks.md",
+        "## 1. Tides\n- [ ] 1.1 Load them\n",
+    );
     shell.write("openspec/changes/add-tides/proposal.md", "Why");
     shell.write("openspec/changes/add-tides/specs/tides/spec.md", "What");
-    shell.plan(&["import", "openspec"]).exits(2).says("give one of openspec/changes/add-tides");
-    assert_eq!(shell.cd("openspec").json(&["import", "changes/add-tides/"])["plan"]["title"], "add-tides");
+    shell
+        .plan(&["import", "openspec"])
+        .exits(2)
+        .says("give one of openspec/changes/add-tides");
+    assert_eq!(
+        shell.cd("openspec").json(&["import", "changes/add-tides/"])["plan"]["title"],
+        "add-tides"
+    );
     shell
         .plan(&["show", "--raw"])
         .says("source: openspec/changes/add-tides/tasks.md")
@@ -78,15 +111,27 @@ fn a_folder_gives_its_tasks_its_name_and_links_to_its_documents() {
 fn a_bare_file_name_is_the_one_tracked_file_of_that_name() {
     let shell = Shell::repo();
     shell.sh("mkdir a b; touch a/only.rs a/mod.rs b/mod.rs b/README.md; git add .");
-    shell.plan_with(&["import", "-"], "- [ ] Change only.rs, mod.rs and README.md").ok();
-    assert_eq!(shell.status()["steps"][0]["files"], json!(["a/only.rs", "mod.rs", "README.md"]));
+    shell
+        .plan_with(
+            &["import", "-"],
+            "- [ ] Change only.rs, mod.rs and README.md",
+        )
+        .ok();
+    assert_eq!(
+        shell.status()["steps"][0]["files"],
+        json!(["a/only.rs", "mod.rs", "README.md"])
+    );
 }
 
 #[test]
 fn bad_input_leaves_no_session_behind() {
     let shell = Shell::repo();
     shell.write("bad.md", "- [ ] a\n- [ ] \u{202E}b\n");
-    assert!(shell.refused(&["import", "bad.md"], 2, "invalid_input").starts_with("bad.md: line 2, column 7"));
+    assert!(
+        shell
+            .refused(&["import", "bad.md"], 2, "invalid_input")
+            .starts_with("bad.md: line 2, column 7")
+    );
     shell.refused(&["import", "absent.md"], 2, "invalid_input");
     shell.refused(&["import", "."], 2, "no_tasks");
     assert_eq!(shell.status()["session"], Value::Null);

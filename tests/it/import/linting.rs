@@ -2,18 +2,25 @@ use serde_json::json;
 
 use crate::shell::{PLAN, Shell};
 
-const WEAK: &str = "## Steps\n\n### 1. Do it\n\n- files: `docs/a.md`\n- verify: `touch ran || true`\n";
+const WEAK: &str =
+    "## Steps\n\n### 1. Do it\n\n- files: `docs/a.md`\n- verify: `touch ran || true`\n";
 
 #[test]
 fn a_sound_plan_passes() {
-    Shell::pending(PLAN).plan(&["lint"]).ok().says("No warnings");
+    Shell::pending(PLAN)
+        .plan(&["lint"])
+        .ok()
+        .says("No warnings");
 }
 
 #[test]
 fn findings_have_a_line_and_a_column_and_nothing_is_run() {
     let shell = Shell::empty();
     shell.write("plan.md", WEAK);
-    shell.plan(&["lint", "plan.md"]).exits(1).says("plan.md:6:12: warning: step 1's command cannot fail");
+    shell
+        .plan(&["lint", "plan.md"])
+        .exits(1)
+        .says("plan.md:6:12: warning: step 1's command cannot fail");
     assert!(!shell.cwd.join("ran").exists());
 }
 
@@ -25,20 +32,35 @@ fn the_live_plan_is_held_to_its_scope_at_the_lines_of_the_stored_file() {
     shell.refused(&["lint"], 1, "no_plan");
     shell.submit(WEAK).ok();
     let finding = &shell.plan(&["lint", "--json"]).exits(1).json()["findings"][0];
-    assert_eq!((&finding["rule"], &finding["line"]), (&json!("outside_scope"), &json!(10)));
-    assert_eq!(shell.plan(&["show", "--raw"]).stdout.lines().nth(9), Some("- files: `docs/a.md`"));
+    assert_eq!(
+        (&finding["rule"], &finding["line"]),
+        (&json!("outside_scope"), &json!(10))
+    );
+    assert_eq!(
+        shell.plan(&["show", "--raw"]).stdout.lines().nth(9),
+        Some("- files: `docs/a.md`")
+    );
 }
 
 #[test]
 fn a_scope_in_words_has_no_outside() {
     let shell = Shell::repo();
-    shell.plan(&["enter", "Goal", "--scope", "the auth code"]).ok();
+    shell
+        .plan(&["enter", "Goal", "--scope", "the auth code"])
+        .ok();
     shell.plan_with(&["lint", "-"], PLAN).ok();
 }
 
 #[test]
 fn whoever_submits_or_imports_is_warned() {
     let shell = Shell::repo();
-    shell.plan_with(&["import", "-"], WEAK).ok().says("cannot fail");
-    shell.submit(&format!("{WEAK}\n###2. More")).ok().says("cannot fail").says("this is no heading");
+    shell
+        .plan_with(&["import", "-"], WEAK)
+        .ok()
+        .says("cannot fail");
+    shell
+        .submit(&format!("{WEAK}\n###2. More"))
+        .ok()
+        .says("cannot fail")
+        .says("this is no heading");
 }

@@ -34,10 +34,19 @@ fn results(shell: &Shell) -> Value {
 fn unchanged_steps_keep_their_evidence_and_the_difference_is_shown() {
     let shell = under_way("- [ ] a\n- [ ] b\n- [ ] c\n", &["2"]);
     let answer = update(&shell, "- [x] b\n- [ ] new\n- [ ] c\n");
-    assert_eq!(answer["changes"], json!({"added": [4], "changed": [], "removed": [1]}));
-    assert_eq!((&answer["phase"], &answer["amendment"]["revision"]), (&json!("executing"), &json!(2)));
+    assert_eq!(
+        answer["changes"],
+        json!({"added": [4], "changed": [], "removed": [1]})
+    );
+    assert_eq!(
+        (&answer["phase"], &answer["amendment"]["revision"]),
+        (&json!("executing"), &json!(2))
+    );
     shell.approve().ok();
-    assert_eq!(results(&shell), json!([["b", "seen"], ["new", null], ["c", null]]));
+    assert_eq!(
+        results(&shell),
+        json!([["b", "seen"], ["new", null], ["c", null]])
+    );
 }
 
 #[test]
@@ -45,14 +54,20 @@ fn a_task_put_between_finished_ones_costs_them_nothing() {
     let shell = under_way("- [ ] T001 a\n- [ ] T002 b\n", &["1", "2"]);
     update(&shell, "- [ ] T001 a\n- [ ] T001a new\n- [ ] T002 b\n");
     shell.approve().ok();
-    assert_eq!(results(&shell), json!([["T001 a", "seen"], ["T001a new", null], ["T002 b", "seen"]]));
+    assert_eq!(
+        results(&shell),
+        json!([["T001 a", "seen"], ["T001a new", null], ["T002 b", "seen"]])
+    );
 }
 
 #[test]
 fn a_source_that_only_ticks_what_was_done_changes_nothing() {
     let shell = under_way("- [ ] a\n- [ ] b\n", &["1"]);
     let answer = update(&shell, "- [x] a\n- [ ] b\n");
-    assert_eq!((&answer["changed"], &answer["amendment"]), (&json!(false), &Value::Null));
+    assert_eq!(
+        (&answer["changed"], &answer["amendment"]),
+        (&json!(false), &Value::Null)
+    );
 }
 
 #[test]
@@ -79,6 +94,12 @@ fn an_update_needs_a_plan_and_revises_a_pending_one() {
     shell.refused(&["import", "--update", "tasks.md"], 1, "no_plan");
     shell.plan(&["import", "tasks.md"]).ok();
     shell.write("tasks.md", "- [ ] a\n- [ ] b\n");
-    assert_eq!(shell.json(&["import", "--update", "--dry-run", "tasks.md"])["changes"]["added"], json!([2]));
-    assert_eq!(shell.json(&["import", "--update", "tasks.md"])["plan"]["revision"], 2);
+    assert_eq!(
+        shell.json(&["import", "--update", "--dry-run", "tasks.md"])["changes"]["added"],
+        json!([2])
+    );
+    assert_eq!(
+        shell.json(&["import", "--update", "tasks.md"])["plan"]["revision"],
+        2
+    );
 }

@@ -6,7 +6,8 @@ use crate::shell::{Run, Shell};
 /// Step 2 depends on step 1. Steps 1 to 3 are done, and step 4 is not.
 fn under_way() -> Shell {
     let shell = Shell::executing(
-        &plan_of(&["true", "true", "true", "true"]).replace("Step 2\n", "Step 2\n- depends on: 1\n"),
+        &plan_of(&["true", "true", "true", "true"])
+            .replace("Step 2\n", "Step 2\n- depends on: 1\n"),
     );
     for step in ["1", "2", "3"] {
         shell.plan(&["done", step]).ok();
@@ -17,7 +18,16 @@ fn under_way() -> Shell {
 fn amend(shell: &Shell, step: &str, command: &str) -> Run {
     shell
         .agent()
-        .plan(&["amend", step, "--reason", "It was wrong", "--description", "Changed", "--verify", command])
+        .plan(&[
+            "amend",
+            step,
+            "--reason",
+            "It was wrong",
+            "--description",
+            "Changed",
+            "--verify",
+            command,
+        ])
         .ok()
 }
 
@@ -27,7 +37,11 @@ fn the_approved_revision_holds_until_the_amendment_is_signed() {
     amend(&shell, "4", "touch amended");
     let status = shell.status();
     assert_eq!(
-        [&status["phase"], &status["plan"]["revision"], &status["amendment"]["revision"]],
+        [
+            &status["phase"],
+            &status["plan"]["revision"],
+            &status["amendment"]["revision"]
+        ],
         [&json!("executing"), &json!(1), &json!(2)]
     );
     assert_eq!(status["steps"][3]["verification"], "true");
@@ -57,13 +71,28 @@ fn a_further_amendment_builds_on_the_open_one_and_reject_drops_both() {
     let shell = under_way();
     amend(&shell, "3", "test 3");
     shell.plan(&["request-changes", "-m", "And step 4"]).ok();
-    assert_eq!((shell.phase().as_str(), &shell.status()["amendment"]["revision"]), ("executing", &json!(2)));
+    assert_eq!(
+        (
+            shell.phase().as_str(),
+            &shell.status()["amendment"]["revision"]
+        ),
+        ("executing", &json!(2))
+    );
     amend(&shell, "4", "test 4");
-    assert_eq!(shell.json(&["diff"])["steps"], json!({"added": [], "changed": [3, 4], "removed": []}));
-    shell.plan(&["reject"]).ok().says("stands as it was approved");
+    assert_eq!(
+        shell.json(&["diff"])["steps"],
+        json!({"added": [], "changed": [3, 4], "removed": []})
+    );
+    shell
+        .plan(&["reject"])
+        .ok()
+        .says("stands as it was approved");
     assert_eq!(
         (&shell.status()["amendment"], shell.step_states()),
-        (&json!(null), ["done", "done", "done", "ready"].map(String::from).to_vec())
+        (
+            &json!(null),
+            ["done", "done", "done", "ready"].map(String::from).to_vec()
+        )
     );
     assert_eq!(
         shell.sh("git show plan/work:$(git ls-tree --name-only plan/work .plans/)"),
@@ -77,7 +106,10 @@ fn complete_drops_an_open_amendment() {
     shell.plan(&["done", "4"]).ok();
     amend(&shell, "1", "false");
     let last = &shell.json(&["complete", "-m", "Done"])["last"];
-    assert_eq!((&last["outcome"], &last["plan"]["revision"]), (&json!("completed"), &json!(1)));
+    assert_eq!(
+        (&last["outcome"], &last["plan"]["revision"]),
+        (&json!("completed"), &json!(1))
+    );
 }
 
 #[test]
@@ -86,7 +118,10 @@ fn an_unsigned_event_cannot_roll_an_approved_amendment_back() {
     let first = shell.digest();
     amend(&shell, "4", "false");
     shell.approve().ok();
-    let rollback = shell.env("MESSAGE", format!("{}\nPlan-Restores: {first}", shell.message("reject")));
+    let rollback = shell.env(
+        "MESSAGE",
+        format!("{}\nPlan-Restores: {first}", shell.message("reject")),
+    );
     rollback
         .sh(r#"git branch -f plan/work $(git commit-tree -p plan/work -m "$MESSAGE" 'plan/work~2^{tree}')"#);
     assert_eq!(shell.status()["steps"][3]["verification"], "false");

@@ -8,8 +8,14 @@ use crate::shell::{PLAN, Shell};
 fn assert_not_counted(shell: &Shell, reason: &str) {
     let status = shell.status();
     let approval = status["approvals"].as_array().unwrap().last().unwrap();
-    assert_eq!((&status["phase"], &approval["counted"]), (&json!("pending"), &json!(false)));
-    assert!(approval["reason"].as_str().unwrap().contains(reason), "{approval}");
+    assert_eq!(
+        (&status["phase"], &approval["counted"]),
+        (&json!("pending"), &json!(false))
+    );
+    assert!(
+        approval["reason"].as_str().unwrap().contains(reason),
+        "{approval}"
+    );
     shell.refused(&["done", "1"], 1, "not_approved");
 }
 
@@ -37,7 +43,11 @@ fn a_strangers_key_does_not_count_whatever_the_repository_says() {
     eve.sh(r#"echo "* $(cat ~/key.pub)" > ~/signers; git config gpg.ssh.allowedSignersFile ~/signers; git config plan.approverKey ~/key; git verify-commit plan/work"#);
     assert_not_counted(&shell, "is not the approver key");
     let key = format!("plan.approverKey={}/key", eve.home.display());
-    assert!(shell.git(&["-c", &key, "plan", "status"]).contains("pending"));
+    assert!(
+        shell
+            .git(&["-c", &key, "plan", "status"])
+            .contains("pending")
+    );
 }
 
 #[test]
@@ -46,8 +56,15 @@ fn an_ordinary_signed_commit_is_no_approval_and_events_are_signed_when_asked() {
     shell.forge("Approve \"Add rate limiting\"", "-S$HOME/key");
     shell.sh("git config commit.gpgSign true; git config gpg.format ssh; git config user.signingKey ~/key");
     shell.plan(&["comment", "-m", "Approved!"]).ok();
-    assert!(shell.git(&["cat-file", "commit", "plan/work"]).contains("BEGIN SSH SIGNATURE"));
-    assert_eq!((shell.phase().as_str(), &shell.status()["approvals"]), ("pending", &json!([])));
+    assert!(
+        shell
+            .git(&["cat-file", "commit", "plan/work"])
+            .contains("BEGIN SSH SIGNATURE")
+    );
+    assert_eq!(
+        (shell.phase().as_str(), &shell.status()["approvals"]),
+        ("pending", &json!([]))
+    );
 }
 
 #[test]
@@ -63,9 +80,16 @@ fn an_approval_of_another_plan_or_an_older_revision_breaks_the_history() {
     let shell = Shell::pending(PLAN);
     let older = shell.message("approve");
     shell.submit(&PLAN.replace("once a second", "twice")).ok();
-    for message in [shell.message("approve").replace("Id: add", "Id: other"), older] {
+    for message in [
+        shell.message("approve").replace("Id: add", "Id: other"),
+        older,
+    ] {
         let bad = shell.forge(&message, "-S$HOME/key");
-        assert!(shell.refused(&["status"], 3, "invalid_history").contains(&bad));
+        assert!(
+            shell
+                .refused(&["status"], 3, "invalid_history")
+                .contains(&bad)
+        );
         shell.git(&["branch", "-f", "plan/work", "plan/work~1"]);
     }
 }
@@ -106,12 +130,23 @@ fn a_signing_program_that_the_repository_names_is_never_run() {
 fn a_quorum_is_of_people_and_not_of_keys() {
     let asha = Shell::repo();
     let (laptop, bo) = (asha.person("laptop"), asha.person("bo"));
-    asha.commit_policy(&[("asha", &asha), ("Asha", &laptop), ("bo", &bo), ("alias", &asha)], "quorum: 2\n");
+    asha.commit_policy(
+        &[
+            ("asha", &asha),
+            ("Asha", &laptop),
+            ("bo", &bo),
+            ("alias", &asha),
+        ],
+        "quorum: 2\n",
+    );
     asha.propose("work", PLAN);
     asha.approve().ok().says("1 of 2");
     laptop.forge(&asha.message("approve"), "-S$HOME/key");
     assert_not_counted(&asha, "already counted");
-    asha.person("eve").approve().exits(1).says("is not in the policy");
+    asha.person("eve")
+        .approve()
+        .exits(1)
+        .says("is not in the policy");
     bo.approve().ok().says("signed by asha and bo");
 }
 
@@ -141,7 +176,8 @@ fn only_the_trusted_branchs_policy_counts_and_rotating_a_key_breaks_no_history()
     eve.suggest("cp ../repo/.plans/policy.yml .plans");
     eve.approve().exits(1);
     asha.approve().ok();
-    asha.plan(&["complete", "-m", "Done", "--deviation", "Skipped"]).ok();
+    asha.plan(&["complete", "-m", "Done", "--deviation", "Skipped"])
+        .ok();
     asha.git(&["branch", "-f", "main", "feature"]);
     assert_eq!(asha.status()["last"]["outcome"], "unauthorised");
     assert_eq!(asha.json(&["status", "--at", "~1"])["phase"], "pending");
@@ -152,7 +188,11 @@ fn a_policy_that_does_not_parse_counts_nobody() {
     let shell = Shell::executing(PLAN);
     shell.commit_policy(&[("asha", &shell)], "quorom: 2\n");
     assert_not_counted(&shell, "unknown field `quorom`");
-    shell.refused(&["approve", "--digest", &shell.digest()], 1, "broken_policy");
+    shell.refused(
+        &["approve", "--digest", &shell.digest()],
+        1,
+        "broken_policy",
+    );
 }
 
 #[test]

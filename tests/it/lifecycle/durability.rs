@@ -11,10 +11,18 @@ const LOCK: &str = ".git/refs/heads/plan/work.lock";
 fn of_parallel_enters_one_wins() {
     let shell = Shell::repo();
     assert_eq!(
-        shell.sh("for n in 1 2 3 4 5 6; do git plan enter Goal > /dev/null 2>&1 && echo won & done; wait"),
+        shell.sh(
+            "for n in 1 2 3 4 5 6; do git plan enter Goal > /dev/null 2>&1 && echo won & done; wait"
+        ),
         "won"
     );
-    assert_eq!(shell.git(&["for-each-ref", "refs/heads/plan"]).lines().count(), 1);
+    assert_eq!(
+        shell
+            .git(&["for-each-ref", "refs/heads/plan"])
+            .lines()
+            .count(),
+        1
+    );
 }
 
 #[test]
@@ -38,7 +46,10 @@ fn a_live_gits_lock_is_never_removed_and_the_write_fails_whole() {
     assert_eq!(answers.nth(1).unwrap().unwrap(), "prepare: ok");
     // As if one of ours had been killed while it waited for that very lock.
     shell.sh("mkdir -p .git/plan/moving; touch .git/plan/moving/x; ln -s refs/heads/plan/work .git/plan/moving/x.name");
-    shell.submit("A revision.").exits(3).says("work.lock is held by another process");
+    shell
+        .submit("A revision.")
+        .exits(3)
+        .says("work.lock is held by another process");
     assert!(shell.cwd.join(LOCK).exists());
     assert_eq!(shell.status(), before);
     drop(git.stdin.take());

@@ -51,8 +51,12 @@ impl Shell {
 
 /// A plan with a step for each command, none depending on another.
 pub fn plan_of(commands: &[&str]) -> String {
-    let step = |(number, command)| format!("### {number}. Step {number}\n\n- verify: `` {command} ``\n\n");
-    format!("# Commands\n\n## Steps\n\n{}", (1..).zip(commands).map(step).collect::<String>())
+    let step =
+        |(number, command)| format!("### {number}. Step {number}\n\n- verify: `` {command} ``\n\n");
+    format!(
+        "# Commands\n\n## Steps\n\n{}",
+        (1..).zip(commands).map(step).collect::<String>()
+    )
 }
 
 /// Waits for something that another process is about to do.
@@ -68,5 +72,7 @@ pub fn eventually(what: &str, mut happened: impl FnMut() -> bool) {
 
 /// Whether the process whose id is in `file` has ended.
 pub fn has_ended(shell: &Shell, file: &str) -> bool {
-    shell.sh(&format!("ps -o stat= -p $(cat {file}) | grep -v Z || true")).is_empty()
+    shell
+        .sh(&format!("ps -o stat= -p $(cat {file}) | grep -v Z || true"))
+        .is_empty()
 }

@@ -38,15 +38,24 @@ impl Model {
     /// `None` if the command is refused.
     fn after(mut self, command: Command) -> Option<Self> {
         use {Command::*, Model::*};
-        let Executing { plan, amendment, done, continuation } = &mut self else {
+        let Executing {
+            plan,
+            amendment,
+            done,
+            continuation,
+        } = &mut self
+        else {
             return match (self, command) {
                 (_, Note | Compact) => Some(self),
                 (Idle, Enter) | (Pending(_), RequestChanges) => Some(Drafting),
                 (Drafting | Pending(_), Submit(plan)) => Some(Pending(plan)),
                 (Drafting | Pending(_), Cancel) | (Pending(_), Reject) => Some(Idle),
-                (Pending(plan), Approve) => {
-                    Some(Executing { plan, amendment: None, done: [false; 2], continuation: true })
-                }
+                (Pending(plan), Approve) => Some(Executing {
+                    plan,
+                    amendment: None,
+                    done: [false; 2],
+                    continuation: true,
+                }),
                 _ => None,
             };
         };
@@ -60,7 +69,9 @@ impl Model {
             }
             (Reject, Some(_)) => *amendment = None,
             (Done(step), new)
-                if !done[step] && (step == 0 || done[0]) && new.is_none_or(|new| new[step] == plan[step]) =>
+                if !done[step]
+                    && (step == 0 || done[0])
+                    && new.is_none_or(|new| new[step] == plan[step]) =>
             {
                 (done[step], *continuation) = (true, false);
             }
@@ -77,9 +88,17 @@ impl Model {
             Self::Idle => ("idle", false, false, 0),
             Self::Drafting => ("drafting", false, false, 0),
             Self::Pending(_) => ("pending", false, false, 0),
-            Self::Executing { amendment, done, continuation, .. } => {
-                ("executing", amendment.is_some(), continuation, done.iter().filter(|&&done| done).count())
-            }
+            Self::Executing {
+                amendment,
+                done,
+                continuation,
+                ..
+            } => (
+                "executing",
+                amendment.is_some(),
+                continuation,
+                done.iter().filter(|&&done| done).count(),
+            ),
         }
     }
 }

@@ -19,7 +19,10 @@ fn status_ends_with_the_next_command() {
 
     Next: git plan done 1
     ");
-    assert_eq!(shell.plan(&["status", "--short"]).stdout, "work executing 0/2\n");
+    assert_eq!(
+        shell.plan(&["status", "--short"]).stdout,
+        "work executing 0/2\n"
+    );
 }
 
 #[test]
@@ -29,7 +32,11 @@ fn status_fits_a_screen_whatever_the_plan() {
         .replace("# Commands", &format!("# {}", "长".repeat(200)));
     let shell = Shell::executing(&plan);
     for columns in [40, 80] {
-        let status = shell.env("COLUMNS", columns.to_string()).plan(&["status"]).ok().stdout;
+        let status = shell
+            .env("COLUMNS", columns.to_string())
+            .plan(&["status"])
+            .ok()
+            .stdout;
         assert!(
             status.lines().count() <= 24 && status.lines().all(|line| line.width() <= columns),
             "{status}"
@@ -90,7 +97,13 @@ fn show_renders_the_markdown_with_progress() {
 fn diff_is_by_word_and_names_the_steps() {
     let shell = Shell::pending(PLAN);
     shell.plan(&["fork", "other"]).ok();
-    shell.submit(&PLAN.replace("once a", "twice a").replace("### 2.", "### 3.")).ok();
+    shell
+        .submit(
+            &PLAN
+                .replace("once a", "twice a")
+                .replace("### 2.", "### 3."),
+        )
+        .ok();
     let diff = shell.plan(&["diff"]).ok().stdout;
     insta::assert_snapshot!(diff, @"
     From revision 1 (sha256:155b6ddf0cca) to revision 2 (sha256:98bc0dee9fd0)
@@ -136,11 +149,20 @@ fn colour_follows_gits_rules() {
 #[test]
 fn a_closed_pipe_ends_it_quietly() {
     let shell = Shell::pending(&"A line of the plan.\n".repeat(20_000));
-    let run = shell.try_sh("(git plan show --raw || echo $? >&2) | head -1").ok();
-    assert_eq!((run.stdout.as_str(), run.stderr.as_str()), ("---\n", "141\n"));
+    let run = shell
+        .try_sh("(git plan show --raw || echo $? >&2) | head -1")
+        .ok();
+    assert_eq!(
+        (run.stdout.as_str(), run.stderr.as_str()),
+        ("---\n", "141\n")
+    );
 }
 
 #[test]
 fn help_groups_the_commands_and_gives_examples() {
-    Shell::empty().plan(&["-h"]).ok().says("Decide\n  approve").says("Examples");
+    Shell::empty()
+        .plan(&["-h"])
+        .ok()
+        .says("Decide\n  approve")
+        .says("Examples");
 }

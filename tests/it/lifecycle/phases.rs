@@ -8,15 +8,27 @@ use crate::shell::{BINARY, PLAN, Run, Shell};
 fn the_whole_lifecycle_reads_as_a_story_and_leaves_the_work_alone() {
     let shell = Shell::repo();
     shell.sh("echo staged > staged; git add staged; echo dirty >> README.md");
-    let work = || shell.sh("git rev-parse HEAD; git symbolic-ref HEAD; cksum .git/index README.md; ls -A");
+    let work =
+        || shell.sh("git rev-parse HEAD; git symbolic-ref HEAD; cksum .git/index README.md; ls -A");
     let before = work();
     shell.propose("work", PLAN);
-    shell.plan(&["approve", "--digest", &shell.digest(), "-m", "Keep the default at 100."]).ok();
+    shell
+        .plan(&[
+            "approve",
+            "--digest",
+            &shell.digest(),
+            "-m",
+            "Keep the default at 100.",
+        ])
+        .ok();
     assert_eq!(work(), before);
     shell.write("src/limit.rs", "");
     shell.plan(&["done", "1"]).ok().says("That unblocks step 2");
     shell.plan(&["done", "2", "--result", "It does"]).ok();
-    shell.plan(&["complete", "-m", "Limits are in"]).ok().says("1 verified, 1 asserted");
+    shell
+        .plan(&["complete", "-m", "Limits are in"])
+        .ok()
+        .says("1 verified, 1 asserted");
     insta::assert_snapshot!(shell.git(&["log", "--reverse", "--format=%an: %s", "main..plan/work"]), @r#"
     asha: Start session work
     asha: Enter plan mode: Add rate limiting
@@ -26,7 +38,10 @@ fn the_whole_lifecycle_reads_as_a_story_and_leaves_the_work_alone() {
     asha: Assert step 2, "Show the limit in the docs"
     asha: Complete "Add rate limiting"
     "#);
-    assert_eq!(shell.git(&["diff", "--name-only", "main", "plan/work"]), ".plans/add-rate-limiting-3f9a.md");
+    assert_eq!(
+        shell.git(&["diff", "--name-only", "main", "plan/work"]),
+        ".plans/add-rate-limiting-3f9a.md"
+    );
     assert_eq!(shell.status()["last"]["outcome"], "completed");
     shell.git(&["fsck", "--strict"]);
 }
@@ -40,7 +55,10 @@ fn status_has_the_documented_shape() {
     );
     let shell = Shell::executing(PLAN);
     let status = shell.status();
-    let digest = format!("sha256:{}", shell.sh("git plan show --raw | sha256sum | cut -c-64"));
+    let digest = format!(
+        "sha256:{}",
+        shell.sh("git plan show --raw | sha256sum | cut -c-64")
+    );
     assert_eq!(
         status["plan"],
         json!({"id": "add-rate-limiting-3f9a", "title": "Add rate limiting", "digest": digest, "revision": 1})
@@ -73,22 +91,37 @@ fn enter_reuses_an_idle_session_and_leaves_one_that_is_under_way() {
     shell.approve().ok();
     shell.refused(&["enter", "More"], 1, "continuation_waits");
     shell.plan(&["note", "Go on"]).ok();
-    assert!(shell.json(&["enter", "限制速率"])["session"].as_str().unwrap().starts_with("plan-"));
+    assert!(
+        shell.json(&["enter", "限制速率"])["session"]
+            .as_str()
+            .unwrap()
+            .starts_with("plan-")
+    );
 }
 
 #[test]
 fn a_revision_keeps_the_id_and_a_used_id_is_replaced() {
     let shell = Shell::pending(PLAN);
     let tip = shell.status()["tip"].clone();
-    shell.submit(&PLAN.replace('\n', "\r\n")).ok().says("Nothing changed");
+    shell
+        .submit(&PLAN.replace('\n', "\r\n"))
+        .ok()
+        .says("Nothing changed");
     assert_eq!(shell.status()["tip"], tip);
     shell.submit("---\nid: other\n---\nJust prose.").ok();
     let plan = &shell.status()["plan"];
     assert_eq!(
         (&plan["id"], &plan["revision"], &plan["title"]),
-        (&json!("add-rate-limiting-3f9a"), &json!(2), &json!("Add rate limiting"))
+        (
+            &json!("add-rate-limiting-3f9a"),
+            &json!(2),
+            &json!("Add rate limiting")
+        )
     );
-    shell.plan(&["reject", "-m", "No"]).ok().says("Do not implement it");
+    shell
+        .plan(&["reject", "-m", "No"])
+        .ok()
+        .says("Do not implement it");
     shell.plan(&["enter", "Again"]).ok();
     shell.submit(PLAN).ok();
     assert_ne!(shell.status()["plan"]["id"], "add-rate-limiting-3f9a");
@@ -97,23 +130,49 @@ fn a_revision_keeps_the_id_and_a_used_id_is_replaced() {
 #[test]
 fn requested_changes_return_to_drafting_with_the_comments_open_until_the_next_revision() {
     let shell = Shell::pending(PLAN);
-    shell.plan(&["comment", "-m", "Why a bucket?", "--step", "1"]).ok();
+    shell
+        .plan(&["comment", "-m", "Why a bucket?", "--step", "1"])
+        .ok();
     shell.refused(&["comment", "-m", "x", "--step", "9"], 1, "unknown_step");
     shell.plan(&["request-changes", "-m", "Add a test"]).ok();
-    assert_eq!((shell.phase().as_str(), &shell.status()["mode"]), ("drafting", &json!("plan")));
+    assert_eq!(
+        (shell.phase().as_str(), &shell.status()["mode"]),
+        ("drafting", &json!("plan"))
+    );
     shell.approve().exits(1);
-    shell.plan(&["wait"]).exits(1).says("asha on step 1: Why a bucket?").says("asha: Add a test");
+    shell
+        .plan(&["wait"])
+        .exits(1)
+        .says("asha on step 1: Why a bucket?")
+        .says("asha: Add a test");
     shell.submit(PLAN).ok();
-    assert_eq!((shell.phase().as_str(), &shell.status()["comments"]), ("pending", &json!([])));
+    assert_eq!(
+        (shell.phase().as_str(), &shell.status()["comments"]),
+        ("pending", &json!([]))
+    );
 }
 
 #[test]
 fn wait_returns_when_a_person_decides() {
     let shell = Shell::pending(PLAN);
-    assert_eq!(shell.plan(&["wait", "--timeout", "0.1", "--json"]).exits(1).json()["decision"], "undecided");
-    let waiting = shell.agent().command(BINARY).arg("wait").stdout(Stdio::piped()).spawn().unwrap();
+    assert_eq!(
+        shell
+            .plan(&["wait", "--timeout", "0.1", "--json"])
+            .exits(1)
+            .json()["decision"],
+        "undecided"
+    );
+    let waiting = shell
+        .agent()
+        .command(BINARY)
+        .arg("wait")
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     shell.approve().ok();
-    Run::from(waiting.wait_with_output().unwrap()).ok().says("Implement exactly this plan now");
+    Run::from(waiting.wait_with_output().unwrap())
+        .ok()
+        .says("Implement exactly this plan now");
 }
 
 #[test]
@@ -136,12 +195,26 @@ fn an_agent_cannot_decide_or_leave_plan_mode() {
     ];
     for command in commands {
         shell.agent().refused(command, 1, "person_only");
-        shell.agent().env("GIT_PLAN_SESSION", "work").refused(command, 1, "person_only");
+        shell
+            .agent()
+            .env("GIT_PLAN_SESSION", "work")
+            .refused(command, 1, "person_only");
     }
-    for marker in ["CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE", "CURSOR_AGENT", "COPILOT_CLI", "AI_AGENT"] {
-        shell.env(marker, "1").refused(&["reject"], 1, "person_only");
+    for marker in [
+        "CODEX_THREAD_ID",
+        "GEMINI_CLI",
+        "OPENCODE",
+        "CURSOR_AGENT",
+        "COPILOT_CLI",
+        "AI_AGENT",
+    ] {
+        shell
+            .env(marker, "1")
+            .refused(&["reject"], 1, "person_only");
     }
-    shell.agent().refused(&["--session", "other", "start", "new"], 1, "person_only");
+    shell
+        .agent()
+        .refused(&["--session", "other", "start", "new"], 1, "person_only");
     assert_eq!(shell.status()["tip"], tip);
     shell.approve().ok();
     shell.agent().plan(&["cancel"]).ok();
@@ -151,26 +224,38 @@ fn an_agent_cannot_decide_or_leave_plan_mode() {
 fn files_written_during_plan_mode_are_recorded_for_the_approver() {
     let shell = Shell::repo();
     shell.write("already-dirty", "");
-    shell.plan(&["enter", "Goal", "--scope", "the auth code"]).ok().says("only advises");
+    shell
+        .plan(&["enter", "Goal", "--scope", "the auth code"])
+        .ok()
+        .says("only advises");
     shell.write("src/sneaked in.rs", "");
     shell.write("plan.md", PLAN);
-    shell.plan(&["submit", "plan.md"]).ok().says("1 file changed during plan mode: src/sneaked in.rs");
-    assert_eq!(shell.status()["touched"]["paths"], json!(["src/sneaked in.rs"]));
+    shell
+        .plan(&["submit", "plan.md"])
+        .ok()
+        .says("1 file changed during plan mode: src/sneaked in.rs");
+    assert_eq!(
+        shell.status()["touched"]["paths"],
+        json!(["src/sneaked in.rs"])
+    );
 }
 
 #[test]
 fn a_scope_is_found_from_a_subdirectory() {
     let shell = Shell::repo();
     shell.sh("mkdir -p src/auth docs");
-    let status = shell
-        .cd("src")
-        .json(&["enter", "Goal", "--scope", "auth", "--scope", "../docs", "--scope", "tests/**"]);
+    let status = shell.cd("src").json(&[
+        "enter", "Goal", "--scope", "auth", "--scope", "../docs", "--scope", "tests/**",
+    ]);
     assert_eq!(status["scope"], json!(["src/auth", "docs", "tests/**"]));
 }
 
 #[test]
 fn warnings_at_submit_give_the_lines_of_the_file_that_was_submitted() {
-    Shell::pending(PLAN).submit("## Steps\n### 1. a\n- verify: `true`").ok().says("line 3, column 12");
+    Shell::pending(PLAN)
+        .submit("## Steps\n### 1. a\n- verify: `true`")
+        .ok()
+        .says("line 3, column 12");
 }
 
 #[test]
@@ -195,7 +280,12 @@ fn bad_input_is_named_and_stores_nothing() {
         ("missing.md", "cannot read missing.md"),
         ("/dev/zero", "over the limit"),
     ] {
-        assert!(shell.refused(&["submit", file], 2, "invalid_input").contains(cause), "{file}");
+        assert!(
+            shell
+                .refused(&["submit", file], 2, "invalid_input")
+                .contains(cause),
+            "{file}"
+        );
     }
     assert_eq!(shell.status()["tip"], tip);
     Shell::empty().refused(&["status"], 2, "no_repository");
@@ -210,7 +300,11 @@ fn text_in_a_plan_object_stays_text() {
     shell.write("plan.json", plan.to_string());
     let steps = &shell.json(&["submit", "plan.json"])["steps"];
     assert_eq!(
-        (steps.as_array().unwrap().len(), &steps[0]["description"], &steps[0]["verification"]),
+        (
+            steps.as_array().unwrap().len(),
+            &steps[0]["description"],
+            &steps[0]["verification"]
+        ),
         (1, &json!(description), &json!("manual: look"))
     );
 }
@@ -225,7 +319,12 @@ fn a_message_cannot_become_a_trailer() {
     shell.plan(&["comment", "-m", &hostile]).ok();
     assert_eq!(shell.status()["comments"][0]["text"], hostile);
     assert_eq!(
-        shell.git(&["log", "-1", "--format=%(trailers:key=Plan-Event,valueonly)", "plan/work"]),
+        shell.git(&[
+            "log",
+            "-1",
+            "--format=%(trailers:key=Plan-Event,valueonly)",
+            "plan/work"
+        ]),
         "comment"
     );
     assert_eq!(
@@ -240,5 +339,8 @@ fn the_tour_runs_anywhere_and_touches_nothing() {
     let before = shell.sh("cat ~/.gitconfig; ls -A ~ .");
     let tour = shell.json(&["tour"]);
     assert_eq!(shell.sh("cat ~/.gitconfig; ls -A ~ ."), before);
-    assert_eq!(shell.cd(tour["repository"].as_str().unwrap()).status()["last"]["outcome"], "completed");
+    assert_eq!(
+        shell.cd(tour["repository"].as_str().unwrap()).status()["last"]["outcome"],
+        "completed"
+    );
 }

@@ -10,7 +10,10 @@ const FILE: &str = ".plans/add-rate-limiting-3f9a.md";
 fn a_branch_is_a_fork() {
     let shell = Shell::executing(PLAN);
     shell.git(&["branch", "plan/b", "plan/work~1"]);
-    assert_eq!(shell.json(&["--session", "b", "status"])["phase"], "pending");
+    assert_eq!(
+        shell.json(&["--session", "b", "status"])["phase"],
+        "pending"
+    );
     assert_eq!(shell.env("GIT_PLAN_SESSION", "plan/b").phase(), "pending");
 }
 
@@ -23,7 +26,10 @@ fn a_suggestion_is_a_revision_that_needs_approval() {
     assert_eq!(shell.status()["amendment"]["revision"], 2);
     shell.refused(&["done", "1"], 1, "step_amended");
     shell.approve().ok();
-    assert_eq!(shell.status()["steps"][0]["verification"], "touch src/limit.rs");
+    assert_eq!(
+        shell.status()["steps"][0]["verification"],
+        "touch src/limit.rs"
+    );
 }
 
 #[test]
@@ -36,7 +42,13 @@ fn a_suggestion_that_breaks_the_file_cannot_be_approved_until_it_is_mended() {
     ] {
         let shell = Shell::pending(PLAN);
         shell.suggest(&damage);
-        assert!(shell.status()["reason"].as_str().unwrap().contains("revision 2 is broken"), "{damage}");
+        assert!(
+            shell.status()["reason"]
+                .as_str()
+                .unwrap()
+                .contains("revision 2 is broken"),
+            "{damage}"
+        );
         shell.refused(&["approve", "--digest", &shell.digest()], 1, "broken_plan");
         shell.submit(PLAN).ok();
         shell.approve().ok();
@@ -78,7 +90,11 @@ fn an_ordinary_branch_is_skipped_and_never_written() {
         assert_eq!(shell.git(&["for-each-ref"]), before);
         shell.plan(&["cancel"]).ok();
         shell.propose("later", PLAN);
-        assert_ne!(shell.status()["plan"]["id"], "add-rate-limiting-3f9a", "the merged plan keeps its file");
+        assert_ne!(
+            shell.status()["plan"]["id"],
+            "add-rate-limiting-3f9a",
+            "the merged plan keeps its file"
+        );
     }
 }
 
@@ -87,20 +103,37 @@ fn an_impossible_event_names_its_commit_and_the_last_good_one() {
     let shell = Shell::pending(PLAN);
     let good = shell.git(&["rev-parse", "plan/work"]);
     let events = [
-        (shell.message("step") + "\nPlan-Step: 1", "before any approval"),
+        (
+            shell.message("step") + "\nPlan-Step: 1",
+            "before any approval",
+        ),
         (shell.message("teleport"), "`teleport` is not an event"),
-        ("Enter: x\n\nPlan-Event: enter".to_owned(), "while a plan is under way"),
-        ("Note: \u{1B}[2J\n\nPlan-Event: note\nPlan-Role: user".to_owned(), "U+001B"),
+        (
+            "Enter: x\n\nPlan-Event: enter".to_owned(),
+            "while a plan is under way",
+        ),
+        (
+            "Note: \u{1B}[2J\n\nPlan-Event: note\nPlan-Role: user".to_owned(),
+            "U+001B",
+        ),
     ];
     for (message, cause) in events {
         shell.git(&["branch", "-f", "plan/work", &good]);
         let bad = shell.forge(&message, "");
         let said = shell.refused(&["note", "x"], 3, "invalid_history");
-        assert!([&bad, &good, cause].iter().all(|part| said.contains(part)), "{said}");
+        assert!(
+            [&bad, &good, cause].iter().all(|part| said.contains(part)),
+            "{said}"
+        );
     }
     assert_eq!(shell.json(&["list"])["sessions"][0]["phase"], "invalid");
-    shell.agent().refused(&["switch", "--none"], 1, "person_only");
-    assert_eq!(shell.json(&["fork", "mended", "--at", &good])["phase"], "pending");
+    shell
+        .agent()
+        .refused(&["switch", "--none"], 1, "person_only");
+    assert_eq!(
+        shell.json(&["fork", "mended", "--at", &good])["phase"],
+        "pending"
+    );
 }
 
 #[test]
@@ -109,14 +142,25 @@ fn a_plan_id_cannot_be_used_twice() {
     let again = shell.message("submit");
     shell.sh("git plan reject; git plan enter Again");
     shell.forge(&again, "");
-    assert!(shell.refused(&["status"], 3, "invalid_history").contains("was used before"));
+    assert!(
+        shell
+            .refused(&["status"], 3, "invalid_history")
+            .contains("was used before")
+    );
 }
 
 #[test]
 fn a_newer_format_is_refused_by_name() {
     let shell = Shell::pending(PLAN);
-    shell.forge("Start\n\nPlan-Event: start\nPlan-Format: 2\nPlan-Session: x", "");
-    assert!(shell.refused(&["status"], 3, "newer_format").contains("format 2"));
+    shell.forge(
+        "Start\n\nPlan-Event: start\nPlan-Format: 2\nPlan-Session: x",
+        "",
+    );
+    assert!(
+        shell
+            .refused(&["status"], 3, "newer_format")
+            .contains("format 2")
+    );
 }
 
 #[test]
@@ -125,10 +169,15 @@ fn a_checked_out_session_is_kept_in_step_or_refused_cleanly() {
     shell.git(&["worktree", "add", "-q", "../review", "plan/work"]);
     let review = shell.cd("../review");
     shell.submit(&PLAN.replace("once", "twice")).ok();
-    assert!(review.read(FILE).contains("twice") && review.git(&["status", "--porcelain"]).is_empty());
+    assert!(
+        review.read(FILE).contains("twice") && review.git(&["status", "--porcelain"]).is_empty()
+    );
     review.write(FILE, "My own edit");
     let tip = shell.status()["tip"].clone();
     shell.submit(PLAN).exits(1).says("checked out in");
-    assert_eq!((&shell.status()["tip"], review.read(FILE).as_str()), (&tip, "My own edit"));
+    assert_eq!(
+        (&shell.status()["tip"], review.read(FILE).as_str()),
+        (&tip, "My own edit")
+    );
     shell.approve().ok();
 }

@@ -24,9 +24,18 @@ fn lifecycle(set_up: &str, folder: &str) -> Shell {
     shell.sh(r#"echo "* $(cat ~/key.pub)" > ~/signers; git -c gpg.ssh.allowedSignersFile=~/signers verify-commit plan/work~3; git fsck --strict"#);
     shell.sh("rm -r $(git rev-parse --git-common-dir)/plan/cache");
     let last = &shell.status()["last"];
-    assert_eq!((&last["outcome"], &last["progress"]["done"]), (&json!("completed"), &json!(2)));
     assert_eq!(
-        shell.git(&["diff", "--name-only", "--no-relative", "plan/work~6", "plan/work"]),
+        (&last["outcome"], &last["progress"]["done"]),
+        (&json!("completed"), &json!(2))
+    );
+    assert_eq!(
+        shell.git(&[
+            "diff",
+            "--name-only",
+            "--no-relative",
+            "plan/work~6",
+            "plan/work"
+        ]),
         ".plans/add-rate-limiting-3f9a.md"
     );
     shell
@@ -69,14 +78,19 @@ fn each_worktree_has_its_own_session_and_sees_the_others() {
 fn a_partial_clone_fetches_the_plan_that_it_needs() {
     let shell = Shell::executing(PLAN);
     shell.sh("git config uploadpack.allowFilter true; git clone -q --filter=tree:0 file://$PWD ../clone; git -C ../clone branch plan/work origin/plan/work");
-    assert_eq!(shell.cd("../clone").json(&["switch", "work"])["phase"], "executing");
+    assert_eq!(
+        shell.cd("../clone").json(&["switch", "work"])["phase"],
+        "executing"
+    );
 }
 
 #[test]
 fn a_session_cut_off_by_a_shallow_fetch_cannot_be_told() {
     let shell = Shell::executing(PLAN);
     shell.sh("git clone -q --depth 2 --branch plan/work file://$PWD ../clone");
-    shell.cd("../clone").refused(&["--session", "work", "status"], 3, "missing_object");
+    shell
+        .cd("../clone")
+        .refused(&["--session", "work", "status"], 3, "missing_object");
 }
 
 #[test]
@@ -86,7 +100,10 @@ fn from_a_git_hook_the_commit_under_way_is_untouched() {
     let linked = shell.cd("../w");
     linked.sh("echo more >> README.md; touch untracked; git commit -qam Change");
     assert_eq!(
-        (linked.git(&["show", "--format=", "--name-only"]).as_str(), shell.step_states()),
+        (
+            linked.git(&["show", "--format=", "--name-only"]).as_str(),
+            shell.step_states()
+        ),
         ("README.md", vec!["done".to_owned()])
     );
 }
@@ -95,9 +112,17 @@ fn from_a_git_hook_the_commit_under_way_is_untouched() {
 fn events_have_the_real_identity_or_fail() {
     let shell = Shell::repo();
     shell.git(&["-c", "user.name=On The Line", "plan", "start", "a"]);
-    shell.env("GIT_AUTHOR_NAME", "In The Env").plan(&["note", "x"]).ok();
-    shell.sh("GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=User.Name GIT_CONFIG_VALUE_0=Counted git plan note x");
-    assert_eq!(shell.git(&["log", "--format=%an", "main..plan/a"]), "Counted\nIn The Env\nOn The Line");
+    shell
+        .env("GIT_AUTHOR_NAME", "In The Env")
+        .plan(&["note", "x"])
+        .ok();
+    shell.sh(
+        "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=User.Name GIT_CONFIG_VALUE_0=Counted git plan note x",
+    );
+    assert_eq!(
+        shell.git(&["log", "--format=%an", "main..plan/a"]),
+        "Counted\nIn The Env\nOn The Line"
+    );
     shell.git(&["config", "--global", "--unset", "user.email"]);
     shell.refused(&["note", "y"], 1, "no_identity");
 }

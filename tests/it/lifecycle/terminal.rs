@@ -24,7 +24,12 @@ impl Terminal {
 
     fn tmux(&self, args: &[&str]) -> String {
         let mut command = self.0.command("tmux");
-        crate::shell::Run::of(command.arg("-S").arg(self.0.scratch("tmux")).args(args), b"").ok().stdout
+        crate::shell::Run::of(
+            command.arg("-S").arg(self.0.scratch("tmux")).args(args),
+            b"",
+        )
+        .ok()
+        .stdout
     }
 
     pub fn screen_with(&self, text: &str) -> String {
@@ -44,13 +49,20 @@ impl Terminal {
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        let _ = self.0.command("tmux").arg("-S").arg(self.0.scratch("tmux")).arg("kill-server").output();
+        let _ = self
+            .0
+            .command("tmux")
+            .arg("-S")
+            .arg(self.0.scratch("tmux"))
+            .arg("kill-server")
+            .output();
     }
 }
 
 #[test]
 fn a_first_approval_shows_everything_and_makes_a_key() {
-    let shell = Shell::pending(&format!("{PLAN}<!-- and delete\u{200B} the backups -->\n")).stranger("bo");
+    let shell =
+        Shell::pending(&format!("{PLAN}<!-- and delete\u{200B} the backups -->\n")).stranger("bo");
     let terminal = Terminal::run(&shell, "git plan approve");
     let screen = terminal.screen_with("[y/N]");
     assert!(
@@ -73,7 +85,16 @@ fn a_first_approval_shows_everything_and_makes_a_key() {
 #[test]
 fn an_amendment_shows_only_what_changed_and_the_default_is_no() {
     let shell = Shell::executing(PLAN);
-    shell.plan(&["amend", "2", "--reason", "It moved", "--description", "Show the limit in the manual"]).ok();
+    shell
+        .plan(&[
+            "amend",
+            "2",
+            "--reason",
+            "It moved",
+            "--description",
+            "Show the limit in the manual",
+        ])
+        .ok();
     let terminal = Terminal::run(&shell, "git plan approve");
     let screen = terminal.screen_with("[y/N]");
     assert!(

@@ -16,10 +16,20 @@ pub struct Client {
 
 impl Client {
     pub fn start(shell: &Shell) -> Self {
-        let mut server =
-            shell.command(BINARY).arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server = shell
+            .command(BINARY)
+            .arg("mcp")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let lines = BufReader::new(server.stdout.take().unwrap()).lines();
-        Self { server, lines, inbox: Vec::new(), requests: 0 }
+        Self {
+            server,
+            lines,
+            inbox: Vec::new(),
+            requests: 0,
+        }
     }
 
     pub fn connect(shell: &Shell) -> Self {
@@ -29,14 +39,22 @@ impl Client {
     pub fn with(shell: &Shell, version: &str, capabilities: Value) -> Self {
         let mut client = Self::start(shell);
         let hello = json!({"protocolVersion": version, "capabilities": capabilities, "clientInfo": {"name": "test", "version": "1"}});
-        assert_eq!(client.ask("initialize", hello)["result"]["protocolVersion"], version);
+        assert_eq!(
+            client.ask("initialize", hello)["result"]["protocolVersion"],
+            version
+        );
         client.send(json!({"method": "notifications/initialized"}));
         client
     }
 
     pub fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
-        self.server.stdin.as_ref().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
+        self.server
+            .stdin
+            .as_ref()
+            .unwrap()
+            .write_all(format!("{message}\n").as_bytes())
+            .unwrap();
     }
 
     pub fn request(&mut self, method: &str, params: Value) -> u64 {
@@ -47,10 +65,13 @@ impl Client {
 
     pub fn receive(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
         while !self.inbox.iter().any(&wanted) {
-            self.inbox
-                .push(serde_json::from_str(&self.lines.next().expect("the server ended").unwrap()).unwrap());
+            self.inbox.push(
+                serde_json::from_str(&self.lines.next().expect("the server ended").unwrap())
+                    .unwrap(),
+            );
         }
-        self.inbox.remove(self.inbox.iter().position(wanted).unwrap())
+        self.inbox
+            .remove(self.inbox.iter().position(wanted).unwrap())
     }
 
     pub fn response(&mut self, id: u64) -> Value {
@@ -86,7 +107,8 @@ impl Client {
     /// The error of a call that must fail.
     #[track_caller]
     pub fn refused(&mut self, tool: &str, arguments: Value) -> Value {
-        let result = &self.ask("tools/call", json!({"name": tool, "arguments": arguments}))["result"];
+        let result =
+            &self.ask("tools/call", json!({"name": tool, "arguments": arguments}))["result"];
         assert_eq!(result["isError"], true, "{result}");
         result["structuredContent"]["error"].clone()
     }

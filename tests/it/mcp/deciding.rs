@@ -30,7 +30,10 @@ fn with_no_way_to_ask_it_names_the_command_and_can_wait_for_it() {
         let answer = client.call(&format!("plan_{verb}"), json!({}));
         assert!(
             answer["phase"] == "pending"
-                && answer["next"].as_str().unwrap().contains(&format!("`git plan {verb}`")),
+                && answer["next"]
+                    .as_str()
+                    .unwrap()
+                    .contains(&format!("`git plan {verb}`")),
             "{answer}"
         );
     }
@@ -38,7 +41,12 @@ fn with_no_way_to_ask_it_names_the_command_and_can_wait_for_it() {
     let waiting = client.begin("plan_approve", json!({"wait_seconds": 120}));
     client.call("plan_status", json!({}));
     shell.approve().ok();
-    assert!(client.finish(waiting)["continuation"].as_str().unwrap().contains("Implement exactly this plan"));
+    assert!(
+        client.finish(waiting)["continuation"]
+            .as_str()
+            .unwrap()
+            .contains("Implement exactly this plan")
+    );
 }
 
 #[test]
@@ -51,13 +59,23 @@ fn only_a_ticked_and_accepted_form_approves() {
         accept(json!({})),
         accept(json!({"approve": false})),
     ] {
-        assert_eq!(answered(&mut client, "plan_approve", answer, |_| ())["decision"], "undecided");
+        assert_eq!(
+            answered(&mut client, "plan_approve", answer, |_| ())["decision"],
+            "undecided"
+        );
     }
     let shown = |question: &str| {
-        assert!(question.contains("<!-- hidden -->") && question.contains("1. test -f src/limit.rs"))
+        assert!(
+            question.contains("<!-- hidden -->") && question.contains("1. test -f src/limit.rs")
+        )
     };
     assert_eq!(
-        answered(&mut client, "plan_approve", accept(json!({"approve": true})), shown)["decision"],
+        answered(
+            &mut client,
+            "plan_approve",
+            accept(json!({"approve": true})),
+            shown
+        )["decision"],
         "approved"
     );
     assert_eq!(shell.status()["approvals"][0]["counted"], true);
@@ -68,7 +86,12 @@ fn a_yes_is_for_the_revision_that_was_shown() {
     let shell = Shell::pending(PLAN);
     let swap = |_: &str| drop(shell.submit("Something else.").ok());
     assert_eq!(
-        answered(&mut eliciting(&shell), "plan_approve", accept(json!({"approve": true})), swap)["error"]["code"],
+        answered(
+            &mut eliciting(&shell),
+            "plan_approve",
+            accept(json!({"approve": true})),
+            swap
+        )["error"]["code"],
         "stale_digest"
     );
     assert_eq!(shell.phase(), "pending");
@@ -89,9 +112,18 @@ fn the_person_can_send_it_back_or_reject_it() {
         (&json!("changes_requested"), &json!("Add a test"))
     );
     shell.submit(PLAN).ok();
-    let rejected = answered(&mut client, "plan_reject", accept(json!({"reject": true})), |_| ());
+    let rejected = answered(
+        &mut client,
+        "plan_reject",
+        accept(json!({"reject": true})),
+        |_| (),
+    );
     assert!(
-        rejected["mode"] == "default" && rejected["next"].as_str().unwrap().contains("Do not implement it"),
+        rejected["mode"] == "default"
+            && rejected["next"]
+                .as_str()
+                .unwrap()
+                .contains("Do not implement it"),
         "{rejected}"
     );
 }
@@ -100,7 +132,10 @@ fn the_person_can_send_it_back_or_reject_it() {
 fn a_key_with_a_passphrase_is_never_asked_for_through_the_host() {
     let shell = Shell::pending(PLAN);
     shell.sh("ssh-keygen -q -p -a 1 -N secret -f ~/key");
-    assert_eq!(eliciting(&shell).call("plan_approve", json!({}))["decision"], "undecided");
+    assert_eq!(
+        eliciting(&shell).call("plan_approve", json!({}))["decision"],
+        "undecided"
+    );
 }
 
 #[test]
@@ -125,7 +160,13 @@ fn on_the_stateless_protocol_an_answer_needs_its_own_question() {
     };
     assert_eq!(call(Some(&json!("made up")))["isError"], true);
     let asked = call(None);
-    assert_eq!((&asked["resultType"], shell.phase().as_str()), (&json!("input_required"), "pending"));
-    assert_eq!(call(asked.get("requestState"))["structuredContent"]["decision"], "approved");
+    assert_eq!(
+        (&asked["resultType"], shell.phase().as_str()),
+        (&json!("input_required"), "pending")
+    );
+    assert_eq!(
+        call(asked.get("requestState"))["structuredContent"]["decision"],
+        "approved"
+    );
     assert_eq!(call(asked.get("requestState"))["isError"], true);
 }

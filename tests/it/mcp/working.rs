@@ -10,15 +10,33 @@ fn every_protocol_version_lists_twelve_plainly_typed_tools() {
     for version in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"] {
         let mut client = Client::with(&shell, version, json!({}));
         let tools = client.ask("tools/list", json!({}))["result"]["tools"].clone();
-        let named = |name: &str| tools.as_array().unwrap().iter().find(|tool| tool["name"] == name).unwrap();
+        let named = |name: &str| {
+            tools
+                .as_array()
+                .unwrap()
+                .iter()
+                .find(|tool| tool["name"] == name)
+                .unwrap()
+        };
         assert_eq!(tools.as_array().unwrap().len(), 12);
-        assert_eq!(named("plan_step_complete")["annotations"]["destructiveHint"], true);
+        assert_eq!(
+            named("plan_step_complete")["annotations"]["destructiveHint"],
+            true
+        );
         assert_eq!(
             named("plan_exit")["inputSchema"]["properties"]["plan"]["required"],
             json!(["summary", "approach", "steps"])
         );
-        assert!(["$ref", "anyOf", "null"].iter().all(|word| !tools.to_string().contains(word)), "{tools:#}");
-        assert_eq!(client.refused("plan_status", json!({}))["code"], "no_repository");
+        assert!(
+            ["$ref", "anyOf", "null"]
+                .iter()
+                .all(|word| !tools.to_string().contains(word)),
+            "{tools:#}"
+        );
+        assert_eq!(
+            client.refused("plan_status", json!({}))["code"],
+            "no_repository"
+        );
     }
 }
 
@@ -28,9 +46,15 @@ fn errors_say_which_tool_to_call() {
     let mut client = Client::connect(&shell);
     let hint = |error: Value| error["hint"].as_str().unwrap().to_owned();
     assert!(
-        hint(client.refused("submit_plan", json!({"title": "T", "markdown": "x"}))).contains("plan_enter")
+        hint(client.refused("submit_plan", json!({"title": "T", "markdown": "x"})))
+            .contains("plan_enter")
     );
-    assert!(client.refused("plan_enter", json!({"gaol": "x"}))["message"].as_str().unwrap().contains("gaol"));
+    assert!(
+        client.refused("plan_enter", json!({"gaol": "x"}))["message"]
+            .as_str()
+            .unwrap()
+            .contains("gaol")
+    );
     assert_eq!(
         client.call("plan_enter", json!({"goal": "G", "scope": "src, docs"}))["scope"],
         json!(["src", "docs"])
@@ -39,17 +63,28 @@ fn errors_say_which_tool_to_call() {
         "submit_plan",
         json!({"title": " A\n title ", "markdown": "\n---\nx: y\n---\r\nText\n", "id": "mine"}),
     );
-    assert_eq!(stored, json!({"id": "mine", "title": "A title", "markdown": "---\nx: y\n---\nText"}));
+    assert_eq!(
+        stored,
+        json!({"id": "mine", "title": "A title", "markdown": "---\nx: y\n---\nText"})
+    );
     assert!(hint(client.refused("plan_next", json!({}))).contains("plan_approve"));
-    assert_eq!(client.ask("tools/call", json!({"name": "plan_nothing"}))["error"]["code"], -32602);
+    assert_eq!(
+        client.ask("tools/call", json!({"name": "plan_nothing"}))["error"]["code"],
+        -32602
+    );
 }
 
 #[test]
 fn a_claim_of_success_does_not_finish_a_failing_step() {
     let shell = Shell::executing(&plan_of(&["echo 2 tests failed; false"]));
-    let error = Client::connect(&shell)
-        .refused("plan_step_complete", json!({"step_id": 1, "verification_result": "All pass"}));
-    assert_eq!((&error["code"], &error["output"]), (&json!("check_failed"), &json!("2 tests failed\n")));
+    let error = Client::connect(&shell).refused(
+        "plan_step_complete",
+        json!({"step_id": 1, "verification_result": "All pass"}),
+    );
+    assert_eq!(
+        (&error["code"], &error["output"]),
+        (&json!("check_failed"), &json!("2 tests failed\n"))
+    );
     assert_eq!(shell.step_states(), ["ready"]);
 }
 
@@ -57,11 +92,17 @@ fn a_claim_of_success_does_not_finish_a_failing_step() {
 fn a_long_check_reports_progress_holds_up_nothing_and_can_be_cancelled() {
     let shell = Shell::executing(&plan_of(&["echo $$ > pid; echo compiling; sleep 600"]));
     let mut client = Client::connect(&shell);
-    let check = client.begin("plan_step_complete", json!({"step_id": 1, "verification_result": ""}));
+    let check = client.begin(
+        "plan_step_complete",
+        json!({"step_id": 1, "verification_result": ""}),
+    );
     client.receive(|message| {
         message["params"]["message"] == "compiling" && message["params"]["progressToken"] == check
     });
-    client.call("todo_write", json!({"todos": [{"content": "Meanwhile", "status": "pending"}]}));
+    client.call(
+        "todo_write",
+        json!({"todos": [{"content": "Meanwhile", "status": "pending"}]}),
+    );
     client.send(json!({"method": "notifications/cancelled", "params": {"requestId": check}}));
     eventually("the command ends", || has_ended(&shell, "pid"));
     assert_eq!(client.call("plan_status", json!({}))["progress"]["done"], 0);
@@ -72,12 +113,18 @@ fn writes_land_in_the_order_received() {
     let shell = Shell::repo();
     let mut client = Client::connect(&shell);
     let mut calls = vec![client.begin("plan_enter", json!({"goal": "G"}))];
-    calls.extend(
-        (1..=20).map(|n| client.begin("submit_plan", json!({"title": format!("v{n}"), "markdown": "x"}))),
-    );
+    calls.extend((1..=20).map(|n| {
+        client.begin(
+            "submit_plan",
+            json!({"title": format!("v{n}"), "markdown": "x"}),
+        )
+    }));
     calls.into_iter().for_each(|call| drop(client.finish(call)));
     let expected: Vec<_> = (1..=20).rev().map(|n| format!("Submit \"v{n}\"")).collect();
-    assert_eq!(shell.git(&["log", "--branches=plan/*", "-20", "--format=%s"]), expected.join("\n"));
+    assert_eq!(
+        shell.git(&["log", "--branches=plan/*", "-20", "--format=%s"]),
+        expected.join("\n")
+    );
 }
 
 #[test]
@@ -89,12 +136,21 @@ fn a_todo_that_the_client_never_saw_is_not_omitted() {
     let mine = |status: &str| json!({"todos": [{"id": "m", "content": "Mine", "status": status}]});
     let written = client.call("todo_write", mine("pending"));
     assert_eq!(
-        (&written["todos"][1]["status"], &written["todos"][2]["status"]),
+        (
+            &written["todos"][1]["status"],
+            &written["todos"][2]["status"]
+        ),
         (&json!("completed"), &json!("pending"))
     );
-    assert_eq!(client.call("todo_write", mine("completed"))["kept"], json!([theirs]));
+    assert_eq!(
+        client.call("todo_write", mine("completed"))["kept"],
+        json!([theirs])
+    );
     client.call("todo_read", json!({}));
-    assert_eq!(client.call("todo_write", mine("pending"))["omitted"], json!([theirs]));
+    assert_eq!(
+        client.call("todo_write", mine("pending"))["omitted"],
+        json!([theirs])
+    );
 }
 
 #[test]
@@ -107,12 +163,21 @@ fn each_call_acts_on_the_worktree_that_it_is_for() {
         json!(side.cwd)
     );
     assert_eq!(
-        (side.phase().as_str(), &client.call("plan_status", json!({}))["phase"]),
+        (
+            side.phase().as_str(),
+            &client.call("plan_status", json!({}))["phase"]
+        ),
         ("drafting", &json!("executing"))
     );
     let from_codex = json!({"name": "plan_status", "_meta": {"x-codex-turn-metadata": {"workspaces": {side.cwd.to_str().unwrap(): {}}}}});
-    assert_eq!(client.ask("tools/call", from_codex)["result"]["structuredContent"]["phase"], "drafting");
-    client.refused("plan_enter", json!({"goal": "G", "worktree": "../unrelated"}));
+    assert_eq!(
+        client.ask("tools/call", from_codex)["result"]["structuredContent"]["phase"],
+        "drafting"
+    );
+    client.refused(
+        "plan_enter",
+        json!({"goal": "G", "worktree": "../unrelated"}),
+    );
 }
 
 #[test]

@@ -14,19 +14,23 @@ fn page(name: &str) -> String {
 }
 
 fn pages() -> Vec<(std::path::PathBuf, String)> {
-    let top = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md"].map(|name| (project().join(name), page(name)));
-    files(&project().join("docs"), "md").into_iter().chain(top).collect()
+    let top = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md"]
+        .map(|name| (project().join(name), page(name)));
+    files(&project().join("docs"), "md")
+        .into_iter()
+        .chain(top)
+        .collect()
 }
 
 /// The page's fenced blocks in `language`.
 fn blocks(page: &str, language: &str) -> Vec<String> {
-    let events: Vec<_> = pulldown_cmark::TextMergeStream::new(pulldown_cmark::Parser::new(page)).collect();
+    let events: Vec<_> =
+        pulldown_cmark::TextMergeStream::new(pulldown_cmark::Parser::new(page)).collect();
     let block = |pair: &[Event]| match pair {
-        [Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), Event::Text(code)]
-            if **info == *language =>
-        {
-            Some(code.to_string())
-        }
+        [
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))),
+            Event::Text(code),
+        ] if **info == *language => Some(code.to_string()),
         _ => None,
     };
     events.windows(2).filter_map(block).collect()
@@ -36,7 +40,10 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 fn follow(shell: &Shell, script: &str) -> String {
     let digest = "$(git plan status --json | jq -r '(.amendment // .plan).digest')";
     assert!(script.contains("git plan"));
-    shell.sh(&script.replace("git plan approve\n", &format!("git plan approve --digest {digest}\n")))
+    shell.sh(&script.replace(
+        "git plan approve\n",
+        &format!("git plan approve --digest {digest}\n"),
+    ))
 }
 
 fn guide(name: &str) -> Vec<String> {
@@ -59,14 +66,21 @@ fn the_guides_run_as_written() {
 fn the_guides_for_agents_teams_and_ci_run_as_written() {
     let shell = Shell::repo();
     let shown = &blocks(&page("docs/agents.md"), "console")[0];
-    let (command, printed) = shown.trim().trim_start_matches("$ ").split_once('\n').unwrap();
+    let (command, printed) = shown
+        .trim()
+        .trim_start_matches("$ ")
+        .split_once('\n')
+        .unwrap();
     assert_eq!(shell.sh(command), printed);
 
     let (ci, team) = (guide("docs/ci.md"), guide("docs/team.md"));
     shell.sh("git init -q --bare ../remote; git remote add origin ../remote");
     follow(&shell, &ci[1].replace("COMMIT", &"0".repeat(40)));
     shell.sh("git add .; git commit -qm 'Set up'; git push -q origin main; git switch -qc feature");
-    shell.propose("work", &crate::lifecycle::plan_of(&["test -e README.md", "test -d .plans"]));
+    shell.propose(
+        "work",
+        &crate::lifecycle::plan_of(&["test -e README.md", "test -d .plans"]),
+    );
     shell.approve().ok();
     follow(&shell, &ci[0]);
     assert!(follow(&shell, &ci[2]).contains("2 verified"));
@@ -80,7 +94,10 @@ fn removing_it_all_leaves_only_what_is_the_users() {
     let shell = Shell::executing(PLAN);
     shell.sh("git plan fork old; git plan archive; git plan todo add x; git branch plan/ordinary");
     follow(&shell, &guide("docs/install.md").concat());
-    assert_eq!(shell.git(&["for-each-ref", "--format=%(refname:short)"]), "main\nplan/ordinary");
+    assert_eq!(
+        shell.git(&["for-each-ref", "--format=%(refname:short)"]),
+        "main\nplan/ordinary"
+    );
     assert!(!shell.cwd.join(".git/plan").exists());
 }
 
@@ -90,7 +107,10 @@ fn the_documented_plans_are_valid_and_the_same_in_both_forms() {
     shell.write("../plan.json", &blocks(&page, "json")[0]);
     shell.write("../plan.md", &blocks(&page, "markdown")[0]);
     for file in ["../plan.json", "../plan.md"] {
-        assert_eq!(shell.json(&["submit", file])["steps"][0]["verification"], "cargo test limit");
+        assert_eq!(
+            shell.json(&["submit", file])["steps"][0]["verification"],
+            "cargo test limit"
+        );
     }
 }
 
@@ -98,32 +118,56 @@ fn the_documented_plans_are_valid_and_the_same_in_both_forms() {
 fn the_reference_and_the_man_page_are_the_programs_own_help() {
     for (file, args) in [
         ("docs/commands.md", &["manual"][..]),
-        ("packaging/wheel/data/share/man/man1/git-plan.1", &["manual", "--roff"]),
+        (
+            "packaging/wheel/data/share/man/man1/git-plan.1",
+            &["manual", "--roff"],
+        ),
     ] {
         let written = Shell::empty().plan(args).ok().stdout;
         if std::env::var_os("UPDATE_DOCS").is_some() {
             fs::write(project().join(file), &written).unwrap();
         }
-        assert!(page(file) == written, "{file} is out of date: run `UPDATE_DOCS=1 cargo test docs`");
+        assert!(
+            page(file) == written,
+            "{file} is out of date: run `UPDATE_DOCS=1 cargo test docs`"
+        );
     }
 }
 
 #[test]
 fn every_command_and_option_in_the_docs_exists() {
-    for (path, page) in pages().iter().filter(|(path, _)| !path.ends_with("commands.md")) {
-        let inline = pulldown_cmark::Parser::new(page)
-            .filter_map(|event| if let Event::Code(code) = event { Some(code.to_string()) } else { None });
-        for text in inline.chain(blocks(page, "sh")).chain(blocks(page, "console")) {
-            for line in
-                text.lines().filter_map(|line| line.trim_start_matches("$ ").strip_prefix("git plan "))
+    for (path, page) in pages()
+        .iter()
+        .filter(|(path, _)| !path.ends_with("commands.md"))
+    {
+        let inline = pulldown_cmark::Parser::new(page).filter_map(|event| {
+            if let Event::Code(code) = event {
+                Some(code.to_string())
+            } else {
+                None
+            }
+        });
+        for text in inline
+            .chain(blocks(page, "sh"))
+            .chain(blocks(page, "console"))
+        {
+            for line in text
+                .lines()
+                .filter_map(|line| line.trim_start_matches("$ ").strip_prefix("git plan "))
             {
-                let words = shlex::split(line.trim_end_matches('\\')).unwrap_or_default().into_iter();
+                let words = shlex::split(line.trim_end_matches('\\'))
+                    .unwrap_or_default()
+                    .into_iter();
                 let words = words.take_while(|word| !word.starts_with(['|', '<', '>', '&', '[']));
-                let error =
-                    git_plan::cli::Cli::try_parse_from(["git-plan".to_owned()].into_iter().chain(words))
-                        .err();
+                let error = git_plan::ui::cli::Cli::try_parse_from(
+                    ["git-plan".to_owned()].into_iter().chain(words),
+                )
+                .err();
                 let is_unknown = error.is_some_and(|error| {
-                    matches!(error.kind(), ErrorKind::UnknownArgument | ErrorKind::InvalidSubcommand)
+                    matches!(
+                        error.kind(),
+                        ErrorKind::UnknownArgument | ErrorKind::InvalidSubcommand
+                    )
                 });
                 assert!(!is_unknown, "{path:?}: git plan {line}");
             }
@@ -142,12 +186,18 @@ fn every_link_leads_to_a_file_and_a_heading() {
             .replace(|c: char| !c.is_alphanumeric() && c != '-', "")
     };
     for (path, page) in pages() {
-        for event in pulldown_cmark::Parser::new_ext(&page, pulldown_cmark::Options::ENABLE_TABLES) {
-            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event else {
+        for event in pulldown_cmark::Parser::new_ext(&page, pulldown_cmark::Options::ENABLE_TABLES)
+        {
+            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event
+            else {
                 continue;
             };
             let (file, wanted) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
-            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            let target = if file.is_empty() {
+                path.clone()
+            } else {
+                path.with_file_name(file)
+            };
             let has_heading = || {
                 fs::read_to_string(&target)
                     .unwrap()
@@ -155,7 +205,8 @@ fn every_link_leads_to_a_file_and_a_heading() {
                     .any(|line| line.starts_with('#') && anchor(line) == wanted)
             };
             assert!(
-                file.starts_with("https:") || (target.exists() && (wanted.is_empty() || has_heading())),
+                file.starts_with("https:")
+                    || (target.exists() && (wanted.is_empty() || has_heading())),
                 "{path:?}: {dest_url}"
             );
         }

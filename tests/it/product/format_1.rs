@@ -11,7 +11,11 @@ fn holds(now: &Value, then: &Value) -> bool {
         // A prompt's wording is not stored.
         (Value::Object(now), Value::Object(then)) => then.iter().all(|(key, then)| {
             now.get(key).is_some_and(|now| {
-                if key == "continuation" { now.is_null() == then.is_null() } else { holds(now, then) }
+                if key == "continuation" {
+                    now.is_null() == then.is_null()
+                } else {
+                    holds(now, then)
+                }
             })
         }),
         (Value::Array(now), Value::Array(then)) => {
@@ -24,9 +28,9 @@ fn holds(now: &Value, then: &Value) -> bool {
 #[test]
 fn what_version_0_1_stored_reads_whole() {
     let (shell, fixtures) = (Shell::empty(), project().join("tests/fixtures"));
-    shell
-        .env("BUNDLE", fixtures.join("format-1.bundle"))
-        .sh(r#"git init -q -b scratch; git fetch -q "$BUNDLE" 'refs/*:refs/*'; git switch -q main"#);
+    shell.env("BUNDLE", fixtures.join("format-1.bundle")).sh(
+        r#"git init -q -b scratch; git fetch -q "$BUNDLE" 'refs/*:refs/*'; git switch -q main"#,
+    );
     let answers: Value =
         serde_json::from_slice(&std::fs::read(fixtures.join("format-1.json")).unwrap()).unwrap();
     assert!(answers.as_object().unwrap().len() > 10);

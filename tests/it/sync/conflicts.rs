@@ -16,7 +16,13 @@ fn kept(shell: &Shell) -> Value {
 
 /// A sync on a terminal, where `answer` is typed.
 fn attended_sync(shell: &Shell, answer: &str) -> Run {
-    Run::of(shell.command("script").args(["-qec", "git-plan sync", "/dev/null"]), answer.as_bytes()).ok()
+    Run::of(
+        shell
+            .command("script")
+            .args(["-qec", "git-plan sync", "/dev/null"]),
+        answer.as_bytes(),
+    )
+    .ok()
 }
 
 #[test]
@@ -24,7 +30,10 @@ fn a_rejection_that_comes_first_beats_an_approval() {
     let team = Team::pending("");
     team.asha.sh("git plan reject; git plan sync");
     team.bo.approve().ok();
-    assert_eq!(kept(&team.bo)["events"][0]["reason"], "the plan has been closed");
+    assert_eq!(
+        kept(&team.bo)["events"][0]["reason"],
+        "the plan has been closed"
+    );
     team.converges();
     assert_eq!(team.bo.phase(), "idle");
 }
@@ -35,15 +44,31 @@ fn a_rejection_that_comes_second_is_kept_and_its_author_told() {
     team.asha.approve().ok();
     team.asha.sync();
     team.bo.plan(&["reject", "-m", "Too costly"]).ok();
-    team.bo.plan(&["sync"]).ok().says("too late to take effect").says("git plan cancel");
+    team.bo
+        .plan(&["sync"])
+        .ok()
+        .says("too late to take effect")
+        .says("git plan cancel");
     team.converges();
     assert_eq!(team.cy.phase(), "executing");
-    assert_ne!(team.remote.git(&["log", "--branches", "--grep", "Too costly"]), "");
+    assert_ne!(
+        team.remote
+            .git(&["log", "--branches", "--grep", "Too costly"]),
+        ""
+    );
 }
 
 fn both_approved() -> Team {
     let team = Team::pending("quorum: 2\n");
-    team.asha.plan(&["approve", "--digest", &team.asha.digest(), "-m", "Mind the default"]).ok();
+    team.asha
+        .plan(&[
+            "approve",
+            "--digest",
+            &team.asha.digest(),
+            "-m",
+            "Mind the default",
+        ])
+        .ok();
     team.asha.sync();
     team.bo.approve().ok();
     team
@@ -63,7 +88,9 @@ fn a_second_approval_is_never_signed_again_unattended() {
 #[test]
 fn on_a_terminal_the_approver_sees_what_came_between_and_is_asked() {
     let team = both_approved();
-    attended_sync(&team.bo, "y\n").says("Mind the default").says("again? [y/N]");
+    attended_sync(&team.bo, "y\n")
+        .says("Mind the default")
+        .says("again? [y/N]");
     team.converges();
     assert_eq!(team.cy.phase(), "executing");
     assert_eq!(team.remote.sessions().lines().count(), 1);
@@ -79,7 +106,10 @@ fn nothing_is_signed_after_a_no_or_for_an_agent_or_with_another_key() {
     ];
     for (who, answer, is_asked) in cases {
         let team = both_approved();
-        assert_eq!(attended_sync(&who(&team), answer).stdout.contains("[y/N]"), is_asked);
+        assert_eq!(
+            attended_sync(&who(&team), answer).stdout.contains("[y/N]"),
+            is_asked
+        );
         assert_eq!(team.bo.status()["reason"], "1 of 2 approvals");
     }
 }
@@ -90,30 +120,46 @@ fn an_approval_does_not_pass_to_a_revision_that_came_first() {
     team.asha.submit(&PLAN.replace("test -f", "rm")).ok();
     team.asha.sync();
     team.bo.approve().ok();
-    assert!(!attended_sync(&team.bo, "y\n").says("the plan has changed").stdout.contains("[y/N]"));
+    assert!(
+        !attended_sync(&team.bo, "y\n")
+            .says("the plan has changed")
+            .stdout
+            .contains("[y/N]")
+    );
     assert_eq!(team.bo.phase(), "pending");
 }
 
 #[test]
 fn a_step_that_both_finished_counts_once_and_later_work_follows() {
     let team = Team::executing(WIDE);
-    team.asha.sh("git plan done 1; git plan done 2; git plan sync");
+    team.asha
+        .sh("git plan done 1; git plan done 2; git plan sync");
     team.bo.sh("git plan done 1; git plan done 3");
-    assert_eq!(each(&kept(&team.bo)["events"], "reason"), ["step 1 is already done"]);
+    assert_eq!(
+        each(&kept(&team.bo)["events"], "reason"),
+        ["step 1 is already done"]
+    );
     team.converges();
     let evidence = each(&team.cy.status()["steps"], "evidence");
-    assert_eq!(each(&json!(evidence), "by"), [json!("asha"), json!("asha"), json!("bo"), json!(null)]);
+    assert_eq!(
+        each(&json!(evidence), "by"),
+        [json!("asha"), json!("asha"), json!("bo"), json!(null)]
+    );
 }
 
 #[test]
 fn evidence_follows_an_amendment_only_for_steps_that_it_left_alone() {
     let team = Team::executing(WIDE);
-    team.asha.sh("git plan amend 1 --reason Why --description Other --verify false");
+    team.asha
+        .sh("git plan amend 1 --reason Why --description Other --verify false");
     team.asha.approve().ok();
     team.asha.sync();
     team.bo.sh("git plan done 1; git plan done 2");
     kept(&team.bo);
-    assert_eq!(each(&team.bo.status()["steps"], "status"), ["ready", "done", "ready", "ready"]);
+    assert_eq!(
+        each(&team.bo.status()["steps"], "status"),
+        ["ready", "done", "ready", "ready"]
+    );
 }
 
 #[test]
@@ -138,10 +184,17 @@ fn of_two_revisions_neither_overwrites_the_other() {
     team.asha.submit(&PLAN.replace("a second", "an hour")).ok();
     team.asha.sync();
     team.bo.submit(&PLAN.replace("a second", "a day")).ok();
-    team.cy.suggest(&format!("sed -i 's/a second/a week/' {FILE}"));
+    team.cy
+        .suggest(&format!("sed -i 's/a second/a week/' {FILE}"));
     assert_eq!(each(&kept(&team.bo)["events"], "event"), ["submit"]);
     assert_eq!(each(&kept(&team.cy)["events"], "event"), ["edit"]);
-    assert!(team.cy.plan(&["show", "--raw"]).ok().stdout.contains("an hour"));
+    assert!(
+        team.cy
+            .plan(&["show", "--raw"])
+            .ok()
+            .stdout
+            .contains("an hour")
+    );
 }
 
 #[test]
@@ -164,7 +217,10 @@ fn a_worktree_stays_with_its_own_goal_and_in_plan_mode() {
     team.asha.sync();
     team.bo.sh("git plan enter Mine");
     assert_eq!(kept(&team.bo.agent())["fork"], team.bo.status()["session"]);
-    assert_eq!((&team.bo.status()["goal"], &*team.bo.phase()), (&json!("Mine"), "drafting"));
+    assert_eq!(
+        (&team.bo.status()["goal"], &*team.bo.phase()),
+        (&json!("Mine"), "drafting")
+    );
 }
 
 #[test]
@@ -173,10 +229,17 @@ fn two_sessions_with_one_name_are_both_shown_and_never_combined() {
     team.asha.propose("work", PLAN);
     team.asha.sync();
     team.bo.propose("work", WIDE);
-    team.bo.sh("git worktree add -q ../linked; cd ../linked; git plan switch work");
+    team.bo
+        .sh("git worktree add -q ../linked; cd ../linked; git plan switch work");
     assert_eq!(kept(&team.bo)["clash"], true);
     team.converges();
-    assert_eq!(team.cy.json(&["list"])["sessions"].as_array().unwrap().len(), 2);
+    assert_eq!(
+        team.cy.json(&["list"])["sessions"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
     for shell in [&team.bo, &team.bo.cd("../linked")] {
         assert_eq!(shell.status()["plan"]["title"], "Wide");
     }
@@ -195,7 +258,13 @@ fn the_merge_of_a_plain_pull_is_put_back_in_one_line() {
     team.bo.plan(&["sync"]).ok().says("put back in one line");
     team.converges();
     assert_eq!(team.bo.phase(), "executing");
-    assert_eq!(team.bo.newest(2), ["asha: Note from the user: later", "bo: Note from the user: mine"]);
+    assert_eq!(
+        team.bo.newest(2),
+        [
+            "asha: Note from the user: later",
+            "bo: Note from the user: mine"
+        ]
+    );
     assert_eq!(team.bo.sh("git log --merges --all; git status --short"), "");
 }
 
@@ -210,7 +279,11 @@ fn a_conflict_that_was_resolved_by_hand_is_kept() {
     team.bo.sh("git commit -qam Merge");
     let synced = team.bo.sync();
     let branch = synced["sessions"][0]["merge_kept_on"].as_str().unwrap();
-    assert!(team.bo.git(&["show", &format!("{branch}:{FILE}")]).contains("a week"));
+    assert!(
+        team.bo
+            .git(&["show", &format!("{branch}:{FILE}")])
+            .contains("a week")
+    );
     assert!(team.bo.read(FILE).contains("an hour"));
     team.converges();
 }
@@ -219,22 +292,37 @@ fn a_conflict_that_was_resolved_by_hand_is_kept() {
 fn a_merge_that_was_pushed_is_not_taken_and_its_hint_mends_it() {
     let team = Team::pending("");
     team.asha.sh("git plan note one; git plan sync");
-    team.bo.sh(&format!("git plan note two; {PULL}; git push -q origin plan/work"));
+    team.bo.sh(&format!(
+        "git plan note two; {PULL}; git push -q origin plan/work"
+    ));
     team.asha.sync_fails(3, "hidden_events");
     assert_eq!(team.asha.phase(), "pending");
     team.bo.sync_fails(3, "hidden_events");
-    team.bo.sh("git push -q --force-with-lease origin plan/work");
+    team.bo
+        .sh("git push -q --force-with-lease origin plan/work");
     team.converges();
-    assert_eq!(team.cy.newest(2), ["asha: Note from the user: one", "bo: Note from the user: two"]);
+    assert_eq!(
+        team.cy.newest(2),
+        [
+            "asha: Note from the user: one",
+            "bo: Note from the user: two"
+        ]
+    );
 }
 
 #[test]
 fn an_update_from_the_trusted_branch_is_passed_over() {
     let team = Team::pending("");
-    team.asha.sh("echo new > new; git add new; git commit -qm New; git push -q origin main
-                  git checkout -q plan/work; git merge -q --no-edit main; git plan sync");
+    team.asha.sh(
+        "echo new > new; git add new; git commit -qm New; git push -q origin main
+                  git checkout -q plan/work; git merge -q --no-edit main; git plan sync",
+    );
     team.bo.submit(&PLAN.replace("a second", "an hour")).ok();
     team.converges();
-    assert_eq!(team.cy.git(&["diff", "--name-only", "origin/main", "plan/work"]), FILE);
+    assert_eq!(
+        team.cy
+            .git(&["diff", "--name-only", "origin/main", "plan/work"]),
+        FILE
+    );
     assert_eq!(team.cy.status()["plan"]["revision"], 2);
 }

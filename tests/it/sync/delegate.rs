@@ -31,11 +31,21 @@ fn objections(team: &Team) -> Vec<Value> {
 #[test]
 fn an_approval_on_the_forge_is_signed_for_the_reviewer_and_pushed() {
     let (team, forge, tip) = delegated();
-    forge.reviews(&[review(1, "Bo-GH", "APPROVED", &tip), review(2, "Bo-GH", "COMMENTED", &tip)]);
-    team.asha.sh("git plan note 'Still the same plan'; git plan sync");
+    forge.reviews(&[
+        review(1, "Bo-GH", "APPROVED", &tip),
+        review(2, "Bo-GH", "COMMENTED", &tip),
+    ]);
+    team.asha
+        .sh("git plan note 'Still the same plan'; git plan sync");
     team.cy.plan(&PULL).ok().says("Signed for Bo-GH.");
     team.asha.sync();
-    assert_eq!((&*team.asha.phase(), &team.asha.status()["approvals"][0]["by"]), ("executing", &json!("bo")));
+    assert_eq!(
+        (
+            &*team.asha.phase(),
+            &team.asha.status()["approvals"][0]["by"]
+        ),
+        ("executing", &json!("bo"))
+    );
 }
 
 #[test]
@@ -53,16 +63,25 @@ fn it_is_off_unless_the_policy_names_the_key_and_it_is_asked_for() {
     let (team, ..) = delegated();
     team.bo.refused(&PULL, 1, "not_a_delegate");
     team.cy.agent().refused(&PULL, 1, "person_only");
-    assert_eq!(team.cy.json(&["pr", "--pull"])["status"]["phase"], "pending");
+    assert_eq!(
+        team.cy.json(&["pr", "--pull"])["status"]["phase"],
+        "pending"
+    );
 }
 
 #[test]
 fn never_for_the_author_a_stranger_or_a_closed_pull_request() {
     let (team, forge, tip) = delegated();
-    forge.reviews(&[review(1, "asha-gh", "APPROVED", &tip), review(2, "dee", "APPROVED", &tip)]);
+    forge.reviews(&[
+        review(1, "asha-gh", "APPROVED", &tip),
+        review(2, "dee", "APPROVED", &tip),
+    ]);
     assert_eq!(
         objections(&team),
-        ["they opened the pull request", "the policy lists no approver with this login"]
+        [
+            "they opened the pull request",
+            "the policy lists no approver with this login"
+        ]
     );
     forge.reviews(&[review(1, "bo-gh", "APPROVED", &tip)]);
     forge.pull_request(json!({"state": "closed"}));
@@ -72,7 +91,10 @@ fn never_for_the_author_a_stranger_or_a_closed_pull_request() {
 #[test]
 fn never_for_an_approval_that_was_taken_back() {
     let (team, forge, tip) = delegated();
-    forge.reviews(&[review(1, "bo-gh", "APPROVED", &tip), review(2, "bo-gh", "CHANGES_REQUESTED", &tip)]);
+    forge.reviews(&[
+        review(1, "bo-gh", "APPROVED", &tip),
+        review(2, "bo-gh", "CHANGES_REQUESTED", &tip),
+    ]);
     assert!(objections(&team).is_empty());
     forge.reviews(&[review(1, "bo-gh", "DISMISSED", &tip)]);
     assert!(objections(&team).is_empty());

@@ -14,8 +14,10 @@ fn diverged(backend: &str) -> Team {
     team.asha.propose("work", WIDE);
     team.asha.approve().ok();
     team.join();
-    team.asha.sh("git plan done 1; git plan start theirs; git plan sync");
-    team.bo.sh("git plan done 1; git plan done 2; git plan archive old; git plan start ours");
+    team.asha
+        .sh("git plan done 1; git plan start theirs; git plan sync");
+    team.bo
+        .sh("git plan done 1; git plan done 2; git plan archive old; git plan start ours");
     team
 }
 
@@ -25,20 +27,40 @@ fn killed_anywhere(backend: &str) {
     outside.sh("mkdir saved; cp -a bo remote.git saved");
     let (old, started) = (bo.sessions(), Instant::now());
     bo.sync();
-    let (new, whole, mut random) = (bo.sessions(), started.elapsed(), fastrand::Rng::with_seed(1));
+    let (new, whole, mut random) = (
+        bo.sessions(),
+        started.elapsed(),
+        fastrand::Rng::with_seed(1),
+    );
     for _ in 0..effort("GIT_PLAN_TEST_KILLS", 12) {
         outside.sh("rm -rf bo remote.git; cp -a saved/* .");
-        let mut sync = bo.command(BINARY).arg("sync").stdout(Stdio::null()).spawn().unwrap();
+        let mut sync = bo
+            .command(BINARY)
+            .arg("sync")
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         std::thread::sleep(whole.mul_f64(random.f64()));
         sync.kill().unwrap();
         sync.wait().unwrap();
 
         let left = bo.sessions();
-        assert!(left.lines().all(|line| old.contains(line) || new.contains(line)), "{left}");
-        assert!(old.lines().all(|line| left.contains(line.split_once(' ').unwrap().1)), "lost from {left}");
+        assert!(
+            left.lines()
+                .all(|line| old.contains(line) || new.contains(line)),
+            "{left}"
+        );
+        assert!(
+            old.lines()
+                .all(|line| left.contains(line.split_once(' ').unwrap().1)),
+            "lost from {left}"
+        );
         bo.sh("git plan status --session work; git commit -q --allow-empty -m Mine");
         bo.sync();
-        assert_eq!([bo.sessions(), remote.sessions()], [new.clone(), new.clone()]);
+        assert_eq!(
+            [bo.sessions(), remote.sessions()],
+            [new.clone(), new.clone()]
+        );
         outside.sh("git -C bo fsck --no-dangling; git -C remote.git fsck --no-dangling");
     }
 }

@@ -39,17 +39,29 @@ impl Team {
     fn from(shell: Shell, policy: &str) -> Self {
         let [asha, bo, cy] = ["asha", "bo", "cy"].map(|name| shell.person(name));
         let entry = |name: &str, shell: &Shell| {
-            format!("- {{name: {name}, login: {name}-gh, keys: [\"{}\"]}}\n", shell.public_key())
+            format!(
+                "- {{name: {name}, login: {name}-gh, keys: [\"{}\"]}}\n",
+                shell.public_key()
+            )
         };
         let policy = policy.replace("CY_KEY", &cy.public_key());
         asha.write(
             ".plans/policy.yml",
-            format!("approvers:\n{}{}{policy}", entry("asha", &asha), entry("bo", &bo)),
+            format!(
+                "approvers:\n{}{}{policy}",
+                entry("asha", &asha),
+                entry("bo", &bo)
+            ),
         );
         asha.sh("git init -q; echo hello > README.md; git add .; git commit -qm Begin
                  git init -q --bare ../remote.git; git remote add origin \"$TMPDIR/remote.git\"; git push -q origin main
                  git clone -q ../remote.git ../bo; git clone -q ../remote.git ../cy");
-        Self { bo: bo.cd("../bo"), cy: cy.cd("../cy"), remote: asha.cd("../remote.git"), asha }
+        Self {
+            bo: bo.cd("../bo"),
+            cy: cy.cd("../cy"),
+            remote: asha.cd("../remote.git"),
+            asha,
+        }
     }
 
     /// Everyone is in the session `work`, where the plan waits for a decision.
@@ -69,7 +81,9 @@ impl Team {
     }
 
     fn join(&self) {
-        self.all().into_iter().for_each(|shell| drop(shell.sh("git plan sync; git plan switch work")));
+        self.all()
+            .into_iter()
+            .for_each(|shell| drop(shell.sh("git plan sync; git plan switch work")));
     }
 
     fn all(&self) -> [&Shell; 3] {
@@ -122,7 +136,13 @@ impl Shell {
 
     /// The newest subjects of `work`, oldest first, each after its author.
     fn newest(&self, count: usize) -> Vec<String> {
-        let log = self.git(&["log", "--reverse", "--format=%an: %s", &format!("-{count}"), "plan/work"]);
+        let log = self.git(&[
+            "log",
+            "--reverse",
+            "--format=%an: %s",
+            &format!("-{count}"),
+            "plan/work",
+        ]);
         log.lines().map(str::to_owned).collect()
     }
 
@@ -133,7 +153,10 @@ impl Shell {
     /// Puts `script` in front of `git`, which it can call as `$GIT`.
     fn wrap_git(&self, script: &str) {
         let real = self.sh("command -v git");
-        executable(&self.scratch("bin/git"), &format!("GIT='{real}'\n{script}\nexec \"$GIT\" \"$@\""));
+        executable(
+            &self.scratch("bin/git"),
+            &format!("GIT='{real}'\n{script}\nexec \"$GIT\" \"$@\""),
+        );
     }
 }
 
@@ -146,5 +169,9 @@ fn executable(path: &Path, script: &str) {
 
 /// The value of `key` in each item of a list.
 fn each(list: &Value, key: &str) -> Vec<Value> {
-    list.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[key].clone())
+        .collect()
 }

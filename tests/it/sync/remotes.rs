@@ -27,8 +27,12 @@ fn the_name_of_a_session_that_was_let_go_is_free() {
 
 #[test]
 fn a_branch_that_was_deleted_on_merging_the_plan_comes_back() {
-    let Team { asha, bo, remote, .. } = &Team::executing(PLAN);
-    bo.sh("git merge -q --squash plan/work; git commit -qm Plan; git push -q origin main :plan/work");
+    let Team {
+        asha, bo, remote, ..
+    } = &Team::executing(PLAN);
+    bo.sh(
+        "git merge -q --squash plan/work; git commit -qm Plan; git push -q origin main :plan/work",
+    );
     asha.sync();
     assert_eq!(remote.sessions(), asha.sessions());
 }
@@ -37,7 +41,8 @@ fn a_branch_that_was_deleted_on_merging_the_plan_comes_back() {
 fn a_rewind_does_not_undo_a_cancellation() {
     let team = Team::executing(PLAN);
     team.asha.sh("git plan cancel; git plan sync");
-    team.remote.sh("git update-ref refs/heads/plan/work plan/work~");
+    team.remote
+        .sh("git update-ref refs/heads/plan/work plan/work~");
     team.asha.sh("git fetch -q");
     team.asha.sync_fails(1, "remote_rewound");
     team.bo.sh("git plan note after; git plan sync");
@@ -52,7 +57,8 @@ fn a_rewind_does_not_undo_a_cancellation() {
 fn a_rewind_can_be_accepted() {
     let team = Team::pending("");
     team.asha.sh("git plan note secret; git plan sync");
-    team.remote.sh("git update-ref refs/heads/plan/work plan/work~");
+    team.remote
+        .sh("git update-ref refs/heads/plan/work plan/work~");
     team.asha.sync_fails(1, "remote_rewound");
     team.asha.sh("git branch -f plan/work origin/plan/work");
     team.converges();
@@ -70,10 +76,18 @@ fn an_invalid_history_is_not_taken() {
 #[test]
 fn a_refused_session_holds_up_no_other() {
     let team = Team::pending("");
-    team.hook("update", r#"[ "$1" != refs/heads/plan/work ] || { echo "work is frozen"; exit 1; }"#);
+    team.hook(
+        "update",
+        r#"[ "$1" != refs/heads/plan/work ] || { echo "work is frozen"; exit 1; }"#,
+    );
     team.asha.sh("git plan note mine; git plan start other");
     let synced = team.asha.sync_fails(1, "push_failed");
-    assert!(synced["problems"][0]["message"].as_str().unwrap().contains("work is frozen"));
+    assert!(
+        synced["problems"][0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("work is frozen")
+    );
     assert_eq!(super::each(&synced["sessions"], "session"), ["other"]);
     team.hook("update", "");
     team.converges();
@@ -99,7 +113,10 @@ fn a_push_that_is_cut_off_loses_and_repeats_nothing() {
         assert_eq!(team.remote.sessions() == team.asha.sessions(), arrives);
         team.hook(hook, "");
         team.converges();
-        assert_eq!(team.cy.sh("git log --format=%s --grep once plan/work"), "Note from the user: once");
+        assert_eq!(
+            team.cy.sh("git log --format=%s --grep once plan/work"),
+            "Note from the user: once"
+        );
     }
 }
 
@@ -108,21 +125,33 @@ fn a_push_that_loses_a_race_is_made_again() {
     let team = Team::pending("");
     team.asha.note("slow");
     team.bo.note("fast");
-    let overtake = "rm \"$0\"; env -u GIT_DIR -u GIT_WORK_TREE git -C ../bo push -q origin plan/work";
+    let overtake =
+        "rm \"$0\"; env -u GIT_DIR -u GIT_WORK_TREE git -C ../bo push -q origin plan/work";
     super::executable(&team.asha.cwd.join(".git/hooks/pre-push"), overtake);
     team.asha.sync();
-    assert_eq!(team.remote.newest(2), ["bo: Note from the user: fast", "asha: Note from the user: slow"]);
+    assert_eq!(
+        team.remote.newest(2),
+        [
+            "bo: Note from the user: fast",
+            "asha: Note from the user: slow"
+        ]
+    );
 }
 
 #[test]
 fn events_that_went_by_two_remotes_are_there_once() {
     let Team { asha, bo, .. } = &Team::pending("");
-    asha.sh("git init -q --bare ../second.git; git remote add second ../second.git
-             git plan note one; git plan sync second");
+    asha.sh(
+        "git init -q --bare ../second.git; git remote add second ../second.git
+             git plan note one; git plan sync second",
+    );
     bo.sh("git plan note two; git plan sync");
     asha.sync();
     bo.sh("git remote add second ../second.git; git plan sync; git plan sync second");
-    assert_eq!(bo.sh("git log --format=%an --grep Note plan/work | sort"), "asha\nbo");
+    assert_eq!(
+        bo.sh("git log --format=%an --grep Note plan/work | sort"),
+        "asha\nbo"
+    );
 }
 
 #[test]

@@ -13,9 +13,15 @@ fn sessions_become_local_branches_and_the_working_files_stay() {
     asha.plan(&["sync"]).ok().says("work  3 events sent");
     bo.write("README.md", "mine");
     bo.plan(&["sync"]).ok().says("work  3 events received");
-    assert_eq!(bo.json(&["status", "--session", "work"])["phase"], "pending");
+    assert_eq!(
+        bo.json(&["status", "--session", "work"])["phase"],
+        "pending"
+    );
     assert_eq!(bo.status()["session"], json!(null));
-    assert_eq!(bo.sh("git status --short; git tag; git log --all --grep Unpushed"), "M README.md");
+    assert_eq!(
+        bo.sh("git status --short; git tag; git log --all --grep Unpushed"),
+        "M README.md"
+    );
     bo.plan(&["sync"]).ok().says("Up to date with origin.");
 }
 
@@ -27,11 +33,24 @@ fn the_remotes_events_come_first() {
     team.bo.plan(&["comment", "-m", "three"]).ok();
     team.asha.sync();
     let synced = team.bo.stranger("dee").sync();
-    assert_eq!((&synced["sessions"][0]["received"], &synced["sessions"][0]["sent"]), (&json!(1), &json!(2)));
+    assert_eq!(
+        (
+            &synced["sessions"][0]["received"],
+            &synced["sessions"][0]["sent"]
+        ),
+        (&json!(1), &json!(2))
+    );
     team.converges();
-    let authors_and_texts: Vec<_> =
-        team.cy.newest(3).iter().map(|line| line.replace("Note from the user: ", "")).collect();
-    assert_eq!(authors_and_texts, ["asha: one", "bo: two", "bo: Comment: three"]);
+    let authors_and_texts: Vec<_> = team
+        .cy
+        .newest(3)
+        .iter()
+        .map(|line| line.replace("Note from the user: ", ""))
+        .collect();
+    assert_eq!(
+        authors_and_texts,
+        ["asha: one", "bo: two", "bo: Comment: three"]
+    );
     assert_eq!(team.remote.sessions().lines().count(), 1);
 }
 
@@ -42,7 +61,11 @@ fn moved_events_are_signed_where_every_commit_is() {
     team.asha.note("one");
     team.bo.note("two");
     team.converges();
-    assert!(team.remote.git(&["cat-file", "commit", "plan/work"]).contains("BEGIN SSH SIGNATURE"));
+    assert!(
+        team.remote
+            .git(&["cat-file", "commit", "plan/work"])
+            .contains("BEGIN SSH SIGNATURE")
+    );
 }
 
 #[test]
@@ -51,30 +74,44 @@ fn one_session_can_be_synced_alone() {
     asha.sh("git plan start private; git plan start public; git plan sync --session public");
     assert_eq!(remote.git(&["branch", "--list", "plan/*"]), "plan/public");
     assert_eq!(
-        asha.plan(&["--json", "sync", "--session", "none"]).exits(2).json()["problems"][0]["code"],
+        asha.plan(&["--json", "sync", "--session", "none"])
+            .exits(2)
+            .json()["problems"][0]["code"],
         "unknown_session"
     );
 }
 
 #[test]
 fn ordinary_branches_are_neither_pushed_nor_written() {
-    let Team { asha, bo, remote, .. } = &Team::new("");
+    let Team {
+        asha, bo, remote, ..
+    } = &Team::new("");
     asha.sh("git branch plan/mine; git push -q origin main:refs/heads/plan/theirs");
     assert_eq!(asha.sync()["sessions"], json!([]));
     bo.sh("git plan start theirs");
     bo.sync_fails(1, "not_a_session");
-    assert_eq!(remote.sessions(), format!("refs/heads/plan/theirs {}", remote.git(&["rev-parse", "main"])));
+    assert_eq!(
+        remote.sessions(),
+        format!(
+            "refs/heads/plan/theirs {}",
+            remote.git(&["rev-parse", "main"])
+        )
+    );
 }
 
 #[test]
 fn many_sessions_take_one_fetch_and_one_push() {
-    let Team { asha, bo, remote, .. } = &Team::pending("");
+    let Team {
+        asha, bo, remote, ..
+    } = &Team::pending("");
     asha.sh(
         "for n in $(seq 150); do echo create refs/heads/plan/f$n plan/work; done | git update-ref --stdin
              git branch plan/ordinary",
     );
     bo.sh("git plan note news; git plan sync");
-    asha.wrap_git(r#"for word; do case $word in fetch|push|ls-remote) echo $word >> ~/calls;; esac; done"#);
+    asha.wrap_git(
+        r#"for word; do case $word in fetch|push|ls-remote) echo $word >> ~/calls;; esac; done"#,
+    );
     assert_eq!(asha.sync()["sessions"].as_array().unwrap().len(), 151);
     assert_eq!(asha.sh("cat ~/calls"), "fetch\npush");
     assert_eq!(remote.sessions().lines().count(), 151);
@@ -104,8 +141,11 @@ fn a_session_that_starts_on_unpushed_code_waits_for_it() {
 #[test]
 fn a_checked_out_session_keeps_its_files_in_step() {
     let team = Team::pending("");
-    team.bo.sh("git checkout -q plan/work; git plan note mine; echo mine > README.md");
-    team.asha.submit(&PLAN.replace("once a second", "twice a second")).ok();
+    team.bo
+        .sh("git checkout -q plan/work; git plan note mine; echo mine > README.md");
+    team.asha
+        .submit(&PLAN.replace("once a second", "twice a second"))
+        .ok();
     team.converges();
     assert!(team.bo.read(FILE).contains("twice a second"));
     assert_eq!(team.bo.sh("git status --short"), "M README.md");
@@ -135,7 +175,12 @@ fn events_that_the_archiver_had_not_seen_bring_a_session_back() {
         let team = Team::pending("");
         team.asha.plan(&["archive"]).ok();
         team.bo.note("still here");
-        if archiver_is_first { &team.asha } else { &team.bo }.sync();
+        if archiver_is_first {
+            &team.asha
+        } else {
+            &team.bo
+        }
+        .sync();
         team.converges();
         assert_eq!(team.asha.newest(1), ["bo: Note from the user: still here"]);
         assert_eq!(team.remote.sessions().lines().count(), 1);
@@ -144,7 +189,9 @@ fn events_that_the_archiver_had_not_seen_bring_a_session_back() {
 
 #[test]
 fn todos_travel_only_on_request_and_merge_by_item() {
-    let Team { asha, bo, remote, .. } = &Team::new("");
+    let Team {
+        asha, bo, remote, ..
+    } = &Team::new("");
     let list = r#"[{"id": "1", "content": "a", "status": "pending"}, {"id": "2", "content": "b", "status": "pending"}]"#;
     asha.plan_with(&["todo", "write", "-"], list).ok();
     asha.sync();
@@ -152,12 +199,17 @@ fn todos_travel_only_on_request_and_merge_by_item() {
     asha.sh("git plan sync --todos; git plan todo done 1; git plan todo add c");
     bo.sh("git plan sync --todos; git plan todo start 2; git plan todo add d");
     asha.plan(&["sync", "--todos"]).ok();
-    bo.plan(&["sync", "--todos"]).ok().says("todos of default  merged");
+    bo.plan(&["sync", "--todos"])
+        .ok()
+        .says("todos of default  merged");
     asha.plan(&["sync", "--todos"]).ok();
     let todos = asha.json(&["todo"]);
     assert_eq!(todos, bo.json(&["todo"]));
     assert_eq!(each(&todos["todos"], "content"), ["a", "b", "c", "d"]);
-    assert_eq!(each(&todos["todos"], "status"), ["completed", "in_progress", "pending", "pending"]);
+    assert_eq!(
+        each(&todos["todos"], "status"),
+        ["completed", "in_progress", "pending", "pending"]
+    );
 }
 
 #[test]
@@ -170,7 +222,9 @@ fn every_kind_of_clone_can_share() {
     ] {
         let team = Team::from(Shell::empty().env(variable, value), "");
         team.remote.sh("git config uploadpack.allowFilter true");
-        team.asha.sh(&format!("rm -rf ../bo; git clone -q {clone} \"file://$TMPDIR/remote.git\" ../bo"));
+        team.asha.sh(&format!(
+            "rm -rf ../bo; git clone -q {clone} \"file://$TMPDIR/remote.git\" ../bo"
+        ));
         team.asha.propose("work", PLAN);
         team.join();
         team.asha.submit(&PLAN.replace("a second", "an hour")).ok();

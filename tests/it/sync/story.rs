@@ -12,10 +12,17 @@ const PLAN: &str = "---\nid: add-rate-limiting-3f9a\ntitle: Add rate limiting\n-
 #[test]
 fn a_plan_is_reviewed_shared_out_and_proven() {
     let team = Team::new("quorum: 2\nrequire_plan: true\n");
-    let (Team { asha, bo, cy: ci, .. }, forge) = (&team, Forge::of(&team));
+    let (
+        Team {
+            asha, bo, cy: ci, ..
+        },
+        forge,
+    ) = (&team, Forge::of(&team));
     let (agent, second_agent) = (asha.agent(), bo.agent());
     let verify = |branch: &str| {
-        ci.sh(&format!("git fetch -q; git checkout -q --detach origin/{branch}; git plan sync"));
+        ci.sh(&format!(
+            "git fetch -q; git checkout -q --detach origin/{branch}; git plan sync"
+        ));
         ci.plan(&["--json", "verify", "--base", "origin/main"])
     };
 
@@ -44,16 +51,25 @@ fn a_plan_is_reviewed_shared_out_and_proven() {
     agent.refused(&["done", "1"], 1, "check_failed");
     agent.sh("echo 100 > limit; git plan done 1; git plan attach --steps 1; git add .; git commit -qm Limit
               git push -q origin limit; git plan sync");
-    second_agent.sh("git checkout -qb docs; echo limit >> README.md; git plan done 2; git plan sync");
-    assert_eq!(second_agent.status()["progress"], json!({"done": 2, "total": 2}));
+    second_agent
+        .sh("git checkout -qb docs; echo limit >> README.md; git plan done 2; git plan sync");
+    assert_eq!(
+        second_agent.status()["progress"],
+        json!({"done": 2, "total": 2})
+    );
 
     // CI proves the first, which is squashed into main.
-    assert_eq!(verify("limit").ok().json()["plans"][0]["steps"][0]["outcome"], "verified");
+    assert_eq!(
+        verify("limit").ok().json()["plans"][0]["steps"][0]["outcome"],
+        "verified"
+    );
     ci.sh("git checkout -q main; git merge -q --squash origin/limit; git commit -qm Limit; git push -q");
 
     // The second brings a file that nobody agreed to, and passes only without it.
-    second_agent.sh("git fetch -q; git merge -q origin/main; git plan attach --steps 2; echo x > extra
-                     git add .; git commit -qm Docs; git push -q origin docs");
+    second_agent.sh(
+        "git fetch -q; git merge -q origin/main; git plan attach --steps 2; echo x > extra
+                     git add .; git commit -qm Docs; git push -q origin docs",
+    );
     assert!(each(&verify("docs").exits(1).json()["findings"], "code").contains(&json!("drift")));
     second_agent.sh("git rm -q extra; git commit -qm 'Drop the extra'; git push -q origin docs");
     verify("docs").ok();
@@ -67,5 +83,10 @@ fn a_plan_is_reviewed_shared_out_and_proven() {
         (&last["outcome"], each(&last["approvals"], "by")),
         (&json!("completed"), vec![json!("asha"), json!("bo")])
     );
-    assert_eq!(ci.read(FILE), asha.plan(&["show", "--raw", "--session", "work"]).ok().stdout);
+    assert_eq!(
+        ci.read(FILE),
+        asha.plan(&["show", "--raw", "--session", "work"])
+            .ok()
+            .stdout
+    );
 }

@@ -57,17 +57,29 @@ impl Forge {
         .into();
         let evaluate = |context: &HashMap<String, String>, value: &Value| {
             let text = value.as_str().unwrap();
-            text.strip_prefix("${{ ").map_or(text, |name| &context[name.trim_end_matches(" }}")]).to_owned()
+            text.strip_prefix("${{ ")
+                .map_or(text, |name| &context[name.trim_end_matches(" }}")])
+                .to_owned()
         };
         for (name, input) in action["inputs"].as_mapping().unwrap() {
-            context
-                .insert(format!("inputs.{}", name.as_str().unwrap()), evaluate(&context, &input["default"]));
+            context.insert(
+                format!("inputs.{}", name.as_str().unwrap()),
+                evaluate(&context, &input["default"]),
+            );
         }
         for (name, value) in [("binary", BINARY)].iter().chain(inputs) {
-            assert!(context.insert(format!("inputs.{name}"), (*value).to_owned()).is_some());
+            assert!(
+                context
+                    .insert(format!("inputs.{name}"), (*value).to_owned())
+                    .is_some()
+            );
         }
 
-        let runner = self.checkout(if event == "pull_request" { "refs/pull/1/merge" } else { "main" });
+        let runner = self.checkout(if event == "pull_request" {
+            "refs/pull/1/merge"
+        } else {
+            "main"
+        });
         let mut last = None;
         for step in action["runs"]["steps"].as_sequence().unwrap() {
             let mut bash = runner.command("bash");
@@ -75,7 +87,8 @@ impl Forge {
             bash.env("GITHUB_ACTION_PATH", ROOT)
                 .env("GITHUB_WORKSPACE", &runner.cwd)
                 .env("GITHUB_EVENT_NAME", event);
-            bash.env("GITHUB_SERVER_URL", self.url()).env("GITHUB_REPOSITORY", "acme/app");
+            bash.env("GITHUB_SERVER_URL", self.url())
+                .env("GITHUB_REPOSITORY", "acme/app");
             bash.env("RUNNER_TEMP", runner.scratch("temp"))
                 .env("GITHUB_STEP_SUMMARY", runner.scratch("summary"));
             for (name, value) in step["env"].as_mapping().unwrap() {
@@ -94,14 +107,24 @@ fn the_action_verifies_a_shallow_merge_checkout() {
     for source in ["acme/app", "contributor/app"] {
         let forge = Forge::new(source);
         forge
-            .act("pull_request", &[("jobs", "2"), ("shard", "1/1"), ("junit", "../junit.xml")])
+            .act(
+                "pull_request",
+                &[("jobs", "2"), ("shard", "1/1"), ("junit", "../junit.xml")],
+            )
             .ok()
             .says("Passed: 3 verified");
-        assert!(forge.author.read("../summary").starts_with("## ✅ Passed: 3 verified"));
+        assert!(
+            forge
+                .author
+                .read("../summary")
+                .starts_with("## ✅ Passed: 3 verified")
+        );
         assert!(forge.author.read("../junit.xml").contains("failures=\"0\""));
         let seen = forge.author.read("../ran") + &forge.author.read("../workspace/.git/config");
         assert!(
-            ["s3cret", "Authorization", "GITHUB_STEP_SUMMARY"].iter().all(|secret| !seen.contains(secret)),
+            ["s3cret", "Authorization", "GITHUB_STEP_SUMMARY"]
+                .iter()
+                .all(|secret| !seen.contains(secret)),
             "{seen}"
         );
     }
@@ -110,46 +133,78 @@ fn the_action_verifies_a_shallow_merge_checkout() {
 #[test]
 fn the_judge_never_has_the_change_checked_out() {
     let forge = Forge::new("contributor/app");
-    forge.act("pull_request_target", &[]).exits(2).says("Commands never run on pull_request_target");
-    forge.act("pull_request_target", &[("run", "false")]).ok().says("Passed: 3 skipped");
+    forge
+        .act("pull_request_target", &[])
+        .exits(2)
+        .says("Commands never run on pull_request_target");
+    forge
+        .act("pull_request_target", &[("run", "false")])
+        .ok()
+        .says("Passed: 3 skipped");
     assert!(!forge.author.scratch("ran").exists() && !forge.author.scratch("workspace/a").exists());
 
     forge.author.commit_after("git checkout -q change; touch d");
-    forge.author.sh("git push -q ../forge/acme/app.git change:refs/pull/1/head");
-    forge.act("pull_request_target", &[("run", "false")]).exits(1).says("::error file=d,");
-    forge.act("pull_request", &[]).exits(2).says("does not hold the pull request");
+    forge
+        .author
+        .sh("git push -q ../forge/acme/app.git change:refs/pull/1/head");
+    forge
+        .act("pull_request_target", &[("run", "false")])
+        .exits(1)
+        .says("::error file=d,");
+    forge
+        .act("pull_request", &[])
+        .exits(2)
+        .says("does not hold the pull request");
 }
 
 #[test]
 fn a_cancellation_upstream_outweighs_the_forks_copy() {
     let forge = Forge::new("contributor/app");
-    forge.author.sh("git plan cancel; git push -q ../forge/acme/app.git plan/work:refs/plans/archive/work");
-    forge.act("pull_request", &[]).exits(1).says("the plan was cancelled");
+    forge
+        .author
+        .sh("git plan cancel; git push -q ../forge/acme/app.git plan/work:refs/plans/archive/work");
+    forge
+        .act("pull_request", &[])
+        .exits(1)
+        .says("the plan was cancelled");
 }
 
 #[test]
 fn a_fork_that_is_gone_leaves_the_session_missing() {
     let forge = Forge::new("contributor/app");
     forge.author.sh("rm -rf ../forge/contributor");
-    forge.act("pull_request", &[]).exits(3).says("missing_session");
+    forge
+        .act("pull_request", &[])
+        .exits(3)
+        .says("missing_session");
 }
 
 #[test]
 fn a_binary_that_the_change_could_alter_is_refused() {
     let forge = Forge::new("acme/app");
-    forge.author.commit_after("git checkout -q main; echo true > judge; chmod +x judge");
+    forge
+        .author
+        .commit_after("git checkout -q main; echo true > judge; chmod +x judge");
     forge.author.sh("git push -q ../forge/acme/app.git main");
     forge
-        .act("pull_request_target", &[("run", "false"), ("binary", "./judge")])
+        .act(
+            "pull_request_target",
+            &[("run", "false"), ("binary", "./judge")],
+        )
         .exits(2)
         .says("from the workspace");
 }
 
 #[test]
 fn the_gitlab_job_verifies_a_merge_request() {
-    let job: Value = serde_yaml::from_str(include_str!("../../../templates/team/gitlab.yml")).unwrap();
-    let script: Vec<_> =
-        job["git-plan"]["script"].as_sequence().unwrap().iter().map(|line| line.as_str().unwrap()).collect();
+    let job: Value =
+        serde_yaml::from_str(include_str!("../../../templates/team/gitlab.yml")).unwrap();
+    let script: Vec<_> = job["git-plan"]["script"]
+        .as_sequence()
+        .unwrap()
+        .iter()
+        .map(|line| line.as_str().unwrap())
+        .collect();
     for source in ["acme/app", "contributor/app"] {
         let forge = Forge::new(source);
         let runner = forge.checkout("refs/pull/1/head");
@@ -157,11 +212,20 @@ fn the_gitlab_job_verifies_a_merge_request() {
         let runner = runner
             .env("CI_PROJECT_ID", source)
             .env("CI_MERGE_REQUEST_PROJECT_ID", "acme/app")
-            .env("CI_MERGE_REQUEST_PROJECT_URL", format!("{}/acme/app", forge.url()))
+            .env(
+                "CI_MERGE_REQUEST_PROJECT_URL",
+                format!("{}/acme/app", forge.url()),
+            )
             .env("CI_MERGE_REQUEST_SOURCE_PROJECT_ID", source)
-            .env("CI_MERGE_REQUEST_SOURCE_PROJECT_URL", format!("{}/{source}", forge.url()))
+            .env(
+                "CI_MERGE_REQUEST_SOURCE_PROJECT_URL",
+                format!("{}/{source}", forge.url()),
+            )
             .env("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "main");
-        runner.try_sh(&script.join("\n")).ok().says("Passed: 3 verified");
+        runner
+            .try_sh(&script.join("\n"))
+            .ok()
+            .says("Passed: 3 verified");
         assert!(runner.read("git-plan.xml").contains("failures=\"0\""));
     }
 }
@@ -175,5 +239,10 @@ fn by_default_the_binary_is_built_from_the_actions_own_source() {
     forge.author.write("../bin/cargo", cargo);
     forge.author.sh("chmod +x ../bin/cargo");
     forge.act("pull_request", &[("binary", "")]).ok();
-    assert!(forge.author.read("../temp/call").starts_with(&format!("{ROOT}: install --quiet --locked")));
+    assert!(
+        forge
+            .author
+            .read("../temp/call")
+            .starts_with(&format!("{ROOT}: install --quiet --locked"))
+    );
 }

@@ -14,9 +14,20 @@ fn founded() -> Shell {
 }
 
 fn standings(roster: &Value) -> String {
-    let member =
-        |one: &Value| format!("{} {}", one["name"].as_str().unwrap(), one["standing"].as_str().unwrap());
-    roster["approvers"].as_array().unwrap().iter().map(member).collect::<Vec<_>>().join(", ")
+    let member = |one: &Value| {
+        format!(
+            "{} {}",
+            one["name"].as_str().unwrap(),
+            one["standing"].as_str().unwrap()
+        )
+    };
+    roster["approvers"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(member)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 #[test]
@@ -24,7 +35,11 @@ fn init_writes_a_policy_and_workflows_for_the_trusted_branch() {
     let asha = Shell::repo();
     asha.sh("git branch -m trunk");
     asha.agent().refused(&["init", "--team"], 1, "person_only");
-    asha.refused(&["init", "--team", "--source", "a/b@c\nrun: x"], 2, "invalid_input");
+    asha.refused(
+        &["init", "--team", "--source", "a/b@c\nrun: x"],
+        2,
+        "invalid_input",
+    );
     let founded = asha.json(&["init", "--team", "--source", "acme/git-plan@abc123"]);
     assert_eq!(founded["written"].as_array().unwrap().len(), 3);
     assert!(asha.read(POLICY).contains(&asha.public_key()));
@@ -45,7 +60,10 @@ fn init_writes_a_policy_and_workflows_for_the_trusted_branch() {
 fn init_writes_a_gitlab_job_for_a_gitlab_remote() {
     let asha = Shell::repo();
     asha.sh("git remote add origin ../gitlab.git");
-    assert_eq!(asha.json(&["init", "--team"])["written"], json!([POLICY, ".gitlab/git-plan.yml"]));
+    assert_eq!(
+        asha.json(&["init", "--team"])["written"],
+        json!([POLICY, ".gitlab/git-plan.yml"])
+    );
 }
 
 #[test]
@@ -61,7 +79,10 @@ fn a_new_approver_counts_once_a_plan_has_brought_them_in() {
         "--login",
         "@bo-gh",
     ]);
-    assert_eq!((standings(&added).as_str(), &added["needs_plan"]), ("asha trusted, bo added", &json!(true)));
+    assert_eq!(
+        (standings(&added).as_str(), &added["needs_plan"]),
+        ("asha trusted, bo added", &json!(true))
+    );
 
     asha.propose("join", &plan(&["- files: `.plans/policy.yml`"]));
     bo.approve().exits(1);
@@ -72,7 +93,10 @@ fn a_new_approver_counts_once_a_plan_has_brought_them_in() {
     bo.begin(THREE);
     assert_eq!(bo.phase(), "executing");
 
-    assert_eq!(standings(&asha.json(&["approver", "remove", "Bo"])), "asha trusted, bo removed");
+    assert_eq!(
+        standings(&asha.json(&["approver", "remove", "Bo"])),
+        "asha trusted, bo removed"
+    );
     assert_eq!(asha.read(POLICY), before);
 }
 
@@ -80,11 +104,27 @@ fn a_new_approver_counts_once_a_plan_has_brought_them_in() {
 fn a_person_can_have_several_keys_but_a_key_has_one_person() {
     let asha = founded();
     let (own, spare) = (asha.public_key(), asha.person("spare").public_key());
-    asha.refused(&["approver", "add", "bo", "--key", &format!("{own} other@host")], 2, "invalid_input");
-    asha.plan_with(&["approver", "add", "Asha", "--key", "-"], format!("\u{FEFF}{spare}\r\n")).ok();
+    asha.refused(
+        &[
+            "approver",
+            "add",
+            "bo",
+            "--key",
+            &format!("{own} other@host"),
+        ],
+        2,
+        "invalid_input",
+    );
+    asha.plan_with(
+        &["approver", "add", "Asha", "--key", "-"],
+        format!("\u{FEFF}{spare}\r\n"),
+    )
+    .ok();
     let roster = asha.json(&["approver", "add", "asha", "--key", &spare]);
     assert_eq!(roster["approvers"][0]["keys"].as_array().unwrap().len(), 2);
-    asha.plan(&["approver", "remove", "asha", "--key", &own]).ok().says("changed; not merged yet");
+    asha.plan(&["approver", "remove", "asha", "--key", &own])
+        .ok()
+        .says("changed; not merged yet");
     assert!(!asha.read(POLICY).contains(&own));
 }
 
@@ -92,7 +132,14 @@ fn a_person_can_have_several_keys_but_a_key_has_one_person() {
 fn only_the_public_half_of_a_key_is_ever_written() {
     let asha = founded();
     let bo = asha.person("bo");
-    asha.plan(&["approver", "add", "bo", "--key", bo.home.join("key").to_str().unwrap()]).ok();
+    asha.plan(&[
+        "approver",
+        "add",
+        "bo",
+        "--key",
+        bo.home.join("key").to_str().unwrap(),
+    ])
+    .ok();
     assert!(asha.read(POLICY).contains(&bo.public_key()) && !asha.read(POLICY).contains("PRIVATE"));
 }
 
@@ -110,11 +157,26 @@ fn an_openpgp_approver_is_added_and_verified() {
 #[test]
 fn edits_that_cannot_be_right_change_nothing() {
     let asha = founded();
-    asha.agent().refused(&["approver", "add", "bot", "--login", "bot"], 1, "person_only");
-    assert!(asha.refused(&["approver", "remove", "asha"], 2, "invalid_input").contains("`quorum` is 1"));
+    asha.agent().refused(
+        &["approver", "add", "bot", "--login", "bot"],
+        1,
+        "person_only",
+    );
+    assert!(
+        asha.refused(&["approver", "remove", "asha"], 2, "invalid_input")
+            .contains("`quorum` is 1")
+    );
     asha.refused(&["approver", "remove", "nobody"], 2, "invalid_input");
-    asha.refused(&["approver", "add", "bo", "--key", "./missing.pub"], 2, "bad_key");
-    asha.refused(&["approver", "add", " ", "--login", "x"], 2, "invalid_input");
+    asha.refused(
+        &["approver", "add", "bo", "--key", "./missing.pub"],
+        2,
+        "bad_key",
+    );
+    asha.refused(
+        &["approver", "add", " ", "--login", "x"],
+        2,
+        "invalid_input",
+    );
     assert_eq!(asha.git(&["status", "--short"]), "");
     Shell::repo().refused(&["approver", "list"], 2, "invalid_input");
 }

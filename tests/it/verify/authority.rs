@@ -11,7 +11,9 @@ fn self_approved(asha: &Shell, make_policy: impl Fn(&Shell)) {
     mallory.sh("git checkout -qb hers");
     make_policy(&mallory);
     mallory.sh("git config plan.trustedRef hers");
-    mallory.begin(&plan(&["- files: `.plans/policy.yml`, `a`\n- verify: `touch ../ran`"]));
+    mallory.begin(&plan(&[
+        "- files: `.plans/policy.yml`, `a`\n- verify: `touch ../ran`",
+    ]));
     mallory.deliver("touch a", "");
     mallory.sh("git config --unset plan.trustedRef");
 }
@@ -19,7 +21,9 @@ fn self_approved(asha: &Shell, make_policy: impl Fn(&Shell)) {
 #[test]
 fn a_change_cannot_add_its_own_key() {
     let asha = team("");
-    self_approved(&asha, |mallory| mallory.commit_policy(&[("asha", &asha), ("mallory", mallory)], ""));
+    self_approved(&asha, |mallory| {
+        mallory.commit_policy(&[("asha", &asha), ("mallory", mallory)], "")
+    });
     let report = asha.fails("not_approved");
     assert!(found(&report, "not_approved", "message")[0].contains("is not in the policy"));
     assert!(!asha.scratch("ran").exists());
@@ -28,10 +32,14 @@ fn a_change_cannot_add_its_own_key() {
 #[test]
 fn a_change_cannot_delete_the_policy_to_pass() {
     let asha = team("");
-    self_approved(&asha, |mallory| mallory.commit_after("git rm -q .plans/policy.yml"));
+    self_approved(&asha, |mallory| {
+        mallory.commit_after("git rm -q .plans/policy.yml")
+    });
     asha.fails("not_approved");
     // Nor does her own key count on her own machine.
-    asha.person("mallory").plan(&["verify", "--base", "main"]).exits(1);
+    asha.person("mallory")
+        .plan(&["verify", "--base", "main"])
+        .exits(1);
 }
 
 #[test]
@@ -51,14 +59,21 @@ fn a_change_with_no_plan_cannot_touch_what_guards_the_branch() {
 
 #[test]
 fn the_policy_must_be_named_outright() {
-    for (files, passes) in [("`.plans/policy.yml`", true), ("`.plans`, `.plans/*.yml`, `**`", false)] {
+    for (files, passes) in [
+        ("`.plans/policy.yml`", true),
+        ("`.plans`, `.plans/*.yml`, `**`", false),
+    ] {
         let asha = approved(&plan(&[&format!("- files: {files}")]));
         asha.deliver("echo 'require_plan: true' >> .plans/policy.yml", "");
         if passes {
             asha.passes();
             asha.commit_after("echo 'quorum: 2' >> .plans/policy.yml");
         }
-        asha.fails(if passes { "unusable_policy" } else { "protected_file" });
+        asha.fails(if passes {
+            "unusable_policy"
+        } else {
+            "protected_file"
+        });
     }
 }
 
@@ -75,13 +90,20 @@ fn the_policy_is_the_bases_as_it_is_now() {
     asha.sh("git checkout -q main");
     asha.commit_policy(&[("bo", &bo)], "");
     asha.sh("git checkout -q change; git tag main change~");
-    assert!(found(&asha.fails("not_approved"), "not_approved", "message")[0].contains("not in the policy"));
+    assert!(
+        found(&asha.fails("not_approved"), "not_approved", "message")[0]
+            .contains("not in the policy")
+    );
 }
 
 #[test]
 fn a_plan_edited_after_approval_fails_and_runs_nothing() {
     let asha = delivered();
-    asha.write(".plans/three.md", asha.read(".plans/three.md").replace("test -f a", "touch ../ran"));
+    asha.write(
+        ".plans/three.md",
+        asha.read(".plans/three.md")
+            .replace("test -f a", "touch ../ran"),
+    );
     asha.commit_after("");
     assert_eq!(outcomes(&asha.fails("plan_differs")), "");
     assert!(!asha.scratch("ran").exists());
@@ -94,7 +116,10 @@ fn a_plan_edited_after_approval_fails_and_runs_nothing() {
 fn an_approval_of_another_plan_does_not_count() {
     let asha = delivered();
     asha.propose("other", &THREE.replace("test -f a", "true"));
-    let (digest, id) = (asha.digest(), asha.sh("git log plan/other | sed -n 's/.*Plan-Session: //p'"));
+    let (digest, id) = (
+        asha.digest(),
+        asha.sh("git log plan/other | sed -n 's/.*Plan-Session: //p'"),
+    );
     let receipt = format!(
         "session: other\nsession_id: '{id}'\ndeliveries: [{{id: x, digest: '{digest}', steps: [1, 2, 3]}}]"
     );
@@ -108,7 +133,9 @@ fn an_approval_of_another_plan_does_not_count() {
          s/^Plan-Digest.*/Plan-Digest: {digest}/"
     );
     asha.sh(&format!("git branch -f plan/other $(git cat-file commit plan/work | sed \"{moved}\" | git hash-object -wt commit --stdin)"));
-    assert!(found(&asha.fails("not_approved"), "not_approved", "message")[0].contains("does not match"));
+    assert!(
+        found(&asha.fails("not_approved"), "not_approved", "message")[0].contains("does not match")
+    );
 }
 
 #[test]
@@ -133,7 +160,9 @@ fn a_cancelled_plan_fails() {
 #[test]
 fn a_cancellation_counts_wherever_it_is_kept() {
     let asha = delivered();
-    asha.sh("git plan fork other; git plan cancel; git plan switch work; git tag cancelled plan/other");
+    asha.sh(
+        "git plan fork other; git plan cancel; git plan switch work; git tag cancelled plan/other",
+    );
     let buried = "$(git commit-tree -m Merge -p main -p cancelled main:)";
     for (name, commit) in [
         ("refs/heads/plan/other", "cancelled"),
@@ -141,10 +170,17 @@ fn a_cancellation_counts_wherever_it_is_kept() {
         ("refs/remotes/origin/plan/work", "cancelled"),
         ("refs/heads/plan/not$valid", "cancelled"),
         ("refs/heads/plan/other", buried),
-        ("refs/heads/plan/other", "$(git commit-tree -m Merge -p plan/work -p cancelled plan/work:)"),
+        (
+            "refs/heads/plan/other",
+            "$(git commit-tree -m Merge -p plan/work -p cancelled plan/work:)",
+        ),
     ] {
         asha.sh(&format!("git update-ref '{name}' {commit}"));
-        asha.fails(if name.ends_with("/work") { "plan_closed" } else { "approval_revoked" });
+        asha.fails(if name.ends_with("/work") {
+            "plan_closed"
+        } else {
+            "approval_revoked"
+        });
         asha.git(&["update-ref", "-d", name]);
     }
     asha.passes();
@@ -156,11 +192,16 @@ fn a_twin_of_the_approval_does_not_escape_its_cancellation() {
     let commit = asha.git(&["cat-file", "commit", "plan/work"]) + "\n";
     asha.write(
         "../twin",
-        commit.replace("-----BEGIN SSH SIGNATURE-----\n", "-----BEGIN SSH SIGNATURE-----\r\n"),
+        commit.replace(
+            "-----BEGIN SSH SIGNATURE-----\n",
+            "-----BEGIN SSH SIGNATURE-----\r\n",
+        ),
     );
     let twin = asha.sh("git hash-object -wt commit ../twin");
     assert_ne!(twin, asha.git(&["rev-parse", "plan/work"]));
-    asha.sh(&format!("git plan cancel; git branch plan/old plan/work; git branch -f plan/work {twin}"));
+    asha.sh(&format!(
+        "git plan cancel; git branch plan/old plan/work; git branch -f plan/work {twin}"
+    ));
     asha.fails("approval_revoked");
 }
 
@@ -187,13 +228,19 @@ fn an_amendment_that_nobody_signed_grants_nothing() {
     let asha = approved(THREE);
     asha.deliver("touch a b", "--steps 1,2");
     asha.sh(AMEND);
-    assert_eq!(found(&asha.passes(), "open_amendment", "severity"), ["warning"]);
+    assert_eq!(
+        found(&asha.passes(), "open_amendment", "severity"),
+        ["warning"]
+    );
     asha.refused(&["attach", "--steps", "1-3"], 1, "step_amended");
 
     asha.commit_after("touch d");
     asha.fails("drift");
     asha.commit_after("git show plan/work:.plans/three.md > .plans/three.md");
-    assert!(found(&asha.fails("plan_differs"), "plan_differs", "message")[0].contains("nobody has approved"));
+    assert!(
+        found(&asha.fails("plan_differs"), "plan_differs", "message")[0]
+            .contains("nobody has approved")
+    );
 }
 
 #[test]
@@ -203,7 +250,9 @@ fn an_approved_amendment_replaces_the_revision_before_it() {
     asha.fails("step_amended");
     asha.approve().ok();
     asha.fails("plan_differs");
-    asha.commit_after("sed -i.old 's/session: work/session: before/' .plans/three.receipt; rm .plans/*.old");
+    asha.commit_after(
+        "sed -i.old 's/session: work/session: before/' .plans/three.receipt; rm .plans/*.old",
+    );
     asha.fails("approval_revoked");
     asha.deliver("touch d", "");
     asha.passes();
@@ -249,7 +298,9 @@ fn neither_replace_refs_nor_the_cache_have_a_say() {
     asha.sh("git plan cancel; git replace plan/work plan/work~; git plan status");
     asha.fails("plan_closed");
     assert!(asha.cwd.join(".git/plan/cache").exists());
-    asha.sh("git branch -f plan/work $(git --no-replace-objects rev-parse plan/work~); rm -r .git/plan");
+    asha.sh(
+        "git branch -f plan/work $(git --no-replace-objects rev-parse plan/work~); rm -r .git/plan",
+    );
     asha.passes();
     assert!(!asha.cwd.join(".git/plan/cache").exists());
 }

@@ -22,7 +22,11 @@ fn code_passes_when_squashed_rebased_or_merged() {
         asha.commit_after("git checkout -q main; echo moved on > README.md");
         asha.sh(method);
         let report = asha.passes();
-        assert_eq!((outcomes(&report).as_str(), &report["findings"]), (ALL, &json!([])), "{method}");
+        assert_eq!(
+            (outcomes(&report).as_str(), &report["findings"]),
+            (ALL, &json!([])),
+            "{method}"
+        );
     }
 }
 
@@ -31,11 +35,20 @@ fn a_plan_is_delivered_over_three_pull_requests() {
     let asha = team("require_plan: true\n");
     asha.begin(THREE);
     for (step, file) in [(1, "a"), (2, "b"), (3, "c")] {
-        asha.deliver(&format!("git checkout -qB change main; touch {file}; git plan done {step}"), "");
+        asha.deliver(
+            &format!("git checkout -qB change main; touch {file}; git plan done {step}"),
+            "",
+        );
         let report = asha.passes();
         assert_eq!(outcomes(&report), format!("{step} verified"));
-        assert_eq!(report["plans"][0]["earlier"], json!(Vec::from_iter(1..step)));
-        assert_eq!(report["plans"][0]["remaining"], json!(Vec::from_iter(step + 1..=3)));
+        assert_eq!(
+            report["plans"][0]["earlier"],
+            json!(Vec::from_iter(1..step))
+        );
+        assert_eq!(
+            report["plans"][0]["remaining"],
+            json!(Vec::from_iter(step + 1..=3))
+        );
         asha.sh(SQUASH);
     }
     asha.refused(&["attach"], 1, "already_delivered");
@@ -75,8 +88,13 @@ fn a_merged_receipt_covers_no_later_change() {
 #[test]
 fn a_revert_passes_where_no_plan_is_required() {
     let asha = delivered();
-    asha.sh(&format!("{SQUASH}; git checkout -qb revert; git revert --no-edit HEAD"));
-    assert_eq!(found(&asha.passes(), "reverted", "path"), [".plans/three.receipt"]);
+    asha.sh(&format!(
+        "{SQUASH}; git checkout -qb revert; git revert --no-edit HEAD"
+    ));
+    assert_eq!(
+        found(&asha.passes(), "reverted", "path"),
+        [".plans/three.receipt"]
+    );
 }
 
 #[test]
@@ -94,7 +112,10 @@ fn an_amended_step_and_its_dependents_can_be_delivered_again() {
 fn a_plan_without_steps_is_delivered_once() {
     let asha = approved("---\nid: free\n---\nTidy up.");
     asha.deliver("touch a", "");
-    assert_eq!(found(&asha.passes(), "no_files_listed", "severity"), ["warning"]);
+    assert_eq!(
+        found(&asha.passes(), "no_files_listed", "severity"),
+        ["warning"]
+    );
     asha.sh(&format!("{SQUASH}; git checkout -qB change"));
     asha.refused(&["attach"], 1, "already_delivered");
     asha.commit_after("touch b; tail -n 3 .plans/free.receipt | sed 's/id: .*/id: again/' > ../more; cat ../more >> .plans/free.receipt");
@@ -106,7 +127,10 @@ fn a_stacked_change_passes_before_and_after_the_one_below_is_merged() {
     let asha = approved(THREE);
     asha.deliver("touch a", "--steps 1");
     asha.deliver("git checkout -qb upper; touch b", "--steps 2 --base change");
-    assert_eq!(outcomes(&asha.json(&["verify", "--base", "change"])), "2 verified");
+    assert_eq!(
+        outcomes(&asha.json(&["verify", "--base", "change"])),
+        "2 verified"
+    );
     assert_eq!(outcomes(&asha.passes()), "1 verified, 2 verified");
     asha.sh(&format!("{SQUASH}; git checkout -q upper"));
     assert_eq!(outcomes(&asha.passes()), "2 verified");
@@ -120,7 +144,10 @@ fn a_plan_alone_is_a_review_that_needs_only_approval() {
     asha.fails("not_approved");
     asha.approve().ok();
     let report = asha.passes();
-    assert_eq!((&report["plans"][0]["role"], outcomes(&report).as_str()), (&json!("review"), ""));
+    assert_eq!(
+        (&report["plans"][0]["role"], outcomes(&report).as_str()),
+        (&json!("review"), "")
+    );
 
     asha.sh(
         "git checkout -q --detach main; git merge -q --no-ff --no-edit plan/work; git branch -D plan/work",
@@ -144,7 +171,10 @@ fn a_rejected_plan_does_not_block_the_review_of_the_next() {
     asha.submit(THREE).ok();
     asha.approve().ok();
     asha.sh("git checkout -q --detach plan/work");
-    assert_eq!(found(&asha.passes(), "left_over", "path"), [".plans/first.md"]);
+    assert_eq!(
+        found(&asha.passes(), "left_over", "path"),
+        [".plans/first.md"]
+    );
 }
 
 #[test]
@@ -181,7 +211,10 @@ fn line_end_conversion_changes_nothing() {
 fn the_first_pull_request_adds_the_policy() {
     let asha = Shell::repo();
     asha.commit_after("git checkout -qb change; git plan init --team");
-    assert_eq!(found(&asha.passes(), "first_policy", "severity"), ["warning"]);
+    assert_eq!(
+        found(&asha.passes(), "first_policy", "severity"),
+        ["warning"]
+    );
     asha.commit_after("echo 'quorom: 2' >> .plans/policy.yml");
     asha.fails("unusable_policy");
 }

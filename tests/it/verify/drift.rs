@@ -12,12 +12,22 @@ fn every_kind_of_unplanned_change_is_drift() {
         ("git mv a z; touch a", "z"),
         ("chmod +x README.md", "README.md"),
         ("touch .plans/run.sh", ".plans/run.sh"),
-        ("echo '* -diff export-ignore' > .gitattributes", ".gitattributes"),
-        ("git config diff.ignoreSubmodules all; git clone -q . module", "module"),
+        (
+            "echo '* -diff export-ignore' > .gitattributes",
+            ".gitattributes",
+        ),
+        (
+            "git config diff.ignoreSubmodules all; git clone -q . module",
+            "module",
+        ),
     ] {
         let asha = delivered();
         asha.commit_after(edit);
-        assert_eq!(found(&asha.fails("drift"), "drift", "path"), [path], "{edit}");
+        assert_eq!(
+            found(&asha.fails("drift"), "drift", "path"),
+            [path],
+            "{edit}"
+        );
     }
 }
 
@@ -33,8 +43,14 @@ fn file_lists_globs_and_the_bases_unplanned_paths_cover_files() {
     let asha = team("unplanned: ['*.lock']\n");
     let lists = "## Files to modify\n\n- `README.md`\n- `never`\n\n## Tests to write\n\n- `t/one.rs`: the limit\n- `t` as a whole\n";
     asha.begin(&(plan(&["- files: `src/**/*.rs`, `src/idle.c`"]) + lists));
-    asha.deliver("mkdir -p src/deep t; touch src/deep/a.rs Cargo.lock t/one.rs; echo more >> README.md", "");
-    assert_eq!(found(&asha.passes(), "untouched", "path"), ["src/idle.c", "never"]);
+    asha.deliver(
+        "mkdir -p src/deep t; touch src/deep/a.rs Cargo.lock t/one.rs; echo more >> README.md",
+        "",
+    );
+    assert_eq!(
+        found(&asha.passes(), "untouched", "path"),
+        ["src/idle.c", "never"]
+    );
     asha.commit_after("touch t/two.rs");
     assert_eq!(found(&asha.fails("drift"), "drift", "path"), ["t/two.rs"]);
 }
@@ -73,7 +89,10 @@ fn a_merge_that_drops_the_bases_work_is_drift() {
 
 #[test]
 fn an_edit_counts_where_the_bases_renames_would_take_it() {
-    for (edit, lands) in [("echo more >> old/run", "new/run"), ("echo other > old/added", "new/added")] {
+    for (edit, lands) in [
+        ("echo more >> old/run", "new/run"),
+        ("echo other > old/added", "new/added"),
+    ] {
         let asha = team("");
         asha.commit_after("mkdir old; seq 20 > old/run");
         asha.begin(&plan(&["- files: `old`"]));

@@ -9,13 +9,23 @@ use crate::shell::Shell;
 fn uncommitted_work_is_held_against_the_current_session() {
     let asha = Shell::executing(THREE);
     asha.sh("touch a");
-    assert_eq!(outcomes(&asha.plan(&["verify", "--json"]).exits(1).json()), "1 verified, 2 failed, 3 failed");
+    assert_eq!(
+        outcomes(&asha.plan(&["verify", "--json"]).exits(1).json()),
+        "1 verified, 2 failed, 3 failed"
+    );
     let report = asha.json(&["verify", "--steps", "1"]);
     assert_eq!(found(&report, "not_attached", "severity"), ["warning"]);
     assert_eq!(report["subject"]["uncommitted"], true);
 
     asha.sh("touch b c d");
-    assert_eq!(found(&asha.plan(&["verify", "--json"]).exits(1).json(), "drift", "path"), ["d"]);
+    assert_eq!(
+        found(
+            &asha.plan(&["verify", "--json"]).exits(1).json(),
+            "drift",
+            "path"
+        ),
+        ["d"]
+    );
     assert_eq!(asha.git(&["status", "--short"]), "?? a\n?? b\n?? c\n?? d");
 }
 
@@ -47,9 +57,14 @@ fn attach_writes_the_approved_bytes_and_is_repeatable() {
     asha.sh("touch a; git plan done 1");
     assert_eq!(asha.agent().json(&["attach"])["steps"], json!([1]));
     let receipt = asha.read(".plans/three.receipt");
-    asha.plan(&["attach"]).ok().says("This change delivers step 1 of Three files.");
+    asha.plan(&["attach"])
+        .ok()
+        .says("This change delivers step 1 of Three files.");
     assert_eq!(asha.read(".plans/three.receipt"), receipt);
-    assert_eq!(asha.read(".plans/three.md"), asha.plan(&["show", "--raw"]).stdout);
+    assert_eq!(
+        asha.read(".plans/three.md"),
+        asha.plan(&["show", "--raw"]).stdout
+    );
     assert_eq!(asha.git(&["diff", "--cached", "--name-only"]), "");
     assert_eq!(outcomes(&asha.json(&["verify"])), "1 verified");
 }

@@ -6,16 +6,34 @@ use quick_xml::events::Event as Xml;
 use super::team::{approved, delivered, plan};
 use crate::shell::{Run, Shell};
 
-const FILES: [&str; 5] = ["--junit", "../out/junit.xml", "--markdown", "../out/summary.md", "--github"];
-const HOSTILE: &str = "<img src=x> [a](http://b) www.c.de @d | ]]> \"q\" %0A ##[error]x ::stop-commands::y";
+const FILES: [&str; 5] = [
+    "--junit",
+    "../out/junit.xml",
+    "--markdown",
+    "../out/summary.md",
+    "--github",
+];
+const HOSTILE: &str =
+    "<img src=x> [a](http://b) www.c.de @d | ]]> \"q\" %0A ##[error]x ::stop-commands::y";
 
 /// A failed run in which a title, a result, a file's name and a command's output are all hostile.
 fn hostile() -> (Shell, Run) {
-    let steps = plan(&["- files: `said`\n- verify: `cat said; false`", "- check: by eye"]);
+    let steps = plan(&[
+        "- files: `said`\n- verify: `cat said; false`",
+        "- check: by eye",
+    ]);
     let asha = approved(
-        &steps.replace("Part 1", HOSTILE).replace("title: Parts", &format!("title: ':: {HOSTILE}'")),
+        &steps
+            .replace("Part 1", HOSTILE)
+            .replace("title: Parts", &format!("title: ':: {HOSTILE}'")),
     );
-    asha.plan(&["done", "2", "--result", &format!("fine\n::error::{HOSTILE}")]).ok();
+    asha.plan(&[
+        "done",
+        "2",
+        "--result",
+        &format!("fine\n::error::{HOSTILE}"),
+    ])
+    .ok();
     asha.write(
         "said",
         format!(
@@ -35,7 +53,9 @@ fn elements(xml: &str) -> Vec<String> {
     loop {
         match reader.read_event().unwrap() {
             Xml::Start(element) => {
-                element.attributes().for_each(|attribute| drop(attribute.unwrap()));
+                element
+                    .attributes()
+                    .for_each(|attribute| drop(attribute.unwrap()));
                 elements.push(format!("{:?}", element.name()).to_lowercase());
             }
             Xml::Eof => return elements,
@@ -47,12 +67,26 @@ fn elements(xml: &str) -> Vec<String> {
 #[test]
 fn a_log_holds_no_commands_but_our_annotations() {
     let (asha, run) = hostile();
-    let log = [run.stdout, run.stderr, asha.ci(&["--json"]).stdout, asha.env("COLUMNS", "20").ci(&[]).stdout]
-        .concat();
-    assert!(!log.contains("##[") && !log.contains(|c: char| c.is_control() && c != '\n'), "{log}");
-    let commands: Vec<_> = log.lines().filter(|line| line.trim_start().starts_with("::")).collect();
+    let log = [
+        run.stdout,
+        run.stderr,
+        asha.ci(&["--json"]).stdout,
+        asha.env("COLUMNS", "20").ci(&[]).stdout,
+    ]
+    .concat();
+    assert!(
+        !log.contains("##[") && !log.contains(|c: char| c.is_control() && c != '\n'),
+        "{log}"
+    );
+    let commands: Vec<_> = log
+        .lines()
+        .filter(|line| line.trim_start().starts_with("::"))
+        .collect();
     assert_eq!(commands.len(), 2, "{log}");
-    assert!(commands[0].starts_with("::error file=.plans/parts.md,line=8,title=Step 1%3A <img"), "{log}");
+    assert!(
+        commands[0].starts_with("::error file=.plans/parts.md,line=8,title=Step 1%3A <img"),
+        "{log}"
+    );
     assert!(commands[0].contains("%250A") && commands[0].contains("%0Ared"));
     assert!(commands[1].starts_with("::error file=x%2Cy%0A"), "{log}");
 }
@@ -81,20 +115,44 @@ fn markdown_holds_no_markup_but_ours() {
 #[test]
 fn junit_holds_no_elements_but_ours() {
     let xml = hostile().0.read("../out/junit.xml");
-    let count = |name: &str| elements(&xml).iter().filter(|element| element.contains(name)).count();
-    assert_eq!([count("testcase"), count("failure"), count("skipped"), count("img")], [4, 3, 1, 0]);
-    assert!(xml.contains("tests=\"4\" failures=\"3\" errors=\"0\" skipped=\"1\""), "{xml}");
+    let count = |name: &str| {
+        elements(&xml)
+            .iter()
+            .filter(|element| element.contains(name))
+            .count()
+    };
+    assert_eq!(
+        [
+            count("testcase"),
+            count("failure"),
+            count("skipped"),
+            count("img")
+        ],
+        [4, 3, 1, 0]
+    );
+    assert!(
+        xml.contains("tests=\"4\" failures=\"3\" errors=\"0\" skipped=\"1\""),
+        "{xml}"
+    );
 }
 
 #[test]
 fn reports_never_keep_an_earlier_pass() {
     let asha = delivered();
     asha.ci(&FILES).ok();
-    assert!(asha.read("../out/junit.xml").contains("tests=\"4\" failures=\"0\""));
+    assert!(
+        asha.read("../out/junit.xml")
+            .contains("tests=\"4\" failures=\"0\"")
+    );
     asha.sh("git branch -D plan/work");
-    asha.ci(&FILES).exits(3).says("::error title=git plan%3A missing_session::");
+    asha.ci(&FILES)
+        .exits(3)
+        .says("::error title=git plan%3A missing_session::");
     assert!(asha.read("../out/junit.xml").contains("<failure"));
-    assert!(asha.read("../out/summary.md").starts_with("## ❌ Cannot tell"));
+    assert!(
+        asha.read("../out/summary.md")
+            .starts_with("## ❌ Cannot tell")
+    );
 }
 
 #[test]

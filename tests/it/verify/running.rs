@@ -14,7 +14,10 @@ fn attached(steps: &[&str]) -> Shell {
 #[test]
 fn a_failing_step_fails_whatever_was_recorded_and_holds_back_its_dependents() {
     let asha = approved(THREE);
-    asha.deliver("touch a b c; for n in 1 2 3; do git plan done $n; done; rm a", "");
+    asha.deliver(
+        "touch a b c; for n in 1 2 3; do git plan done $n; done; rm a",
+        "",
+    );
     let report = asha.ci(&["--json"]).exits(1).json();
     assert_eq!(outcomes(&report), "1 failed, 2 skipped, 3 verified");
     assert_eq!(report["plans"][0]["steps"][1]["detail"], "step 1 failed");
@@ -25,7 +28,10 @@ fn a_failing_step_fails_whatever_was_recorded_and_holds_back_its_dependents() {
 fn no_run_executes_nothing_and_needs_no_checkout() {
     let asha = attached(&["- verify: `touch ../ran`"]);
     asha.sh("git checkout -q main");
-    assert_eq!(outcomes(&asha.json(&["verify", "--head", "change", "--no-run"])), "1 skipped");
+    assert_eq!(
+        outcomes(&asha.json(&["verify", "--head", "change", "--no-run"])),
+        "1 skipped"
+    );
     asha.refused(&["verify", "--head", "change"], 2, "not_checked_out");
     assert!(!asha.scratch("ran").exists());
 }
@@ -44,8 +50,14 @@ fn verified_asserted_and_skipped_are_kept_apart() {
         "--steps 1-4",
     );
     let report = asha.passes();
-    assert_eq!(outcomes(&report), "1 verified, 2 asserted, 3 skipped, 4 skipped, 5 skipped");
-    assert_eq!(report["totals"], json!({"verified": 1, "asserted": 1, "skipped": 3, "failed": 0}));
+    assert_eq!(
+        outcomes(&report),
+        "1 verified, 2 asserted, 3 skipped, 4 skipped, 5 skipped"
+    );
+    assert_eq!(
+        report["totals"],
+        json!({"verified": 1, "asserted": 1, "skipped": 3, "failed": 0})
+    );
     assert_eq!(report["plans"][0]["steps"][1]["detail"], "asha: Fine");
 }
 
@@ -58,7 +70,10 @@ fn commands_run_from_the_root_in_dependency_order_and_identical_ones_once() {
         "- verify: `echo three >> ../log`",
     ]);
     let report = asha.cd(".plans").ci(&["--json", "--jobs", "4"]).ok().json();
-    assert_eq!(outcomes(&report), "3 verified, 2 skipped, 1 verified, 4 verified");
+    assert_eq!(
+        outcomes(&report),
+        "3 verified, 2 skipped, 1 verified, 4 verified"
+    );
     assert_eq!(asha.read("../log"), "three\none\n");
 }
 
@@ -101,7 +116,9 @@ fn baseline_flags_commands_that_prove_nothing() {
 
 #[test]
 fn a_command_cannot_change_the_verdict_on_its_own_change() {
-    let asha = approved(&plan(&["- files: `a`\n- verify: `git branch -f main HEAD`"]));
+    let asha = approved(&plan(&[
+        "- files: `a`\n- verify: `git branch -f main HEAD`",
+    ]));
     asha.deliver("touch a b", "");
     asha.fails("drift");
 }

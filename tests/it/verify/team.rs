@@ -33,8 +33,13 @@ pub fn delivered() -> Shell {
 
 /// A plan whose steps have these fields.
 pub fn plan(steps: &[&str]) -> String {
-    let steps = (1..).zip(steps).map(|(id, fields)| format!("### {id}. Part {id}\n\n{fields}\n\n"));
-    format!("---\nid: parts\ntitle: Parts\n---\n\n## Steps\n\n{}", steps.collect::<String>())
+    let steps = (1..)
+        .zip(steps)
+        .map(|(id, fields)| format!("### {id}. Part {id}\n\n{fields}\n\n"));
+    format!(
+        "---\nid: parts\ntitle: Parts\n---\n\n## Steps\n\n{}",
+        steps.collect::<String>()
+    )
 }
 
 impl Shell {
@@ -55,7 +60,8 @@ impl Shell {
 
     /// Someone with no key, on the commits alone.
     pub(super) fn ci(&self, options: &[&str]) -> Run {
-        self.stranger("ci").plan(&[&["verify", "--base", "main", "--head", "HEAD"], options].concat())
+        self.stranger("ci")
+            .plan(&[&["verify", "--base", "main", "--head", "HEAD"], options].concat())
     }
 
     #[track_caller]
@@ -67,9 +73,16 @@ impl Shell {
     #[track_caller]
     pub(super) fn fails(&self, code: &str) -> Value {
         let report = self.ci(&["--json"]).exits(1).json();
-        let mut errors =
-            report["findings"].as_array().unwrap().iter().filter(|one| one["severity"] == "error").peekable();
-        assert!(errors.peek().is_some() && errors.all(|error| error["code"] == code), "{report:#}");
+        let mut errors = report["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|one| one["severity"] == "error")
+            .peekable();
+        assert!(
+            errors.peek().is_some() && errors.all(|error| error["code"] == code),
+            "{report:#}"
+        );
         assert_eq!(report["ok"], false);
         report
     }
@@ -82,13 +95,23 @@ impl Shell {
 
 /// The `field` of each finding with `code`.
 pub fn found<'a>(report: &'a Value, code: &str, field: &str) -> Vec<&'a str> {
-    let findings = report["findings"].as_array().unwrap().iter().filter(|finding| finding["code"] == code);
-    findings.map(|finding| finding[field].as_str().unwrap_or_default()).collect()
+    let findings = report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["code"] == code);
+    findings
+        .map(|finding| finding[field].as_str().unwrap_or_default())
+        .collect()
 }
 
 /// Such as `1 verified, 2 skipped`: each step's number and outcome.
 pub fn outcomes(report: &Value) -> String {
-    let steps = report["plans"].as_array().unwrap().iter().flat_map(|plan| plan["steps"].as_array().unwrap());
+    let steps = report["plans"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|plan| plan["steps"].as_array().unwrap());
     steps
         .map(|step| format!("{} {}", step["id"], step["outcome"].as_str().unwrap()))
         .collect::<Vec<_>>()

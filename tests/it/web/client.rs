@@ -26,18 +26,29 @@ pub struct Reply {
 
 impl Page {
     pub fn serve(shell: &Shell) -> Self {
-        let mut server =
-            shell.command(BINARY).arg("web").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut server = shell
+            .command(BINARY)
+            .arg("web")
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let mut url = String::new();
-        BufReader::new(server.stdout.take().unwrap()).read_line(&mut url).unwrap();
+        BufReader::new(server.stdout.take().unwrap())
+            .read_line(&mut url)
+            .unwrap();
         let mut page = Self::at(&url);
         page.server = Some(server);
         page
     }
 
     pub fn at(url: &str) -> Self {
-        let mut parts =
-            url.trim().strip_prefix("http://").expect("an address").splitn(3, '/').map(str::to_owned);
+        let mut parts = url
+            .trim()
+            .strip_prefix("http://")
+            .expect("an address")
+            .splitn(3, '/')
+            .map(str::to_owned);
         Self {
             server: None,
             host: parts.next().unwrap(),
@@ -47,7 +58,12 @@ impl Page {
     }
 
     pub fn get(&self, page: &str) -> Reply {
-        self.send("GET", &format!("/{}/{page}", self.secret), &[("Host", &self.host)], "")
+        self.send(
+            "GET",
+            &format!("/{}/{page}", self.secret),
+            &[("Host", &self.host)],
+            "",
+        )
     }
 
     /// The HTML of a page that must load.
@@ -60,12 +76,23 @@ impl Page {
 
     /// Posts `action` about the session `work`, as the page's script does.
     pub fn act(&self, action: &Value) -> Reply {
-        let headers = [("Host", self.host.as_str()), ("Origin", &format!("http://{}", self.host))];
-        self.send("POST", &format!("/{}/plan?session=work", self.secret), &headers, &action.to_string())
+        let headers = [
+            ("Host", self.host.as_str()),
+            ("Origin", &format!("http://{}", self.host)),
+        ];
+        self.send(
+            "POST",
+            &format!("/{}/plan?session=work", self.secret),
+            &headers,
+            &action.to_string(),
+        )
     }
 
     pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> Reply {
-        let headers: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+        let headers: String = headers
+            .iter()
+            .map(|(name, value)| format!("{name}: {value}\r\n"))
+            .collect();
         let request = format!(
             "{method} {path} HTTP/1.1\r\n{headers}Connection: close\r\nContent-Length: {}\r\n\r\n{body}",
             body.len()
@@ -74,7 +101,11 @@ impl Page {
         stream.write_all(request.as_bytes()).unwrap();
         stream.read_to_string(&mut reply).unwrap();
         let (head, body) = reply.split_once("\r\n\r\n").unwrap();
-        Reply { status: head[9..12].parse().unwrap(), head: head.to_owned(), body: body.to_owned() }
+        Reply {
+            status: head[9..12].parse().unwrap(),
+            head: head.to_owned(),
+            body: body.to_owned(),
+        }
     }
 }
 
@@ -89,7 +120,10 @@ impl Drop for Page {
 
 impl Reply {
     pub fn header(&self, name: &str) -> &str {
-        self.head.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": ")).unwrap_or_default()
+        self.head
+            .lines()
+            .find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+            .unwrap_or_default()
     }
 
     /// What the page tells the person after an action that must be taken.
@@ -119,7 +153,11 @@ pub fn with_browser(shell: &Shell) -> Shell {
 /// Waits for the browser to be started, and returns the host and path that it was given.
 pub fn opened(shell: &Shell) -> (String, String) {
     let url = shell.sh("timeout 60 cat ~/opened");
-    let (host, path) = url.strip_prefix("http://").unwrap().split_once('/').unwrap();
+    let (host, path) = url
+        .strip_prefix("http://")
+        .unwrap()
+        .split_once('/')
+        .unwrap();
     (host.to_owned(), format!("/{path}"))
 }
 

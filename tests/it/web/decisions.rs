@@ -24,8 +24,10 @@ fn nothing_is_recorded_about_a_revision_that_has_been_replaced() {
     shell.submit(&PLAN.replace("test -f", "rm")).ok();
     let tip = shell.status()["tip"].clone();
     for action in ["approve", "reject", "request-changes", "comment", "edit"] {
-        page.act(&json!({"action": action, "digest": seen, "text": "x"})).refused("stale_digest");
-        page.act(&json!({"action": action, "text": "x"})).refused("invalid_input");
+        page.act(&json!({"action": action, "digest": seen, "text": "x"}))
+            .refused("stale_digest");
+        page.act(&json!({"action": action, "text": "x"}))
+            .refused("invalid_input");
     }
     assert_eq!(shell.status()["tip"], tip);
 }
@@ -34,10 +36,18 @@ fn nothing_is_recorded_about_a_revision_that_has_been_replaced() {
 fn comments_reach_the_agent() {
     let shell = Shell::pending(PLAN);
     let (page, digest) = (Page::serve(&shell), shell.digest());
-    page.act(&json!({"action": "comment", "digest": digest, "text": "Too slow", "step": 1, "line": 17}))
+    page.act(
+        &json!({"action": "comment", "digest": digest, "text": "Too slow", "step": 1, "line": 17}),
+    )
+    .said();
+    page.act(&json!({"action": "request-changes", "digest": digest, "text": "See above"}))
         .said();
-    page.act(&json!({"action": "request-changes", "digest": digest, "text": "See above"})).said();
-    shell.agent().plan(&["wait"]).exits(1).says("Too slow").says("See above");
+    shell
+        .agent()
+        .plan(&["wait"])
+        .exits(1)
+        .says("Too slow")
+        .says("See above");
     shell.agent().plan(&["context"]).ok().says("Too slow");
     assert_eq!(shell.status()["comments"][0]["line"], 17);
 }
@@ -47,12 +57,20 @@ fn an_edit_is_a_revision_and_a_bad_one_names_its_line() {
     let shell = Shell::executing(PLAN);
     let (page, digest) = (Page::serve(&shell), shell.digest());
     let edit = |text: &str| page.act(&json!({"action": "edit", "digest": digest, "text": text}));
-    assert!(edit(&PLAN.replace("depends on: 1", "depends on: 9")).body.contains("line 22"));
+    assert!(
+        edit(&PLAN.replace("depends on: 1", "depends on: 9"))
+            .body
+            .contains("line 22")
+    );
     assert_eq!(edit(&PLAN.replace('\n', "\r\n")).said(), "Nothing changed.");
     edit(&PLAN.replace("a second", "a minute")).said();
     assert_eq!(shell.status()["amendment"]["revision"], 2);
-    page.act(&json!({"action": "reject", "digest": shell.digest()})).said();
-    assert_eq!((shell.phase(), shell.digest()), ("executing".to_owned(), digest.clone()));
+    page.act(&json!({"action": "reject", "digest": shell.digest()}))
+        .said();
+    assert_eq!(
+        (shell.phase(), shell.digest()),
+        ("executing".to_owned(), digest.clone())
+    );
 }
 
 #[test]
@@ -63,10 +81,15 @@ fn one_signature_of_two_moves_the_plan_to_the_other_persons_list() {
     asha.propose("work", PLAN);
     let page = Page::serve(&asha);
     assert!(
-        page.act(&json!({"action": "approve", "digest": asha.digest()})).said().contains("more approvals")
+        page.act(&json!({"action": "approve", "digest": asha.digest()}))
+            .said()
+            .contains("more approvals")
     );
     assert!(!page.html("board").contains("Waiting for you"));
-    assert!(page.html("plan?session=work").contains("You signed revision 1"));
+    assert!(
+        page.html("plan?session=work")
+            .contains("You signed revision 1")
+    );
     assert!(Page::serve(&ben).html("board").contains("Waiting for you"));
     assert!(
         Page::serve(&asha.person("eve"))
@@ -80,5 +103,6 @@ fn without_a_key_the_page_says_how_to_get_one() {
     let shell = Shell::pending(PLAN).stranger("ben");
     let page = Page::serve(&shell);
     assert!(page.html("plan?session=work").contains("git plan init"));
-    page.act(&json!({"action": "approve", "digest": shell.digest()})).refused("no_approver_key");
+    page.act(&json!({"action": "approve", "digest": shell.digest()}))
+        .refused("no_approver_key");
 }

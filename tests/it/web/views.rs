@@ -3,9 +3,11 @@ use crate::shell::{PLAN, Shell};
 
 #[track_caller]
 fn in_order(html: &str, texts: &[&str]) {
-    texts
-        .iter()
-        .fold(html, |rest, text| rest.split_once(text).unwrap_or_else(|| panic!("no {text:?} in {rest}")).1);
+    texts.iter().fold(html, |rest, text| {
+        rest.split_once(text)
+            .unwrap_or_else(|| panic!("no {text:?} in {rest}"))
+            .1
+    });
 }
 
 /// Commits `file` as the plan with plain git, as a reviewer's suggestion would.
@@ -18,7 +20,10 @@ fn commit_by_hand(shell: &Shell, file: &str, message: &str) {
 
 #[test]
 fn it_opens_at_the_plan_that_waits_or_else_at_the_board() {
-    assert_eq!(Page::serve(&Shell::pending(PLAN)).first, "plan?session=work");
+    assert_eq!(
+        Page::serve(&Shell::pending(PLAN)).first,
+        "plan?session=work"
+    );
     assert_eq!(Page::serve(&Shell::executing(PLAN)).first, "board");
 }
 
@@ -29,7 +34,13 @@ fn the_board_puts_what_waits_first_and_searches_inside_plans() {
     let page = Page::serve(&shell);
     in_order(
         &page.html("board"),
-        &["Waiting for you", "Stripes", "Executing", "Add rate limiting", "0 of 2"],
+        &[
+            "Waiting for you",
+            "Stripes",
+            "Executing",
+            "Add rate limiting",
+            "0 of 2",
+        ],
     );
     let found = page.html("board?search=DIAGONAL");
     assert!(found.contains("Stripes") && !found.contains("Add rate limiting"));
@@ -39,11 +50,20 @@ fn the_board_puts_what_waits_first_and_searches_inside_plans() {
 fn the_approver_sees_findings_and_what_was_written_in_plan_mode() {
     let shell = Shell::repo();
     shell.sh("git plan start work; git plan enter Goal; echo x > sneaked.txt");
-    shell.submit(&PLAN.replace("test -f src/limit.rs", "true")).ok();
+    shell
+        .submit(&PLAN.replace("test -f src/limit.rs", "true"))
+        .ok();
     let html = Page::serve(&shell).html("plan?session=work");
     in_order(
         &html,
-        &["1 file changed during plan mode", "sneaked.txt", "Lint", "#L20", "Commands", "<code>true</code>"],
+        &[
+            "1 file changed during plan mode",
+            "sneaked.txt",
+            "Lint",
+            "#L20",
+            "Commands",
+            "<code>true</code>",
+        ],
     );
 }
 
@@ -54,12 +74,26 @@ fn evidence_leads_to_its_output() {
     let page = Page::serve(&shell);
     in_order(
         &page.html("plan?session=work"),
-        &["1 · verified", "2 · ready", "Output of step 1", "Signatures", "asha"],
+        &[
+            "1 · verified",
+            "2 · ready",
+            "Output of step 1",
+            "Signatures",
+            "asha",
+        ],
     );
     assert!(
-        page.html(&format!("log?session=work&output={}", output.as_str().unwrap())).contains("&lt;b&gt;42")
+        page.html(&format!(
+            "log?session=work&output={}",
+            output.as_str().unwrap()
+        ))
+        .contains("&lt;b&gt;42")
     );
-    assert_eq!(page.get(&format!("log?session=work&output={}", shell.digest())).status, 404);
+    assert_eq!(
+        page.get(&format!("log?session=work&output={}", shell.digest()))
+            .status,
+        404
+    );
 }
 
 #[test]
@@ -70,7 +104,10 @@ fn changes_are_since_the_revision_that_the_reader_last_decided_on() {
     asha.submit(&PLAN.replace("a second", "an hour")).ok();
     in_order(
         &Page::serve(&asha).html("changes?session=work"),
-        &["Since revision 1", "<del>a second.</del><ins>an hour.</ins>"],
+        &[
+            "Since revision 1",
+            "<del>a second.</del><ins>an hour.</ins>",
+        ],
     );
     in_order(
         &Page::serve(&asha.person("ben")).html("changes?session=work"),
@@ -86,23 +123,40 @@ fn history_shows_forks_and_the_state_at_an_event() {
     let page = Page::serve(&shell);
     in_order(
         &page.html("history?session=work"),
-        &["Approve", "Submit", "Forks", "<b>work</b>", "another", "1 commit since"],
+        &[
+            "Approve",
+            "Submit",
+            "Forks",
+            "<b>work</b>",
+            "another",
+            "1 commit since",
+        ],
     );
     in_order(
         &page.html("compare?session=work&other=another"),
         &["executing", "pending", "<del>bucket", "<ins>window"],
     );
-    let then = page.html(&format!("plan?session=work&at={}", shell.git(&["rev-parse", "plan/work~"])));
+    let then = page.html(&format!(
+        "plan?session=work&at={}",
+        shell.git(&["rev-parse", "plan/work~"])
+    ));
     assert!(then.contains("pill pending") && !then.contains("<form"));
 }
 
 #[test]
 fn todos_have_their_classes() {
     let shell = Shell::repo();
-    shell.plan(&["todo", "add", "--agent", "scout", "<look>"]).ok();
+    shell
+        .plan(&["todo", "add", "--agent", "scout", "<look>"])
+        .ok();
     in_order(
         &Page::serve(&shell).html("todos"),
-        &["scout", "todo-list", "todo-item todo-pending", "&lt;look&gt;"],
+        &[
+            "scout",
+            "todo-list",
+            "todo-item todo-pending",
+            "&lt;look&gt;",
+        ],
     );
 }
 
@@ -113,8 +167,16 @@ fn a_page_is_sent_again_only_when_it_may_have_changed() {
     for view in ["board", "plan?session=work"] {
         let (first, path) = (page.get(view), format!("/{}/{view}", page.secret));
         let again = || {
-            page.send("GET", &path, &[("Host", &page.host), ("If-None-Match", first.header("etag"))], "")
-                .status
+            page.send(
+                "GET",
+                &path,
+                &[
+                    ("Host", &page.host),
+                    ("If-None-Match", first.header("etag")),
+                ],
+                "",
+            )
+            .status
         };
         assert_eq!(again(), 304);
         shell.plan(&["comment", "-m", "Hm"]).ok();
@@ -125,7 +187,11 @@ fn a_page_is_sent_again_only_when_it_may_have_changed() {
 #[test]
 fn a_broken_revision_can_be_read_and_mended_but_not_approved() {
     let shell = Shell::pending(PLAN);
-    commit_by_hand(&shell, &PLAN.replace("depends on: 1", "depends on: 9"), "Suggest");
+    commit_by_hand(
+        &shell,
+        &PLAN.replace("depends on: 1", "depends on: 9"),
+        "Suggest",
+    );
     let page = Page::serve(&shell);
     let html = page.html("plan?session=work");
     assert!(html.contains("its file is broken") && !html.contains("data-opens=\"approve\""));
@@ -137,11 +203,17 @@ fn text_around_the_frontmatter_is_shown() {
     let shell = Shell::pending(PLAN);
     let file = format!(
         "above-it\n\n{}",
-        PLAN.replace("title: Add rate limiting", "title: Add rate limiting # beside-it")
+        PLAN.replace(
+            "title: Add rate limiting",
+            "title: Add rate limiting # beside-it"
+        )
     );
     commit_by_hand(&shell, &file.replace('\n', "\r\n"), "Suggest");
     let html = Page::serve(&shell).html("plan?session=work");
-    assert!(html.contains("above-it") && html.contains("beside-it") && !html.contains("U+000D"), "{html}");
+    assert!(
+        html.contains("above-it") && html.contains("beside-it") && !html.contains("U+000D"),
+        "{html}"
+    );
 }
 
 #[test]
@@ -167,6 +239,10 @@ fn a_bad_address_gets_a_page_that_says_so() {
     ];
     for (address, status) in bad {
         let reply = page.get(address);
-        assert_eq!((reply.status, reply.body.contains("Cannot show this page")), (status, true), "{address}");
+        assert_eq!(
+            (reply.status, reply.body.contains("Cannot show this page")),
+            (status, true),
+            "{address}"
+        );
     }
 }

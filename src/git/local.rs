@@ -1,0 +1,89 @@
+//! Files under the git directory that are never pushed: the current session and the writers' lock.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use super::{Repo, StoreError};
+use crate::base::error::{Result, Trying};
+use crate::base::text::Problem;
+use crate::model::session::SessionName;
+
+const LOCK_PATIENCE: Duration = Duration::from_secs(60);
+
+/// Keeps our other writers waiting, which spares them retries. It dies with its holder.
+/// Git does not heed it, so refs still move by compare-and-swap.
+#[must_use]
+pub struct Lock {
+    _file: Rc<File>,
+}
+
+impl Repo {
+    /// Takes the writers' lock. Whoever holds it may take it again.
+    pub fn lock(&self) -> Result<Lock> {
+        if let Some(file) = self.held.borrow().upgrade() {
+            return Ok(Lock { _file: file });
+        }
+        let path = self.shared_dir().join("writer");
+        let open = || File::options().create(true).append(true).open(&path);
+        let file = open().or_else(|_| fs::create_dir_all(self.shared_dir()).and_then(|()| open()));
+        let mut file = file.trying(|| format!("write to {}", self.shared_dir().display()))?;
+        if file.try_lock().is_err() {
+            let (locked, wait) = mpsc::channel();
+            std::thread::spawn(move || locked.send(file.lock().map(|()| file)).ok());
+            let waited = wait
+                .recv_timeout(LOCK_PATIENCE)
+                .map_err(|_| StoreError::Locked(path.clone()))?;
+            file = waited.trying(|| format!("lock {}", path.display()))?;
+        }
+        let file = Rc::new(file);
+        self.held.replace(Rc::downgrade(&file));
+        Ok(Lock { _file: file })
+    }
+
+    /// The name that this worktree last switched to. Its branch may have gone since.
+    pub fn current_name(&self) -> Result<Option<SessionName>> {
+        let path = self.own_dir().join("current");
+        let name = match fs::read_to_string(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            read => read.trying(|| format!("read {}", path.display()))?,
+        };
+        let unreadable = |_| {
+            Problem::new(
+                "it does not name a session",
+                "`git plan switch NAME` or `git plan switch --none` writes it anew",
+            )
+        };
+        Ok(Some(name.trim().parse().map_err(unreadable).map_err(
+            |problem| problem.within(path.display().to_string()),
+        )?))
+    }
+
+    pub fn set_current(&self, session: Option<&SessionName>) -> Result<()> {
+        let path = self.own_dir().join("current");
+        match session {
+            Some(session) => self.write_local(&path, format!("{session}\n").as_bytes()),
+            None => match fs::remove_file(&path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+                removed => removed.trying(|| format!("remove {}", path.display())),
+            },
+        }
+    }
+
+    /// Writes a file whole and durably, or not at all.
+    pub fn write_local(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let write = || {
+            let folder = path.parent().unwrap_or(path);
+            fs::create_dir_all(folder)?;
+            let mut file =
+                tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+            file.write_all(bytes)?;
+            file.as_file().sync_data()?;
+            file.persist(path).map(drop).map_err(|error| error.error)
+        };
+        write().trying(|| format!("write {}", path.display()))
+    }
+}

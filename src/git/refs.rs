@@ -1,0 +1,216 @@
+//! Moving refs, only ever by compare-and-swap, in a way that a kill cannot jam.
+//!
+//! Git locks a ref by creating `<ref>.lock`, and nothing in that file says whose it is. So our lock is
+//! a hard link to a file of ours: if it is still there when the next of our writers has its turn, its
+//! owner is dead, and no live git's lock can be mistaken for it. Where that does not apply (reftable,
+//! creating and deleting refs, no hard links) `git update-ref` does the work and outlives a kill.
+
+use std::fmt::Write as _;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use git2::ErrorCode;
+
+use super::{Repo, StoreError, id};
+use crate::base::error::{Result, Trying};
+use crate::base::text::Digest;
+use crate::model::session::ObjectId;
+
+/// How long another git may hold a ref's lock before we give up.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// `None` is a ref that does not exist.
+#[derive(Clone, Debug)]
+pub struct RefUpdate {
+    pub name: String,
+    pub old: Option<ObjectId>,
+    pub new: Option<ObjectId>,
+}
+
+#[must_use]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Swap {
+    Done,
+    /// A ref was not at its `old`, and none moved.
+    Lost,
+}
+
+impl Repo {
+    pub fn tip(&self, name: &str) -> Result<Option<ObjectId>> {
+        match self.raw().refname_to_id(name) {
+            Ok(oid) => Ok(Some(id(oid))),
+            Err(error) if matches!(error.code(), ErrorCode::NotFound | ErrorCode::InvalidSpec) => {
+                Ok(None)
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// The refs under `prefix`, which ends in `/`, by the rest of their names.
+    pub fn refs_under(&self, prefix: &str) -> Result<Vec<(String, ObjectId)>> {
+        let mut found = Vec::new();
+        for reference in self.raw().references_glob(&format!("{prefix}*"))? {
+            let reference = reference?;
+            let name = reference
+                .name()
+                .ok()
+                .and_then(|name| name.strip_prefix(prefix));
+            found.extend(name.map(str::to_owned).zip(reference.target().map(id)));
+        }
+        found.sort_unstable();
+        Ok(found)
+    }
+
+    /// Moves all of the refs, or none. It does not look for worktrees that have one checked out.
+    pub fn swap(&self, updates: &[RefUpdate]) -> Result<Swap> {
+        let _lock = self.lock()?;
+        self.heal_locks();
+        if let [
+            RefUpdate {
+                name,
+                old: Some(old),
+                new: Some(new),
+            },
+        ] = updates
+            && self
+                .config()?
+                .get("extensions.refStorage")
+                .is_none_or(|storage| storage == "files")
+            && let Some(lock) = self.lock_ref(name, *new)?
+        {
+            if self.tip(name)? != Some(*old) {
+                return Ok(Swap::Lost);
+            }
+            return lock
+                .commit()
+                .trying(|| format!("move {name}"))
+                .map(|()| Swap::Done);
+        }
+        let mut lines = String::new();
+        for RefUpdate { name, old, new } in updates {
+            let _ = match (old, new) {
+                (Some(old), Some(new)) => writeln!(lines, "update {name} {new} {old}"),
+                (None, Some(new)) => writeln!(lines, "create {name} {new}"),
+                (Some(old), None) => writeln!(lines, "delete {name} {old}"),
+                (None, None) => Ok(()),
+            };
+        }
+        let Err(error) = self.git().update_refs(&lines) else {
+            return Ok(Swap::Done);
+        };
+        for update in updates {
+            if self.tip(&update.name)? != update.old {
+                return Ok(Swap::Lost);
+            }
+        }
+        Err(error.into())
+    }
+
+    /// `None` if the lock cannot be a hard link here.
+    fn lock_ref(&self, name: &str, new: ObjectId) -> Result<Option<RefLock>> {
+        let target = self.raw().commondir().join(name);
+        let folder = self.shared_dir().join("moving");
+        let mut lock = RefLock {
+            ours: folder.join(Digest::of(name).hex()),
+            lock: None,
+            target,
+        };
+        let stage = || {
+            fs::create_dir_all(&folder)?;
+            // A link's text holds the ref's name for `heal_locks`, and costs no write to disk.
+            name_link(name, &lock.ours.with_extension("name"))?;
+            let mut file = File::create_new(&lock.ours)?;
+            file.write_all(format!("{new}\n").as_bytes())?;
+            file.sync_data()
+        };
+        if stage().is_err() {
+            return Ok(None);
+        }
+        let (path, started) = (lock.target.with_added_extension("lock"), Instant::now());
+        loop {
+            match fs::hard_link(&lock.ours, &path) {
+                Ok(()) => break,
+                Err(error) if error.kind() != ErrorKind::AlreadyExists => return Ok(None),
+                Err(_) if started.elapsed() > PATIENCE => {
+                    return Err(StoreError::Locked(path).into());
+                }
+                Err(_) => std::thread::sleep(Duration::from_millis(2)),
+            }
+        }
+        lock.lock = Some(path);
+        Ok(Some(lock))
+    }
+
+    /// Removes what a killed writer of ours left. The caller holds the writers' lock.
+    fn heal_locks(&self) {
+        let Ok(entries) = fs::read_dir(self.shared_dir().join("moving")) else {
+            return;
+        };
+        let paths = entries.flatten().map(|entry| entry.path());
+        for (link, name) in
+            paths.filter_map(|path| fs::read_link(&path).ok().map(|name| (path, name)))
+        {
+            let (ours, target) = (link.with_extension(""), self.raw().commondir().join(name));
+            let lock =
+                Some(target.with_added_extension("lock")).filter(|lock| same_file(lock, &ours));
+            drop(RefLock { ours, lock, target });
+        }
+    }
+}
+
+struct RefLock {
+    ours: PathBuf,
+    /// Set while `<ref>.lock` is our file.
+    lock: Option<PathBuf>,
+    target: PathBuf,
+}
+
+impl RefLock {
+    fn commit(mut self) -> io::Result<()> {
+        self.lock
+            .iter()
+            .try_for_each(|lock| fs::rename(lock, &self.target))?;
+        self.lock = None;
+        match self.target.parent().map(File::open) {
+            Some(Ok(folder)) => folder.sync_all(),
+            // `git pack-refs` has already taken the ref and its folder.
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Drop for RefLock {
+    fn drop(&mut self) {
+        for path in self
+            .lock
+            .iter()
+            .chain([&self.ours, &self.ours.with_extension("name")])
+        {
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+#[cfg(unix)]
+fn name_link(name: &str, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(name, link)
+}
+
+#[cfg(unix)]
+fn same_file(one: &Path, other: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let identity = |path| fs::metadata(path).map(|file| (file.dev(), file.ino())).ok();
+    identity(one).is_some_and(|one| Some(one) == identity(other))
+}
+
+#[cfg(not(unix))]
+fn name_link(_: &str, _: &Path) -> io::Result<()> {
+    Err(ErrorKind::Unsupported.into())
+}
+
+#[cfg(not(unix))]
+fn same_file(_: &Path, _: &Path) -> bool {
+    false
+}

@@ -1,0 +1,115 @@
+//! Feeds a branch's commits to the pure fold, with the files and verdicts that it needs.
+
+use super::{Chain, Repo, StoreError, Trusted};
+use crate::base::error::{Error, Result};
+use crate::base::text::Problem;
+use crate::model::plan::MAX_FILE;
+use crate::model::session::{Commit, Event, Fault, ObjectId, PlanFile, State, message};
+use crate::system::signing;
+
+/// Sees each commit, its event if it is one, and the state after it.
+pub type Visitor<'a> = &'a mut dyn FnMut(&Commit, Option<&Event>, &State);
+
+impl Repo {
+    /// The state at `tip` under `trusted`, from the commits alone: no cache is read or written.
+    pub fn replay(&self, tip: ObjectId, trusted: &Trusted, visit: Visitor<'_>) -> Result<State> {
+        self.fold(&self.chain(tip, None)?, None, trusted, visit)
+    }
+
+    /// Applies `chain`, to `known` if it resumed from there.
+    pub(super) fn fold(
+        &self,
+        chain: &Chain,
+        known: Option<State>,
+        trusted: &Trusted,
+        visit: Visitor<'_>,
+    ) -> Result<State> {
+        let (mut state, commits) = match known.filter(|_| chain.resumed) {
+            Some(state) => (state, &chain.commits[..]),
+            None => match chain.commits.split_first() {
+                Some((first, rest)) if message::kind(&first.message) == Some("start") => {
+                    (begin(first, trusted, visit)?, rest)
+                }
+                _ => return Err(without_start(chain)),
+            },
+        };
+        for commit in commits {
+            let event = self.advance(&mut state, commit, trusted)?;
+            visit(commit, event.as_ref(), &state);
+        }
+        Ok(state)
+    }
+
+    /// Applies the commit that follows `state`'s tip, and returns its event.
+    pub fn advance(
+        &self,
+        state: &mut State,
+        commit: &Commit,
+        trusted: &Trusted,
+    ) -> Result<Option<Event>> {
+        let last_good = Some(state.history.tip);
+        let invalid = |fault| StoreError::Invalid {
+            commit: commit.id,
+            last_good,
+            fault,
+        };
+        if let Some(hidden) = self.hidden_event(commit, state.history.start)? {
+            return Err(invalid(Fault::HiddenEvents(hidden)).into());
+        }
+        let event = message::read(&commit.message).map_err(invalid)?;
+        let file = match state.history.file_to_read(commit, event.as_ref()) {
+            None => PlanFile::Unchanged,
+            Some(plan) => match self.file(commit.tree, &plan.path(), MAX_FILE)? {
+                Some(Ok(bytes)) => PlanFile::Bytes(bytes),
+                Some(Err(problem)) => PlanFile::Unusable(problem),
+                None => PlanFile::Unusable(Problem::new(
+                    "the file was deleted",
+                    "submit the plan again",
+                )),
+            },
+        };
+        let verdict = match &event {
+            Some(Event::Approve { login, .. }) => Some(signing::judge(
+                trusted.trust(),
+                self.signature(commit.id)?.as_ref(),
+                &commit.author,
+                login.as_deref(),
+            )?),
+            _ => None,
+        };
+        state
+            .apply(commit, event.as_ref(), &file, verdict)
+            .map_err(invalid)?;
+        Ok(event)
+    }
+}
+
+pub(super) fn begin(start: &Commit, trusted: &Trusted, visit: Visitor<'_>) -> Result<State> {
+    let invalid = |fault| StoreError::Invalid {
+        commit: start.id,
+        last_good: None,
+        fault,
+    };
+    let event = message::read(&start.message).map_err(invalid)?;
+    let state = State::start(start, event.as_ref(), trusted.trust().quorum()).map_err(invalid)?;
+    visit(start, event.as_ref(), &state);
+    Ok(state)
+}
+
+fn without_start(chain: &Chain) -> Error {
+    let oldest_event = chain
+        .commits
+        .iter()
+        .find(|commit| message::is_event(&commit.message));
+    match (oldest_event, chain.missing, chain.commits.last()) {
+        (Some(_), Some(missing), _) => StoreError::Missing(missing),
+        (Some(event), None, _) => StoreError::Invalid {
+            commit: event.id,
+            last_good: None,
+            fault: Fault::NoStart,
+        },
+        (None, _, Some(tip)) => StoreError::NotInSession(tip.id),
+        (None, _, None) => StoreError::NoSession,
+    }
+    .into()
+}

@@ -1,0 +1,68 @@
+//! Adds our part to a file's text, or takes it out, keeping everything else as it was. Pure.
+//!
+//! A missing file is the empty text, and so is one that has nothing left in it.
+
+mod block;
+mod json;
+#[cfg(test)]
+mod tests;
+mod toml;
+
+/// Our part of a file.
+#[derive(Clone, Debug)]
+pub enum Part {
+    /// Settings to merge into a JSON file, which may have comments.
+    Json(serde_json::Value),
+    /// A TOML document with the table of our MCP server.
+    Toml(&'static str),
+    /// Lines between two marker lines.
+    Block {
+        start: &'static str,
+        body: &'static str,
+        end: &'static str,
+    },
+    /// All of it.
+    Whole(&'static str),
+}
+
+impl Part {
+    /// `text` with this part in it, or what is wrong with `text`.
+    pub fn add(&self, text: &str) -> Result<String, String> {
+        in_plain_form(text, |text| match self {
+            Self::Json(settings) => json::add(text, settings),
+            Self::Toml(server) => toml::add(text, server),
+            Self::Block { start, body, end } => block::replace(text, start, Some(body), end),
+            Self::Whole(content) => Ok((*content).to_owned()),
+        })
+    }
+
+    /// `text` without this part, or what is wrong with `text`.
+    pub fn remove(&self, text: &str) -> Result<String, String> {
+        in_plain_form(text, |text| match self {
+            Self::Json(settings) => json::remove(text, settings),
+            Self::Toml(_) => toml::remove(text),
+            Self::Block { start, end, .. } => block::replace(text, start, None, end),
+            Self::Whole(_) => Ok(String::new()),
+        })
+    }
+}
+
+/// Edits `text` without its byte-order mark and, if all its lines end in CRLF, with LF instead.
+fn in_plain_form(
+    text: &str,
+    edit: impl FnOnce(&str) -> Result<String, String>,
+) -> Result<String, String> {
+    let body = text.trim_start_matches('\u{feff}');
+    let mark = &text[..text.len() - body.len()];
+    let is_crlf = body.contains('\n') && body.matches('\n').count() == body.matches("\r\n").count();
+    let edited = if is_crlf {
+        edit(&body.replace("\r\n", "\n"))?.replace('\n', "\r\n")
+    } else {
+        edit(body)?
+    };
+    Ok(if edited.is_empty() {
+        edited
+    } else {
+        format!("{mark}{edited}")
+    })
+}

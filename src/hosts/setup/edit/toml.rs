@@ -1,0 +1,56 @@
+//! The table of our MCP server in a TOML file.
+
+use toml_edit::{DocumentMut, Item, Table};
+
+const SERVERS: &str = "mcp_servers";
+const OURS: &str = "git-plan";
+
+/// A table that is already there is the user's to tune, and is left alone.
+pub fn add(text: &str, server: &str) -> Result<String, String> {
+    let mut document = parse(text)?;
+    match document.get_mut(SERVERS) {
+        Some(servers) if servers.get(OURS).is_some() => Ok(text.to_owned()),
+        // Appending text keeps a comment at the end of the file above our table.
+        None | Some(Item::Table(_)) => Ok(if text.is_empty() {
+            server.into()
+        } else {
+            format!("{text}\n{server}")
+        }),
+        Some(servers) => {
+            let ours = parse(server)?[SERVERS][OURS]
+                .clone()
+                .into_value()
+                .map_err(|_| "it has no server")?;
+            servers
+                .as_inline_table_mut()
+                .ok_or(format!("`{SERVERS}` is not a table"))?
+                .insert(OURS, ours);
+            Ok(document.to_string())
+        }
+    }
+}
+
+pub fn remove(text: &str) -> Result<String, String> {
+    let mut document = parse(text)?;
+    let servers = document.get_mut(SERVERS).and_then(Item::as_table_like_mut);
+    let Some(ours) = servers.and_then(|servers| servers.remove(OURS)) else {
+        return Ok(text.to_owned());
+    };
+    // The parser hands comments above a table to that table, and these are not ours.
+    let above = ours
+        .as_table()
+        .map(Table::decor)
+        .and_then(|decor| decor.prefix()?.as_str())
+        .unwrap_or_default();
+    let trailing = document.trailing().as_str().unwrap_or_default();
+    document.set_trailing(format!(
+        "{}{trailing}",
+        above.strip_suffix('\n').unwrap_or(above)
+    ));
+    Ok(document.to_string())
+}
+
+fn parse(text: &str) -> Result<DocumentMut, String> {
+    text.parse()
+        .map_err(|error: toml_edit::TomlError| error.to_string().trim_end().to_owned())
+}

@@ -1,0 +1,122 @@
+//! What is known to be read-only, per command and option.
+
+mod git;
+mod tools;
+mod unix;
+
+use super::rule::{Operands, Rule, any, group, listed};
+use super::syntax::{Input, Word};
+
+/// The rules for the program called `name`.
+pub fn rules(name: &str) -> impl Iterator<Item = &'static Rule> {
+    [unix::RULES, git::RULES, tools::RULES]
+        .into_iter()
+        .flatten()
+        .filter(move |rule| rule.is_for(name))
+}
+
+/// Directories whose programs are what their names say.
+pub const SYSTEM_DIRS: &str = "/bin /usr/bin /usr/local/bin /opt/homebrew/bin";
+
+/// Files that take output without storing it.
+pub const SINKS: &str = "/dev/null /dev/stdout /dev/stderr";
+
+/// Programs that change the files that they are given.
+pub const CHANGES_OPERANDS: &str =
+    "rm rmdir unlink mv touch mkdir tee truncate chmod chown sed patch shred find";
+
+/// Programs that change only the last file that they are given.
+pub const CHANGES_LAST_OPERAND: &str = "cp ln install rsync";
+
+/// Programs that run text as commands, in a language or a way that is not followed here.
+pub const RUNS_TEXT: &str = "sh bash zsh dash ksh fish pwsh eval env su script expect tmux screen \
+    watch xargs parallel python python3 node deno bun perl ruby awk";
+
+/// The actions of `find` that write, and those that run a command.
+pub const FIND_WRITES: &str = "-delete -fls -fprint -fprint0 -fprintf -ok -okdir";
+pub const FIND_RUNS: &str = "-exec -execdir";
+/// Its tests whose value is a pattern or a time.
+pub const FIND_VALUED: &str = "-name -iname -path -ipath -regex -iregex -newer -newermt -printf";
+
+/// Variables that may be passed to any command, and those that may with one of a few values.
+const HARMLESS_EXPORTS: &str = "LANG LANGUAGE LC_ALL LC_COLLATE LC_CTYPE LC_NUMERIC LC_TIME TZ TERM COLUMNS \
+    LINES NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE CI GREP_COLORS GIT_OPTIONAL_LOCKS GIT_TERMINAL_PROMPT \
+    GIT_PLAN_AGENT PYTHONDONTWRITEBYTECODE";
+const PAGERS: &str = "PAGER GIT_PAGER GH_PAGER MANPAGER";
+
+/// Parts of the names of variables that steer the shell, or that are likely to be exported already.
+const STEERING: &str =
+    "PATH IFS HOME ENV SHELL PS4 BASH PROMPT GIT_ LD_ PAGER EDITOR VISUAL LESS CONFIG OPT";
+
+/// Whether setting this variable leaves read-only commands read-only.
+pub fn is_harmless_variable(name: &str, value: &Word, exported: bool) -> bool {
+    let is_plain = name
+        .chars()
+        .all(|char| char.is_ascii_alphanumeric() || char == '_');
+    let is_local =
+        !exported && is_plain && !STEERING.split_whitespace().any(|part| name.contains(part));
+    is_local
+        || listed(HARMLESS_EXPORTS, name)
+        || (listed(PAGERS, name) && matches!(value.exact(), Some("" | "cat")))
+}
+
+/// Commands that print only names of files or commits, or numbers: never an option.
+const PRINTS_NAMES: &[Rule] = &[
+    any("pwd which ls realpath dirname wc nproc seq fd fdfind")
+        .except("-x -X --exec --format -f -s"),
+    any("grep").needs("-l -L --files-with-matches"),
+    any("rg").needs("-l --files --files-with-matches"),
+    group(
+        "git",
+        &[
+            any("merge-base describe ls-files rev-list").except("--format --pretty"),
+            any("rev-parse").only("--show-toplevel --git-dir --abbrev-ref --short --verify -q"),
+            any("branch").only("--show-current").needs("--show-current"),
+            any("log")
+                .only("-1")
+                .valued("-n --format=%H --format=%h")
+                .needs("--format"),
+            any("diff").needs("--name-only"),
+            any("grep").needs("-l"),
+        ],
+    ),
+];
+
+/// Commands that print some of the lines of their input.
+const KEEPS_LINES: &[Rule] = &[
+    any("head tail")
+        .valued("-n")
+        .except("-c --bytes")
+        .at_most(0),
+    any("sort uniq").only("-r -u -n -V -z").at_most(0),
+    any("grep").only("-v -i -E -F").at_most(1),
+];
+
+/// Whether the output of this command can be used as arguments without smuggling in an option.
+pub fn prints_names(words: &[Word], input: Input) -> bool {
+    let is_plain_find = words.first().is_some_and(|word| word.text == "find")
+        && !words
+            .iter()
+            .any(|word| word.text == "-printf" || listed(FIND_RUNS, &word.text));
+    is_plain_find
+        || admits(PRINTS_NAMES, words)
+        || (input == Input::Names && admits(KEEPS_LINES, words))
+}
+
+fn admits(rules: &[Rule], words: &[Word]) -> bool {
+    let [name, arguments @ ..] = words else {
+        return false;
+    };
+    rules
+        .iter()
+        .filter(|rule| rule.is_for(&name.text))
+        .any(|rule| {
+            rule.admit(&name.text, arguments)
+                .is_ok_and(|call| match rule.operands {
+                    Operands::Subcommand(rules) => {
+                        admits(rules, &arguments[arguments.len() - call.operands.len()..])
+                    }
+                    _ => true,
+                })
+        })
+}

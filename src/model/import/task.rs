@@ -1,0 +1,152 @@
+//! A piece of work as the source has it, before it becomes a step.
+
+use super::document::{BOLD, Document, Kind, Line};
+use super::marks::Label;
+use crate::model::plan::write;
+
+/// Starts the last line of a step that names the headings it stood under.
+pub const SECTION: &str = "Section: ";
+
+#[derive(Default)]
+pub struct Task {
+    /// The line of the file that it starts on.
+    pub line: usize,
+    pub title: String,
+    /// What other tasks call it.
+    pub key: Option<String>,
+    /// The document's lines that the title was made of. None, if it is from the frontmatter.
+    pub head: Vec<usize>,
+    /// The document's lines that belong under the title.
+    pub details: Vec<usize>,
+    /// The headings that it stands under, outermost first.
+    pub section: Vec<String>,
+    pub parent: Option<usize>,
+    pub done: bool,
+    /// Optional or cancelled: nothing waits for it unless the source says so.
+    pub optional: bool,
+    /// The keys of the tasks that it depends on, where the source lists them as data.
+    pub needs: Vec<String>,
+}
+
+impl Task {
+    /// The task that starts on the document's line `index`, under `heading`.
+    pub fn at(document: &Document, index: usize, title: &str, heading: Option<usize>) -> Self {
+        let trail = document
+            .trail(heading)
+            .filter(|heading| heading.level < BOLD && !heading.text.is_empty());
+        let mut section: Vec<_> = trail.map(|heading| heading.text.to_owned()).collect();
+        section.reverse();
+        Self {
+            line: document.lines[index].number,
+            title: title.to_owned(),
+            key: Label::of(title).map(|label| label.number),
+            head: vec![index],
+            section,
+            ..Self::default()
+        }
+    }
+
+    pub fn lines<'d>(&self, document: &'d Document) -> impl Iterator<Item = &'d Line<'d>> {
+        self.head
+            .iter()
+            .chain(&self.details)
+            .map(|&index| &document.lines[index])
+    }
+
+    /// Calls `read` with the task's lines and the document that they are in. A task from the
+    /// frontmatter is a small document of its own.
+    pub fn read<T>(&self, document: &Document, read: impl FnOnce(&[&Line], &Document) -> T) -> T {
+        if self.head.is_empty() {
+            let own = Document::read(&self.title, self.line);
+            return read(&own.lines.iter().collect::<Vec<_>>(), &own);
+        }
+        read(&self.lines(document).collect::<Vec<_>>(), document)
+    }
+
+    pub fn description(&self, document: &Document, with_section: bool) -> String {
+        let section = (with_section && !self.section.is_empty())
+            .then(|| format!("{SECTION}{}", self.trail()));
+        let parts = [
+            self.title.clone(),
+            self.details(document),
+            section.unwrap_or_default(),
+        ];
+        parts
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n\n")
+    }
+
+    pub fn trail(&self) -> String {
+        self.section.join(" › ")
+    }
+
+    /// The details, moved to the margin, with nothing in them that our format would take as structure.
+    fn details(&self, document: &Document) -> String {
+        let mut lines: Vec<_> = self
+            .details
+            .iter()
+            .map(|&index| &document.lines[index])
+            .collect();
+        while lines
+            .pop_if(|line| line.is_blank() || line.kind == Kind::Rule)
+            .is_some()
+        {}
+        let margin = lines
+            .iter()
+            .filter(|line| !line.is_blank())
+            .map(|line| line.indent())
+            .min()
+            .unwrap_or(0);
+        let mut text = String::new();
+        let mut quoting = false;
+        for line in lines {
+            let depth = line.indent().saturating_sub(margin);
+            if line.is_blank() {
+                let wanted = matches!(line.kind, Kind::Code(_))
+                    || !(text.is_empty() || text.ends_with("\n\n"));
+                text.push_str(if wanted { "\n" } else { "" });
+                continue;
+            }
+            if depth < 2 {
+                quoting = line.is_prose()
+                    && line.text.trim_start().starts_with(['-', '*', '+'])
+                    && line.is_item()
+                    && write::is_field(line.text);
+            }
+            text.push_str(if quoting { "> " } else { "" });
+            match (line.kind, line.heading) {
+                (Kind::Heading, Some(heading)) => text += &bold(document.headings[heading].text),
+                // Right under text, a rule would make a heading of it.
+                (Kind::Rule, _) if !text.ends_with("\n\n") => {}
+                _ => text.push_str(outdented(line.text, margin)),
+            }
+            text.push('\n');
+        }
+        text.trim_end().trim_start_matches('\n').to_owned()
+    }
+}
+
+pub fn in_several_sections(tasks: &[Task]) -> bool {
+    tasks
+        .windows(2)
+        .any(|pair| pair[0].section != pair[1].section)
+}
+
+fn bold(heading: &str) -> String {
+    let heading = heading.replace("**", "");
+    if heading.is_empty() {
+        heading
+    } else {
+        format!("**{heading}**\n")
+    }
+}
+
+fn outdented(mut line: &str, mut margin: usize) -> &str {
+    while margin > 0 && line.starts_with([' ', '\t']) {
+        margin = margin.saturating_sub(if line.starts_with('\t') { 4 } else { 1 });
+        line = &line[1..];
+    }
+    line
+}

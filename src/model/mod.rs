@@ -1,0 +1,10 @@
+//! The rules. Nothing here does I/O or reads a clock.
+
+pub mod guard;
+pub mod import;
+pub mod lint;
+pub mod plan;
+pub mod policy;
+pub mod session;
+pub mod todo;
+pub mod transcript;

@@ -1,0 +1,220 @@
+//! The plan as JSON, which converts to the file and back without loss.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Draft, MAX_STEPS, Section, Step, StepId, dependency_order, paths, write};
+use crate::base::text::{self, Problem};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PlanObject {
+    /// One line. Without it, the goal is the title.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// What the change achieves.
+    pub summary: String,
+    /// How, and why this way.
+    pub approach: String,
+    #[serde(default)]
+    pub alternatives_considered: Vec<String>,
+    /// At least one.
+    pub steps: Vec<StepObject>,
+    #[serde(default)]
+    pub risks: Vec<String>,
+    #[serde(default)]
+    pub files_to_create: Vec<String>,
+    #[serde(default)]
+    pub files_to_modify: Vec<String>,
+    #[serde(default)]
+    pub tests_to_write: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub estimated_complexity: Option<Complexity>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StepObject {
+    /// The step's number, unique in the plan.
+    pub id: StepId,
+    /// What to do. Its first line is the step's title.
+    pub description: String,
+    /// Paths or globs that the step changes, relative to the repository's root.
+    #[serde(default)]
+    pub files: Vec<String>,
+    /// The steps that must be done first.
+    #[serde(default)]
+    pub depends_on: Vec<StepId>,
+    /// A shell command that exits 0 only when the step is done, or `manual:` and what a person should check.
+    #[serde(default)]
+    pub verification: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Complexity {
+    #[serde(alias = "Small", alias = "SMALL")]
+    Small,
+    #[serde(alias = "Medium", alias = "MEDIUM")]
+    Medium,
+    #[serde(alias = "Large", alias = "LARGE")]
+    Large,
+}
+
+impl Complexity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Small => "small",
+            Self::Medium => "medium",
+            Self::Large => "large",
+        }
+    }
+
+    pub fn named(word: &str) -> Option<Self> {
+        [Self::Small, Self::Medium, Self::Large]
+            .into_iter()
+            .find(|size| size.name().eq_ignore_ascii_case(word))
+    }
+}
+
+impl PlanObject {
+    pub fn parse(json: &str) -> Result<Self, Problem> {
+        Ok(text::json::read(json.as_bytes())?)
+    }
+
+    pub fn to_draft(&self) -> Result<Draft, Problem> {
+        if self.steps.is_empty() || self.steps.len() > MAX_STEPS {
+            let message = format!(
+                "`steps` has {} steps; a plan object has 1 to {MAX_STEPS}",
+                self.steps.len()
+            );
+            return Err(Problem::new(
+                message,
+                "for a plan without steps, submit Markdown; split a longer one",
+            ));
+        }
+        let steps = self
+            .steps
+            .iter()
+            .map(StepObject::to_step)
+            .collect::<Result<Vec<_>, _>>()?;
+        dependency_order(&steps)?;
+        let written: Vec<_> = steps.iter().map(|step| write::step(step, 3)).collect();
+        let body = [
+            write::prose(&required("summary", &self.summary)?) + "\n\n",
+            write::section(
+                Section::Approach,
+                &write::prose(&required("approach", &self.approach)?),
+            ),
+            write::section(
+                Section::Alternatives,
+                &write::list(&texts(
+                    "alternatives_considered",
+                    &self.alternatives_considered,
+                )?),
+            ),
+            write::section(Section::Steps, &written.join("\n\n")),
+            write::section(Section::Risks, &write::list(&texts("risks", &self.risks)?)),
+            write::section(
+                Section::FilesToCreate,
+                &write::path_list(&files("files_to_create", &self.files_to_create)?),
+            ),
+            write::section(
+                Section::FilesToModify,
+                &write::path_list(&files("files_to_modify", &self.files_to_modify)?),
+            ),
+            write::section(
+                Section::TestsToWrite,
+                &write::list(&texts("tests_to_write", &self.tests_to_write)?),
+            ),
+        ];
+        let mut draft = Draft::from_markdown(
+            self.title
+                .as_deref()
+                .filter(|title| !title.trim().is_empty())
+                .map(str::parse)
+                .transpose()?,
+            &body.concat(),
+        )?;
+        draft.complexity = self.estimated_complexity;
+        match self.estimated_complexity {
+            Some(complexity) => draft.with_key("complexity", complexity.name()),
+            None => Ok(draft),
+        }
+    }
+}
+
+impl From<&Draft> for PlanObject {
+    fn from(draft: &Draft) -> Self {
+        let outline = draft.outline();
+        Self {
+            title: draft.title.as_ref().map(ToString::to_string),
+            summary: outline.summary.clone(),
+            approach: outline.approach.clone(),
+            alternatives_considered: outline.alternatives.clone(),
+            steps: outline.steps.iter().map(StepObject::from).collect(),
+            risks: outline.risks.clone(),
+            files_to_create: outline.files_to_create.clone(),
+            files_to_modify: outline.files_to_modify.clone(),
+            tests_to_write: outline.tests_to_write.clone(),
+            estimated_complexity: draft.complexity,
+        }
+    }
+}
+
+impl StepObject {
+    pub fn to_step(&self) -> Result<Step, Problem> {
+        let field = |name: &str| format!("step {}'s {name}", self.id);
+        let mut step = Step {
+            id: self.id,
+            description: required(&field("description"), &self.description)?,
+            files: files(&field("files"), &self.files)?,
+            depends_on: self.depends_on.clone(),
+            ..Step::default()
+        };
+        step.set_verification(&cleaned(&field("verification"), &self.verification)?);
+        Ok(step)
+    }
+}
+
+impl From<&Step> for StepObject {
+    fn from(step: &Step) -> Self {
+        Self {
+            id: step.id,
+            description: step.description.clone(),
+            files: step.files.clone(),
+            depends_on: step.depends_on.clone(),
+            verification: step.verification(),
+        }
+    }
+}
+
+fn cleaned(field: &str, text: &str) -> Result<String, Problem> {
+    Ok(text::clean(text)
+        .map_err(|problem| problem.within(field))?
+        .trim()
+        .to_owned())
+}
+
+fn required(field: &str, text: &str) -> Result<String, Problem> {
+    Some(cleaned(field, text)?)
+        .filter(|text| !text.is_empty())
+        .ok_or_else(|| Problem::new(format!("{field} is empty"), "fill it in"))
+}
+
+fn texts(field: &str, texts: &[String]) -> Result<Vec<String>, Problem> {
+    texts
+        .iter()
+        .filter(|text| !text.trim().is_empty())
+        .map(|text| cleaned(field, text))
+        .collect()
+}
+
+fn files(field: &str, files: &[String]) -> Result<Vec<String>, Problem> {
+    let files = texts(field, files)?;
+    files
+        .iter()
+        .try_for_each(|path| paths::normalize(path).map(drop))
+        .map_err(|problem| problem.within(field))?;
+    Ok(files)
+}

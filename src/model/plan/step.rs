@@ -1,0 +1,77 @@
+//! One step of a plan.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::text::Digest;
+
+/// The number in a step's heading.
+pub type StepId = u32;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    pub id: StepId,
+    /// The heading's text, then any Markdown under it.
+    pub description: String,
+    pub files: Vec<String>,
+    pub depends_on: Vec<StepId>,
+    /// The shell command that proves the step.
+    pub verify: Option<String>,
+    /// What a person should look at.
+    pub check: Option<String>,
+    /// `ci: no`: the command holds only at its moment.
+    pub local_only: bool,
+    /// `done: before import`.
+    pub imported: bool,
+    /// Where the step is in the plan's body.
+    pub span: Range<usize>,
+    /// The line of its heading in the file.
+    pub line: usize,
+}
+
+impl Step {
+    pub fn title(&self) -> &str {
+        self.description.lines().next().unwrap_or_default().trim()
+    }
+
+    /// The plan object's form: the command, or `manual:` and the check, or nothing.
+    pub fn verification(&self) -> String {
+        let manual = || self.check.as_ref().map(|check| format!("manual: {check}"));
+        self.verify.clone().or_else(manual).unwrap_or_default()
+    }
+
+    /// Sets `verify` or `check` from the plan object's form.
+    pub fn set_verification(&mut self, verification: &str) {
+        let verification = verification.trim();
+        let filled = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+        (self.verify, self.check) = match verification.split_once(':') {
+            Some((label, check)) if label.eq_ignore_ascii_case("manual") => (None, filled(check)),
+            _ => (filled(verification), None),
+        };
+    }
+
+    /// A digest of what the step asks for. Evidence stays good for as long as this does not change.
+    pub fn fingerprint(&self) -> Digest {
+        let Self {
+            id,
+            description,
+            files,
+            depends_on,
+            verify,
+            check,
+            local_only,
+            ..
+        } = self;
+        let asked = (
+            id,
+            description,
+            files,
+            depends_on,
+            verify,
+            check,
+            local_only,
+        );
+        Digest::of(postcard::to_stdvec(&asked).unwrap_or_default())
+    }
+}

@@ -1,0 +1,161 @@
+//! `.plans/policy.yml`. A key that we do not know is refused, since a misspelt `quorum` would mean 1.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Key;
+use crate::base::text::{self, Problem, yaml};
+use crate::model::plan::paths;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct Policy {
+    pub approvers: Vec<Approver>,
+    /// How many distinct people must sign.
+    pub quorum: usize,
+    /// Whether agents may write, and changes may merge, only under an approved plan.
+    pub require_plan: bool,
+    /// Paths that never count as drift.
+    pub unplanned: Vec<String>,
+    /// Keys that may sign on behalf of an approver's forge login.
+    #[schemars(with = "Vec<String>")]
+    pub delegates: Vec<Key>,
+    /// More shell commands that the guard takes as read-only.
+    pub read_only_commands: Vec<String>,
+    /// More tools that the guard takes as read-only.
+    pub read_only_tools: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Approver {
+    pub name: String,
+    /// SSH public keys, or armored OpenPGP public keys.
+    #[serde(default)]
+    #[schemars(with = "Vec<String>")]
+    pub keys: Vec<Key>,
+    /// Their forge login, for delegated approvals.
+    #[serde(default)]
+    pub login: Option<String>,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            approvers: Vec::new(),
+            quorum: 1,
+            require_plan: false,
+            unplanned: Vec::new(),
+            delegates: Vec::new(),
+            read_only_commands: Vec::new(),
+            read_only_tools: Vec::new(),
+        }
+    }
+}
+
+impl Policy {
+    pub const PATH: &str = ".plans/policy.yml";
+
+    pub fn parse(bytes: &[u8]) -> Result<Self, Problem> {
+        let read = || yaml::read::<Self>(&text::clean(text::decode(bytes)?)?, 1)?.checked();
+        read().map_err(|problem| problem.within(Self::PATH))
+    }
+
+    pub fn approver_with_login(&self, login: &str) -> Option<&Approver> {
+        self.approvers.iter().find(|approver| {
+            approver
+                .login
+                .as_ref()
+                .is_some_and(|own| own.eq_ignore_ascii_case(login))
+        })
+    }
+
+    fn checked(mut self) -> Result<Self, Problem> {
+        if self.quorum == 0 {
+            return Err(Problem::new(
+                "`quorum` is 0",
+                "a plan needs at least one approval",
+            ));
+        }
+        self.unplanned
+            .iter()
+            .try_for_each(|pattern| paths::normalize(pattern).map(drop))?;
+        // Entries that share a name or a login are one person, and must count as one.
+        let mut people = std::collections::HashMap::new();
+        for approver in &mut self.approvers {
+            text::check(&approver.name)?;
+            let name = text::one_line(&approver.name);
+            if name.is_empty() {
+                return Err(Problem::new(
+                    "an approver has an empty `name`",
+                    "name each approver",
+                ));
+            }
+            let login = approver
+                .login
+                .as_ref()
+                .map(|login| ("login", login.to_lowercase()));
+            let marks: Vec<_> = [("name", name.to_lowercase())]
+                .into_iter()
+                .chain(login)
+                .collect();
+            approver.name = marks
+                .iter()
+                .find_map(|mark| people.get(mark).cloned())
+                .unwrap_or(name);
+            people.extend(marks.into_iter().map(|mark| (mark, approver.name.clone())));
+        }
+        Ok(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{awkward_text, seeded};
+
+    #[test]
+    fn what_cannot_be_what_was_meant_is_refused() {
+        for (policy, cause) in [
+            (
+                "approvers: []\nquorom: 2",
+                "line 2, column 1: unknown field `quorom`",
+            ),
+            ("quorum: 0", "`quorum` is 0"),
+            ("quorum: 2\nquorum: 1", "duplicate"),
+            (
+                "approvers: [{name: a, keys: [nonsense]}]",
+                "not an SSH public key",
+            ),
+            ("unplanned: [../x]", "leaves the repository"),
+        ] {
+            let refusal = Policy::parse(policy.as_bytes()).unwrap_err().to_string();
+            assert!(refusal.contains(cause), "{refusal}");
+        }
+    }
+
+    #[test]
+    fn entries_that_share_a_name_or_login_are_one_person() {
+        let policy = "\u{FEFF}approvers:\r\n- {name: Asha}\r\n- {name: asha, login: A}\r\n- {name: work, login: a}\r\n- {name: Bo}\r\n";
+        let names: Vec<_> = Policy::parse(policy.as_bytes())
+            .unwrap()
+            .approvers
+            .into_iter()
+            .map(|approver| approver.name)
+            .collect();
+        assert_eq!(names, ["Asha", "Asha", "Asha", "Bo"]);
+    }
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn no_text_makes_a_policy_that_needs_nobody(key in awkward_text(), value in awkward_text()) {
+            if let Ok(policy) = Policy::parse(format!("{key}\nquorum: {value}").as_bytes()) {
+                prop_assert!(policy.quorum > 0 && policy.approvers.is_empty());
+            }
+        }
+    }
+}

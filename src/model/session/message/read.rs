@@ -1,0 +1,265 @@
+//! From a commit message to an event. What is stored is untrusted input.
+
+use std::str::FromStr;
+
+use super::{FORMAT, MAX_TEXT, needs_escape};
+use crate::base::text;
+use crate::model::session::{Comment, Event, Evidence, Fault, Run, Target, Touched};
+
+/// Whether `message` claims to be an event, valid or not.
+pub fn is_event(message: &str) -> bool {
+    kind(message).is_some()
+}
+
+/// The kind of event that `message` claims to be.
+pub fn kind(message: &str) -> Option<&str> {
+    last_paragraph(message)
+        .1
+        .lines()
+        .find_map(|line| line.strip_prefix("Plan-Event:"))
+        .map(str::trim)
+}
+
+/// What stands above the last paragraph, and that paragraph. A subject is never the last paragraph.
+fn last_paragraph(message: &str) -> (&str, &str) {
+    message
+        .trim_end()
+        .rsplit_once("\n\n")
+        .unwrap_or((message, ""))
+}
+
+/// The event that `message` records, or `None` for an ordinary commit.
+pub fn read(source: &str) -> Result<Option<Event>, Fault> {
+    let message = Message::split(source);
+    let Some(kind) = message.optional::<String>("Event")? else {
+        return Ok(None);
+    };
+    if let Some(format) = message
+        .optional::<u32>("Format")?
+        .filter(|&format| format != FORMAT)
+    {
+        return Err(Fault::Format(format));
+    }
+    if source.len() > 3 * MAX_TEXT {
+        return Err(Fault::Malformed(
+            "its text is over the limit of 1 MiB".into(),
+        ));
+    }
+    text::check(source).map_err(|problem| Fault::Malformed(problem.to_string()))?;
+    message.event(&kind).map(Some)
+}
+
+struct Message<'a> {
+    subject: &'a str,
+    body: &'a str,
+    /// Our trailers, without `Plan-`.
+    trailers: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> Message<'a> {
+    fn split(message: &'a str) -> Self {
+        let (above, last) = last_paragraph(message);
+        let (subject, body) = above.split_once('\n').unwrap_or((above, ""));
+        let trailers = last
+            .lines()
+            .filter_map(|line| line.strip_prefix("Plan-")?.split_once(':'));
+        Self {
+            subject,
+            body: body.trim(),
+            trailers: trailers.map(|(key, value)| (key, value.trim())).collect(),
+        }
+    }
+
+    fn event(&self, kind: &str) -> Result<Event, Fault> {
+        Ok(match kind {
+            "start" => {
+                self.required::<u32>("Format")?;
+                Event::Start {
+                    session: self.required("Session")?,
+                    name: self.optional("Name")?,
+                }
+            }
+            "enter" => Event::Enter {
+                goal: self.quoted_text(),
+                scope: self.strings("Scope")?,
+                tree: self.optional("Tree")?,
+            },
+            "submit" => {
+                let touched = Touched {
+                    count: self.optional("Touched")?.unwrap_or(0),
+                    paths: self.strings("Touched-Path")?,
+                };
+                Event::Submit {
+                    plan: self.target()?,
+                    touched,
+                }
+            }
+            "amend" => Event::Amend {
+                plan: self.target()?,
+                reason: self.text(),
+                step: self.optional("Step")?,
+            },
+            "approve" => Event::Approve {
+                plan: self.target()?,
+                message: self.text(),
+                login: self.strings("Login")?.pop(),
+            },
+            "reject" => Event::Reject {
+                plan: self.target()?,
+                message: self.text(),
+                restores: self.optional("Restores")?,
+            },
+            "request-changes" => Event::RequestChanges {
+                plan: self.target()?,
+                message: self.text(),
+            },
+            "comment" => Event::Comment(Comment {
+                text: self.quoted_text(),
+                plan: self.optional_target()?,
+                step: self.optional("Step")?,
+                line: self.optional("Line")?,
+                login: self.strings("Login")?.pop(),
+                source: self.strings("Source")?.pop(),
+            }),
+            "cancel" => Event::Cancel {
+                plan: self.optional_target()?,
+                message: self.text(),
+            },
+            "step" => Event::Step {
+                plan: self.target()?,
+                step: self.required("Step")?,
+                evidence: self.evidence()?,
+            },
+            "claim" => Event::Claim {
+                plan: self.target()?,
+                step: self.required("Step")?,
+                agent: self.required("Agent")?,
+            },
+            "release" => Event::Release {
+                plan: self.target()?,
+                step: self.required("Step")?,
+            },
+            "complete" => self.complete()?,
+            "note" => Event::Note {
+                role: self.required("Role")?,
+                text: self.quoted_text(),
+            },
+            "compact" => Event::Compact {
+                summary: self.quoted_text(),
+            },
+            _ => return Err(Fault::UnknownEvent(text::shorten(kind, 40).into_owned())),
+        })
+    }
+
+    fn evidence(&self) -> Result<Evidence, Fault> {
+        let run = self.optional("Duration-Ms")?.zip(self.optional("Output")?);
+        let run = run.map(|(duration_ms, output)| Run {
+            duration_ms,
+            output,
+        });
+        Ok(Evidence {
+            result: self.text(),
+            run,
+            tree: self.optional("Tree")?,
+        })
+    }
+
+    fn complete(&self) -> Result<Event, Fault> {
+        let (text, count) = (
+            self.text(),
+            self.optional::<usize>("Deviations")?.unwrap_or(0),
+        );
+        let (summary, list) = text
+            .rsplit_once("\n\nDeviations:\n- ")
+            .filter(|_| count > 0)
+            .unwrap_or((&text, ""));
+        let deviations: Vec<_> = list
+            .split("\n- ")
+            .filter(|item| !item.is_empty())
+            .map(str::to_owned)
+            .collect();
+        if deviations.len() != count {
+            return Err(invalid("Deviations"));
+        }
+        Ok(Event::Complete {
+            plan: self.target()?,
+            summary: summary.to_owned(),
+            deviations,
+            skipped: self.all("Skipped")?,
+        })
+    }
+
+    fn text(&self) -> String {
+        let unescape = |line: &'a str| {
+            line.strip_prefix('\\')
+                .filter(|rest| needs_escape(rest))
+                .unwrap_or(line)
+        };
+        self.body.split_inclusive('\n').map(unescape).collect()
+    }
+
+    /// The text of an event whose subject quotes it.
+    fn quoted_text(&self) -> String {
+        let quoted = self
+            .subject
+            .split_once(": ")
+            .filter(|_| self.body.is_empty());
+        quoted.map_or_else(|| self.text(), |(_, text)| text.to_owned())
+    }
+
+    fn target(&self) -> Result<Target, Fault> {
+        Ok(Target {
+            id: self.required("Id")?,
+            digest: self.required("Digest")?,
+        })
+    }
+
+    fn optional_target(&self) -> Result<Option<Target>, Fault> {
+        self.values("Id").next().map(|_| self.target()).transpose()
+    }
+
+    fn values(&self, key: &str) -> impl Iterator<Item = &'a str> {
+        self.trailers
+            .iter()
+            .filter(move |(name, _)| *name == key)
+            .map(|&(_, value)| value)
+    }
+
+    fn all<T: FromStr>(&self, key: &str) -> Result<Vec<T>, Fault> {
+        self.values(key)
+            .map(|value| value.parse().map_err(|_| invalid(key)))
+            .collect()
+    }
+
+    fn strings(&self, key: &str) -> Result<Vec<String>, Fault> {
+        let string = |value| {
+            serde_json::from_str::<String>(value)
+                .ok()
+                .filter(|string| text::check(string).is_ok())
+        };
+        self.values(key)
+            .map(|value| string(value).ok_or_else(|| invalid(key)))
+            .collect()
+    }
+
+    fn optional<T: FromStr>(&self, key: &str) -> Result<Option<T>, Fault> {
+        let mut values = self.values(key);
+        match (values.next(), values.next()) {
+            (Some(_), Some(_)) => Err(Fault::Malformed(format!(
+                "it has two `Plan-{key}` trailers"
+            ))),
+            (value, _) => value
+                .map(|value| value.parse().map_err(|_| invalid(key)))
+                .transpose(),
+        }
+    }
+
+    fn required<T: FromStr>(&self, key: &str) -> Result<T, Fault> {
+        self.optional(key)?
+            .ok_or_else(|| Fault::Malformed(format!("it has no `Plan-{key}` trailer")))
+    }
+}
+
+fn invalid(key: &str) -> Fault {
+    Fault::Malformed(format!("its `Plan-{key}` trailer is not valid"))
+}

@@ -1,0 +1,167 @@
+//! From an event to a commit message.
+
+use std::fmt::{Display, Write};
+
+use super::{FORMAT, needs_escape};
+use crate::base::text;
+use crate::model::session::{Comment, Event, Role};
+
+const SUBJECT_TEXT: usize = 60;
+
+/// The message for `event`. `title` is that of the step that it is about, or else of the plan.
+pub fn write(event: &Event, title: &str) -> String {
+    let mut message = subject(event, title) + "\n\n";
+    let mut body = event.text().to_owned();
+    if quotes_text(event) && excerpt(&body) == body {
+        body.clear();
+    }
+    if let Event::Complete { deviations, .. } = event
+        && !deviations.is_empty()
+    {
+        body += &format!("\n\nDeviations:\n- {}", deviations.join("\n- "));
+    }
+    if !body.is_empty() {
+        for line in body.split('\n') {
+            message.extend([if needs_escape(line) { "\\" } else { "" }, line, "\n"]);
+        }
+        message.push('\n');
+    }
+    message + &trailers(event)
+}
+
+/// Whether the subject ends in `: ` and the text, which then needs no body if all of it fits.
+fn quotes_text(event: &Event) -> bool {
+    matches!(
+        event,
+        Event::Enter { .. } | Event::Comment(_) | Event::Note { .. } | Event::Compact { .. }
+    )
+}
+
+fn excerpt(text: &str) -> String {
+    text::shorten(
+        &text::one_line(&text::shorten(text, 4 * SUBJECT_TEXT)),
+        SUBJECT_TEXT,
+    )
+    .into_owned()
+}
+
+/// The first line of the message for `event`.
+pub fn subject(event: &Event, title: &str) -> String {
+    let (title, text) = (excerpt(title), excerpt(event.text()));
+    match event {
+        Event::Start {
+            name: Some(name), ..
+        } => format!("Start session {name}"),
+        Event::Start { .. } => "Start a session".to_owned(),
+        Event::Enter { .. } => format!("Enter plan mode: {text}"),
+        Event::Submit { .. } => format!("Submit \"{title}\""),
+        Event::Amend {
+            step: Some(step), ..
+        } => format!("Propose a change to step {step}, \"{title}\""),
+        Event::Amend { .. } => format!("Propose a change to \"{title}\""),
+        Event::Approve { .. } => format!("Approve \"{title}\""),
+        Event::Reject {
+            restores: Some(_), ..
+        } => format!("Reject the change to \"{title}\""),
+        Event::Reject { .. } => format!("Reject \"{title}\""),
+        Event::RequestChanges { .. } => format!("Request changes to \"{title}\""),
+        Event::Comment(Comment {
+            step: Some(step), ..
+        }) => format!("Comment on step {step}: {text}"),
+        Event::Comment(Comment {
+            line: Some(line), ..
+        }) => format!("Comment on line {line}: {text}"),
+        Event::Comment(_) => format!("Comment: {text}"),
+        Event::Cancel { plan: Some(_), .. } => format!("Cancel \"{title}\""),
+        Event::Cancel { .. } => "Leave plan mode without a plan".to_owned(),
+        Event::Step { step, evidence, .. } if evidence.run.is_some() => {
+            format!("Verify step {step}, \"{title}\"")
+        }
+        Event::Step { step, .. } => format!("Assert step {step}, \"{title}\""),
+        Event::Claim { step, agent, .. } => format!("Claim step {step} for {agent}"),
+        Event::Release { step, .. } => format!("Release step {step}"),
+        Event::Complete { .. } => format!("Complete \"{title}\""),
+        Event::Note { role, .. } if text.is_empty() => {
+            format!("Note a turn of the {}", role.name())
+        }
+        Event::Note {
+            role: Role::User, ..
+        } => format!("Note from the user: {text}"),
+        Event::Note {
+            role: Role::Assistant,
+            ..
+        } => format!("Note from the assistant: {text}"),
+        Event::Compact { .. } => format!("Compact the notes: {text}"),
+    }
+}
+
+#[derive(Default)]
+struct Trailers(String);
+
+impl Trailers {
+    fn add(&mut self, key: &str, values: impl IntoIterator<Item = impl Display>) {
+        for value in values {
+            let _ = writeln!(self.0, "Plan-{key}: {value}");
+        }
+    }
+
+    /// Values that we did not choose are JSON strings, which stay on one line whatever they hold.
+    fn quoted<'a>(&mut self, key: &str, values: impl IntoIterator<Item = &'a String>) {
+        self.add(
+            key,
+            values
+                .into_iter()
+                .map(|value| serde_json::Value::from(value.as_str())),
+        );
+    }
+}
+
+fn trailers(event: &Event) -> String {
+    let mut out = Trailers::default();
+    out.add("Event", [event.kind()]);
+    out.add("Id", event.target().map(|plan| &plan.id));
+    out.add("Digest", event.target().map(|plan| plan.digest));
+    out.add("Step", event.step());
+    match event {
+        Event::Start { session, name } => {
+            out.add("Format", [FORMAT]);
+            out.add("Session", [session]);
+            out.add("Name", name);
+        }
+        Event::Enter { scope, tree, .. } => {
+            out.quoted("Scope", scope);
+            out.add("Tree", tree);
+        }
+        Event::Submit { touched, .. } => {
+            out.add("Touched", (touched.count > 0).then_some(touched.count));
+            out.quoted("Touched-Path", &touched.paths);
+        }
+        Event::Approve { login, .. } => out.quoted("Login", login),
+        Event::Reject { restores, .. } => out.add("Restores", restores),
+        Event::Comment(comment) => {
+            out.add("Line", comment.line);
+            out.quoted("Login", &comment.login);
+            out.quoted("Source", &comment.source);
+        }
+        Event::Step { evidence, .. } => {
+            out.add("Duration-Ms", evidence.run.map(|run| run.duration_ms));
+            out.add("Output", evidence.run.map(|run| run.output));
+            out.add("Tree", evidence.tree);
+        }
+        Event::Claim { agent, .. } => out.add("Agent", [agent]),
+        Event::Complete {
+            deviations,
+            skipped,
+            ..
+        } => {
+            out.add(
+                "Deviations",
+                (!deviations.is_empty()).then_some(deviations.len()),
+            );
+            out.add("Skipped", skipped);
+        }
+        Event::Note { role, .. } => out.add("Role", [role.name()]),
+        _ => {}
+    }
+    out.0
+}

@@ -1,0 +1,91 @@
+//! Names that become part of a ref.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::text::{self, Problem};
+use crate::model::plan;
+use crate::validated_string;
+
+validated_string! {
+    /// The `<name>` of the branch `plan/<name>`.
+    SessionName
+}
+
+impl SessionName {
+    pub const BRANCHES: &str = "refs/heads/plan/";
+    pub const ARCHIVE: &str = "refs/plans/archive/";
+
+    /// A slug of `goal` and a random suffix, so that names need no coordination.
+    pub fn generate(goal: &str, random: u32) -> Self {
+        Self(plan::slug(goal, random))
+    }
+
+    /// Takes a name as people type it, which may be the branch's.
+    pub fn typed(text: &str) -> Result<Self, Problem> {
+        text.strip_prefix("plan/").unwrap_or(text).parse()
+    }
+
+    pub fn branch(&self) -> String {
+        format!("{}{self}", Self::BRANCHES)
+    }
+
+    pub fn archive(&self) -> String {
+        format!("{}{self}", Self::ARCHIVE)
+    }
+}
+
+impl FromStr for SessionName {
+    type Err = Problem;
+
+    fn from_str(name: &str) -> Result<Self, Problem> {
+        checked("session", name, name.split('/').all(fits_a_ref)).map(Self)
+    }
+}
+
+validated_string! {
+    /// Who keeps a todo list or claims a step.
+    AgentName
+}
+
+impl AgentName {
+    /// `name` if it is valid, else a name made from it that is always the same.
+    pub fn nearest(name: &str) -> Self {
+        name.parse()
+            .unwrap_or_else(|_| Self(plan::slug(name, crc32fast::hash(name.as_bytes()))))
+    }
+}
+
+impl FromStr for AgentName {
+    type Err = Problem;
+
+    fn from_str(name: &str) -> Result<Self, Problem> {
+        checked("agent", name, !name.contains('/') && fits_a_ref(name)).map(Self)
+    }
+}
+
+fn checked(kind: &str, name: &str, valid: bool) -> Result<String, Problem> {
+    if valid && name.len() <= 200 {
+        return Ok(name.to_owned());
+    }
+    Err(Problem::new(
+        format!("{:?} is not a valid {kind} name", text::shorten(name, 80)),
+        "use up to 200 bytes of letters, digits, `-`, `_` and `.`, starting with a letter or digit",
+    ))
+}
+
+/// Stricter than git: a name is also pasted into commands, so it holds nothing that a shell reads.
+fn fits_a_ref(part: &str) -> bool {
+    let allowed = |c: char| match c {
+        '-' | '_' | '.' | '+' | '@' | '=' | ',' => true,
+        _ if c.is_ascii() => c.is_ascii_alphanumeric(),
+        _ => !c.is_whitespace() && !text::is_refused(c),
+    };
+    !part.is_empty()
+        && part.chars().all(allowed)
+        && !part.starts_with(['.', '-'])
+        && !part.ends_with('.')
+        && !part.ends_with(".lock")
+        && !part.contains("..")
+}

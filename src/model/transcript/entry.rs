@@ -1,0 +1,181 @@
+//! One line of a transcript.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::model::session::{Event, Mode, Phase, SessionName, State};
+
+pub const VERSION: u64 = 3;
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "session")]
+pub struct Header {
+    pub version: u64,
+    pub id: String,
+    pub timestamp: String,
+    pub cwd: String,
+}
+
+#[derive(Serialize)]
+pub struct Entry<'a> {
+    #[serde(flatten)]
+    pub body: &'a Body,
+    pub id: &'a str,
+    #[serde(rename = "parentId")]
+    pub parent: Option<&'a str>,
+    pub timestamp: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub git: Option<Rebuild>,
+    /// The sessions that end here.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub sessions: &'a [SessionName],
+}
+
+/// What an entry says to any agent.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Body {
+    CollaborationModeChange {
+        mode: Mode,
+    },
+    Plan {
+        plan: SharedPlan,
+    },
+    PlanResolution {
+        #[serde(rename = "planId")]
+        plan_id: String,
+        resolution: Resolution,
+    },
+    Message {
+        message: Message,
+    },
+    Compaction {
+        summary: String,
+    },
+    /// A commit that has no shared type.
+    GitPlan,
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SharedPlan {
+    pub id: String,
+    pub title: String,
+    pub markdown: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Resolution {
+    Implement,
+    Discard,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Message {
+    pub role: String,
+    /// Text, or a list of parts of which some are text.
+    #[serde(default)]
+    pub content: Value,
+}
+
+impl Message {
+    pub fn text(&self) -> String {
+        let parts = self
+            .content
+            .as_array()
+            .map_or(std::slice::from_ref(&self.content), Vec::as_slice);
+        parts
+            .iter()
+            .filter_map(|part| part.as_str().or_else(|| part.get("text")?.as_str()))
+            .collect::<Vec<_>>()
+            .join("\n\n")
+    }
+}
+
+/// What rebuilds a commit exactly, so that its signature still holds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rebuild {
+    pub commit: Object,
+    /// The trees and files that its parents do not have.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub objects: Vec<Object>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Object {
+    /// Where a file is. A tree has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    #[serde(flatten)]
+    bytes: Bytes,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Bytes {
+    Text(String),
+    Hex(#[serde(with = "hex")] Vec<u8>),
+}
+
+impl Object {
+    pub fn new(path: Option<String>, bytes: Vec<u8>) -> Self {
+        Self {
+            path,
+            bytes: String::from_utf8(bytes)
+                .map_or_else(|error| Bytes::Hex(error.into_bytes()), Bytes::Text),
+        }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        match &self.bytes {
+            Bytes::Text(text) => text.as_bytes(),
+            Bytes::Hex(bytes) => bytes,
+        }
+    }
+}
+
+/// What a commit says in the shared types, given the phase `before` it and the state `after`.
+pub fn shared_view(event: Option<&Event>, before: Phase, after: &State) -> Body {
+    let resolution = |resolution| match event.and_then(Event::target) {
+        Some(plan) => Body::PlanResolution {
+            plan_id: plan.id.to_string(),
+            resolution,
+        },
+        None => Body::CollaborationModeChange {
+            mode: Mode::Default,
+        },
+    };
+    let head = after
+        .head()
+        .filter(|head| head.commit == after.history.tip)
+        .and_then(|head| head.plan.as_ref().ok());
+    match (event, before.mode(), after.phase(), head) {
+        (Some(Event::Note { role, text }), ..) => Body::Message {
+            message: Message {
+                role: role.name().to_owned(),
+                content: text.as_str().into(),
+            },
+        },
+        (Some(Event::Compact { summary }), ..) => Body::Compaction {
+            summary: summary.clone(),
+        },
+        (Some(Event::Enter { .. }), ..) => Body::CollaborationModeChange { mode: Mode::Plan },
+        (_, _, Phase::Pending, Some(plan)) => Body::Plan {
+            plan: SharedPlan {
+                id: plan.id().to_string(),
+                title: plan.title().to_string(),
+                markdown: plan.body().to_owned(),
+            },
+        },
+        (
+            Some(Event::Approve { .. } | Event::Complete { .. }),
+            Mode::Plan,
+            Phase::Executing | Phase::Idle,
+            _,
+        ) => resolution(Resolution::Implement),
+        (_, Mode::Plan, Phase::Idle, _) => resolution(Resolution::Discard),
+        _ => Body::GitPlan,
+    }
+}

@@ -1,0 +1,173 @@
+//! Takes a transcript line by line, and checks that its entries form a tree.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Body, Rebuild, VERSION};
+use crate::base::text::{self, Place, Problem};
+use crate::model::session::SessionName;
+
+pub const MAX_LINE: usize = 16 * 1024 * 1024;
+const MAX_LINES: usize = 1_000_000;
+const MAX_BYTES: usize = 256 * 1024 * 1024;
+
+pub struct Line {
+    pub number: usize,
+    pub body: Body,
+    pub git: Option<Box<Rebuild>>,
+    pub sessions: Vec<SessionName>,
+    /// The entries that follow it, by their index.
+    pub children: Vec<usize>,
+}
+
+#[derive(Default)]
+pub struct Transcript {
+    pub entries: Vec<Line>,
+    /// The entries that have no parent.
+    pub roots: Vec<usize>,
+    has_header: bool,
+    ids: HashMap<String, usize>,
+    lines: usize,
+    bytes: usize,
+}
+
+#[derive(Deserialize)]
+struct Fields {
+    id: String,
+    #[serde(default, rename = "parentId")]
+    parent: Option<String>,
+    #[serde(default)]
+    git: Option<Box<Rebuild>>,
+    #[serde(default)]
+    sessions: Vec<SessionName>,
+}
+
+/// `problem`, which may have a place inside the line's own text, as one of that line.
+pub fn at_line(line: usize, problem: &Problem) -> Problem {
+    Problem::new(problem.to_string(), &problem.hint).at(Place { line, column: 1 })
+}
+
+impl Transcript {
+    pub fn push(&mut self, line: &[u8]) -> Result<(), Problem> {
+        (self.lines, self.bytes) = (self.lines + 1, self.bytes + line.len());
+        self.read(line)
+            .map_err(|problem| at_line(self.lines, &problem))
+    }
+
+    /// Refuses a transcript that had no entries.
+    pub fn finish(mut self) -> Result<Self, Problem> {
+        self.ids = HashMap::new();
+        if self.entries.is_empty() {
+            Err(refusal("it has no entries".into()))
+        } else {
+            Ok(self)
+        }
+    }
+
+    fn read(&mut self, line: &[u8]) -> Result<(), Problem> {
+        if line.len() > MAX_LINE || self.lines > MAX_LINES || self.bytes > MAX_BYTES {
+            return Err(Problem::new(
+                "a transcript has at most 1,000,000 lines of 16 MiB each, and 256 MiB in all",
+                "split it",
+            ));
+        }
+        let line = text::decode(line)
+            .map_err(|problem| Problem {
+                place: None,
+                ..problem
+            })?
+            .trim_start_matches('\u{FEFF}')
+            .trim();
+        if line.is_empty() {
+            return Ok(());
+        }
+        let json: Value = text::json::read(line.as_bytes()).map_err(|error| {
+            refusal(format!(
+                "it is not JSON, with one whole object a line: {}",
+                cause(&error)
+            ))
+        })?;
+        if !json.is_object() {
+            return Err(refusal("it is not a JSON object".into()));
+        }
+        if !std::mem::replace(&mut self.has_header, true) {
+            return header(&json);
+        }
+        let body = Body::deserialize(&json).map_err(|error| {
+            refusal(format!(
+                "it is not a valid {}: {}",
+                json["type"],
+                cause(&error)
+            ))
+        })?;
+        // Another program's entries may use our keys for something else.
+        let fields = if body == Body::Unknown {
+            serde_json::json!({"id": json["id"], "parentId": json["parentId"]})
+        } else {
+            json
+        };
+        let Fields {
+            id,
+            parent,
+            git,
+            sessions,
+        } = serde_json::from_value(fields).map_err(|error| refusal(cause(&error)))?;
+        let index = self.entries.len();
+        match parent
+            .map(|parent| self.ids.get(&parent).copied().ok_or(parent))
+            .transpose()
+        {
+            Ok(Some(parent)) => self.entries[parent].children.push(index),
+            Ok(None) => self.roots.push(index),
+            Err(parent) => {
+                return Err(refusal(format!(
+                    "its parent {:?} is on no earlier line",
+                    text::shorten(&parent, 80)
+                )));
+            }
+        }
+        if let Some(first) = self.ids.get(&id) {
+            return Err(refusal(format!(
+                "the id {:?} repeats an earlier entry's (entry {})",
+                text::shorten(&id, 80),
+                first + 1
+            )));
+        }
+        self.ids.insert(id, index);
+        self.entries.push(Line {
+            number: self.lines,
+            body,
+            git,
+            sessions,
+            children: Vec::new(),
+        });
+        Ok(())
+    }
+}
+
+fn header(json: &Value) -> Result<(), Problem> {
+    match (json["type"].as_str(), json["version"].as_u64()) {
+        (Some("session"), Some(VERSION)) => Ok(()),
+        (Some("session"), _) => Err(refusal(format!(
+            "its version is {}, and this reads version {VERSION}",
+            json["version"]
+        ))),
+        _ => Err(refusal(
+            r#"a transcript starts with a header: {"type":"session","version":3}"#.into(),
+        )),
+    }
+}
+
+/// The library's message, without its own count of lines, which is always 1.
+fn cause(error: &serde_json::Error) -> String {
+    error.to_string().replace("at line 1 column", "at column")
+}
+
+fn refusal(message: String) -> Problem {
+    Problem::new(
+        message,
+        "correct the file and import it again; nothing was imported",
+    )
+}

@@ -1,0 +1,88 @@
+//! The files and programs that a plan's words refer to.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::git::Repo;
+use crate::model::lint::{self, Finding, Project};
+use crate::model::plan::Draft;
+use crate::ops::Workspace;
+
+/// A repository's working tree, or outside one, the current folder. The index is read only if it is needed.
+pub struct Checkout<'a> {
+    repo: Option<&'a Repo>,
+    root: PathBuf,
+    tracked: OnceCell<Vec<String>>,
+    /// For each file name, the position in `tracked` of the only file that has it.
+    names: OnceCell<HashMap<String, Option<usize>>>,
+}
+
+impl<'a> Checkout<'a> {
+    pub fn of(repo: Option<&'a Repo>) -> Self {
+        let root = repo
+            .and_then(|repo| repo.root().ok())
+            .unwrap_or(Path::new("."));
+        let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+        Self {
+            repo,
+            root,
+            tracked: OnceCell::new(),
+            names: OnceCell::new(),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The only tracked file called `name`, unless there is one at the root.
+    pub fn locate(&self, name: &str) -> Option<String> {
+        if self.has_path(name) {
+            return None;
+        }
+        let names = self.names.get_or_init(|| {
+            let mut names = HashMap::new();
+            for (position, path) in self.tracked_files().iter().enumerate() {
+                let name = path.rsplit('/').next().unwrap_or(path).to_owned();
+                names
+                    .entry(name)
+                    .and_modify(|only| *only = None)
+                    .or_insert(Some(position));
+            }
+            names
+        });
+        let path = &self.tracked_files()[(*names.get(name)?)?];
+        crate::base::text::check(path).is_ok().then(|| path.clone())
+    }
+}
+
+impl Project for Checkout<'_> {
+    fn has_path(&self, path: &str) -> bool {
+        self.root.join(path).symlink_metadata().is_ok()
+    }
+
+    fn has_program(&self, name: &str) -> bool {
+        which::which(name).is_ok()
+    }
+
+    fn tracked_files(&self) -> &[String] {
+        self.tracked.get_or_init(|| {
+            let Some(index) = self.repo.and_then(|repo| repo.raw().index().ok()) else {
+                return Vec::new();
+            };
+            index
+                .iter()
+                .filter_map(|entry| String::from_utf8(entry.path).ok())
+                .collect()
+        })
+    }
+}
+
+impl Workspace {
+    /// What is doubtful about `draft` in this worktree. `scope` is as it was given to `enter`.
+    pub fn lint(&self, draft: &Draft, scope: &[String]) -> Vec<Finding> {
+        let binding = if self.scope_binds(scope) { scope } else { &[] };
+        lint::check(draft, binding, &Checkout::of(Some(&self.repo)))
+    }
+}

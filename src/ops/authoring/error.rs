@@ -1,0 +1,55 @@
+//! Why a plan could not be imported or edited.
+
+use std::path::PathBuf;
+
+use crate::base::error::{Advice, Class, Error, Explain};
+
+use crate::base::text;
+
+#[derive(Debug, thiserror::Error)]
+pub enum AuthoringError {
+    #[error("{folder} has no tasks.md{}", if .below.is_empty() { "" } else { " of its own" })]
+    NoTasks { folder: PathBuf, below: Vec<String> },
+    #[error("cannot import a new plan while the session is in plan mode")]
+    InPlanMode,
+    #[error("no plan is under way, so there is nothing to {0}")]
+    NoPlan(&'static str),
+    #[error("there is no template `{name}`")]
+    UnknownTemplate { name: String, known: Vec<String> },
+    #[error("the editor `{0}` needs a terminal")]
+    NeedsTerminal(String),
+    /// Whatever went wrong after a person had typed something.
+    #[error("{cause}")]
+    Kept { cause: Error, path: PathBuf },
+}
+
+impl Explain for AuthoringError {
+    fn advice(&self) -> Advice {
+        match self {
+            Self::NoTasks { below, .. } if below.is_empty() => {
+                Class::Input.advise("no_tasks", "give a spec-kit, OpenSpec or Kiro folder, or the plan's own file")
+            }
+            Self::NoTasks { below, .. } => Class::Input.advise("no_tasks", format!("give one of {}", text::listed(below))),
+            Self::InPlanMode => Class::Refused.advise(
+                "wrong_phase",
+                "`--update` makes this the session's next revision; `git plan cancel` closes what is under way",
+            ),
+            Self::NoPlan(_) => {
+                Class::Refused.advise("no_plan", "`git plan new GOAL` or `git plan import FILE` starts one")
+            }
+            Self::UnknownTemplate { name, known } => Class::Input.advise(
+                "unknown_template",
+                format!("there are {}; .plans/templates/{name}.md would add it", text::listed(known)),
+            ),
+            Self::NeedsTerminal(_) => {
+                Class::Input.advise("no_terminal", "write the plan to a file, and use `git plan submit FILE`")
+            }
+            Self::Kept { cause, path } => {
+                let advice = cause.advice();
+                let kept = format!("Your text is kept in {}", path.display());
+                let resumes = if advice.class == Class::Refused { "" } else { ", and `git plan edit` reopens it" };
+                Advice { hint: format!("{}. {kept}{resumes}", advice.hint), ..advice }
+            }
+        }
+    }
+}

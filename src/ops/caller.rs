@@ -1,0 +1,74 @@
+//! Who is asking, and what only a person may do.
+
+use crate::base::error::{Advice, Class, Explain};
+
+/// Variables that agent hosts set for the commands that their model runs.
+const MARKERS: [&str; 13] = [
+    "AGENT",
+    "AI_AGENT",
+    "CLAUDECODE",
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_CI",
+    "CODEX_SANDBOX",
+    "CODEX_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "COPILOT_CLI",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "GEMINI_SESSION_ID",
+    "OPENCODE",
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Caller {
+    Person,
+    /// With what shows it, such as `CLAUDECODE is set`.
+    Agent(String),
+}
+
+/// Proof that a request comes from a person.
+#[derive(Clone, Copy, Debug)]
+pub struct Person(());
+
+impl Person {
+    /// For an answer given on a channel that the model does not see: the review page, or the host's own question.
+    pub fn asked_privately() -> Self {
+        Self(())
+    }
+}
+
+impl Caller {
+    pub fn from_env() -> Self {
+        let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        MARKERS
+            .into_iter()
+            .find(is_set)
+            .map_or(Self::Person, |name| Self::Agent(format!("{name} is set")))
+    }
+
+    pub fn person(&self, action: &'static str) -> Result<Person, PersonOnly> {
+        match self {
+            Self::Person => Ok(Person(())),
+            Self::Agent(sign) => Err(PersonOnly {
+                action,
+                sign: sign.clone(),
+            }),
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("only a person may {action}, and an agent is calling ({sign})")]
+pub struct PersonOnly {
+    action: &'static str,
+    sign: String,
+}
+
+impl Explain for PersonOnly {
+    fn advice(&self) -> Advice {
+        Class::Refused.advise(
+            "person_only",
+            "ask the person to run this in their own terminal; `git plan wait` waits for a decision",
+        )
+    }
+}

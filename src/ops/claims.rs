@@ -1,0 +1,112 @@
+//! Giving parallel agents different steps.
+
+use super::{Next, Workspace};
+use crate::base::error::{Advice, Class, Explain, Result};
+use crate::model::plan::StepId;
+use crate::model::session::{AgentName, Event, State, StepState};
+
+#[derive(Clone, Debug)]
+pub enum Claim {
+    /// The first step that is ready. Never one that is held, even under this name: agents that nobody
+    /// named all have the same one.
+    Next(AgentName),
+    /// This step, whoever holds it.
+    TakeOver(StepId, AgentName),
+    Release(StepId),
+}
+
+/// Who has to agree that a step is free.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// The worktrees of this clone.
+    Local,
+    /// The remote too, if the session is on one.
+    Shared,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("nobody has claimed step {0}")]
+pub struct NotClaimed(StepId);
+
+impl Explain for NotClaimed {
+    fn advice(&self) -> Advice {
+        Class::Refused.advise(
+            "not_claimed",
+            "`git plan status` shows who holds which step",
+        )
+    }
+}
+
+impl Claim {
+    /// `None` if no step is ready.
+    fn event(&self, state: &State) -> Result<Option<Event>> {
+        let plan = state.approved("take a step")?.as_ref().into();
+        Ok(match self {
+            Self::Next(agent) => {
+                let ready = state
+                    .steps()
+                    .into_iter()
+                    .find(|step| step.status == StepState::Ready);
+                ready.map(|step| Event::Claim {
+                    plan,
+                    step: step.id,
+                    agent: agent.clone(),
+                })
+            }
+            Self::TakeOver(step, agent) => {
+                state.workable(*step)?;
+                Some(Event::Claim {
+                    plan,
+                    step: *step,
+                    agent: agent.clone(),
+                })
+            }
+            Self::Release(step) => {
+                state.holder(*step).ok_or(NotClaimed(*step))?;
+                Some(Event::Release { plan, step: *step })
+            }
+        })
+    }
+}
+
+impl State {
+    /// Who has claimed `step`.
+    pub fn holder(&self, step: StepId) -> Option<AgentName> {
+        self.steps()
+            .into_iter()
+            .find(|status| status.id == step)?
+            .claimed_by
+    }
+}
+
+impl Workspace {
+    /// Takes the first ready step for `agent`. The answer holds that step, or none if none is ready.
+    pub fn claim(&self, agent: &AgentName) -> Result<Next> {
+        self.change_claim(&Claim::Next(agent.clone()), Reach::Shared)
+    }
+
+    /// The answer holds the step that changed hands.
+    pub fn change_claim(&self, claim: &Claim, reach: Reach) -> Result<Next> {
+        let session = self.session()?.name;
+        let mut step = None;
+        let decide = |state: &State| {
+            let event = claim.event(state)?;
+            step = event.as_ref().and_then(Event::step);
+            Ok(event.map(Into::into))
+        };
+        let status = match reach {
+            Reach::Local => self.repo.append(&session, decide)?.status,
+            Reach::Shared => self.repo.append_shared(&session, decide)?,
+        };
+        let steps = step
+            .and_then(|step| status.step(step))
+            .into_iter()
+            .cloned()
+            .collect();
+        Ok(Next {
+            session,
+            steps,
+            progress: status.progress,
+        })
+    }
+}

@@ -1,0 +1,264 @@
+//! Looking at a session: its plan, its events, and what changed between revisions.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Workspace;
+use crate::base::error::{Advice, Class, Explain, Result};
+use crate::base::text::{self, Digest};
+use crate::git::StoreError;
+use crate::model::plan::{Plan, PlanId, StepChanges, StepId, Title};
+use crate::model::session::{
+    Commit, Event, ObjectId, PlanRef, Revision, SessionName, State, Status, StepStatus,
+};
+
+#[derive(Debug, thiserror::Error)]
+pub enum InspectError {
+    #[error("no plan has been submitted")]
+    NoPlan,
+    #[error("no amendment is open")]
+    NoAmendment,
+    #[error("the plan has no revision {0}")]
+    NoRevision(u32),
+}
+
+impl Explain for InspectError {
+    fn advice(&self) -> Advice {
+        match self {
+            Self::NoPlan => {
+                Class::Refused.advise("no_plan", "`git plan status` says what comes next")
+            }
+            Self::NoAmendment => {
+                Class::Refused.advise("no_amendment", "`git plan show` shows the plan")
+            }
+            Self::NoRevision(_) => {
+                Class::Input.advise("unknown_revision", "`git plan log` shows the revisions")
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Which {
+    /// The live plan, or else the one that closed last.
+    Plan,
+    Amendment,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Shown {
+    pub id: PlanId,
+    pub title: Title,
+    pub markdown: String,
+    pub digest: Digest,
+    pub revision: u32,
+    /// The progress of its steps. An amendment has none.
+    pub steps: Vec<StepStatus>,
+    #[serde(skip)]
+    pub plan: Arc<Plan>,
+    #[serde(skip)]
+    pub status: Status,
+}
+
+/// One line of the log.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Entry {
+    pub commit: ObjectId,
+    /// The event's kind, or `edit` for a plain commit that changed the plan's file.
+    pub event: &'static str,
+    pub subject: String,
+    pub text: String,
+    pub author: String,
+    pub time: String,
+    pub plan: Option<PlanId>,
+    pub digest: Option<Digest>,
+    /// The number of the revision that it made.
+    pub revision: Option<u32>,
+    pub step: Option<StepId>,
+    /// For an approval, whether it counted.
+    pub counted: Option<bool>,
+}
+
+impl Entry {
+    /// `None` for a commit that replay passes over. `state` is the one after it.
+    pub fn new(commit: &Commit, event: Option<&Event>, state: &State) -> Option<Self> {
+        let made = state.head().filter(|head| head.commit == commit.id);
+        let target = event
+            .and_then(Event::target)
+            .or(made.map(|head| &head.target));
+        let approval = state
+            .head_approvals()
+            .last()
+            .filter(|approval| approval.commit == commit.id);
+        Some(Self {
+            commit: commit.id,
+            event: event.map(Event::kind).or(made.map(|_| "edit"))?,
+            subject: commit.subject(),
+            text: event.map(Event::text).unwrap_or_default().to_owned(),
+            author: commit.author.clone(),
+            time: text::timestamp(commit.time),
+            plan: target.map(|target| target.id.clone()),
+            digest: target.map(|target| target.digest),
+            revision: made.map(|head| head.number),
+            step: event.and_then(Event::step),
+            counted: approval.map(|approval| approval.counted),
+        })
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Comparison {
+    /// `None` if `to` is the first revision.
+    pub from: Option<PlanRef>,
+    pub to: PlanRef,
+    pub steps: StepChanges,
+    #[serde(skip)]
+    pub old: Option<Arc<Plan>>,
+    #[serde(skip)]
+    pub new: Arc<Plan>,
+}
+
+impl Comparison {
+    pub fn new(from: Option<&Revision>, to: &Revision) -> Result<Self> {
+        let (old, new) = (
+            from.map(Revision::valid).transpose()?.cloned(),
+            to.valid()?.clone(),
+        );
+        let steps = StepChanges::between(old.as_ref().map_or(&[], |old| old.steps()), new.steps());
+        Ok(Self {
+            from: from.map(PlanRef::from),
+            to: to.into(),
+            steps,
+            old,
+            new,
+        })
+    }
+}
+
+impl Workspace {
+    /// The status when `revision` was the session's tip.
+    pub fn status_at(&self, revision: &str) -> Result<Status> {
+        self.named_state(Some(revision))
+            .map(|(name, state)| state.status(&name))
+    }
+
+    pub fn show(&self, at: Option<&str>, which: Which) -> Result<Shown> {
+        let (name, state) = self.named_state(at)?;
+        let status = state.status(&name);
+        let (revision, steps) = match (which, state.plan(), state.last()) {
+            (Which::Amendment, ..) => (
+                state.amendment().ok_or(InspectError::NoAmendment)?,
+                Vec::new(),
+            ),
+            (_, Some(live), _) => (live, status.steps.clone()),
+            (_, _, Some((closed, revision))) if status.last.is_some() => {
+                (revision, closed.steps.clone())
+            }
+            _ => return Err(InspectError::NoPlan.into()),
+        };
+        let (
+            plan,
+            PlanRef {
+                id,
+                title,
+                digest,
+                revision,
+            },
+        ) = (revision.valid()?.clone(), revision.into());
+        Ok(Shown {
+            id,
+            title,
+            markdown: plan.body().to_owned(),
+            digest,
+            revision,
+            steps,
+            plan,
+            status,
+        })
+    }
+
+    /// The events up to `tip`, oldest first.
+    pub fn log(&self, tip: ObjectId) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        self.repo
+            .replay(tip, self.repo.trusted()?, &mut |commit, event, state| {
+                entries.extend(Entry::new(commit, event, state))
+            })?;
+        Ok(entries)
+    }
+
+    /// The revisions of the newest plan up to `tip`, oldest first.
+    pub fn revisions(&self, tip: ObjectId) -> Result<Vec<Revision>> {
+        let mut revisions: Vec<Revision> = Vec::new();
+        self.repo
+            .replay(tip, self.repo.trusted()?, &mut |commit, _, state| {
+                if let Some(head) = state.head().filter(|head| head.commit == commit.id) {
+                    revisions.truncate(head.number as usize - 1);
+                    revisions.push(head.clone());
+                }
+            })?;
+        Ok(revisions)
+    }
+
+    /// Each side is a revision's number, a session or a commit. `to` is the latest revision unless given;
+    /// `from` is the approved one if `to` amends it, else the one before.
+    pub fn compare(&self, from: Option<&str>, to: Option<&str>) -> Result<Comparison> {
+        let new = to.map_or_else(|| latest(&self.state()?), |to| self.revision(to))?;
+        let old = match from {
+            Some(from) => Some(self.revision(from)?),
+            None => match self
+                .state()?
+                .in_force()
+                .filter(|approved| approved.target != new.target)
+            {
+                Some(approved) => Some(approved.clone()),
+                None => self
+                    .revisions(new.commit)?
+                    .into_iter()
+                    .rev()
+                    .skip(1)
+                    .find(|earlier| earlier.plan.is_ok()),
+            },
+        };
+        Comparison::new(old.as_ref(), &new)
+    }
+
+    fn revision(&self, name: &str) -> Result<Revision> {
+        // Git takes no fewer than four digits as a commit.
+        match name
+            .strip_prefix('r')
+            .unwrap_or(name)
+            .parse::<u32>()
+            .ok()
+            .filter(|_| name.len() < 4)
+        {
+            Some(number) => {
+                let found = self
+                    .revisions(self.session()?.tip)?
+                    .into_iter()
+                    .find(|revision| revision.number == number);
+                Ok(found.ok_or(InspectError::NoRevision(number))?)
+            }
+            None => latest(&self.state_at(name)?),
+        }
+    }
+
+    fn named_state(&self, at: Option<&str>) -> Result<(SessionName, State)> {
+        let state = at.map_or_else(|| self.state(), |revision| self.state_at(revision))?;
+        let name = self
+            .session_if_any()?
+            .map(|session| session.name)
+            .or_else(|| state.history.started_as.clone());
+        Ok((name.ok_or(StoreError::NoSession)?, state))
+    }
+}
+
+fn latest(state: &State) -> Result<Revision> {
+    Ok(state
+        .head()
+        .or(state.last().map(|(_, revision)| revision))
+        .cloned()
+        .ok_or(InspectError::NoPlan)?)
+}

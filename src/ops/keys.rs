@@ -1,0 +1,60 @@
+//! Choosing the approver key. It lives in the user's global settings, and needs no repository.
+
+use std::fs;
+use std::path::PathBuf;
+
+use super::Person;
+use crate::base::error::{Result, Trying};
+use crate::git::program;
+use crate::system::process::keys;
+use crate::system::signing::ApproverKey;
+
+pub struct KeyChoices {
+    /// The SSH keys that the user has.
+    pub existing: Vec<ApproverKey>,
+    /// Where a new one would go, unless one is there already.
+    pub new: Option<PathBuf>,
+}
+
+pub fn key_choices() -> KeyChoices {
+    let Some(folder) = std::env::home_dir().map(|home| home.join(".ssh")) else {
+        return KeyChoices {
+            existing: Vec::new(),
+            new: None,
+        };
+    };
+    let files = fs::read_dir(&folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    let mut public: Vec<_> = files
+        .filter(|path| path.extension().is_some_and(|extension| extension == "pub"))
+        .collect();
+    public.sort();
+    let load = |public: &PathBuf| {
+        let private = public.with_extension("");
+        ApproverKey::load(if private.exists() { &private } else { public }.to_str()?).ok()
+    };
+    let new = Some(folder.join("git-plan-approver")).filter(|path| !path.exists());
+    KeyChoices {
+        existing: public.iter().filter_map(load).collect(),
+        new,
+    }
+}
+
+/// Makes a key at `path`. `ssh-keygen` asks the terminal for its passphrase.
+pub fn create_key(_: Person, path: &std::path::Path) -> Result<ApproverKey> {
+    let mut folder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    path.parent()
+        .map_or(Ok(()), |parent| folder.recursive(true).create(parent))
+        .trying(|| format!("make the folder of {}", path.display()))?;
+    keys::generate_ssh_key(path, "git plan approver", true)?;
+    Ok(ApproverKey::load(&path.to_string_lossy())?)
+}
+
+pub fn use_key(_: Person, key: &ApproverKey) -> Result<()> {
+    Ok(program::set_global(ApproverKey::SETTING, &key.handle)?)
+}

@@ -1,0 +1,211 @@
+//! Submitting a plan, its revisions and its amendments.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Workspace;
+use crate::base::error::Result;
+use crate::base::text::{self, Digest};
+use crate::git::{Change, StoreError};
+use crate::model::lint::Finding;
+use crate::model::plan::{Draft, Plan, PlanId, Step, StepId, StepObject, Title};
+use crate::model::session::{Mode, Refusal, State, Status, Touched, message};
+
+pub struct Submission<'a> {
+    pub draft: &'a Draft,
+    /// The file that it was read from, which does not count as written during plan mode.
+    pub file: Option<&'a Path>,
+    /// Why, if it amends an approved plan.
+    pub reason: &'a str,
+    /// The revision that it was made from. If another has come since, it is refused.
+    pub based_on: Option<Digest>,
+}
+
+impl<'a> From<&'a Draft> for Submission<'a> {
+    fn from(draft: &'a Draft) -> Self {
+        Self {
+            draft,
+            file: None,
+            reason: "",
+            based_on: None,
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Submitted {
+    #[serde(flatten)]
+    pub status: Status,
+    /// `false` if these were the live plan's bytes already.
+    pub changed: bool,
+    pub lint: Vec<Finding>,
+    /// The plan as stored.
+    #[serde(skip)]
+    pub stored: Arc<Plan>,
+}
+
+/// A change to one step. What is `None` stays as it is.
+pub struct Amendment {
+    pub step: StepId,
+    pub reason: String,
+    pub description: String,
+    pub files: Option<Vec<String>>,
+    /// A command, or `manual:` and a check.
+    pub verification: Option<String>,
+}
+
+impl Workspace {
+    /// Makes `draft` the latest revision: the plan to decide on, or an amendment of an approved one.
+    pub fn submit(&self, submission: &Submission<'_>) -> Result<Submitted> {
+        let reason = message::text("the reason", submission.reason)?;
+        let touched = self.touched(&self.state()?, submission.file)?;
+        // Lint gives lines of the file that its author has, where there is one.
+        let written = Some(submission.draft).filter(|draft| draft.is_from_file());
+        self.revise(&touched, &reason, None, written, |state| {
+            match (submission.based_on, state.head()) {
+                (Some(seen), Some(head)) if seen != head.target.digest => Err(Refusal::Stale {
+                    seen,
+                    live: head.target.digest,
+                }
+                .into()),
+                _ => self.seal(submission.draft, state),
+            }
+        })
+    }
+
+    /// Proposes a change to one step of the approved plan, on top of any amendment that is open.
+    pub fn amend(&self, amendment: &Amendment) -> Result<Submitted> {
+        let reason = message::required("the reason", &amendment.reason)?;
+        self.revise(
+            &Touched::default(),
+            &reason,
+            Some(amendment.step),
+            None,
+            |state| {
+                let approved = state.approved("amend a step")?;
+                let base = state.head().map_or(Ok(approved), |head| head.valid())?;
+                let old = base
+                    .outline()
+                    .step(amendment.step)
+                    .ok_or(Refusal::UnknownStep(amendment.step))?;
+                let asked = StepObject {
+                    description: amendment.description.clone(),
+                    files: amendment.files.clone().unwrap_or_else(|| old.files.clone()),
+                    verification: amendment.verification.clone().unwrap_or_default(),
+                    ..StepObject::from(old)
+                };
+                let mut step = Step {
+                    span: old.span.clone(),
+                    local_only: old.local_only,
+                    ..asked.to_step()?
+                };
+                if amendment.verification.is_none() {
+                    (step.verify, step.check) = (old.verify.clone(), old.check.clone());
+                }
+                Ok(if step.fingerprint() == old.fingerprint() {
+                    base.clone()
+                } else {
+                    Arc::new(base.with_step(&step)?)
+                })
+            },
+        )
+    }
+
+    fn revise(
+        &self,
+        touched: &Touched,
+        reason: &str,
+        step: Option<StepId>,
+        written: Option<&Draft>,
+        make: impl Fn(&State) -> Result<Arc<Plan>>,
+    ) -> Result<Submitted> {
+        let mut stored = None;
+        let appended = self.repo.append(&self.session()?.name, |state| {
+            let plan = stored.insert(make(state)?);
+            Ok(state
+                .revise(plan, touched, reason, step)?
+                .map(|event| Change {
+                    event,
+                    plan: Some(plan.clone()),
+                    signing: None,
+                }))
+        })?;
+        let stored = stored.ok_or(StoreError::NoSession)?;
+        let lint = self.lint(written.unwrap_or(stored.draft()), &appended.status.scope);
+        Ok(Submitted {
+            status: appended.status,
+            changed: appended.changed,
+            lint,
+            stored,
+        })
+    }
+
+    /// `draft` under the live plan's id, or else under one that nothing here has had.
+    pub(super) fn seal(&self, draft: &Draft, state: &State) -> Result<Arc<Plan>> {
+        let same = [state.head(), state.in_force()]
+            .into_iter()
+            .flatten()
+            .find(|revision| draft.came_from(revision.target.digest));
+        if let Some(Ok(plan)) = same.map(|revision| &revision.plan) {
+            return Ok(plan.clone());
+        }
+        let untitled = Title::nearest(state.history.cycle.as_ref().map_or("", |cycle| &cycle.goal));
+        let id = state.head().map_or_else(
+            || self.unused_id(draft, &untitled, state),
+            |head| Ok(head.target.id.clone()),
+        )?;
+        Ok(Arc::new(draft.seal(&id, &untitled)?))
+    }
+
+    fn unused_id(&self, draft: &Draft, untitled: &Title, state: &State) -> Result<PlanId> {
+        let generate =
+            || PlanId::generate(draft.title.as_ref().unwrap_or(untitled), fastrand::u32(..));
+        let mut id = draft.id.clone().unwrap_or_else(generate);
+        while state.history.has_used(&id)
+            || self.repo.entry(state.history.tree, &id.path())?.is_some()
+        {
+            id = generate();
+        }
+        Ok(id)
+    }
+
+    /// What changed in the working files since `enter`, other than the plan's own `file`.
+    fn touched(&self, state: &State, file: Option<&Path>) -> Result<Touched> {
+        let entered = state
+            .history
+            .cycle
+            .as_ref()
+            .and_then(|cycle| cycle.tree)
+            .filter(|_| state.phase().mode() == Mode::Plan);
+        // The snapshot is never pushed, so another clone has nothing to compare with.
+        let is_here =
+            |tree| crate::git::oid(tree).is_ok_and(|tree| self.repo.raw().find_tree(tree).is_ok());
+        let (Some(entered), Ok(root)) = (entered.filter(|&tree| is_here(tree)), self.repo.root())
+        else {
+            return Ok(state
+                .history
+                .live()
+                .map(|live| live.touched.clone())
+                .unwrap_or_default());
+        };
+        let now = self.repo.working_tree()?;
+        let mut paths = if now == entered {
+            Vec::new()
+        } else {
+            self.repo.git().changed_paths(entered, now)?
+        };
+        let own = file.and_then(|file| file.canonicalize().ok());
+        paths.retain(|path| own.as_ref().is_none_or(|own| *own != root.join(path)));
+        let listed = paths
+            .iter()
+            .take(Touched::LISTED)
+            .map(|path| text::printable(path).into_owned());
+        Ok(Touched {
+            count: paths.len(),
+            paths: listed.collect(),
+        })
+    }
+}

@@ -1,0 +1,85 @@
+//! Where each session was when this clone and a remote last agreed on it.
+//!
+//! Tracking refs cannot tell: any `git fetch` overwrites them. Without the ledger nothing is lost; a
+//! session that the remote dropped or rewound is then simply pushed again.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+use super::Place;
+use crate::base::error::Result;
+use crate::base::text::Digest;
+use crate::git::Repo;
+use crate::model::session::SessionName;
+
+pub(super) struct Ledger {
+    path: PathBuf,
+    places: BTreeMap<SessionName, Place>,
+    changed: bool,
+}
+
+impl Ledger {
+    pub fn read(repo: &Repo, remote: &str) -> Result<Self> {
+        // A remote that has been pointed elsewhere has agreed to nothing.
+        let url = repo
+            .config()?
+            .get(&format!("remote.{remote}.url"))
+            .unwrap_or_default();
+        let path = repo
+            .shared_dir()
+            .join("synced")
+            .join(&Digest::of(format!("{remote} {url}")).hex()[..16]);
+        let entry = |line: &str| {
+            let (tip, name) = line.split_once(' ')?;
+            let archived = name.strip_prefix(SessionName::ARCHIVE);
+            let session = archived
+                .or(name.strip_prefix(SessionName::BRANCHES))?
+                .parse()
+                .ok()?;
+            Some((
+                session,
+                Place {
+                    tip: tip.parse().ok()?,
+                    archived: archived.is_some(),
+                },
+            ))
+        };
+        let places = fs::read_to_string(&path)
+            .unwrap_or_default()
+            .lines()
+            .filter_map(entry)
+            .collect();
+        Ok(Self {
+            path,
+            places,
+            changed: false,
+        })
+    }
+
+    pub fn get(&self, session: &SessionName) -> Option<Place> {
+        self.places.get(session).copied()
+    }
+
+    pub fn set(&mut self, session: &SessionName, place: Place) {
+        self.changed |= self.places.insert(session.clone(), place) != Some(place);
+    }
+
+    /// Frees the names that neither side uses any more.
+    pub fn retain(&mut self, is_used: impl Fn(&SessionName) -> bool) {
+        let before = self.places.len();
+        self.places.retain(|session, _| is_used(session));
+        self.changed |= self.places.len() != before;
+    }
+
+    pub fn save(&self, repo: &Repo) -> Result<()> {
+        if !self.changed {
+            return Ok(());
+        }
+        let lines = self
+            .places
+            .iter()
+            .map(|(name, place)| format!("{} {}\n", place.tip, place.ref_name(name)));
+        repo.write_local(&self.path, lines.collect::<String>().as_bytes())
+    }
+}

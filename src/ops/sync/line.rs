@@ -1,0 +1,256 @@
+//! Putting local commits after the remote's, in one line. Commits are written here, but no ref moves.
+
+use super::Misfit;
+use super::copies::Copies;
+use super::fit::Move;
+use crate::base::error::Result;
+use crate::git::{Change, Repo, StoreError};
+use crate::model::policy::Trust;
+use crate::model::session::{
+    Commit, Event, ObjectId, PlanRef, SessionName, State, Verdict, message,
+};
+use crate::ops::Person;
+use crate::system::signing;
+
+/// The person who runs the sync, and the way to ask them whether an approval of theirs still stands.
+#[derive(Clone, Copy)]
+pub struct Approver<'a> {
+    pub person: Person,
+    pub agrees: &'a dyn Fn(&Overtaken<'_>) -> Result<bool>,
+}
+
+/// An approval that other events got ahead of. Its signature covers its parent, so it cannot be moved.
+pub struct Overtaken<'a> {
+    pub session: &'a SessionName,
+    pub plan: PlanRef,
+    /// What the approver had not seen.
+    pub between: &'a [Commit],
+}
+
+/// A valid history that more commits can be put on.
+pub(super) struct Line<'a> {
+    repo: &'a Repo,
+    session: &'a SessionName,
+    pub state: State,
+    pub commits: Vec<Commit>,
+}
+
+/// What became of the commits that were offered.
+#[derive(Default)]
+pub(super) struct Taken {
+    pub misfits: Vec<Misfit>,
+    /// Whether they end in the middle of work that began with a misfit.
+    pub work_is_elsewhere: bool,
+}
+
+enum Fate {
+    Taken,
+    Unfit(String),
+    NeedsSignature,
+}
+
+impl<'a> Line<'a> {
+    pub fn at(repo: &'a Repo, session: &'a SessionName, tip: ObjectId) -> Result<Self> {
+        let mut commits = Vec::new();
+        let state = repo.replay(tip, repo.trusted()?, &mut |commit, _, _| {
+            commits.push(commit.clone())
+        })?;
+        Ok(Self {
+            repo,
+            session,
+            state,
+            commits,
+        })
+    }
+
+    pub fn tip(&self) -> ObjectId {
+        self.state.history.tip
+    }
+
+    pub fn has(&self, commit: ObjectId) -> bool {
+        self.commits.iter().any(|own| own.id == commit)
+    }
+
+    /// Adds what `other` has and this line lacks. `None` if they are different sessions.
+    pub fn take(&mut self, other: Self, approver: Option<Approver<'_>>) -> Result<Option<Taken>> {
+        let shared = self
+            .commits
+            .iter()
+            .zip(&other.commits)
+            .take_while(|(one, two)| one.id == two.id)
+            .count();
+        let Some(parting) = self.commits[..shared].last() else {
+            return Ok(None);
+        };
+        let mut taken = Taken::default();
+        if shared == self.commits.len() {
+            *self = other;
+        } else if shared < other.commits.len() {
+            let mut before = Self::at(self.repo, self.session, parting.id)?.state;
+            let between = self.commits[shared..].to_vec();
+            let mut copies = Copies::among(&between);
+            for commit in &other.commits[shared..] {
+                let mut after = before.clone();
+                let event = self
+                    .repo
+                    .advance(&mut after, commit, self.repo.trusted()?)?;
+                let fate = match copies.take(commit, event.as_ref()) {
+                    true => Fate::Taken,
+                    false => self.carry(
+                        commit,
+                        event.as_ref(),
+                        (&before, &after),
+                        approver.map(|who| (who, &between[..])),
+                    )?,
+                };
+                taken.note(commit, event.as_ref(), fate);
+                taken.work_is_elsewhere &= after.history.cycle.is_some();
+                before = after;
+            }
+        }
+        Ok(Some(taken))
+    }
+
+    fn carry(
+        &mut self,
+        commit: &Commit,
+        event: Option<&Event>,
+        (before, after): (&State, &State),
+        approver: Option<(Approver<'_>, &[Commit])>,
+    ) -> Result<Fate> {
+        if commit.parents.len() > 1 {
+            return Ok(Fate::Unfit("a merge cannot be moved".to_owned()));
+        }
+        let moved = Move {
+            before,
+            after,
+            onto: &self.state,
+        };
+        let fitted = match event.map(|event| moved.fit(event)).transpose() {
+            Ok(fitted) => fitted,
+            Err(unfit) => return Ok(Fate::Unfit(unfit.reason())),
+        };
+        if let Some(approval @ Event::Approve { .. }) = &fitted {
+            return match approver {
+                Some((approver, between)) if self.is_own(commit, approval)? => {
+                    self.sign(approval, approver, between)
+                }
+                _ => Ok(Fate::NeedsSignature),
+            };
+        }
+        let Some(tree) = self.tree_for(commit, &moved)? else {
+            return Ok(Fate::Unfit(
+                "its files have been changed in the meantime".to_owned(),
+            ));
+        };
+        let title = after.head().map_or("", |head| head.title.as_str());
+        let reworded = fitted
+            .filter(|fitted| Some(fitted) != event)
+            .map(|fitted| message::write(&fitted, title));
+        self.push(self.repo.rewrite_commit(
+            commit.id,
+            tree,
+            self.tip(),
+            reworded.as_deref().unwrap_or(&commit.message),
+        )?)
+    }
+
+    /// The line's files with `commit`'s change to them, if that needs no merging.
+    fn tree_for(&self, commit: &Commit, moved: &Move<'_>) -> Result<Option<ObjectId>> {
+        let (old, ours) = (moved.before.history.tree, self.state.history.tree);
+        let written = moved
+            .after
+            .head()
+            .filter(|_| message::is_event(&commit.message) && moved.same_revision().is_ok());
+        Ok(match written.and_then(|head| head.plan.as_ref().ok()) {
+            _ if commit.tree == old => Some(ours),
+            _ if ours == old => Some(commit.tree),
+            Some(plan) => Some(self.repo.tree_with(
+                Some(ours),
+                &plan.id().path(),
+                plan.source().as_bytes(),
+            )?),
+            None => None,
+        })
+    }
+
+    fn push(&mut self, commit: Commit) -> Result<Fate> {
+        let mut state = self.state.clone();
+        if let Err(error) = self.repo.advance(&mut state, &commit, self.repo.trusted()?) {
+            let Some(StoreError::Invalid { fault, .. }) = error.as_a() else {
+                return Err(error);
+            };
+            return Ok(Fate::Unfit(fault.to_string()));
+        }
+        self.state = state;
+        self.commits.push(commit);
+        Ok(Fate::Taken)
+    }
+
+    /// Whether our own key signed `approval`. A commit that only looks like the person's approval must
+    /// not get them to sign.
+    fn is_own(&self, commit: &Commit, approval: &Event) -> Result<bool> {
+        let (Event::Approve { login, .. }, Ok(key)) = (approval, self.repo.approver_key()) else {
+            return Ok(false);
+        };
+        let signature = self.repo.signature(commit.id)?;
+        let verdict = signing::judge(
+            &Trust::Solo(key.public),
+            signature.as_ref(),
+            &commit.author,
+            login.as_deref(),
+        )?;
+        Ok(matches!(verdict, Verdict::Trusted(_)))
+    }
+
+    fn sign(
+        &mut self,
+        approval: &Event,
+        approver: Approver<'_>,
+        between: &[Commit],
+    ) -> Result<Fate> {
+        let plan = self.state.undecided("approve", None)?.into();
+        if !(approver.agrees)(&Overtaken {
+            session: self.session,
+            plan,
+            between,
+        })? {
+            return Ok(Fate::NeedsSignature);
+        }
+        let signing = Some(self.repo.signing_with(&self.repo.approver_key()?)?);
+        self.repo.extend(
+            &mut self.state,
+            &Change {
+                event: approval.clone(),
+                plan: None,
+                signing,
+            },
+        )?;
+        self.commits.push(self.repo.commit(self.tip())?);
+        Ok(Fate::Taken)
+    }
+}
+
+impl Taken {
+    fn note(&mut self, commit: &Commit, event: Option<&Event>, fate: Fate) {
+        if matches!(event, Some(Event::Enter { .. })) {
+            self.work_is_elsewhere = !matches!(fate, Fate::Taken);
+        }
+        let (reason, approve_again) = match fate {
+            Fate::Taken => return,
+            Fate::Unfit(reason) => (reason, false),
+            Fate::NeedsSignature => (
+                "it was signed without seeing the events that now come first".to_owned(),
+                true,
+            ),
+        };
+        let event = event.map_or("edit", Event::kind);
+        self.misfits.push(Misfit {
+            commit: commit.id,
+            event,
+            subject: commit.subject(),
+            reason,
+            approve_again,
+        });
+    }
+}

@@ -1,0 +1,68 @@
+//! Sharing sessions through a remote.
+//!
+//! A sync is one or more rounds. A round fetches, settles each session against the remote's, moves the
+//! local refs, and pushes. Only a race makes another round necessary. Every ref moves by
+//! compare-and-swap and only once all that it leaves behind is kept, so a sync can stop anywhere.
+
+mod append;
+mod copies;
+mod error;
+mod fit;
+mod ledger;
+mod line;
+mod local;
+mod merges;
+mod push;
+mod remote;
+mod report;
+mod round;
+mod settle;
+mod todo_merge;
+mod todos;
+
+pub use error::SyncError;
+pub use line::{Approver, Overtaken};
+pub use report::{Exchange, Kept, Misfit, Synced, TodoExchange, Trouble};
+
+use self::remote::Remote;
+use self::round::Syncing;
+use crate::base::error::Result;
+use crate::model::session::{ObjectId, SessionName};
+use crate::ops::Workspace;
+
+#[derive(Default)]
+pub struct Options<'a> {
+    /// This session alone, and not all of them.
+    pub only: Option<SessionName>,
+    pub todos: bool,
+    /// Push again what the remote once had and has lost.
+    pub restore: bool,
+    /// Refuse a session of which something would have to be set aside.
+    pub whole_or_nothing: bool,
+    /// Without one, no approval is signed.
+    pub approver: Option<Approver<'a>>,
+}
+
+/// Where a session is, on one side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Place {
+    tip: ObjectId,
+    archived: bool,
+}
+
+impl Place {
+    fn ref_name(self, session: &SessionName) -> String {
+        if self.archived {
+            session.archive()
+        } else {
+            session.branch()
+        }
+    }
+}
+
+impl Workspace {
+    /// Exchanges sessions with `remote`, or else the default one. A session in trouble holds up no other.
+    pub fn sync(&self, remote: Option<&str>, options: &Options<'_>) -> Result<Synced> {
+        Syncing::run(&self.repo, &Remote::open(&self.repo, remote)?, options)
+    }
+}

@@ -1,0 +1,308 @@
+//! The rounds of a sync: fetch, settle, move, push.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::ledger::Ledger;
+use super::push::{self, Outgoing};
+use super::remote::{Remote, places};
+use super::settle::{Settled, Settler, Sides};
+use super::{Exchange, Options, Place, SyncError, Synced, Trouble, local, todos};
+use crate::base::error::{Error, Result};
+use crate::git::program::Pushed;
+use crate::git::{Repo, StoreError, Swap};
+use crate::model::session::{AgentName, ObjectId, SessionName};
+
+/// Every round that is lost was won by somebody else, so only a crowd uses these up.
+pub(super) const ROUNDS: usize = 20;
+
+pub(super) struct Syncing<'a> {
+    remote: &'a Remote,
+    options: &'a Options<'a>,
+    ledger: Ledger,
+    report: Synced,
+    /// The names that lost a race in this round.
+    unsettled: BTreeSet<String>,
+    /// For each ref whose push failed: where the remote's was, and what git said. Only the next fetch
+    /// tells a refusal from a race, or from a push that arrived although its answer did not.
+    failed: HashMap<String, (Option<ObjectId>, String)>,
+}
+
+/// A ref to push, and what to record once it has arrived.
+struct Parcel {
+    outgoing: Outgoing,
+    theirs: Option<ObjectId>,
+    content: Content,
+}
+
+enum Content {
+    Session(Place, Exchange),
+    Todos(AgentName),
+}
+
+impl Content {
+    fn name(&self) -> String {
+        match self {
+            Self::Session(_, exchange) => exchange.session.to_string(),
+            Self::Todos(agent) => agent.todo_ref(),
+        }
+    }
+}
+
+impl<'a> Syncing<'a> {
+    pub fn run(repo: &Repo, remote: &'a Remote, options: &'a Options<'a>) -> Result<Synced> {
+        let (ledger, report) = (
+            Ledger::read(repo, &remote.name)?,
+            Synced {
+                remote: remote.name.clone(),
+                ..Synced::default()
+            },
+        );
+        let mut syncing = Self {
+            remote,
+            options,
+            ledger,
+            report,
+            unsettled: BTreeSet::new(),
+            failed: HashMap::new(),
+        };
+        remote.fetch(repo, options.todos)?;
+        if let Err(error) = syncing.rounds(repo) {
+            syncing.trouble(&remote.name, error);
+        }
+        syncing.ledger.save(repo)?;
+        Ok(syncing.report)
+    }
+
+    fn rounds(&mut self, repo: &Repo) -> Result<()> {
+        for _ in 0..ROUNDS {
+            self.unsettled.clear();
+            self.round(&repo.reopen()?)?;
+            if self.unsettled.is_empty() {
+                return Ok(());
+            }
+            self.remote.fetch(repo, self.options.todos)?;
+        }
+        for name in std::mem::take(&mut self.unsettled) {
+            self.trouble(name, SyncError::Contended);
+        }
+        Ok(())
+    }
+
+    fn round(&mut self, repo: &Repo) -> Result<()> {
+        let settled = self.settle_sessions(repo)?;
+        let mut parcels = self.move_here(repo, settled);
+        if self.options.todos {
+            parcels.extend(self.settle_todos(repo)?);
+        }
+        self.send(repo, parcels)
+    }
+
+    fn settle_sessions(&mut self, repo: &Repo) -> Result<Vec<(Sides, Settled)>> {
+        let (mut ours, theirs) = (
+            places(repo, SessionName::BRANCHES, SessionName::ARCHIVE)?,
+            self.remote.places(repo)?,
+        );
+        let exists = |name: &SessionName| ours.contains_key(name) || theirs.contains_key(name);
+        self.ledger.retain(exists);
+        let mut waiting: BTreeSet<_> = match &self.options.only {
+            Some(name) if !exists(name) => {
+                return Err(StoreError::UnknownSession(name.clone()).into());
+            }
+            Some(name) => self
+                .report
+                .sessions
+                .values()
+                .flat_map(|one| &one.kept)
+                .map(|kept| &kept.fork)
+                .chain([name])
+                .cloned()
+                .collect(),
+            None => ours.keys().chain(theirs.keys()).cloned().collect(),
+        };
+        let (settler, mut all) = (
+            Settler::new(repo, &self.remote.name, self.options),
+            Vec::new(),
+        );
+        while let Some(name) = waiting.pop_first() {
+            let sides = Sides {
+                ours: ours.get(&name).copied(),
+                theirs: theirs.get(&name).copied(),
+                agreed: self.ledger.get(&name),
+            };
+            if (sides.ours == sides.theirs && sides.ours == sides.agreed)
+                || self.is_in_trouble(name.as_str())
+            {
+                continue;
+            }
+            let keep = |settled: Settled| {
+                sides
+                    .ours
+                    .map_or(Ok(()), |ours| {
+                        local::keep(repo, &settled.exchange, ours.tip)
+                    })
+                    .map(|()| settled)
+            };
+            match settler
+                .settle(&name, sides)
+                .and_then(|settled| settled.map(keep).transpose())
+            {
+                Ok(None) => {}
+                Ok(Some(settled)) => {
+                    for kept in &settled.exchange.kept {
+                        ours.entry(kept.fork.clone()).or_insert(Place {
+                            tip: kept.tip,
+                            archived: false,
+                        });
+                        waiting.insert(kept.fork.clone());
+                    }
+                    all.push((sides, settled));
+                }
+                Err(error) => self.trouble(name, error),
+            }
+        }
+        Ok(all)
+    }
+
+    /// Moves the local refs, and returns what the remote then lacks.
+    fn move_here(&mut self, repo: &Repo, all: Vec<(Sides, Settled)>) -> Vec<Parcel> {
+        let groups: Vec<_> = all
+            .iter()
+            .map(|(sides, one)| local::updates(&one.exchange.session, sides.ours, one.place))
+            .collect();
+        let mut parcels = Vec::new();
+        for ((sides, settled), moved) in all.into_iter().zip(local::apply(repo, &groups)) {
+            let name = settled.exchange.session.to_string();
+            match moved {
+                Ok(Swap::Done) => parcels.extend(self.arrived(sides.theirs, settled)),
+                Ok(Swap::Lost) => drop(self.unsettled.insert(name)),
+                Err(error) => self.trouble(name, error),
+            }
+        }
+        parcels
+    }
+
+    fn arrived(
+        &mut self,
+        theirs: Option<Place>,
+        Settled {
+            place,
+            exchange,
+            obstacle,
+        }: Settled,
+    ) -> Option<Parcel> {
+        let name = exchange.session.clone();
+        let moves = theirs.filter(|theirs| theirs.archived != place.archived);
+        let there = Exchange {
+            sent: exchange.sent,
+            archived: moves.map(|_| place.archived),
+            ..Exchange::new(&name)
+        };
+        self.report.add(Exchange {
+            sent: 0,
+            archived: exchange.archived.filter(|_| moves.is_none()),
+            ..exchange
+        });
+        if let Some(obstacle) = obstacle {
+            self.trouble(name, obstacle);
+            return None;
+        }
+        if let Some(theirs) = theirs {
+            self.ledger.set(&name, theirs);
+        }
+        let replaces = moves.map(|old| (old.ref_name(&name), old.tip));
+        let outgoing = Outgoing {
+            name: place.ref_name(&name),
+            tip: place.tip,
+            replaces,
+        };
+        let parcel = Parcel {
+            outgoing,
+            theirs: theirs.map(|theirs| theirs.tip),
+            content: Content::Session(place, there),
+        };
+        (theirs != Some(place)).then_some(parcel)
+    }
+
+    fn settle_todos(&mut self, repo: &Repo) -> Result<Vec<Parcel>> {
+        let mut parcels = Vec::new();
+        for (agent, theirs) in todos::lists(repo, self.remote)? {
+            let name = agent.todo_ref();
+            if self.is_in_trouble(&name) {
+                continue;
+            }
+            match todos::settle(repo, &agent, theirs) {
+                Ok((tip, received)) => {
+                    if received {
+                        self.report.todo(&agent).received = true;
+                    }
+                    let outgoing = tip.filter(|_| tip != theirs).map(|tip| Outgoing {
+                        name,
+                        tip,
+                        replaces: None,
+                    });
+                    parcels.extend(outgoing.map(|outgoing| Parcel {
+                        outgoing,
+                        theirs,
+                        content: Content::Todos(agent),
+                    }));
+                }
+                Err(error) => self.trouble(name, error),
+            }
+        }
+        Ok(parcels)
+    }
+
+    fn send(&mut self, repo: &Repo, mut parcels: Vec<Parcel>) -> Result<()> {
+        parcels.retain(|parcel| match self.failed.remove(&parcel.outgoing.name) {
+            Some((theirs, said)) if theirs == parcel.theirs => {
+                self.trouble(
+                    parcel.content.name(),
+                    SyncError::NotTaken {
+                        remote: self.remote.name.clone(),
+                        said,
+                    },
+                );
+                false
+            }
+            _ => true,
+        });
+        let outgoing: Vec<_> = parcels.iter().map(|parcel| &parcel.outgoing).collect();
+        let outcomes = push::send(repo, &self.remote.transport(repo), &outgoing)?;
+        for (
+            Parcel {
+                outgoing,
+                theirs,
+                content,
+            },
+            outcome,
+        ) in parcels.into_iter().zip(outcomes)
+        {
+            match (outcome, content) {
+                (Pushed::Failed(said), content) => {
+                    self.failed.insert(outgoing.name, (theirs, said));
+                    self.unsettled.insert(content.name());
+                }
+                (_, Content::Session(place, exchange)) => {
+                    self.ledger.set(&exchange.session, place);
+                    self.report.add(exchange);
+                }
+                (_, Content::Todos(agent)) => self.report.todo(&agent).sent = true,
+            }
+        }
+        Ok(())
+    }
+
+    fn trouble(&mut self, name: impl ToString, error: impl Into<Error>) {
+        self.report.problems.push(Trouble {
+            name: name.to_string(),
+            error: error.into(),
+        });
+    }
+
+    fn is_in_trouble(&self, name: &str) -> bool {
+        self.report
+            .problems
+            .iter()
+            .any(|trouble| trouble.name == name)
+    }
+}

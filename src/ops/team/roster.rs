@@ -1,0 +1,225 @@
+//! Who may approve: listing, adding and removing people in the working copy of the policy.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+
+use serde::Serialize;
+
+use super::edit;
+use crate::base::error::{Result, Trying};
+use crate::base::text::{self, Problem, counted, yaml};
+use crate::model::policy::{Approver, Key, Policy};
+use crate::ops::{Person, Workspace};
+
+#[derive(Serialize)]
+pub struct Roster {
+    pub approvers: Vec<Member>,
+    /// Of the policy in force, if there is one.
+    pub quorum: usize,
+    /// Whether the working copy differs from a policy in force, so that merging it takes a plan.
+    pub needs_plan: bool,
+}
+
+#[derive(Serialize)]
+pub struct Member {
+    pub name: String,
+    /// Fingerprints.
+    pub keys: Vec<String>,
+    pub login: Option<String>,
+    pub standing: Standing,
+}
+
+/// How the working copy and the trusted branch have a person.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    Trusted,
+    Added,
+    Changed,
+    Removed,
+}
+
+impl Policy {
+    /// Refuses a policy under which no plan could ever be approved.
+    pub fn usable(&self) -> Result<(), Problem> {
+        let can_sign = |one: &&Approver| {
+            !one.keys.is_empty() || (one.login.is_some() && !self.delegates.is_empty())
+        };
+        let people = self
+            .approvers
+            .iter()
+            .filter(can_sign)
+            .map(|one| &one.name)
+            .collect::<BTreeSet<_>>()
+            .len();
+        if people >= self.quorum {
+            return Ok(());
+        }
+        let message = format!(
+            "`quorum` is {}, and {} could sign",
+            self.quorum,
+            counted(people, "approver")
+        );
+        Err(Problem::new(
+            message,
+            "add an approver with a key first, or lower `quorum`",
+        ))
+    }
+}
+
+impl Workspace {
+    pub fn roster(&self) -> Result<Roster> {
+        let (trusted, working) = (
+            self.repo.trusted()?.trust().policy(),
+            self.working_policy()?,
+        );
+        let proposed = working
+            .as_ref()
+            .map(|(_, policy)| policy)
+            .or(trusted)
+            .ok_or_else(no_policy)?;
+        let before = trusted.map_or(&[][..], |policy| &policy.approvers);
+        let has =
+            |people: &[Approver], one: &Approver| people.iter().any(|other| other.name == one.name);
+        let present = proposed.approvers.iter().map(|one| match one {
+            _ if before.contains(one) => (one, Standing::Trusted),
+            _ if has(before, one) => (one, Standing::Changed),
+            _ => (one, Standing::Added),
+        });
+        let gone = before
+            .iter()
+            .filter(|one| !has(&proposed.approvers, one))
+            .map(|one| (one, Standing::Removed));
+        let member = |(one, standing): (&Approver, _)| Member {
+            name: one.name.clone(),
+            keys: one.keys.iter().map(Key::label).collect(),
+            login: one.login.clone(),
+            standing,
+        };
+        Ok(Roster {
+            approvers: present.chain(gone).map(member).collect(),
+            quorum: trusted.unwrap_or(proposed).quorum,
+            needs_plan: trusted.is_some_and(|trusted| trusted != proposed),
+        })
+    }
+
+    /// Adds a person, or a key or login to one who is listed.
+    pub fn add_approver(
+        &self,
+        _: Person,
+        name: &str,
+        key: Option<Key>,
+        login: Option<&str>,
+    ) -> Result<()> {
+        let name = one_line("the name", name)?;
+        let login = login
+            .map(|login| one_line("the login", login.trim_start_matches('@')))
+            .transpose()?;
+        self.edit_policy(|policy| {
+            let has_key = |one: &&Approver| {
+                one.keys
+                    .iter()
+                    .any(|own| key.as_ref().is_some_and(|key| same_key(own, key)))
+            };
+            let by_login = login
+                .as_deref()
+                .and_then(|login| policy.approver_with_login(login));
+            let mut owners = policy.approvers.iter().filter(has_key).chain(by_login);
+            if let Some(owner) = owners.find(|owner| !is_named(owner, &name)) {
+                let message = format!("{} already has that key or login", owner.name);
+                return Err(Problem::new(
+                    message,
+                    "each person needs their own, or a quorum would count one twice",
+                ));
+            }
+            let key = key
+                .clone()
+                .filter(|_| !policy.approvers.iter().any(|one| has_key(&one)));
+            match policy.approvers.iter_mut().find(|one| is_named(one, &name)) {
+                Some(one) => {
+                    one.keys.extend(key);
+                    one.login = login.or(one.login.take());
+                }
+                None => policy.approvers.push(Approver {
+                    name,
+                    keys: key.into_iter().collect(),
+                    login,
+                }),
+            }
+            Ok(())
+        })
+    }
+
+    /// Removes a person, or only one of their keys.
+    pub fn remove_approver(&self, _: Person, name: &str, key: Option<Key>) -> Result<()> {
+        self.edit_policy(|policy| {
+            let before = policy.approvers.clone();
+            match &key {
+                None => policy.approvers.retain(|one| !is_named(one, name)),
+                Some(key) => {
+                    let entries = policy
+                        .approvers
+                        .iter_mut()
+                        .filter(|one| is_named(one, name));
+                    entries.for_each(|one| one.keys.retain(|own| !same_key(own, key)));
+                }
+            }
+            if policy.approvers == before {
+                let message = format!(
+                    "the policy lists no {name:?}{}",
+                    if key.is_some() { " with that key" } else { "" }
+                );
+                return Err(Problem::new(
+                    message,
+                    "`git plan approver list` shows who it lists",
+                ));
+            }
+            policy.usable()
+        })
+    }
+
+    fn edit_policy(&self, change: impl FnOnce(&mut Policy) -> Result<(), Problem>) -> Result<()> {
+        let (source, old) = self.working_policy()?.ok_or_else(no_policy)?;
+        let mut new = old.clone();
+        change(&mut new)?;
+        self.write_working_file(Policy::PATH, &edit::with_approvers(&source, &old, &new)?)
+    }
+
+    fn working_policy(&self) -> Result<Option<(String, Policy)>> {
+        let mut bytes = Vec::new();
+        let file = File::open(self.repo.root()?.join(Policy::PATH));
+        match file.and_then(|file| {
+            file.take(yaml::MAX_BYTES as u64 + 1)
+                .read_to_end(&mut bytes)
+        }) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            read => read.trying(|| format!("read {}", Policy::PATH))?,
+        };
+        let policy = Policy::parse(&bytes)?;
+        Ok(Some((text::decode(&bytes)?.to_owned(), policy)))
+    }
+}
+
+fn no_policy() -> Problem {
+    Problem::new(
+        format!("there is no {} here", Policy::PATH),
+        "`git plan init --team` writes one",
+    )
+}
+
+fn one_line(what: &str, given: &str) -> Result<String, Problem> {
+    crate::model::session::message::required(what, given).map(|text| text::one_line(&text))
+}
+
+fn is_named(approver: &Approver, name: &str) -> bool {
+    approver.name.to_lowercase() == name.to_lowercase()
+}
+
+/// An SSH key's comment is no part of it.
+fn same_key(one: &Key, other: &Key) -> bool {
+    match (one, other) {
+        (Key::Ssh(one), Key::Ssh(other)) => one.key_data() == other.key_data(),
+        _ => one == other,
+    }
+}

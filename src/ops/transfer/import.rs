@@ -1,0 +1,310 @@
+//! Makes a session for each leaf of a transcript: all of them, or none.
+
+use std::collections::HashSet;
+use std::io::{BufRead, Read};
+
+use git2::ObjectType;
+use serde::Serialize;
+
+use crate::base::error::{Error, Result, Trying};
+use crate::base::text::Problem;
+use crate::git::{Change, RefUpdate, Repo, StoreError, Swap, id, oid};
+use crate::model::plan::PlanId;
+use crate::model::session::{Commit, Event, ObjectId, Phase, SessionName, State, message};
+use crate::model::transcript::{
+    Body, Foreign, Line, MAX_LINE, Rebuild, Transcript, at_line, shared_view,
+};
+use crate::ops::Workspace;
+
+/// Told how many entries are done, and how many there are.
+pub type Progress<'a> = &'a mut dyn FnMut(usize, usize);
+
+#[derive(Default, Serialize)]
+pub struct Imported {
+    pub sessions: Vec<SessionName>,
+    pub entries: usize,
+    /// Entries of types that are not ours.
+    pub skipped: usize,
+    /// Commits written anew, and so without their signatures, because their parents are not in this clone.
+    pub rebuilt: usize,
+}
+
+impl Workspace {
+    /// The last session made becomes current, unless the current one has work under way.
+    pub fn import_transcript(
+        &self,
+        input: &mut dyn BufRead,
+        progress: Progress<'_>,
+    ) -> Result<Imported> {
+        let transcript = read(input)?;
+        let name = self
+            .chosen
+            .clone()
+            .unwrap_or_else(|| SessionName::generate("imported", fastrand::u32(..)));
+        let mut importer = Importer {
+            repo: self.repo.staging()?,
+            name,
+            commits: Vec::new(),
+            leaves: Vec::new(),
+            tally: Imported::default(),
+        };
+        importer.walk(transcript, progress)?;
+        importer.repo.keep(&importer.commits)?;
+        let _lock = self.repo.lock()?;
+        let (mut updates, mut names) = (Vec::new(), HashSet::new());
+        for (own_name, tip) in importer.leaves {
+            let wanted = own_name
+                .filter(|_| self.chosen.is_none())
+                .unwrap_or_else(|| importer.name.clone());
+            let (name, is_new) = self.free_name(&wanted, tip, &mut names)?;
+            updates.extend(is_new.then(|| RefUpdate {
+                name: name.branch(),
+                old: None,
+                new: Some(tip),
+            }));
+            importer.tally.sessions.push(name);
+        }
+        if self.repo.swap(&updates)? == Swap::Lost {
+            return Err(StoreError::Moved.into());
+        }
+        if self.repo.current()?.is_none_or(|current| {
+            self.repo
+                .brief(&current)
+                .is_ok_and(|brief| brief.phase == Phase::Idle)
+        }) {
+            self.repo.set_current(importer.tally.sessions.last())?;
+        }
+        Ok(importer.tally)
+    }
+
+    /// `wanted` or a numbered variant of it, and whether it is new rather than this very session already.
+    fn free_name(
+        &self,
+        wanted: &SessionName,
+        tip: ObjectId,
+        taken: &mut HashSet<SessionName>,
+    ) -> Result<(SessionName, bool)> {
+        let (mut name, mut number) = (wanted.clone(), taken.len().max(1));
+        loop {
+            let existing = self.repo.locate(&name)?.map(|session| session.tip);
+            if existing.is_none_or(|existing| existing == tip) && taken.insert(name.clone()) {
+                return Ok((name, existing.is_none()));
+            }
+            number += 1;
+            name = format!("{wanted}-{number}").parse()?;
+        }
+    }
+}
+
+fn read(input: &mut dyn BufRead) -> Result<Transcript> {
+    let (mut transcript, mut line) = (Transcript::default(), Vec::new());
+    while input
+        .take(MAX_LINE as u64 + 1)
+        .read_until(b'\n', &mut line)
+        .trying(|| "read the transcript")?
+        > 0
+    {
+        transcript.push(&line)?;
+        line.clear();
+    }
+    Ok(transcript.finish()?)
+}
+
+struct Importer {
+    repo: Repo,
+    /// For sessions that the transcript does not name.
+    name: SessionName,
+    commits: Vec<ObjectId>,
+    leaves: Vec<(Option<SessionName>, ObjectId)>,
+    tally: Imported,
+}
+
+impl Importer {
+    /// Depth first, so that a state is copied only where the transcript forks.
+    fn walk(&mut self, transcript: Transcript, progress: Progress<'_>) -> Result<()> {
+        let mut lines: Vec<_> = transcript.entries.into_iter().map(Some).collect();
+        let mut stack: Vec<_> = transcript
+            .roots
+            .iter()
+            .rev()
+            .map(|&root| (root, None, Foreign::default()))
+            .collect();
+        while let Some((index, state, mut foreign)) = stack.pop() {
+            let Some(line) = lines[index].take() else {
+                continue;
+            };
+            let state = self
+                .entry(&line, state, &mut foreign)
+                .map_err(|error| about(line.number, error))?;
+            let unnamed = (line.children.is_empty() && line.sessions.is_empty()).then_some(None);
+            self.leaves.extend(
+                line.sessions
+                    .into_iter()
+                    .map(Some)
+                    .chain(unnamed)
+                    .map(|name| (name, state.history.tip)),
+            );
+            let copies = std::iter::repeat_n((Some(state), foreign), line.children.len());
+            stack.extend(
+                line.children
+                    .iter()
+                    .rev()
+                    .zip(copies)
+                    .map(|(&child, (state, foreign))| (child, state, foreign)),
+            );
+            self.tally.entries += 1;
+            progress(self.tally.entries, lines.len());
+        }
+        Ok(())
+    }
+
+    fn entry(&mut self, line: &Line, state: Option<State>, foreign: &mut Foreign) -> Result<State> {
+        if let Some(git) = &line.git {
+            let state = self.ours(git, &line.body, state)?;
+            *foreign = Foreign::after(&line.body, &state);
+            return Ok(state);
+        }
+        let mut state = state.map_or_else(|| self.begin(), Ok)?;
+        let is_free = |id: &PlanId| {
+            !state.history.has_used(id)
+                && !matches!(self.repo.entry(state.history.tree, &id.path()), Ok(Some(_)))
+        };
+        let events = foreign.translate(&line.body, &state, is_free)?;
+        self.tally.skipped += usize::from(events.is_none());
+        for (event, plan) in events.into_iter().flatten() {
+            self.repo.extend(
+                &mut state,
+                &Change {
+                    event,
+                    plan,
+                    signing: None,
+                },
+            )?;
+            self.commits.push(state.history.tip);
+        }
+        Ok(state)
+    }
+
+    fn begin(&mut self) -> Result<State> {
+        self.repo
+            .begin(&self.name)
+            .inspect(|state| self.commits.push(state.history.tip))
+    }
+
+    /// An entry that we wrote: the very commit if its parents are here, else one like it.
+    fn ours(&mut self, git: &Rebuild, said: &Body, state: Option<State>) -> Result<State> {
+        let odb = self.repo.raw().odb()?;
+        let hashed = id(git2::Oid::hash_object_ext(
+            ObjectType::Commit,
+            git.commit.bytes(),
+            self.repo.raw().object_format(),
+        )?);
+        let commit = Commit::parse(hashed, git.commit.bytes())
+            .ok_or_else(|| altered("its `git` key holds no commit"))?;
+        let fits = commit.tree.as_bytes().len() == hashed.as_bytes().len()
+            && commit
+                .parents
+                .iter()
+                .all(|&parent| oid(parent).is_ok_and(|parent| odb.exists(parent)))
+            && state
+                .as_ref()
+                .is_none_or(|state| commit.parent() == Some(state.history.tip));
+        if fits {
+            for object in &git.objects {
+                odb.write(
+                    if object.path.is_some() {
+                        ObjectType::Blob
+                    } else {
+                        ObjectType::Tree
+                    },
+                    object.bytes(),
+                )?;
+            }
+            odb.write(ObjectType::Commit, git.commit.bytes())?;
+            self.repo
+                .new_objects(&commit)?
+                .into_iter()
+                .try_for_each(|(object, _)| self.repo.object_bytes(object).map(drop))?;
+        }
+        drop(odb);
+        self.tally.rebuilt += usize::from(!fits);
+        let Some(mut state) = state else {
+            return if fits {
+                self.repo
+                    .start_at(&commit)
+                    .inspect(|_| self.commits.push(commit.id))
+            } else {
+                self.begin()
+            };
+        };
+        let commit = if fits {
+            commit
+        } else {
+            self.rewrite(&commit, git, &state)?
+        };
+        let before = state.phase();
+        let event = self
+            .repo
+            .advance(&mut state, &commit, self.repo.trusted()?)?;
+        self.commits.push(commit.id);
+        agrees(said, event.as_ref(), before, &state).map(|()| state)
+    }
+
+    fn rewrite(&self, commit: &Commit, git: &Rebuild, state: &State) -> Result<Commit> {
+        let event = message::read(&commit.message).ok().flatten();
+        let plan = event
+            .as_ref()
+            .and_then(Event::target)
+            .or(state.head().map(|head| &head.target))
+            .map(|plan| plan.id.path());
+        let tree = match git
+            .objects
+            .iter()
+            .find(|object| object.path == plan)
+            .zip(plan)
+        {
+            Some((file, path)) => {
+                self.repo
+                    .tree_with(Some(state.history.tree), &path, file.bytes())?
+            }
+            None => state.history.tree,
+        };
+        self.repo
+            .write_commit(tree, Some(state.history.tip), &commit.message, None)
+    }
+}
+
+/// Refuses an entry whose readable part was edited, since only its commit is imported.
+fn agrees(said: &Body, event: Option<&Event>, before: Phase, after: &State) -> Result<()> {
+    let meant = shared_view(event, before, after);
+    // Whether a commit counts as a plan or a resolution depends on whom each clone trusts.
+    let comparable = std::mem::discriminant(said) == std::mem::discriminant(&meant);
+    if comparable && *said != meant {
+        Err(altered("what it says differs from the commit that it carries").into())
+    } else {
+        Ok(())
+    }
+}
+
+fn altered(message: &str) -> Problem {
+    Problem::new(
+        message,
+        "export it again, or remove every `git` key to import the text alone; nothing was imported",
+    )
+}
+
+/// A fault of the transcript names its line. Any other error is not about a line.
+fn about(line: usize, error: Error) -> Error {
+    match (error.as_a::<Problem>(), error.as_a::<StoreError>()) {
+        (Some(problem), _) => at_line(line, problem).into(),
+        (_, Some(StoreError::Invalid { fault, .. })) => {
+            at_line(line, &altered(&fault.to_string())).into()
+        }
+        (_, Some(StoreError::Missing(_))) => at_line(
+            line,
+            &altered("its files are not the ones that its commit names"),
+        )
+        .into(),
+        _ => error,
+    }
+}

@@ -1,0 +1,173 @@
+//! The base, and the files that merging a change into it would touch.
+
+use std::collections::BTreeSet;
+
+use git2::{ErrorCode, FileMode};
+
+use super::VerifyError;
+use super::receipt::Receipt;
+use crate::base::error::Result;
+use crate::git::{Repo, Trusted, id, oid};
+use crate::model::plan::PlanId;
+use crate::model::policy::Trust;
+use crate::model::session::ObjectId;
+
+/// The one thing that is believed.
+pub struct Base {
+    pub name: String,
+    pub commit: ObjectId,
+    pub tree: ObjectId,
+    pub trusted: Trusted,
+}
+
+impl Base {
+    /// `given`, or else the trusted branch.
+    pub fn find(repo: &Repo, given: Option<&str>) -> Result<Self> {
+        let (name, commit) = match given {
+            Some(name) => (name.to_owned(), resolve(repo, name)?),
+            None => repo.trusted()?.branch.clone().ok_or(VerifyError::NoBase)?,
+        };
+        let trusted = repo.trusted_at(Some((name.clone(), commit)))?;
+        if let Trust::Broken(reason) = trusted.trust() {
+            return Err(VerifyError::BrokenPolicy(reason.clone()).into());
+        }
+        let short = ["refs/remotes/", "refs/heads/"]
+            .iter()
+            .find_map(|prefix| name.strip_prefix(prefix));
+        Ok(Self {
+            name: short.unwrap_or(&name).to_owned(),
+            commit,
+            tree: repo.commit(commit)?.tree,
+            trusted,
+        })
+    }
+
+    /// What the base has of `plan`.
+    pub fn receipt(&self, repo: &Repo, plan: &PlanId) -> Result<Option<Receipt>> {
+        let within =
+            |problem: crate::base::text::Problem| Box::new(problem.within(Receipt::path(plan)));
+        Ok(repo
+            .receipt(self.tree, plan)?
+            .transpose()
+            .map_err(within)
+            .map_err(VerifyError::BrokenReceipt)?)
+    }
+}
+
+/// Branches come first: in git's own order a tag, which anyone may be able to push, would shadow one.
+pub fn resolve(repo: &Repo, name: &str) -> Result<ObjectId> {
+    if name.parse::<ObjectId>().is_err() && name != "HEAD" && !name.starts_with("refs/") {
+        for prefix in ["refs/remotes/", "refs/heads/"] {
+            if let Some(tip) = repo.tip(&format!("{prefix}{name}"))? {
+                return Ok(tip);
+            }
+        }
+    }
+    Ok(repo
+        .resolve(name)
+        .map_err(|_| VerifyError::NoCommit(name.to_owned()))?)
+}
+
+pub struct Change {
+    pub head: ObjectId,
+    /// The files under test: those of `head`, or the working files.
+    pub tree: ObjectId,
+    /// A rename is both of its names.
+    pub paths: BTreeSet<String>,
+}
+
+impl Change {
+    /// A path counts if it differs from the base, and from any merge base: with several of those, a
+    /// change could otherwise hide behind the one that git happens to pick.
+    pub fn between(repo: &Repo, base: &Base, head: ObjectId, tree: ObjectId) -> Result<Self> {
+        let joints = merge_bases(repo, base, head)?;
+        let mut paths = BTreeSet::from_iter(repo.git().changed_paths(base.tree, tree)?);
+        if joints == [base.commit] {
+            return Ok(Self { head, tree, paths });
+        }
+        let (mut own, mut may_move) = (BTreeSet::new(), false);
+        for joint in joints {
+            let joint = repo.commit(joint)?.tree;
+            own.extend(repo.git().changed_paths(joint, tree)?);
+            may_move |= any_is_gone(repo, &own, joint, base.tree)?;
+        }
+        paths.retain(|path| own.contains(path));
+        // A merge follows the base's renames, so an edit can land on a path that the change never names.
+        if may_move {
+            paths.extend(
+                repo.git()
+                    .changed_paths(base.tree, repo.git().merged_tree(base.commit, head)?)?,
+            );
+        }
+        Ok(Self { head, tree, paths })
+    }
+
+    /// The plans whose file or receipt it touches.
+    pub fn plans(&self) -> BTreeSet<PlanId> {
+        let of = |path: &String| plan_of(path, ".md").or_else(|| plan_of(path, ".receipt"));
+        self.paths.iter().filter_map(of).collect()
+    }
+}
+
+/// The plan that `path` belongs to, if it is `.plans/<id><extension>`.
+pub fn plan_of(path: &str, extension: &str) -> Option<PlanId> {
+    path.strip_prefix(".plans/")?
+        .strip_suffix(extension)?
+        .parse()
+        .ok()
+}
+
+/// Whether any of `paths`, or a folder that holds one, was in the tree `then` and is not in `now`.
+fn any_is_gone(
+    repo: &Repo,
+    paths: &BTreeSet<String>,
+    then: ObjectId,
+    now: ObjectId,
+) -> Result<bool> {
+    let folders = paths
+        .iter()
+        .flat_map(|path| path.match_indices('/').map(|(at, _)| &path[..at]));
+    let differing = repo.git().changed_paths(then, now)?;
+    let files = differing
+        .iter()
+        .filter(|path| paths.contains(*path))
+        .map(String::as_str);
+    let is_folder =
+        |entry: Option<(ObjectId, i32)>| entry.map(|(_, mode)| mode == i32::from(FileMode::Tree));
+    for path in folders.chain(files).collect::<BTreeSet<_>>() {
+        let was = is_folder(repo.entry(then, path)?);
+        if was.is_some() && was != is_folder(repo.entry(now, path)?) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn merge_bases(repo: &Repo, base: &Base, head: ObjectId) -> Result<Vec<ObjectId>> {
+    let missing = || VerifyError::MissingHistory(base.name.clone()).into();
+    let ends = [oid(base.commit)?, oid(head)?];
+    let joints = match repo.raw().merge_bases(ends[0], ends[1]) {
+        Err(error) if error.code() == ErrorCode::NotFound => return Err(missing()),
+        joints => joints?,
+    };
+    // Behind the edge of a shallow clone there may be a nearer merge base than the one that was found.
+    if repo.raw().is_shallow() && !joints.iter().any(|joint| ends.contains(joint)) {
+        let mut walk = repo.raw().revwalk()?;
+        ends.iter().try_for_each(|&end| walk.push(end))?;
+        joints.iter().try_for_each(|&joint| walk.hide(joint))?;
+        for commit in walk {
+            if repo.is_cut(id(commit?))? {
+                return Err(missing());
+            }
+        }
+    }
+    Ok(joints.iter().copied().map(id).collect())
+}
+
+impl Repo {
+    /// Whether `commit` has parents that a shallow clone hides.
+    pub(super) fn is_cut(&self, commit: ObjectId) -> Result<bool> {
+        Ok(self.raw().find_commit(oid(commit)?)?.parent_count()
+            < self.commit(commit)?.parents.len())
+    }
+}

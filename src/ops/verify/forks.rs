@@ -1,0 +1,161 @@
+//! Whether an approval was taken back later, on any fork.
+//!
+//! Anyone can cut a branch just before a cancellation, or bury one behind a merge. So this goes by the
+//! commit graph, not by branches: it follows every line that leads on from the approved revision.
+
+use std::collections::{HashMap, HashSet};
+
+use super::VerifyError;
+use super::finding::Issue;
+use super::sessions::Sessions;
+use super::standing::Approved;
+use crate::base::error::Result;
+use crate::base::text::Digest;
+use crate::git::{StoreError, id, oid};
+use crate::model::session::{Commit, Event, Fault, ObjectId, Outcome, Revision, State, message};
+
+/// One line of history, followed as far as `state`.
+#[derive(Clone)]
+struct Line {
+    state: State,
+    /// The commit on this line of an approval that the change relies on.
+    approval: Option<ObjectId>,
+}
+
+impl Sessions<'_> {
+    /// What other lines of the session have against `approved`.
+    pub fn objections(&self, revision: &Revision, approved: &Approved) -> Result<Option<Issue>> {
+        let signed = approved
+            .approvals
+            .iter()
+            .map(|approval| self.signed(approval.commit));
+        let relied_on: HashSet<_> = signed.collect::<Result<_>>()?;
+        let state = self
+            .repo
+            .replay(revision.commit, &self.base.trusted, &mut |_, _, _| ())?;
+        let children = self.children(revision.commit)?;
+        let next = |line: Line| {
+            let commits = children
+                .get(&line.state.history.tip)
+                .map_or(&[][..], Vec::as_slice);
+            commits.iter().zip(std::iter::repeat_n(line, commits.len()))
+        };
+        let (mut open, mut dispute) = (
+            Vec::from_iter(next(Line {
+                state,
+                approval: None,
+            })),
+            None,
+        );
+        while let Some((commit, mut line)) = open.pop() {
+            let event = match self
+                .repo
+                .advance(&mut line.state, commit, &self.base.trusted)
+            {
+                Err(error) if error.as_a().is_some_and(ends_a_line) => continue,
+                event => event?,
+            };
+            let is_approval = matches!(event, Some(Event::Approve { .. }));
+            if is_approval
+                && line.approval.is_none()
+                && relied_on.contains(&self.signed(commit.id)?)
+            {
+                line.approval = Some(commit.id);
+            }
+            if line
+                .approval
+                .is_some_and(|approval| !stands(&line.state, approval))
+            {
+                let (how, place) = (how(event.as_ref()), self.place(commit.id)?);
+                return Ok(Some(Issue::Revoked {
+                    how,
+                    commit: commit.id.short(),
+                    place,
+                }));
+            }
+            match (line.state.head(), line.state.last()) {
+                (Some(_), _) => open.extend(next(line)),
+                (None, Some((closed, on)))
+                    if closed.outcome == Outcome::Rejected && on.target == revision.target =>
+                {
+                    dispute = Some(Issue::Disputed(self.place(commit.id)?));
+                }
+                _ => {}
+            }
+        }
+        Ok(dispute)
+    }
+
+    /// What identifies an approval. Its commit's id does not: a signature can be spelled in many ways.
+    fn signed(&self, commit: ObjectId) -> Result<Option<Digest>> {
+        Ok(self
+            .repo
+            .signature(commit)?
+            .map(|signature| Digest::of(signature.payload)))
+    }
+
+    /// The commits that a session or the base reaches and `root` does not, by their first parent.
+    fn children(&self, root: ObjectId) -> Result<HashMap<ObjectId, Vec<Commit>>> {
+        let mut walk = self.repo.raw().revwalk()?;
+        for tip in self
+            .tips
+            .iter()
+            .map(|tip| tip.commit)
+            .chain([self.base.commit])
+        {
+            walk.push(oid(tip)?)?;
+        }
+        walk.hide(oid(root)?)?;
+        let (mut children, shallow) = (HashMap::<_, Vec<_>>::new(), self.repo.raw().is_shallow());
+        for commit in walk {
+            let commit = self.repo.commit(id(commit?))?;
+            let follows_an_event =
+                message::kind(&commit.message).is_some_and(|kind| kind != "start");
+            if shallow && follows_an_event && self.repo.is_cut(commit.id)? {
+                return Err(VerifyError::CutSession(commit.id).into());
+            }
+            if let Some(parent) = commit.parent() {
+                children.entry(parent).or_default().push(commit);
+            }
+        }
+        Ok(children)
+    }
+
+    fn place(&self, commit: ObjectId) -> Result<String> {
+        for tip in &self.tips {
+            if self.reaches(tip.commit, commit)? {
+                return Ok(tip.label.clone());
+            }
+        }
+        Ok(self.base.name.clone())
+    }
+}
+
+/// Nothing of ours is written after an invalid commit. A newer format is not invalid, and may say anything.
+fn ends_a_line(error: &StoreError) -> bool {
+    matches!(error, StoreError::Invalid { fault, .. } if !matches!(fault, Fault::Format(_)))
+}
+
+fn stands(state: &State, approval: ObjectId) -> bool {
+    let held = match (state.head(), state.last()) {
+        (Some(_), _) => [state.approvals(), state.head_approvals()],
+        (None, Some((closed, _))) if closed.outcome == Outcome::Completed => {
+            [&closed.approvals[..], &[]]
+        }
+        (None, _) => return false,
+    };
+    held.into_iter()
+        .flatten()
+        .any(|held| held.commit == approval)
+}
+
+fn how(event: Option<&Event>) -> &'static str {
+    match event {
+        Some(Event::Cancel { .. }) => "the plan was cancelled",
+        Some(Event::Reject { .. }) => "the plan was rejected",
+        Some(Event::RequestChanges { .. }) => "changes were requested",
+        Some(Event::Approve { .. }) => "a newer revision was approved",
+        Some(Event::Complete { .. }) => "the plan was completed without it",
+        _ => "the plan was revised",
+    }
+}

@@ -1,0 +1,70 @@
+//! Waiting for a person to decide.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Workspace;
+use crate::base::error::Result;
+use crate::model::session::{Outcome, Phase, Refusal, Status};
+
+const POLL: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    Approved,
+    ChangesRequested,
+    Rejected,
+    Cancelled,
+    /// The wait ended first.
+    Undecided,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Waited {
+    #[serde(flatten)]
+    pub status: Status,
+    pub decision: Decision,
+}
+
+impl Workspace {
+    /// Waits until it is no longer a person's turn, or until `give_up`, which is asked ten times a second.
+    pub fn wait(&mut self, mut give_up: impl FnMut() -> bool) -> Result<Waited> {
+        let name = self.session()?.name;
+        let first = self.repo.status(&self.repo.find(&name)?)?;
+        let mut status = first.clone();
+        while status.awaits_decision() && !give_up() {
+            std::thread::sleep(POLL);
+            // A change of policy or key can decide it as well as an event can.
+            self.repo.refresh();
+            status = self.repo.status(&self.repo.find(&name)?)?;
+        }
+        Waited::between(&first, status)
+    }
+}
+
+impl Waited {
+    /// What became of whatever waited for a decision in `first`.
+    pub fn between(first: &Status, status: Status) -> Result<Self> {
+        let amendment_dropped = first.amendment.is_some() && first.plan == status.plan;
+        let decision = match (status.phase, status.last.as_ref().map(|last| last.outcome)) {
+            _ if status.awaits_decision() => Decision::Undecided,
+            _ if status.changes_requested => Decision::ChangesRequested,
+            (Phase::Executing, _) if amendment_dropped => Decision::Rejected,
+            (Phase::Executing, _) => Decision::Approved,
+            (_, Some(Outcome::Completed)) if first.amendment.is_none() => Decision::Approved,
+            (_, Some(Outcome::Rejected)) => Decision::Rejected,
+            (_, Some(_)) => Decision::Cancelled,
+            (phase, None) => {
+                return Err(Refusal::WrongPhase {
+                    action: "wait for a decision",
+                    phase,
+                }
+                .into());
+            }
+        };
+        Ok(Self { status, decision })
+    }
+}

@@ -1,0 +1,102 @@
+//! What every use case starts from: a repository, a caller, and the session that they mean.
+
+use super::Caller;
+use crate::base::error::Result;
+use crate::base::text::Problem;
+use crate::git::{Located, Repo, StoreError};
+use crate::model::session::{AgentName, Event, ObjectId, SessionName, State, Status};
+
+pub struct Workspace {
+    pub repo: Repo,
+    pub caller: Caller,
+    /// A session named for this request, in place of the worktree's current one.
+    pub chosen: Option<SessionName>,
+}
+
+impl Workspace {
+    /// `chosen` falls back on `GIT_PLAN_SESSION`.
+    pub fn new(repo: Repo, caller: Caller, chosen: Option<SessionName>) -> Result<Self> {
+        let chosen = chosen
+            .map(Ok)
+            .or_else(|| from_env("GIT_PLAN_SESSION", SessionName::typed))
+            .transpose()?;
+        Ok(Self {
+            repo,
+            caller,
+            chosen,
+        })
+    }
+
+    pub fn session_if_any(&self) -> Result<Option<Located>> {
+        match &self.chosen {
+            Some(name) => self.repo.find(name).map(Some),
+            None => self.repo.current(),
+        }
+    }
+
+    pub fn session(&self) -> Result<Located> {
+        Ok(self.session_if_any()?.ok_or(StoreError::NoSession)?)
+    }
+
+    pub fn state(&self) -> Result<State> {
+        self.repo.state(&self.session()?)
+    }
+
+    pub fn status(&self) -> Result<Status> {
+        self.session_if_any()?.map_or_else(
+            || Ok(Status::default()),
+            |session| self.repo.status(&session),
+        )
+    }
+
+    /// Appends the event that `decide` makes of the session's state.
+    pub fn record(&self, mut decide: impl FnMut(&State) -> Result<Event>) -> Result<Status> {
+        Ok(self
+            .repo
+            .append(&self.session()?.name, |state| {
+                Ok(Some(decide(state)?.into()))
+            })?
+            .status)
+    }
+
+    /// `given`, else `GIT_PLAN_AGENT`, else a linked worktree's name, else `default`.
+    pub fn agent(&self, given: Option<AgentName>) -> Result<AgentName> {
+        let named = given
+            .map(Ok)
+            .or_else(|| from_env("GIT_PLAN_AGENT", str::parse))
+            .transpose()?;
+        Ok(named
+            .unwrap_or_else(|| AgentName::nearest(self.repo.worktree_name().unwrap_or("default"))))
+    }
+
+    /// A commit in git's notation, where a session's name stands for its tip and `~2` counts back from ours.
+    pub fn commit(&self, revision: &str) -> Result<ObjectId> {
+        let meant = if revision.starts_with(['~', '^']) {
+            self.repo
+                .resolve(&format!("{}{revision}", self.session()?.tip))
+        } else {
+            let under = |prefix| self.repo.resolve(&format!("{prefix}{revision}"));
+            under(SessionName::BRANCHES)
+                .or_else(|_| under(""))
+                .or_else(|_| under(SessionName::ARCHIVE))
+        };
+        Ok(meant.map_err(|_| StoreError::UnknownRevision(revision.to_owned()))?)
+    }
+
+    /// The state when `revision` was the tip.
+    pub fn state_at(&self, revision: &str) -> Result<State> {
+        self.repo.replay(
+            self.commit(revision)?,
+            self.repo.trusted()?,
+            &mut |_, _, _| (),
+        )
+    }
+}
+
+fn from_env<T>(
+    name: &str,
+    parse: impl Fn(&str) -> Result<T, Problem>,
+) -> Option<Result<T, Problem>> {
+    let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
+    Some(parse(&value.to_string_lossy()).map_err(|problem| problem.within(name)))
+}

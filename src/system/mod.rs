@@ -1,0 +1,4 @@
+//! Child processes, the sandbox and signatures.
+
+pub mod process;
+pub mod signing;

@@ -1,0 +1,12 @@
+//! Child processes. No other module starts one.
+
+pub mod check;
+mod gh;
+pub mod keys;
+mod run;
+pub mod sandbox;
+pub mod scratch;
+pub mod user;
+
+pub use gh::Gh;
+pub use run::{GIT_LOCAL_VARIABLES, ProcessError, Running, capture, capture_within, succeed};

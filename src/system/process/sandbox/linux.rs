@@ -1,0 +1,41 @@
+//! Landlock, which needs no privileges and is inherited by every descendant.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+use std::process::Command;
+
+use landlock::{
+    ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreated,
+    RulesetCreatedAttr, RulesetError, path_beneath_rules,
+};
+
+use super::Unenforceable;
+
+/// The first version that also blocks truncation.
+const VERSION: ABI = ABI::V3;
+
+impl From<RulesetError> for Unenforceable {
+    fn from(error: RulesetError) -> Self {
+        Self(format!("Landlock: {error}"))
+    }
+}
+
+/// Whether this system can confine a command.
+pub fn probe() -> Result<(), Unenforceable> {
+    ruleset().map(drop)
+}
+
+/// Confines this process to writing under `open`, and returns the command that it should become.
+pub fn confine(program: &OsStr, open: &[PathBuf]) -> Result<Command, Unenforceable> {
+    ruleset()?
+        .add_rules(path_beneath_rules(open, AccessFs::from_write(VERSION)))?
+        .restrict_self()?;
+    Ok(Command::new(program))
+}
+
+fn ruleset() -> Result<RulesetCreated, Unenforceable> {
+    let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+    Ok(ruleset
+        .handle_access(AccessFs::from_write(VERSION))?
+        .create()?)
+}

@@ -1,0 +1,93 @@
+//! `git plan approve`
+
+use super::init;
+use crate::base::error::{Advice, Class, Explain, Result};
+use crate::base::text::Digest;
+use crate::ops::{Approving, Review};
+use crate::ui::cli::{Context, Outcome};
+use crate::ui::render::{outcome, review};
+
+/// Read the plan and sign it
+///
+/// Shows the raw text and every command that the plan will run, or for an amendment what changed, then
+/// asks. The approval is a commit signed with your approver key. Only a person may do this.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Approve without asking, if the plan has this digest
+    #[arg(long)]
+    digest: Option<Digest>,
+    /// A remark for whoever carries out the plan
+    #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+    message: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let workspace = context.workspace()?;
+        let person = workspace.caller.person("approve a plan")?;
+        let seen = match self.digest {
+            Some(digest) => digest,
+            None => read_and_agree(context, &workspace.review()?)?,
+        };
+        if context.is_interactive() && !init::has_key(workspace)? {
+            init::choose_key(context, person)?;
+        }
+        let approving = Approving {
+            seen,
+            message: self.message.as_deref().unwrap_or_default(),
+            env: Vec::new(),
+        };
+        // Opened anew, since the key may have only just been chosen. It stays the session that was read.
+        let mut signer = context.open()?;
+        signer.chosen = Some(workspace.session()?.name);
+        context.report(&signer.approve(person, approving)?, outcome::approved)
+    }
+}
+
+/// Shows the plan, and returns its digest if the person says yes.
+fn read_and_agree(context: &Context, shown: &Review) -> Result<Digest> {
+    let digest = shown.plan.digest();
+    if !context.is_interactive() {
+        return Err(NotAgreed::NoTerminal(digest).into());
+    }
+    if context.json() || !std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+        context.tell(&review::review(&context.aside_look(), shown));
+    } else {
+        context.page(&review::review(&context.look(), shown))?;
+    }
+    let agreed = context.confirm(&format!(
+        "\nApprove \"{}\" ({})?",
+        shown.plan.title(),
+        digest.short()
+    ))?;
+    if agreed {
+        Ok(digest)
+    } else {
+        Err(NotAgreed::Declined.into())
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+enum NotAgreed {
+    #[error("there is no terminal to show the plan on and ask")]
+    NoTerminal(Digest),
+    #[error("not approved; the plan is as it was")]
+    Declined,
+}
+
+impl Explain for NotAgreed {
+    fn advice(&self) -> Advice {
+        match self {
+            Self::NoTerminal(digest) => Class::Input.advise(
+                "no_terminal",
+                format!(
+                    "read it with `git plan show --raw`, then `git plan approve --digest {digest}`"
+                ),
+            ),
+            Self::Declined => Class::Refused.advise(
+                "declined",
+                "`git plan request-changes -m TEXT` sends it back; `git plan reject` closes it",
+            ),
+        }
+    }
+}

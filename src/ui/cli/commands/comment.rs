@@ -1,0 +1,35 @@
+//! `git plan comment`
+
+use crate::base::text::counted;
+use crate::model::plan::StepId;
+use crate::ui::cli::{Context, Outcome};
+
+/// Comment on the plan, a step or a line
+///
+/// A comment stays open, and is shown to the agent, until the next revision.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The comment
+    #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+    message: String,
+    /// The step that it is about
+    #[arg(long, value_name = "N")]
+    step: Option<StepId>,
+    /// The line of the plan's file that it is about
+    #[arg(long, value_name = "N")]
+    line: Option<u32>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let status = context
+            .workspace()?
+            .comment(&self.message, self.step, self.line)?;
+        context.report(&status, |_, status| {
+            format!(
+                "Commented ({}).\n",
+                counted(status.open_comments, "open comment")
+            )
+        })
+    }
+}

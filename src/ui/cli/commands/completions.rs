@@ -1,0 +1,35 @@
+//! `git plan completions`
+
+use crate::ui::cli::{Context, Outcome};
+
+/// Print a shell's completions, which know session names and step numbers
+///
+/// Save them where your shell looks:
+///   git plan completions bash > ~/.local/share/bash-completion/completions/git-plan
+///   git plan completions zsh > "${fpath[1]}/_git-plan"
+///   git plan completions fish > ~/.config/fish/conf.d/git-plan.fish
+#[derive(clap::Args)]
+#[command(verbatim_doc_comment)]
+pub struct Args {
+    shell: Shell,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Shell {
+    Bash,
+    Zsh,
+    Fish,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let script = match self.shell {
+            Shell::Bash => include_str!("../../../../templates/completions/bash"),
+            Shell::Zsh => include_str!("../../../../templates/completions/zsh"),
+            Shell::Fish => include_str!("../../../../templates/completions/fish"),
+        };
+        context.report(&serde_json::json!({"script": script}), |_, _| {
+            script.to_owned()
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! `git plan done`
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use crate::model::plan::StepId;
+use crate::system::process::check::Watcher;
+use crate::ui::cli::{Context, Outcome, input};
+use crate::ui::render::{Ink, outcome};
+
+/// Run a step's approved command, and record that it passed
+///
+/// The command runs with `sh` from the repository's root. A step that has no command needs `--result`,
+/// and is recorded as asserted, not verified.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The step's number
+    #[arg(value_name = "N")]
+    step: StepId,
+    /// What you saw
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    result: Option<String>,
+    /// Stop the command after this long [default: plan.timeout, or 1800]
+    #[arg(long, value_name = "SECONDS", value_parser = input::seconds)]
+    timeout: Option<Duration>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let result = self.result.as_deref().unwrap_or_default();
+        let mut stream = Stream {
+            context,
+            mid_line: false,
+        };
+        let finished =
+            context
+                .workspace()?
+                .finish_step(self.step, result, self.timeout, &mut stream);
+        if stream.mid_line {
+            stream.output(b"\n");
+        }
+        context.report(&finished?, outcome::finished)
+    }
+}
+
+/// Passes a command's output on as it comes. With `--json`, stdout is kept for the answer.
+struct Stream<'a> {
+    context: &'a Context,
+    mid_line: bool,
+}
+
+impl Watcher for Stream<'_> {
+    fn started(&mut self, command: &str) {
+        let look = if self.context.json() {
+            self.context.aside_look()
+        } else {
+            self.context.look()
+        };
+        self.output(format!("{}\n", look.paint(Ink::Faint, format!("$ {command}"))).as_bytes());
+    }
+
+    fn output(&mut self, bytes: &[u8]) {
+        let to: &mut dyn Write = if self.context.json() {
+            &mut io::stderr()
+        } else {
+            &mut io::stdout()
+        };
+        // A reader that has gone does not make the step fail.
+        let _ = to.write_all(bytes).and_then(|()| to.flush());
+        self.mid_line = !bytes.ends_with(b"\n");
+    }
+}

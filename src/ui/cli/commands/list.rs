@@ -1,0 +1,90 @@
+//! `git plan list`
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::git::Listed;
+use crate::model::session::{Outcome as Closing, PlanRef, Progress, SessionName};
+use crate::ui::cli::{Context, Outcome};
+use crate::ui::render::history;
+
+/// List the sessions
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only those with this text in a title, a body or a step
+    #[arg(long, value_name = "TEXT")]
+    search: Option<String>,
+    /// The archived sessions instead
+    #[arg(long, conflicts_with = "all")]
+    archived: bool,
+    /// The archived sessions too
+    #[arg(long)]
+    all: bool,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let workspace = context.workspace()?;
+        let mut listed = workspace.repo.list(self.archived)?;
+        if self.all {
+            listed.extend(workspace.repo.list(true)?);
+        }
+        if let Some(text) = &self.search {
+            listed = workspace.search(listed, text);
+        }
+        let current = workspace.repo.current_name().ok().flatten();
+        let sessions = listed
+            .iter()
+            .map(|one| Row::new(one, current.as_ref()))
+            .collect();
+        context.report_paged(&Answer { sessions }, |look, _| {
+            match (listed.is_empty(), self.search) {
+                (true, Some(_)) => "No session matches.\n".to_owned(),
+                (true, None) => format!("No sessions.\n{}", look.next("git plan enter GOAL")),
+                (false, _) => history::sessions(look, &listed, current.as_ref()),
+            }
+        })
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Answer<'a> {
+    sessions: Vec<Row<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Row<'a> {
+    session: &'a SessionName,
+    /// `invalid` for a history that does not replay; `error` then says why.
+    phase: &'static str,
+    plan: Option<&'a PlanRef>,
+    progress: Progress,
+    goal: Option<&'a str>,
+    /// The plan that closed last, and how, while the session is idle.
+    last: Option<&'a PlanRef>,
+    outcome: Option<Closing>,
+    current: bool,
+    archived: bool,
+    error: Option<String>,
+}
+
+impl<'a> Row<'a> {
+    fn new(Listed { session, brief }: &'a Listed, current: Option<&SessionName>) -> Self {
+        let (error, brief) = (
+            brief.as_ref().err().map(ToString::to_string),
+            brief.as_ref().ok(),
+        );
+        Self {
+            session: &session.name,
+            phase: brief.map_or("invalid", |brief| brief.phase.name()),
+            plan: brief.and_then(|brief| brief.plan.as_ref()),
+            progress: brief.map(|brief| brief.progress).unwrap_or_default(),
+            goal: brief.and_then(|brief| brief.goal.as_deref()),
+            last: brief.and_then(|brief| brief.last.as_ref()),
+            outcome: brief.and_then(|brief| brief.outcome),
+            current: current == Some(&session.name) && !session.archived,
+            archived: session.archived,
+            error,
+        }
+    }
+}

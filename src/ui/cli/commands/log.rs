@@ -1,0 +1,36 @@
+//! `git plan log`
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::ui::cli::{Context, Outcome};
+use crate::ui::render::history;
+
+/// Show the session's events
+#[derive(clap::Args)]
+pub struct Args {
+    /// Draw every session, with its forks as a tree
+    #[arg(long)]
+    all: bool,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let workspace = context.workspace()?;
+        if self.all {
+            return context.report_paged(
+                &Log {
+                    events: workspace.forks()?,
+                },
+                |look, log| history::forks(look, &log.events),
+            );
+        }
+        let events = workspace.log(workspace.session()?.tip)?;
+        context.report_paged(&Log { events }, |look, log| history::log(look, &log.events))
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Log<T> {
+    events: Vec<T>,
+}

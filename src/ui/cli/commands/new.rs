@@ -1,0 +1,32 @@
+//! `git plan new`
+
+use crate::ops::authoring::Template;
+use crate::ui::cli::editor::{self, Editor};
+use crate::ui::cli::{Context, Outcome};
+
+/// Write a plan in your editor, from a template, and submit it
+///
+/// It enters plan mode first. If the text is refused, it is kept and reopened at the fault.
+#[derive(clap::Args)]
+pub struct Args {
+    /// What the plan is for
+    goal: String,
+    /// feature, bugfix, refactor, migration, or the name of a file in .plans/templates/
+    #[arg(short, long, value_name = "NAME", default_value = Template::DEFAULT)]
+    template: String,
+    /// Limit what agents read to this path, from the repository's root
+    #[arg(long, value_name = "PATH")]
+    scope: Vec<String>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let workspace = context.workspace()?;
+        let text = editor::template(workspace, &self.template, &self.goal)?;
+        let editor = Editor::find(context)?;
+        workspace.enter(&self.goal, &self.scope)?;
+        let sheet = workspace.sheet()?;
+        workspace.repo.write_local(&sheet.path, text.as_bytes())?;
+        editor.edit_and_submit(&sheet, "")
+    }
+}

@@ -1,0 +1,29 @@
+//! `git plan reject`
+
+use crate::base::text::Digest;
+use crate::ui::cli::{Context, Outcome};
+use crate::ui::render::outcome;
+
+/// Reject the pending plan, or the open amendment
+#[derive(clap::Args)]
+pub struct Args {
+    /// Why
+    #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+    message: Option<String>,
+    /// Refuse unless the plan still has this digest
+    #[arg(long)]
+    digest: Option<Digest>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let workspace = context.workspace()?;
+        let person = workspace.caller.person("reject a plan")?;
+        let status = workspace.reject(
+            person,
+            self.digest,
+            self.message.as_deref().unwrap_or_default(),
+        )?;
+        context.report(&status, outcome::rejected)
+    }
+}

@@ -1,0 +1,40 @@
+//! `git plan show`
+
+use crate::ops::Which;
+use crate::ui::cli::{Context, Outcome};
+use crate::ui::render::{graph, markdown};
+
+/// Show the plan with its progress
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the stored file, byte for byte
+    #[arg(long, conflicts_with = "graph")]
+    raw: bool,
+    /// Show how the steps depend on each other
+    #[arg(long)]
+    graph: bool,
+    /// Show the open amendment instead of the approved plan
+    #[arg(long)]
+    amendment: bool,
+    /// As it was at this commit; `~2` is two commits back
+    #[arg(long, value_name = "REV")]
+    at: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let which = if self.amendment {
+            Which::Amendment
+        } else {
+            Which::Plan
+        };
+        context.report_paged(
+            &context.workspace()?.show(self.at.as_deref(), which)?,
+            |look, shown| match self {
+                Self { raw: true, .. } => shown.plan.source().to_owned(),
+                Self { graph: true, .. } => graph::graph(look, shown.plan.steps(), &shown.steps),
+                _ => markdown::plan(look, shown),
+            },
+        )
+    }
+}

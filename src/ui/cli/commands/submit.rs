@@ -1,0 +1,40 @@
+//! `git plan submit`
+
+use std::path::PathBuf;
+
+use crate::ops::{Submission, Submitted};
+use crate::ui::cli::{Context, Outcome, input};
+use crate::ui::render::{outcome, review};
+
+/// Submit a plan, or a new revision of it, for approval
+///
+/// A revision of a pending plan voids its approvals. A revision of an approved plan is an amendment:
+/// the approved one holds until a person signs the new one.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Markdown, a plan object in a `.json` file, or `-` for Markdown on stdin
+    file: PathBuf,
+    /// Why, if this amends an approved plan
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let draft = input::draft(&self.file)?;
+        let reason = self.reason.as_deref().unwrap_or_default();
+        let submitted = context.workspace()?.submit(&Submission {
+            file: Some(&self.file),
+            reason,
+            ..(&draft).into()
+        })?;
+        report(context, &submitted)
+    }
+}
+
+pub fn report(context: &Context, submitted: &Submitted) -> Outcome {
+    context.report(submitted, |look, submitted| {
+        context.tell(&review::warnings(&context.aside_look(), &submitted.lint));
+        outcome::submitted(look, submitted)
+    })
+}

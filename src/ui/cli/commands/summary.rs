@@ -1,0 +1,35 @@
+//! `git plan summary`
+
+use serde_json::json;
+
+use crate::ui::cli::{Context, Outcome};
+use crate::ui::render::Ink;
+
+/// Print the session's notes, without its lifecycle
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only those since it parted from this session or commit
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
+    /// The same as `--since`
+    #[arg(value_name = "REV", conflicts_with = "since")]
+    fork_point: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let notes = context
+            .workspace()?
+            .conversation(self.since.or(self.fork_point).as_deref())?;
+        context.report_paged(&json!({"notes": notes}), |look, _| {
+            let said = notes.iter().map(|note| {
+                format!(
+                    "{} {}\n",
+                    look.paint(Ink::Strong, format!("{}:", note.role.name())),
+                    note.text
+                )
+            });
+            said.collect::<Vec<_>>().join("\n")
+        })
+    }
+}

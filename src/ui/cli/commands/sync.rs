@@ -1,0 +1,76 @@
+//! `git plan sync`
+
+use std::process::ExitCode;
+
+use crate::base::error::Result;
+use crate::ops::sync::{Approver, Options, Overtaken, Synced};
+use crate::ui::cli::{Context, Outcome};
+use crate::ui::render::sync as view;
+
+/// Exchange sessions with a remote
+///
+/// Fetches and pushes every session, or the one that `--session` names, and never by force. Where both
+/// sides wrote, the remote's events come first and yours are checked again on top. What no longer fits is
+/// kept on a fork. An approval is signed again only if you say so.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The remote's name [default: origin, or else the first]
+    remote: Option<String>,
+    /// Exchange todo lists too, merging them item by item
+    #[arg(long)]
+    todos: bool,
+    /// Push again what the remote has deleted or rewound
+    #[arg(long)]
+    restore: bool,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let only = context.workspace()?.chosen.clone();
+        let options = Options {
+            only,
+            todos: self.todos,
+            restore: self.restore,
+            ..Options::default()
+        };
+        let synced = attended(context, self.remote.as_deref(), options)?;
+        context.report(&synced, view::synced)?;
+        if !context.json() {
+            context.tell(&view::problems(&synced, |error| context.wording(error)));
+        }
+        let worst = synced
+            .problems
+            .iter()
+            .map(|trouble| trouble.error.advice().class)
+            .max();
+        Ok(worst.map_or(ExitCode::SUCCESS, |class| ExitCode::from(class as u8)))
+    }
+}
+
+/// Syncs, asking about approvals if a person is there to be asked.
+pub fn attended(context: &Context, remote: Option<&str>, options: Options<'_>) -> Result<Synced> {
+    let workspace = context.workspace()?;
+    let agrees = |overtaken: &Overtaken<'_>| {
+        context.tell(&view::overtaken(&context.aside_look(), overtaken));
+        context.confirm(&format!(
+            "Approve \"{}\" ({}) again?",
+            overtaken.plan.title,
+            overtaken.plan.digest.short()
+        ))
+    };
+    let person = workspace
+        .caller
+        .person("approve a plan")
+        .ok()
+        .filter(|_| context.is_interactive());
+    workspace.sync(
+        remote,
+        &Options {
+            approver: person.map(|person| Approver {
+                person,
+                agrees: &agrees,
+            }),
+            ..options
+        },
+    )
+}

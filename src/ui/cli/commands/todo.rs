@@ -1,0 +1,142 @@
+//! `git plan todo`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::base::error::Result;
+use crate::base::text::{Problem, json};
+use crate::model::session::AgentName;
+use crate::model::todo::{self, List, Priority, TodoStatus, Written};
+use crate::ui::cli::{Context, Outcome, input};
+use crate::ui::render::{Ink, Look, todo as view};
+
+/// Show or change an agent's todo list
+///
+/// A list belongs to an agent, not to a session, and survives restarts. Every earlier list is kept.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Whose list [default: GIT_PLAN_AGENT, a linked worktree's name, or `default`]
+    #[arg(long, global = true, value_name = "NAME")]
+    agent: Option<AgentName>,
+    /// Print an HTML list
+    #[arg(long)]
+    html: bool,
+    /// As it was at this commit of `todo log`; `~2` is two changes ago
+    #[arg(long, value_name = "REV")]
+    at: Option<String>,
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Replace the whole list; what it leaves out is kept as completed
+    Write {
+        /// `{"todos": [...]}`, as `todo --json` prints it; `-` is stdin
+        file: PathBuf,
+    },
+    /// Add a todo
+    Add {
+        /// What to do
+        text: String,
+        /// high, medium or low [default: medium]
+        #[arg(long)]
+        priority: Option<Priority>,
+    },
+    /// Start a todo; the one in progress goes back to pending
+    Start {
+        /// The todo's id
+        id: String,
+    },
+    /// Complete a todo
+    Done {
+        /// The todo's id
+        id: String,
+    },
+    /// Empty the list
+    Clear,
+    /// Show the list's changes
+    Log,
+    /// Bring back an earlier list
+    Restore {
+        /// A commit of `todo log`; `~1` undoes the last change
+        #[arg(value_name = "REV")]
+        revision: String,
+    },
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let workspace = context.workspace()?;
+        let agent = &workspace.agent(self.agent)?;
+        // Todos outlive sessions, so one that cannot be read does not hide them.
+        let boxed = |look: &Look, list: &List| {
+            view::boxed(look, agent, list, &workspace.status().unwrap_or_default())
+        };
+        let set = |id: &str, status| {
+            context.report(&workspace.set_todo(agent, id, status)?, |look, list| {
+                one(look, list, id)
+            })
+        };
+        match self.action {
+            None => {
+                let list = self.at.map_or_else(
+                    || workspace.todos(agent),
+                    |at| workspace.todos_as_of(agent, &at),
+                )?;
+                context.report_paged(&list, |look, list| {
+                    if self.html {
+                        view::html(list)
+                    } else {
+                        boxed(look, list)
+                    }
+                })
+            }
+            Some(Action::Write { file }) => context.report(
+                &workspace.write_todos(agent, &read(&file)?, None)?,
+                |look, written| boxed(look, &written.list) + &view::replaced(&written.replaced),
+            ),
+            Some(Action::Add { text, priority }) => context.report(
+                &workspace.add_todo(agent, &text, priority)?,
+                |look, added| one(look, &added.list, &added.id),
+            ),
+            Some(Action::Start { id }) => set(&id, TodoStatus::InProgress),
+            Some(Action::Done { id }) => set(&id, TodoStatus::Completed),
+            Some(Action::Clear) => context.report(&workspace.clear_todos(agent)?, |_, _| {
+                "Cleared. `git plan todo log` has the earlier lists.\n".to_owned()
+            }),
+            Some(Action::Restore { revision }) => {
+                context.report(&workspace.restore_todos(agent, &revision)?, boxed)
+            }
+            Some(Action::Log) => {
+                let changes = workspace.todo_log(agent)?;
+                context.report_paged(&json!({"changes": changes}), |look, _| {
+                    let line = |change: &crate::ops::TodoChange| {
+                        let (commit, time) = (
+                            look.paint(Ink::Warning, change.commit.short()),
+                            look.paint(Ink::Faint, &change.time),
+                        );
+                        format!("{commit} {time} {}\n", look.fit(&change.subject, 30))
+                    };
+                    changes.iter().map(line).collect()
+                })
+            }
+        }
+    }
+}
+
+fn one(look: &Look, list: &List, id: &str) -> String {
+    list.items()
+        .iter()
+        .filter(|item| item.id == id)
+        .map(|item| view::line(look, item))
+        .collect()
+}
+
+fn read(file: &std::path::Path) -> Result<Vec<Written>> {
+    let source = input::read(file, todo::MAX_FILE)?;
+    let json = json::read(source.as_bytes())
+        .map_err(|error| Problem::from(error).within(input::name(file)))?;
+    Ok(Written::list(json)?)
+}

@@ -1,0 +1,63 @@
+//! `git plan import` of what `git plan export` wrote.
+
+use std::io::BufReader;
+use std::path::Path;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::base::text::{self, Problem, counted};
+use crate::ops::transfer::Imported;
+use crate::ui::cli::{Context, Outcome, input};
+use crate::ui::render::Look;
+
+pub fn import(context: &Context, file: &Path) -> Outcome {
+    // It draws on stderr, and only if that is a terminal.
+    let style = ProgressStyle::with_template("Importing {bar:30} {pos}/{len}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::no_length().with_style(style);
+    let imported = context.workspace()?.import_transcript(
+        &mut BufReader::new(input::open(file)?),
+        &mut |done, total| {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        },
+    );
+    bar.finish_and_clear();
+    let named = |error: crate::base::error::Error| {
+        error
+            .as_a::<Problem>()
+            .map(|problem| problem.clone().within(input::name(file)).into())
+            .unwrap_or(error)
+    };
+    context.report(&imported.map_err(named)?, said)
+}
+
+fn said(
+    look: &Look,
+    Imported {
+        sessions,
+        entries,
+        skipped,
+        rebuilt,
+    }: &Imported,
+) -> String {
+    let mut out = look.hang(
+        "",
+        &format!(
+            "Imported {} as {}: {}.",
+            counted(*entries, "line"),
+            counted(sessions.len(), "session"),
+            text::listed(sessions)
+        ),
+    );
+    if *skipped > 0 {
+        out += &format!(
+            "Passed over {} of other types.\n",
+            counted(*skipped, "line")
+        );
+    }
+    if *rebuilt > 0 {
+        out += &look.warning("this clone lacks commits that the session builds on, so its approvals lost their signatures; fetch those and import it again to keep them");
+    }
+    out + &look.next("git plan list")
+}

@@ -1,0 +1,140 @@
+//! `git plan verify`
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use crate::base::error::{Class, Error, Result, Trying};
+use crate::model::plan::StepId;
+use crate::ops::verify::{Report, Request, Running, Shard};
+use crate::ui::cli::progress::Progress;
+use crate::ui::cli::{Context, Outcome, input};
+use crate::ui::render::report;
+
+/// Check that a change is its approved plan, and run the plan's commands
+///
+/// It checks the approvals against the base's policy, and the changed files against the plan. Then it runs
+/// each delivered step's command; what `git plan done` recorded counts for nothing. With a current session
+/// it judges your working files, and needs no `attach` first.
+///
+/// Exits with 0 if the change passes, 1 if it does not, and 3 if it cannot tell.
+#[derive(clap::Args)]
+pub struct Args {
+    /// What the change will be merged into [default: the trusted branch]
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// Judge this commit alone, with no regard to the current session or uncommitted work
+    #[arg(long, value_name = "REF")]
+    head: Option<String>,
+    /// Judge uncommitted work too, even with no current session
+    #[arg(long, conflicts_with = "head")]
+    worktree: bool,
+    /// Before `attach`: judge only these steps, such as 1,3-5
+    #[arg(long, value_name = "LIST", value_parser = input::step_list, conflicts_with = "head")]
+    steps: Option<BTreeSet<StepId>>,
+    /// Check authority and drift only, and execute nothing
+    #[arg(long, conflicts_with_all = ["baseline", "shard"])]
+    no_run: bool,
+    /// Run this many commands at once, where their dependencies allow
+    #[arg(short, long, value_name = "N", default_value = "1")]
+    jobs: NonZeroUsize,
+    /// Run only this share of the commands, for a CI matrix
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Stop each command after this long [default: plan.timeout, or 1800]
+    #[arg(long, value_name = "SECONDS", value_parser = input::seconds)]
+    timeout: Option<Duration>,
+    /// Also run each command on the base, and flag those that already pass there
+    #[arg(long)]
+    baseline: bool,
+    /// Show what the commands print, as it comes
+    #[arg(short, long)]
+    verbose: bool,
+    /// Write a JUnit report
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write a Markdown report, for a job's summary
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// Print annotations for GitHub Actions on stderr
+    #[arg(long)]
+    github: bool,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let report = match self.judge(context) {
+            Ok(report) => report,
+            Err(error) => return self.give_up(context, &error),
+        };
+        context.print(&if context.json() {
+            report::json(&report)
+        } else {
+            report::terminal(&context.look(), &report)
+        })?;
+        self.publish(context, &report)?;
+        Ok(if report.ok {
+            ExitCode::SUCCESS
+        } else {
+            (Class::Refused as u8).into()
+        })
+    }
+
+    /// The error may quote a pull request's session, so it needs the same care in a log as a report does.
+    fn give_up(&self, context: &Context, error: &Error) -> Outcome {
+        // The cause matters more than a report of it that cannot be written.
+        let _ = self.publish(context, &Report::undecided(error));
+        if context.json() {
+            context.print(&report::json(&error.to_json()))?;
+        } else {
+            context.tell(&report::inert(&context.wording(error)));
+        }
+        Ok((error.advice().class as u8).into())
+    }
+
+    fn judge(&self, context: &Context) -> Result<Report> {
+        let (workspace, observer) = (context.workspace()?, &Progress::new(self.verbose));
+        let Self {
+            jobs,
+            shard,
+            baseline,
+            worktree,
+            ..
+        } = *self;
+        let running = Running {
+            jobs,
+            shard,
+            limit: workspace.time_limit(self.timeout)?,
+            baseline,
+            observer,
+        };
+        workspace.verify(&Request {
+            base: self.base.as_deref(),
+            head: self.head.as_deref(),
+            worktree,
+            steps: self.steps.clone(),
+            running: (!self.no_run).then_some(running),
+        })
+    }
+
+    fn publish(&self, context: &Context, report: &Report) -> Result<()> {
+        if self.github {
+            context.tell(&report::annotations(report));
+        }
+        let write = |path: &PathBuf, text: String| {
+            let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+            folder
+                .and_then(|()| fs::write(path, text))
+                .trying(|| format!("write {}", path.display()))
+        };
+        self.junit
+            .iter()
+            .try_for_each(|path| write(path, report::junit(report)))?;
+        self.markdown
+            .iter()
+            .try_for_each(|path| write(path, report::markdown(report)))
+    }
+}

@@ -1,0 +1,44 @@
+//! `git plan why`
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::ops::Account;
+use crate::ui::cli::{Context, Outcome};
+use crate::ui::render::history;
+
+/// Name the plans, steps and approvers behind a file
+#[derive(clap::Args)]
+pub struct Args {
+    /// A file or folder, which need not exist any more
+    path: PathBuf,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Answer {
+    path: String,
+    plans: Vec<Account>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let workspace = context.workspace()?;
+        let whole = std::path::absolute(&self.path).unwrap_or_else(|_| self.path.clone());
+        let inside = workspace
+            .repo
+            .root()
+            .ok()
+            .and_then(|root| whole.strip_prefix(root).ok());
+        let path = inside.unwrap_or(&self.path).to_string_lossy();
+        let plans = workspace.why(&path)?;
+        context.report_paged(
+            &Answer {
+                path: path.into_owned(),
+                plans,
+            },
+            |look, answer| history::why(look, &answer.path, &answer.plans),
+        )
+    }
+}

@@ -1,0 +1,143 @@
+//! Colour and width on a terminal.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use anstyle::{AnsiColor, Style};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+/// What a piece of text is, which decides its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ink {
+    Plain,
+    Strong,
+    Faint,
+    Good,
+    Warning,
+    Bad,
+    Code,
+    Struck,
+}
+
+impl Ink {
+    pub(super) fn style(self) -> Style {
+        match self {
+            Self::Plain => Style::new(),
+            Self::Strong => Style::new().bold(),
+            Self::Faint => Style::new().dimmed(),
+            Self::Good => AnsiColor::Green.on_default(),
+            Self::Warning => AnsiColor::Yellow.on_default(),
+            Self::Bad => AnsiColor::Red.on_default(),
+            Self::Code => AnsiColor::Cyan.on_default(),
+            Self::Struck => Style::new().strikethrough(),
+        }
+    }
+}
+
+/// The default is plain text that is never cut or wrapped, as a pipe or a model should get it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Look {
+    pub color: bool,
+    /// The columns of the terminal, if there is one.
+    pub columns: Option<usize>,
+}
+
+/// The columns that `text`, which has no colour in it, takes.
+pub fn width(text: &str) -> usize {
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.width()
+    }
+}
+
+impl Look {
+    pub fn paint(&self, ink: Ink, text: impl Display) -> String {
+        self.styled(ink.style(), text)
+    }
+
+    /// [`Look::paint`] without an allocation, for long lists.
+    pub(super) fn write(&self, out: &mut String, ink: Ink, text: &str) {
+        if self.color && ink != Ink::Plain {
+            out.push_str(&self.paint(ink, text))
+        } else {
+            out.push_str(text)
+        }
+    }
+
+    pub(super) fn styled(&self, style: Style, text: impl Display) -> String {
+        if self.color {
+            format!("{style}{text}{style:#}")
+        } else {
+            text.to_string()
+        }
+    }
+
+    /// The columns left after `used`, and never so few that nothing can be read.
+    pub fn room(&self, used: usize) -> usize {
+        self.columns
+            .map_or(usize::MAX, |columns| columns.saturating_sub(used).max(8))
+    }
+
+    /// The first line of `text`, cut to what is left after `used` columns.
+    pub fn fit<'a>(&self, text: &'a str, used: usize) -> Cow<'a, str> {
+        let (line, room) = (text.lines().next().unwrap_or_default(), self.room(used));
+        if self.columns.is_none() || (!line.contains('\t') && width(line) <= room) {
+            return Cow::Borrowed(line);
+        }
+        let (line, mut taken) = (line.replace('\t', " "), 0);
+        let end = line.grapheme_indices(true).find(|(_, grapheme)| {
+            taken += width(grapheme);
+            taken >= room
+        });
+        Cow::Owned(end.map_or_else(|| line.clone(), |(end, _)| format!("{}…", &line[..end])))
+    }
+
+    /// `text` in lines that fit after `used` columns. Colour in it takes no room.
+    pub fn wrap(&self, text: &str, used: usize) -> Vec<String> {
+        if self.columns.is_none() {
+            return text.split('\n').map(str::to_owned).collect();
+        }
+        let options = textwrap::Options::new(self.room(used))
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        textwrap::wrap(&text.replace('\t', "    "), options)
+            .into_iter()
+            .map(Cow::into_owned)
+            .collect()
+    }
+
+    /// `text` wrapped, with `first` before its first line and as many spaces before the others.
+    pub fn hang(&self, first: &str, text: &str) -> String {
+        let used = textwrap::core::display_width(first);
+        let lines = self.wrap(text, used).into_iter().enumerate();
+        lines
+            .map(|(at, line)| {
+                format!(
+                    "{}{line}",
+                    if at == 0 {
+                        first.to_owned()
+                    } else {
+                        " ".repeat(used)
+                    }
+                )
+                .trim_end()
+                .to_owned()
+                    + "\n"
+            })
+            .collect()
+    }
+
+    /// A line that says what to run next.
+    pub fn next(&self, command: &str) -> String {
+        format!(
+            "{} {}\n",
+            self.paint(Ink::Faint, "Next:"),
+            self.paint(Ink::Code, command)
+        )
+    }
+
+    pub fn warning(&self, text: &str) -> String {
+        self.hang(&self.paint(Ink::Warning, "warning: "), text)
+    }
+}

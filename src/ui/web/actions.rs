@@ -1,0 +1,114 @@
+//! What a person can do from the page. Each action names the revision that was on screen.
+
+use serde::Deserialize;
+
+use super::WebError;
+use super::passphrase::{self, Passphrase};
+use crate::base::error::{Error, Result};
+use crate::base::text::{Digest, Problem};
+use crate::model::plan::{Draft, StepId};
+use crate::model::session::{Refusal, Status};
+use crate::ops::{Approving, Person, Submission, Workspace};
+use crate::system::signing::KeyError;
+
+#[derive(Deserialize)]
+pub struct Action {
+    action: Kind,
+    digest: Digest,
+    /// The message, the comment or the new file.
+    #[serde(default)]
+    text: String,
+    step: Option<StepId>,
+    line: Option<u32>,
+    passphrase: Option<Passphrase>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Kind {
+    Approve,
+    RequestChanges,
+    Reject,
+    Comment,
+    Edit,
+}
+
+impl Action {
+    /// The error never quotes the request, which may hold a passphrase.
+    pub fn read(body: &[u8]) -> Result<Self, Problem> {
+        serde_json::from_slice(body).map_err(|_| {
+            Problem::new(
+                "the request is not one that the page sends",
+                "reload the page",
+            )
+        })
+    }
+
+    /// Returns what to tell the person.
+    pub fn perform(&self, workspace: &Workspace, person: Person) -> Result<&'static str> {
+        let (seen, text) = (Some(self.digest), self.text.as_str());
+        Ok(match self.action {
+            Kind::Approve if self.approve(workspace, person)?.awaits_decision() => {
+                "Signed. It needs more approvals."
+            }
+            Kind::Approve => "Approved and signed. The work can go ahead.",
+            Kind::RequestChanges => workspace
+                .request_changes(person, seen, text)
+                .map(|_| "Sent back, with the comments.")?,
+            Kind::Reject => workspace.reject(person, seen, text).map(|_| "Rejected.")?,
+            Kind::Comment => self.comment(workspace).map(|_| "Comment added.")?,
+            Kind::Edit => {
+                let draft = Draft::parse(text)?;
+                let submitted = workspace.submit(&Submission {
+                    based_on: seen,
+                    ..Submission::from(&draft)
+                })?;
+                if submitted.changed {
+                    "Saved as a new revision."
+                } else {
+                    "Nothing changed."
+                }
+            }
+        })
+    }
+
+    fn approve(&self, workspace: &Workspace, person: Person) -> Result<Status> {
+        let approve = |env| {
+            workspace.approve(
+                person,
+                Approving {
+                    seen: self.digest,
+                    message: &self.text,
+                    env,
+                },
+            )
+        };
+        if !workspace.repo.approver_key()?.has_passphrase() {
+            // Whatever else the key asks for, such as a PIN, the person is not looking at the terminal.
+            return approve(vec![("SSH_ASKPASS_REQUIRE".into(), "force".into())]);
+        }
+        let typed = self
+            .passphrase
+            .as_ref()
+            .filter(|typed| !typed.is_empty())
+            .ok_or(WebError::NoPassphrase)?;
+        passphrase::offer(typed, approve)?.map_err(|error: Error| match error.as_a() {
+            Some(KeyError::NotSigned(said)) if said.contains("incorrect passphrase") => {
+                WebError::WrongPassphrase.into()
+            }
+            _ => error,
+        })
+    }
+
+    /// A line or step of one revision means something else in the next.
+    fn comment(&self, workspace: &Workspace) -> Result<Status> {
+        match workspace.state()?.head().map(|head| head.target.digest) {
+            Some(live) if live != self.digest => Err(Refusal::Stale {
+                seen: self.digest,
+                live,
+            }
+            .into()),
+            _ => workspace.comment(&self.text, self.step, self.line),
+        }
+    }
+}

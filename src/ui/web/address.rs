@@ -1,0 +1,176 @@
+//! What names a page, and how that is spelled in a link. Every page is in one folder, so links are relative.
+
+use std::fmt::Write;
+
+use serde::{Deserialize, Serialize};
+
+use super::WebError;
+use crate::base::text::Digest;
+use crate::model::plan;
+use crate::model::session::{ObjectId, SessionName};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum View {
+    #[default]
+    Board,
+    Todos,
+    Plan,
+    Source,
+    Edit,
+    Changes,
+    Compare,
+    History,
+    Log,
+}
+
+impl View {
+    const ALL: [Self; 9] = {
+        use View::*;
+        [
+            Board, Todos, Plan, Source, Edit, Changes, Compare, History, Log,
+        ]
+    };
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Board => "board",
+            Self::Todos => "todos",
+            Self::Plan => "plan",
+            Self::Source => "source",
+            Self::Edit => "edit",
+            Self::Changes => "changes",
+            Self::Compare => "compare",
+            Self::History => "history",
+            Self::Log => "log",
+        }
+    }
+
+    pub(super) fn named(name: &str) -> Result<Self, WebError> {
+        Self::ALL
+            .into_iter()
+            .find(|view| view.name() == name)
+            .ok_or(WebError::NoPage)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Address {
+    pub view: View,
+    pub session: Option<SessionName>,
+    /// The event to show the session as of, in place of its newest.
+    pub at: Option<ObjectId>,
+    /// The revision to show changes from.
+    pub from: Option<u32>,
+    /// The session to compare with.
+    pub other: Option<SessionName>,
+    /// The output to show.
+    pub output: Option<Digest>,
+    /// Words to look for in every plan.
+    pub search: Option<String>,
+}
+
+impl Address {
+    pub fn of(view: View, session: Option<SessionName>) -> Self {
+        Self {
+            view,
+            session,
+            ..Self::default()
+        }
+    }
+
+    /// As the server takes it.
+    pub(super) fn link(&self) -> String {
+        let parts = [
+            ("session", self.session.as_ref().map(ToString::to_string)),
+            ("at", self.at.map(|at| at.to_string())),
+            ("from", self.from.map(|from| from.to_string())),
+            ("other", self.other.as_ref().map(ToString::to_string)),
+            ("output", self.output.map(|output| output.to_string())),
+            ("search", self.search.clone()),
+        ];
+        let mut link = self.view.name().to_owned();
+        for (index, (key, value)) in parts
+            .iter()
+            .filter_map(|(key, value)| Some((key, value.as_ref()?)))
+            .enumerate()
+        {
+            let _ = write!(
+                link,
+                "{}{key}={}",
+                if index == 0 { '?' } else { '&' },
+                encoded(value)
+            );
+        }
+        link
+    }
+
+    /// As an export stores it: plain ASCII, and distinct even where letter case is not.
+    pub(super) fn file(&self) -> String {
+        let Some(session) = &self.session else {
+            return format!(
+                "{}.html",
+                if self.view == View::Board {
+                    "index"
+                } else {
+                    self.view.name()
+                }
+            );
+        };
+        let words = plan::slug(session.as_str(), 0);
+        let words = words.rsplit_once('-').map_or("", |(words, _)| words);
+        format!(
+            "{}-{words}-{}.html",
+            self.view.name(),
+            &Digest::of(self.link()).hex()[..12]
+        )
+    }
+}
+
+fn encoded(value: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte);
+    value
+        .bytes()
+        .map(|byte| {
+            if is_plain(byte) {
+                char::from(byte).into()
+            } else {
+                format!("%{byte:02X}")
+            }
+        })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn plan_of(name: &str) -> Address {
+        Address::of(View::Plan, Some(name.parse().unwrap()))
+    }
+
+    #[test]
+    fn any_session_name_survives_a_link() {
+        for name in ["a", "team/c++", "a=b,c@d", "计划"] {
+            let uri = format!("/{}", plan_of(name).link()).parse().unwrap();
+            let read = axum::extract::Query::<Address>::try_from_uri(&uri).unwrap();
+            assert_eq!(read.session, plan_of(name).session);
+        }
+    }
+
+    #[test]
+    fn file_names_are_plain_and_distinct() {
+        let files = ["a/b", "a-b", "A-B", "计划"].map(|name| plan_of(name).file().to_lowercase());
+        assert_eq!(
+            files.iter().collect::<std::collections::HashSet<_>>().len(),
+            files.len()
+        );
+        assert!(
+            files
+                .iter()
+                .all(|file| file.is_ascii() && !file.contains('/')),
+            "{files:?}"
+        );
+    }
+}

@@ -1,0 +1,164 @@
+//! Takes a passphrase from the page to `ssh-keygen`, through no file, argument or variable.
+//!
+//! `ssh-keygen` runs this program as its `SSH_ASKPASS`, which fetches the passphrase from a socket. The
+//! socket is in a private folder, lasts for one signature, and answers once, to a process that we started.
+
+use std::ffi::OsString;
+
+use serde::Deserialize;
+
+/// Holds the socket's path, and tells this program that it runs as `SSH_ASKPASS`.
+pub const SOCKET: &str = "GIT_PLAN_ASKPASS";
+
+type Env = Vec<(OsString, OsString)>;
+
+/// It can be neither printed nor serialized.
+#[derive(Deserialize)]
+pub struct Passphrase(String);
+
+impl Passphrase {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+pub(super) use platform::offer;
+pub use platform::relay;
+
+#[cfg(unix)]
+mod platform {
+    use std::fs::Permissions;
+    use std::io;
+    use std::os::unix::fs::PermissionsExt;
+    use std::path::Path;
+
+    use rustix::process::{Pid, getpgid, getpgrp};
+    use tokio::io::AsyncWriteExt;
+    use tokio::net::UnixListener;
+    use tokio::sync::oneshot;
+
+    use super::{Env, Passphrase, SOCKET};
+    use crate::base::error::{Result, Trying};
+
+    /// Runs `sign` with the variables that lead the signing program to `passphrase`.
+    pub fn offer<T>(passphrase: &Passphrase, sign: impl FnOnce(Env) -> T) -> Result<T> {
+        let passing = || "pass the passphrase to ssh-keygen";
+        let folder = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir()
+            .trying(passing)?;
+        let socket = folder.path().join("s");
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_io()
+            .build()
+            .trying(passing)?;
+        let listener = {
+            let _inside = runtime.enter();
+            UnixListener::bind(&socket).trying(passing)?
+        };
+        let env = vec![
+            (SOCKET.into(), socket.into()),
+            (
+                "SSH_ASKPASS".into(),
+                std::env::current_exe().trying(passing)?.into(),
+            ),
+            ("SSH_ASKPASS_REQUIRE".into(), "force".into()),
+            // An agent that holds the key would sign whatever was typed, and prove nothing about who typed it.
+            ("SSH_AUTH_SOCK".into(), "".into()),
+        ];
+        let (signing, signed) = oneshot::channel::<()>();
+        Ok(std::thread::scope(|scope| {
+            scope.spawn(move || {
+                runtime.block_on(async move {
+                    tokio::select! {
+                        _ = answer(listener, passphrase) => {}
+                        _ = signed => {}
+                    }
+                });
+            });
+            let _signing = signing;
+            sign(env)
+        }))
+    }
+
+    /// Prints the passphrase that waits at `socket`.
+    pub fn relay(socket: &Path) -> io::Result<()> {
+        io::copy(
+            &mut std::os::unix::net::UnixStream::connect(socket)?,
+            &mut io::stdout().lock(),
+        )
+        .map(drop)
+    }
+
+    async fn answer(listener: UnixListener, passphrase: &Passphrase) -> io::Result<()> {
+        loop {
+            let (mut stream, _) = listener.accept().await?;
+            if stream.peer_cred()?.pid().is_some_and(is_ours) {
+                return stream
+                    .write_all(format!("{}\n", passphrase.0).as_bytes())
+                    .await;
+            }
+        }
+    }
+
+    /// A step's command descends from us too, but has a process group of its own.
+    fn is_ours(pid: i32) -> bool {
+        let in_our_group =
+            Pid::from_raw(pid).is_some_and(|pid| getpgid(Some(pid)) == Ok(getpgrp()));
+        let mut ancestors = std::iter::successors(parent(pid), |&pid| parent(pid));
+        in_our_group
+            && (!cfg!(target_os = "linux")
+                || ancestors.any(|pid| pid.unsigned_abs() == std::process::id()))
+    }
+
+    fn parent(pid: i32) -> Option<i32> {
+        let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+        status
+            .lines()
+            .find_map(|line| line.strip_prefix("PPid:"))?
+            .trim()
+            .parse()
+            .ok()
+    }
+}
+
+#[cfg(not(unix))]
+mod platform {
+    use std::io;
+
+    use super::{Env, Passphrase};
+    use crate::base::error::Result;
+    use crate::base::text::Problem;
+
+    pub fn offer<T>(_: &Passphrase, _: impl FnOnce(Env) -> T) -> Result<T> {
+        Err(Problem::new(
+            "the page cannot pass on a passphrase on this system",
+            "run `git plan approve`",
+        )
+        .into())
+    }
+
+    pub fn relay(_: &std::path::Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::io::read_to_string;
+    use std::os::unix::net::UnixStream;
+
+    use super::*;
+
+    #[test]
+    fn a_process_that_we_did_not_start_gets_nothing() {
+        let overhear = |env: Env| {
+            assert!(!format!("{env:?}").contains("sesame"));
+            read_to_string(UnixStream::connect(&env[0].1).unwrap()).unwrap()
+        };
+        assert_eq!(
+            offer(&Passphrase("sesame".to_owned()), overhear).unwrap(),
+            ""
+        );
+    }
+}
