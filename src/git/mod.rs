@@ -16,6 +16,7 @@ mod replay;
 mod repo;
 mod sessions;
 mod signing;
+pub mod snapshot;
 mod todos;
 mod trust;
 mod walk;

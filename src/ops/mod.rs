@@ -17,6 +17,7 @@ mod steps;
 pub mod sync;
 pub mod team;
 mod todos;
+mod touched;
 pub mod transfer;
 pub mod verify;
 mod wait;

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Workspace;
+use super::{Workspace, touched};
 use crate::base::error::Result;
-use crate::base::text::{self, Digest};
+use crate::base::text::Digest;
 use crate::git::{Change, StoreError};
 use crate::model::lint::Finding;
 use crate::model::plan::{Draft, Plan, PlanId, Step, StepId, StepObject, Title};
-use crate::model::session::{Mode, Refusal, State, Status, Touched, message};
+use crate::model::session::{Refusal, State, Status, Touched, message};
 
 pub struct Submission<'a> {
     pub draft: &'a Draft,
@@ -61,7 +61,7 @@ impl Workspace {
     /// Makes `draft` the latest revision: the plan to decide on, or an amendment of an approved one.
     pub fn submit(&self, submission: &Submission<'_>) -> Result<Submitted> {
         let reason = message::text("the reason", submission.reason)?;
-        let touched = self.touched(&self.state()?, submission.file)?;
+        let touched = touched::since_enter(self, &self.state()?, submission.file)?;
         // Lint gives lines of the file that its author has, where there is one.
         let written = Some(submission.draft).filter(|draft| draft.is_from_file());
         self.revise(&touched, &reason, None, written, |state| {
@@ -170,42 +170,5 @@ impl Workspace {
             id = generate();
         }
         Ok(id)
-    }
-
-    /// What changed in the working files since `enter`, other than the plan's own `file`.
-    fn touched(&self, state: &State, file: Option<&Path>) -> Result<Touched> {
-        let entered = state
-            .history
-            .cycle
-            .as_ref()
-            .and_then(|cycle| cycle.tree)
-            .filter(|_| state.phase().mode() == Mode::Plan);
-        // The snapshot is never pushed, so another clone has nothing to compare with.
-        let is_here =
-            |tree| crate::git::oid(tree).is_ok_and(|tree| self.repo.raw().find_tree(tree).is_ok());
-        let (Some(entered), Ok(root)) = (entered.filter(|&tree| is_here(tree)), self.repo.root())
-        else {
-            return Ok(state
-                .history
-                .live()
-                .map(|live| live.touched.clone())
-                .unwrap_or_default());
-        };
-        let now = self.repo.working_tree()?;
-        let mut paths = if now == entered {
-            Vec::new()
-        } else {
-            self.repo.git().changed_paths(entered, now)?
-        };
-        let own = file.and_then(|file| file.canonicalize().ok());
-        paths.retain(|path| own.as_ref().is_none_or(|own| *own != root.join(path)));
-        let listed = paths
-            .iter()
-            .take(Touched::LISTED)
-            .map(|path| text::printable(path).into_owned());
-        Ok(Touched {
-            count: paths.len(),
-            paths: listed.collect(),
-        })
     }
 }

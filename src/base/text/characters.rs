@@ -7,8 +7,20 @@ use super::{Lines, Problem};
 const BLACK_FLAG: char = '\u{1F3F4}';
 const CANCEL_TAG: char = '\u{E007F}';
 
-/// Reads a file's bytes as text.
-pub fn decode(bytes: &[u8]) -> Result<&str, Problem> {
+/// Reads a file that a person saved: UTF-8, or UTF-16 with a byte-order mark. The mark is dropped.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Problem> {
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if !is_malformed {
+        return Ok(text);
+    }
+
+    let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+    let message = format!("the text is not {}", encoding.name());
+    Err(Problem::new(message, "save it as UTF-8").at(Lines::new(&text, 1).place(offset)))
+}
+
+/// Reads stored bytes, whose digest must stay that of the text.
+pub fn utf8(bytes: &[u8]) -> Result<&str, Problem> {
     std::str::from_utf8(bytes).map_err(|error| {
         let good = String::from_utf8_lossy(&bytes[..error.valid_up_to()]);
         Problem::new("the text is not UTF-8", "save it as UTF-8")

@@ -10,7 +10,7 @@ pub mod template;
 mod words;
 pub mod yaml;
 
-pub use characters::{check, clean, decode, is_refused, one_line, printable, shorten};
+pub use characters::{check, clean, decode, is_refused, one_line, printable, shorten, utf8};
 pub use digest::{Digest, Digester};
 pub use invisible::spelled_out;
 pub use problem::{Lines, Place, Problem};

@@ -172,7 +172,7 @@ fn plan_text(event: &Event, tool: &Tool, workspace: &Workspace) -> Result<Option
         return Ok(None);
     };
     Ok(Some(
-        text::decode(&fs::read(&file).trying(|| format!("read {}", file.display()))?)?.to_owned(),
+        text::decode(&fs::read(&file).trying(|| format!("read {}", file.display()))?)?.into_owned(),
     ))
 }
 

@@ -180,7 +180,7 @@ pub struct Plan {
 impl Plan {
     /// Reads stored bytes, with every check that new input gets.
     pub fn read(bytes: &[u8]) -> Result<Self, Problem> {
-        let source = text::decode(bytes)?;
+        let source = text::utf8(bytes)?;
         let draft = Draft::parse(source)?;
         let id = draft.id.clone().ok_or_else(|| {
             Problem::new("the plan has no `id`", "put its id back in the frontmatter")

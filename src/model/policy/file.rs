@@ -57,7 +57,7 @@ impl Policy {
     pub const PATH: &str = ".plans/policy.yml";
 
     pub fn parse(bytes: &[u8]) -> Result<Self, Problem> {
-        let read = || yaml::read::<Self>(&text::clean(text::decode(bytes)?)?, 1)?.checked();
+        let read = || yaml::read::<Self>(&text::clean(&text::decode(bytes)?)?, 1)?.checked();
         read().map_err(|problem| problem.within(Self::PATH))
     }
 

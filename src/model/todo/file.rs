@@ -44,7 +44,7 @@ impl List {
 
     pub fn from_file(bytes: &[u8]) -> Result<Self, TodoError> {
         let unreadable = |cause: &dyn ToString| TodoError::Unreadable(cause.to_string());
-        let text = text::decode(bytes)
+        let text = text::utf8(bytes)
             .and_then(text::clean)
             .map_err(|problem| unreadable(&problem))?;
         let parts = frontmatter::split(&text).map_err(|problem| unreadable(&problem))?;

@@ -73,7 +73,7 @@ impl Transcript {
                 "split it",
             ));
         }
-        let line = text::decode(line)
+        let line = text::utf8(line)
             .map_err(|problem| Problem {
                 place: None,
                 ..problem

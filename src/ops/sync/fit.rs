@@ -78,7 +78,7 @@ impl Move<'_> {
             Event::RequestChanges { plan, .. }
                 if onto.phase() == Phase::Drafting && head(onto) == Some(plan) => {}
             Event::RequestChanges { plan, .. } => {
-                drop(onto.undecided("request changes", Some(plan.digest))?)
+                onto.undecided("request changes", Some(plan.digest))?;
             }
             Event::Claim { step, agent, .. } => {
                 let (plan, holder) = (onto.workable(*step)?.0, onto.holder(*step));

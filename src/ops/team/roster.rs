@@ -197,7 +197,7 @@ impl Workspace {
             read => read.trying(|| format!("read {}", Policy::PATH))?,
         };
         let policy = Policy::parse(&bytes)?;
-        Ok(Some((text::decode(&bytes)?.to_owned(), policy)))
+        Ok(Some((text::decode(&bytes)?.into_owned(), policy)))
     }
 }
 

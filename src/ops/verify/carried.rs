@@ -255,7 +255,7 @@ fn difference(standing: &Standing, approved: &Approved, file: Option<&[u8]>) -> 
             "the file is missing, or is not a plain file",
         ));
     };
-    if text::decode(file).and_then(text::clean) == text::clean(approved.plan.source()) {
+    if text::utf8(file).and_then(text::clean) == text::clean(approved.plan.source()) {
         return None;
     }
     Some(Issue::NotTheApproved(match Digest::of(file) {

@@ -36,7 +36,7 @@ impl Receipt {
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self, Problem> {
-        yaml::read(&text::clean(text::decode(bytes)?)?, 1)
+        yaml::read(&text::clean(&text::decode(bytes)?)?, 1)
     }
 
     pub fn text(&self) -> String {

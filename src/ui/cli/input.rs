@@ -42,7 +42,7 @@ pub fn read(path: &Path, limit: usize) -> Result<String, Problem> {
     };
     fitting
         .and_then(|bytes| text::decode(bytes))
-        .map(str::to_owned)
+        .map(std::borrow::Cow::into_owned)
         .map_err(|problem| problem.within(name(path)))
 }
 

@@ -1,6 +1,7 @@
 //! Getting a plan written: `import`, `new`, `edit` and `lint`.
 
 mod editing;
+mod encodings;
 mod importing;
 mod linting;
 mod updating;

@@ -6,11 +6,15 @@ mod durability;
 mod keys;
 mod model;
 mod output;
+mod past_approvals;
 mod phases;
 mod plain_git;
+mod refs;
 mod repositories;
+mod signers;
 mod steps;
 mod terminal;
+mod working_files;
 
 pub use terminal::Terminal;
 

@@ -1,0 +1,1 @@
+//! What the working files are at one moment.

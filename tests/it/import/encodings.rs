@@ -1,0 +1,1 @@
+//! Files as Windows saves them.

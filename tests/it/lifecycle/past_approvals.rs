@@ -1,0 +1,1 @@
+//! Approvals after a key or a person has gone.

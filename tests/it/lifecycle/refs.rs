@@ -1,0 +1,1 @@
+//! Reflogs, shared repositories, and a session whose branch is deleted.

@@ -1,0 +1,1 @@
+//! The ways in which people really keep their keys.

@@ -1,0 +1,1 @@
+//! What is recorded of the working files, and what never is.
