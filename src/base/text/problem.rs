@@ -76,6 +76,11 @@ impl Problem {
         }
     }
 
+    /// Places it at the start of `line`.
+    pub fn at_line(self, line: usize) -> Self {
+        self.at(Place { line, column: 1 })
+    }
+
     /// Names what the problem is in, unless something nearer already has.
     pub fn within(self, subject: impl Into<String>) -> Self {
         Self {

@@ -9,7 +9,7 @@ use super::note::Notes;
 use super::task::{self, Task};
 use super::{Dialect, Origin, commands};
 use crate::base::text::Problem;
-use crate::model::plan::{Draft, Outline, Section, Step, Title, write};
+use crate::model::plan::{Draft, Outline, Section, Step, Title, read_outline, write};
 
 pub struct Source<'a> {
     pub document: &'a Document<'a>,
@@ -178,7 +178,7 @@ impl Source<'_> {
             .clone()
             .filter(|&index| left[index])
             .map(|index| self.document.lines[index].text);
-        Outline::read(&lines.collect::<Vec<_>>().join("\n"), 1)
+        read_outline(&lines.collect::<Vec<_>>().join("\n"), 1)
     }
 }
 

@@ -17,7 +17,7 @@ pub fn parser(markdown: &str) -> Parser<'_> {
 #[derive(Debug)]
 pub struct Block {
     pub span: Range<usize>,
-    pub kind: Kind,
+    pub kind: BlockKind,
     /// A heading's words without their markup.
     pub words: String,
     /// The code spans and code blocks inside it.
@@ -26,8 +26,23 @@ pub struct Block {
     pub nested: Vec<usize>,
 }
 
+impl Block {
+    pub fn heading_level(&self) -> Option<usize> {
+        match self.kind {
+            BlockKind::Heading(level) => Some(level),
+            _ => None,
+        }
+    }
+
+    pub fn is_list_item(&self) -> bool {
+        matches!(self.kind, BlockKind::Bullet | BlockKind::Numbered)
+    }
+}
+
+pub use BlockKind as Kind;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum BlockKind {
     Heading(usize),
     Bullet,
     Numbered,
@@ -43,24 +58,14 @@ pub struct Code {
 
 pub fn read(markdown: &str) -> Vec<Block> {
     let mut blocks: Vec<Block> = Vec::new();
-    let (mut depth, mut in_code) = (0, false);
+    let mut depth = 0;
+    let mut in_code = false;
+
     let spaced = with_plain_marker_spaces(markdown);
     for (event, span) in parser(&spaced).into_offset_iter() {
         if depth == 0 {
-            let kind = match &event {
-                // A list is no block of its own: its items are.
-                Event::Start(Tag::List(_)) | Event::End(TagEnd::List(_)) => continue,
-                Event::Start(Tag::Heading { level, .. }) => Kind::Heading(*level as usize),
-                Event::Start(Tag::Item)
-                    if markdown[span.clone()]
-                        .trim_start()
-                        .starts_with(['-', '*', '+']) =>
-                {
-                    Kind::Bullet
-                }
-                Event::Start(Tag::Item) => Kind::Numbered,
-                Event::Start(Tag::CodeBlock(_)) => Kind::Code,
-                _ => Kind::Other,
+            let Some(kind) = kind_opened_by(&event, &spaced[span.clone()]) else {
+                continue;
             };
             blocks.push(Block {
                 span: span.clone(),
@@ -73,37 +78,56 @@ pub fn read(markdown: &str) -> Vec<Block> {
         let Some(block) = blocks.last_mut() else {
             continue;
         };
-        if let (Kind::Heading(_), Event::Text(words) | Event::Code(words)) = (block.kind, &event) {
+
+        if let Event::Text(words) | Event::Code(words) = &event
+            && block.heading_level().is_some()
+        {
             block.words.push_str(words);
         }
+
         match event {
             Event::Start(tag) => {
-                match tag {
-                    Tag::CodeBlock(_) => block.code.push(Code {
-                        span,
-                        text: String::new(),
-                    }),
-                    Tag::Item | Tag::Paragraph if depth > 0 => block.nested.push(span.start),
-                    _ => {}
-                }
                 in_code = matches!(tag, Tag::CodeBlock(_));
+                if in_code {
+                    let text = String::new();
+                    block.code.push(Code { span, text });
+                } else if depth > 0 && matches!(tag, Tag::Item | Tag::Paragraph) {
+                    block.nested.push(span.start);
+                }
                 depth += 1;
             }
-            Event::End(_) => (depth, in_code) = (depth - 1, false),
-            Event::Code(text) => block.code.push(Code {
-                span,
-                text: text.into_string(),
-            }),
-            Event::Text(text) if in_code => block
-                .code
-                .last_mut()
-                .into_iter()
-                .for_each(|code| code.text.push_str(&text)),
+            Event::End(_) => {
+                in_code = false;
+                depth -= 1;
+            }
+            Event::Code(text) => {
+                let text = text.into_string();
+                block.code.push(Code { span, text });
+            }
+            Event::Text(text) if in_code => {
+                if let Some(code) = block.code.last_mut() {
+                    code.text.push_str(&text);
+                }
+            }
             Event::SoftBreak => block.words.push(' '),
             _ => {}
         }
     }
     blocks
+}
+
+/// The kind of block that a top-level `event` starts. A list is no block of its own: its items are.
+fn kind_opened_by(event: &Event<'_>, source: &str) -> Option<BlockKind> {
+    let has_bullet = source.trim_start().starts_with(['-', '*', '+']);
+
+    match event {
+        Event::Start(Tag::List(_)) | Event::End(TagEnd::List(_)) => None,
+        Event::Start(Tag::Heading { level, .. }) => Some(BlockKind::Heading(*level as usize)),
+        Event::Start(Tag::Item) if has_bullet => Some(BlockKind::Bullet),
+        Event::Start(Tag::Item) => Some(BlockKind::Numbered),
+        Event::Start(Tag::CodeBlock(_)) => Some(BlockKind::Code),
+        _ => Some(BlockKind::Other),
+    }
 }
 
 /// Text pasted from a page has no-break spaces after its `#` and `-`, where Markdown wants plain ones.
@@ -134,8 +158,11 @@ pub fn after_marker(line: &str) -> &str {
     } else {
         line.strip_prefix(['-', '*', '+'])
     };
-    rest.filter(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace))
-        .map_or(line, str::trim_start)
+
+    match rest {
+        Some(rest) if rest.is_empty() || rest.starts_with(char::is_whitespace) => rest.trim_start(),
+        _ => line,
+    }
 }
 
 /// The text of a list item's later lines, without the two spaces that hold them in the item.

@@ -30,6 +30,7 @@ impl StepChanges {
                 Some(_) => {}
             }
         }
+
         changes.removed = old
             .iter()
             .map(|step| step.id)

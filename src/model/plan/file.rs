@@ -1,8 +1,11 @@
 //! From input to a draft, and from a draft to the bytes that are stored.
 
+use std::str::FromStr;
+
 use serde::{Deserialize, Serialize};
 
 use super::frontmatter::{self, Frontmatter};
+use super::reader::read_outline;
 use super::{Complexity, Outline, PlanId, Step, Title, write};
 use crate::base::text::{self, Digest, Place, Problem, yaml};
 
@@ -31,43 +34,36 @@ impl Draft {
         if source.len() > MAX_FILE {
             return Err(too_large());
         }
+
         let text = text::clean(source)?;
         let parts = frontmatter::split(&text)?;
         let front = Frontmatter::read(parts.yaml, parts.yaml_line)?;
-        let below = parts.below.trim_start();
-        let below_line = 1 + text[..text.len() - below.len()].matches('\n').count();
+
+        // Text above the frontmatter moves to the top of the body.
         let above = if parts.above.is_empty() {
             String::new()
         } else {
             format!("{}\n\n", parts.above)
         };
-        let body_line = below_line
-            .saturating_sub(above.matches('\n').count())
-            .max(1);
-        let body = Self::with_body(&(above + below), body_line)?;
-        Ok(Self {
-            id: parsed(front.id)?,
-            title: parsed(front.title)?
-                .map(Ok)
-                .or_else(|| body.heading())
-                .transpose()?,
-            // It informs a reader and decides nothing, so a word that we do not know is only kept.
-            complexity: front
-                .complexity
-                .and_then(|(word, _)| Complexity::named(&word)),
-            frontmatter: front.rest,
-            origin: Some(Digest::of(source)),
-            ..body
-        })
+        let below = parts.below.trim_start();
+        let below_line = 1 + text[..text.len() - below.len()].matches('\n').count();
+        let body_line = below_line.saturating_sub(above.matches('\n').count());
+        let mut draft = Self::with_body(&(above + below), body_line.max(1))?;
+
+        draft.id = parse_entry(front.id)?;
+        draft.title = draft.title_or_heading(parse_entry(front.title)?)?;
+        // It decides nothing, so a word that we do not know is kept and not refused.
+        draft.complexity = front.complexity.and_then(|(word, _)| word.parse().ok());
+        draft.frontmatter = front.rest;
+        draft.origin = Some(Digest::of(source));
+        Ok(draft)
     }
 
     /// A plan whose body is all of `markdown`, even if that starts like frontmatter.
     pub fn from_markdown(title: Option<Title>, markdown: &str) -> Result<Self, Problem> {
-        let draft = Self::with_body(&text::clean(markdown)?, 1)?;
-        Ok(Self {
-            title: title.map(Ok).or_else(|| draft.heading()).transpose()?,
-            ..draft
-        })
+        let mut draft = Self::with_body(&text::clean(markdown)?, 1)?;
+        draft.title = draft.title_or_heading(title)?;
+        Ok(draft)
     }
 
     fn with_body(body: &str, body_line: usize) -> Result<Self, Problem> {
@@ -81,31 +77,30 @@ impl Draft {
         if body.len() > MAX_BODY {
             return Err(too_large());
         }
-        let outline = Outline::read(body, body_line)?;
-        let (body, frontmatter) = (body.to_owned(), String::new());
+
         Ok(Self {
             id: None,
             title: None,
             complexity: None,
-            frontmatter,
-            body,
+            frontmatter: String::new(),
+            body: body.to_owned(),
             body_line,
-            outline,
+            outline: read_outline(body, body_line)?,
             origin: None,
         })
     }
 
-    fn heading(&self) -> Option<Result<Title, Problem>> {
-        self.outline
-            .heading
-            .as_deref()
-            .filter(|words| !words.trim().is_empty())
-            .map(str::parse)
+    fn title_or_heading(&self, title: Option<Title>) -> Result<Option<Title>, Problem> {
+        match (title, &self.outline.heading) {
+            (None, Some(heading)) if !heading.trim().is_empty() => Ok(Some(heading.parse()?)),
+            (title, _) => Ok(title),
+        }
     }
 
     /// Adds a key to the frontmatter, in place of one of that name.
     pub fn with_key(mut self, key: &str, value: &str) -> Result<Self, Problem> {
         text::check(value)?;
+
         let label = format!("{key}:");
         self.frontmatter = self
             .frontmatter
@@ -146,18 +141,28 @@ impl Draft {
 
     /// The plan as it will be stored. `untitled` serves if the draft has no title.
     pub fn seal(&self, id: &PlanId, untitled: &Title) -> Result<Plan, Problem> {
+        let id = yaml::scalar(id.as_str());
         let title = yaml::scalar(self.title.as_ref().unwrap_or(untitled).as_str());
-        let (id, rest, body) = (yaml::scalar(id.as_str()), &self.frontmatter, &self.body);
-        Plan::read(format!("---\nid: {id}\ntitle: {title}\n{rest}---\n\n{body}\n").as_bytes())
+        let Self {
+            frontmatter, body, ..
+        } = self;
+
+        let file = format!("---\nid: {id}\ntitle: {title}\n{frontmatter}---\n\n{body}\n");
+        Plan::read(file.as_bytes())
     }
 }
 
-fn parsed<T: std::str::FromStr<Err = Problem>>(
+fn parse_entry<T: FromStr<Err = Problem>>(
     entry: Option<(String, Place)>,
 ) -> Result<Option<T>, Problem> {
-    entry
-        .map(|(text, place)| text.parse().map_err(|problem: Problem| problem.at(place)))
-        .transpose()
+    let Some((text, place)) = entry else {
+        return Ok(None);
+    };
+
+    match text.parse() {
+        Ok(value) => Ok(Some(value)),
+        Err(problem) => Err(Problem::at(problem, place)),
+    }
 }
 
 fn too_large() -> Problem {
@@ -182,6 +187,7 @@ impl Plan {
     pub fn read(bytes: &[u8]) -> Result<Self, Problem> {
         let source = text::utf8(bytes)?;
         let draft = Draft::parse(source)?;
+
         let id = draft.id.clone().ok_or_else(|| {
             Problem::new("the plan has no `id`", "put its id back in the frontmatter")
         })?;
@@ -190,6 +196,7 @@ impl Plan {
             .clone()
             .unwrap_or_else(|| Title::nearest(id.as_str()));
         let digest = draft.origin.unwrap_or_else(|| Digest::of(source));
+
         Ok(Self {
             id,
             title,
@@ -240,6 +247,7 @@ impl Plan {
             0 => 2,
             hashes => hashes,
         };
+
         draft
             .body
             .replace_range(step.span.clone(), &write::step(step, level));

@@ -1,6 +1,7 @@
 //! The YAML between two `---` lines at the top of a file.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use crate::base::text::yaml::{self, Mapping, Value};
 use crate::base::text::{Place, Problem};
@@ -17,62 +18,78 @@ pub struct Parts<'a> {
 
 /// Cuts `text`, which has LF line ends. Without frontmatter, all of it is `below`.
 pub fn split(text: &str) -> Result<Parts<'_>, Problem> {
-    let none = Parts {
+    let all_body = Parts {
         above: "",
         yaml: "",
         yaml_line: 1,
         below: text,
     };
-    let mut end = 0;
-    let mut rules = text
-        .split_inclusive('\n')
-        .enumerate()
-        .filter_map(|(index, line)| {
-            end += line.len();
-            (line.trim_end() == "---").then_some((index + 1, end - line.len(), end))
-        });
-    let Some((line, start, yaml_start)) = rules.next() else {
-        return Ok(none);
+    let mut dividers = dividers(text);
+    let Some(opening) = dividers.next() else {
+        return Ok(all_body);
     };
-    let above = text[..start].trim();
-    let at_top = above.is_empty() || (above.starts_with("<!--") && above.ends_with("-->"));
-    let first_key = text[yaml_start..]
-        .lines()
-        .find(|line| !line.trim().is_empty() && !line.starts_with('#'))
-        .and_then(key);
-    let Some((_, yaml_end, below)) = rules.next() else {
-        if at_top && first_key.is_some() {
-            let problem = Problem::new(
-                "the frontmatter is never closed",
-                "end it with a line of `---`",
-            );
-            return Err(problem.at(Place { line, column: 1 }));
+
+    let above = text[..opening.span.start].trim();
+    let is_at_top = above.is_empty() || (above.starts_with("<!--") && above.ends_with("-->"));
+    let Some(closing) = dividers.next() else {
+        let starts_with_key = key(first_content_line(&text[opening.span.end..])).is_some();
+        if is_at_top && starts_with_key {
+            let hint = "end it with a line of `---`";
+            return Err(Problem::new("the frontmatter is never closed", hint).at_line(opening.line));
         }
-        return Ok(none);
+        return Ok(all_body);
     };
-    let yaml = &text[yaml_start..yaml_end];
-    // Lower down, two rules are only frontmatter if nothing but keys, one of them ours, stands between.
-    let ours = || {
-        yaml.lines()
-            .all(|line| line.is_empty() || line.starts_with(' ') || key(line).is_some())
-            && yaml
-                .lines()
-                .filter_map(key)
-                .any(|key| key == "id" || key == "title")
-            && !above.contains("```")
-            && !above.contains("~~~")
-    };
-    let is_frontmatter = at_top || ours();
-    Ok(if is_frontmatter {
-        Parts {
-            above,
-            yaml,
-            yaml_line: line + 1,
-            below: &text[below..],
-        }
-    } else {
-        none
+
+    // Lower down, two dividers may be rules in the text, or an example in a fence.
+    let yaml = &text[opening.span.end..closing.span.start];
+    let may_be_fenced = above.contains("```") || above.contains("~~~");
+    if !is_at_top && (may_be_fenced || !is_only_our_keys(yaml)) {
+        return Ok(all_body);
+    }
+
+    Ok(Parts {
+        above,
+        yaml,
+        yaml_line: opening.line + 1,
+        below: &text[closing.span.end..],
     })
+}
+
+/// A line of `---`.
+struct Divider {
+    line: usize,
+    span: Range<usize>,
+}
+
+fn dividers(text: &str) -> impl Iterator<Item = Divider> {
+    let mut end = 0;
+    text.split_inclusive('\n')
+        .zip(1..)
+        .filter_map(move |(content, line)| {
+            let span = end..end + content.len();
+            end = span.end;
+            (content.trim_end() == "---").then_some(Divider { line, span })
+        })
+}
+
+/// Whether `yaml` holds nothing but keys, with `id` or `title` among them.
+fn is_only_our_keys(yaml: &str) -> bool {
+    let is_only_keys = yaml
+        .lines()
+        .all(|line| line.is_empty() || line.starts_with(' ') || key(line).is_some());
+    let has_ours = yaml
+        .lines()
+        .filter_map(key)
+        .any(|key| key == "id" || key == "title");
+
+    is_only_keys && has_ours
+}
+
+/// The first line that is neither blank nor a comment, or the empty string.
+fn first_content_line(yaml: &str) -> &str {
+    yaml.lines()
+        .find(|line| !line.trim().is_empty() && !line.starts_with('#'))
+        .unwrap_or_default()
 }
 
 /// The key that `line` opens, in lower case.
@@ -94,91 +111,88 @@ pub struct Frontmatter {
 
 impl Frontmatter {
     pub fn read(text: &str, first_line: usize) -> Result<Self, Problem> {
-        let mut frontmatter = Self::default();
         check_flat(text, first_line)?;
+
+        let mut frontmatter = Self::default();
         let lines: Vec<_> = text.split_inclusive('\n').collect();
+        let continues = |line: &str| line.starts_with([' ', '\t', '\n']) || line.starts_with("- ");
         let mut line = first_line;
-        for entry in
-            lines.chunk_by(|_, next| next.starts_with([' ', '\t', '\n']) || next.starts_with("- "))
-        {
-            let (source, place) = (entry.concat(), Place { line, column: 1 });
+        for entry in lines.chunk_by(|_, next| continues(next)) {
+            frontmatter.add(&entry.concat(), line)?;
             line += entry.len();
-            let name = key(&source).unwrap_or_default();
-            if name != "id" && name != "title" {
-                frontmatter.rest += &source;
-            }
-            let slot = match name.as_str() {
-                "id" => &mut frontmatter.id,
-                "title" => &mut frontmatter.title,
-                "complexity" => &mut frontmatter.complexity,
-                _ => continue,
-            };
-            if slot.is_some() {
-                return Err(Problem::new(format!("`{name}` is given twice"), "keep one").at(place));
-            }
-            let value: BTreeMap<String, Option<String>> = yaml::read(&source, place.line)?;
-            *slot = value
-                .into_values()
-                .flatten()
-                .next()
-                .map(|value| (value, place));
         }
-        // The rest is stored without those two, so it must stand without them.
-        check_flat(&frontmatter.rest, first_line).map_err(|_| {
+
+        // The rest is stored without those two, so it must be valid without them.
+        if check_flat(&frontmatter.rest, first_line).is_err() {
             let problem = Problem::new(
                 "other lines of the frontmatter lean on `id` or `title`",
                 "give each of those a line of its own, with no alias",
             );
-            problem.at(Place {
-                line: first_line,
-                column: 1,
-            })
-        })?;
+            return Err(problem.at_line(first_line));
+        }
         Ok(frontmatter)
+    }
+
+    /// Takes one key with its value, which starts on `line`.
+    fn add(&mut self, entry: &str, line: usize) -> Result<(), Problem> {
+        let name = key(entry).unwrap_or_default();
+        if name != "id" && name != "title" {
+            self.rest += entry;
+        }
+
+        let slot = match name.as_str() {
+            "id" => &mut self.id,
+            "title" => &mut self.title,
+            "complexity" => &mut self.complexity,
+            _ => return Ok(()),
+        };
+        if slot.is_some() {
+            return Err(Problem::new(format!("`{name}` is given twice"), "keep one").at_line(line));
+        }
+
+        let parsed: BTreeMap<String, Option<String>> = yaml::read(entry, line)?;
+        let value = parsed.into_values().flatten().next();
+        *slot = value.map(|value| (value, Place { line, column: 1 }));
+        Ok(())
     }
 }
 
+/// Refuses anything but `key: value` lines whose values are scalars or lists of them.
 fn check_flat(text: &str, first_line: usize) -> Result<(), Problem> {
     if text.is_empty() {
         return Ok(());
     }
-    let is_scalar = |value: &Value| !value.is_mapping() && !value.is_sequence();
-    let is_flat = |value: &Value| {
-        is_scalar(value)
-            || value
-                .as_sequence()
-                .is_some_and(|list| list.iter().all(is_scalar))
-    };
     let entries: Option<Mapping> = yaml::read(text, first_line)?;
-    let content = text
-        .lines()
-        .find(|line| !line.trim().is_empty() && !line.starts_with('#'))
-        .unwrap_or_default();
-    if content.starts_with(['{', ' ', '\t', '?', '!', '&', '%'])
-        || !(content.is_empty() || content.contains(':'))
-    {
+
+    let first = first_content_line(text);
+    let starts_with_key =
+        first.contains(':') && !first.starts_with(['{', ' ', '\t', '?', '!', '&', '%']);
+    if !first.is_empty() && !starts_with_key {
         let problem = Problem::new(
             "the frontmatter is not a list of keys",
             "start each line with its `key: value`",
         );
-        return Err(problem.at(Place {
-            line: first_line,
-            column: 1,
-        }));
+        return Err(problem.at_line(first_line));
     }
+
     let Some((name, _)) = entries.iter().flatten().find(|(_, value)| !is_flat(value)) else {
         return Ok(());
     };
     let name = name.as_str().unwrap_or_default();
-    let line = first_line
-        + text
-            .lines()
-            .position(|line| line.starts_with(name))
-            .unwrap_or(0);
-    let hint = "frontmatter is flat: move this into the body, or use `git plan import` for another tool's plan";
-    Err(Problem::new(
+    let lines_above = text.lines().position(|line| line.starts_with(name));
+    let problem = Problem::new(
         format!("the frontmatter key `{name}` has keys of its own"),
-        hint,
-    )
-    .at(Place { line, column: 1 }))
+        "frontmatter is flat: move this into the body, or use `git plan import` for another \
+         tool's plan",
+    );
+    Err(problem.at_line(first_line + lines_above.unwrap_or(0)))
+}
+
+fn is_flat(value: &Value) -> bool {
+    let is_scalar = |value: &Value| !value.is_mapping() && !value.is_sequence();
+
+    match value.as_sequence() {
+        Some(list) => list.iter().all(is_scalar),
+        None => is_scalar(value),
+    }
 }

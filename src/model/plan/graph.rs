@@ -4,12 +4,13 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
 use super::{Step, StepId};
-use crate::base::text::{Place, Problem};
+use crate::base::text::Problem;
 
 /// The steps with each after all that it depends on, otherwise as written.
 /// Refuses repeated numbers, unknown dependencies and cycles.
 pub fn dependency_order(steps: &[Step]) -> Result<Vec<&Step>, Problem> {
-    let index = index(steps)?;
+    let index = positions(steps)?;
+
     let mut dependents = vec![Vec::new(); steps.len()];
     for (position, step) in steps.iter().enumerate() {
         for needed in &step.depends_on {
@@ -27,6 +28,7 @@ pub fn dependency_order(steps: &[Step]) -> Result<Vec<&Step>, Problem> {
             dependents[needed].push(position);
         }
     }
+
     let mut unmet: Vec<usize> = steps.iter().map(|step| step.depends_on.len()).collect();
     let mut ready: BinaryHeap<_> = (0..steps.len())
         .filter(|&at| unmet[at] == 0)
@@ -42,13 +44,14 @@ pub fn dependency_order(steps: &[Step]) -> Result<Vec<&Step>, Problem> {
             }
         }
     }
+
     match unmet.iter().position(|&count| count > 0) {
         None => Ok(order),
         Some(stuck) => Err(cycle(steps, &index, &unmet, stuck)),
     }
 }
 
-fn index(steps: &[Step]) -> Result<HashMap<StepId, usize>, Problem> {
+fn positions(steps: &[Step]) -> Result<HashMap<StepId, usize>, Problem> {
     let mut index = HashMap::with_capacity(steps.len());
     for (position, step) in steps.iter().enumerate() {
         if index.insert(step.id, position).is_some() {
@@ -62,7 +65,7 @@ fn index(steps: &[Step]) -> Result<HashMap<StepId, usize>, Problem> {
     Ok(index)
 }
 
-/// Every stuck step waits on a stuck step, so following them must come round.
+/// Every stuck step waits on a stuck step, so following their dependencies leads to a cycle.
 fn cycle(
     steps: &[Step],
     index: &HashMap<StepId, usize>,
@@ -79,11 +82,12 @@ fn cycle(
             .find(|&next| unmet[next] > 0)
             .unwrap_or(at);
     }
-    let round = path
+
+    let in_cycle = path
         .iter()
         .skip_while(|&&position| position != at)
         .chain([&at]);
-    let names: Vec<_> = round
+    let names: Vec<_> = in_cycle
         .map(|&position| steps[position].id.to_string())
         .collect();
     let message = format!(
@@ -95,13 +99,10 @@ fn cycle(
 
 fn about(step: &Step, message: String, hint: &str) -> Problem {
     let problem = Problem::new(message, hint);
+
     // Steps of a plan object have no line.
-    if step.line == 0 {
-        problem
-    } else {
-        problem.at(Place {
-            line: step.line,
-            column: 1,
-        })
+    match step.line {
+        0 => problem,
+        line => problem.at_line(line),
     }
 }

@@ -5,10 +5,12 @@
 
 pub mod blocks;
 mod changes;
+mod escape;
 mod fields;
 mod file;
 pub mod frontmatter;
 mod graph;
+mod label;
 mod names;
 mod object;
 mod outline;
@@ -24,5 +26,6 @@ pub use file::{Draft, MAX_BODY, MAX_FILE, Plan};
 pub use graph::dependency_order;
 pub use names::{PlanId, Title, slug};
 pub use object::{Complexity, PlanObject, StepObject};
-pub use outline::{MAX_STEPS, Outline, Section};
+pub use outline::{Doubt, DoubtKind, MAX_STEPS, Outline, Section};
+pub use reader::read_outline;
 pub use step::{Step, StepId};

@@ -93,8 +93,9 @@ impl std::str::FromStr for Title {
     type Err = Problem;
 
     fn from_str(title: &str) -> Result<Self, Problem> {
-        let title =
-            text::one_line(&text::clean(title).map_err(|problem| problem.within("the title"))?);
+        let title = text::clean(title).map_err(|problem| problem.within("the title"))?;
+        let title = text::one_line(&title);
+
         match title.chars().count() {
             0 => Err(Problem::new(
                 "the title is empty",
@@ -114,20 +115,21 @@ impl std::str::FromStr for Title {
 
 /// The first words of `text` that fit a ref or file name anywhere, then six random hex digits.
 pub fn slug(text: &str, random: u32) -> String {
-    let mut slug = String::new();
-    for word in text
+    let words = text
         .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| word.is_ascii() && !word.is_empty())
-    {
+        .filter(|word| word.is_ascii() && !word.is_empty());
+
+    let mut slug = String::new();
+    for word in words {
         if slug.len() + word.len() > 32 {
             break;
         }
         slug += &word.to_ascii_lowercase();
         slug.push('-');
     }
-    format!(
-        "{}{:06x}",
-        if slug.is_empty() { "plan-" } else { &slug },
-        random & 0xFF_FFFF
-    )
+    if slug.is_empty() {
+        slug += "plan-";
+    }
+
+    format!("{slug}{:06x}", random & 0xFF_FFFF)
 }

@@ -50,8 +50,20 @@ pub struct StepObject {
     pub verification: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
+    strum::EnumString,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Complexity {
     #[serde(alias = "Small", alias = "SMALL")]
     Small,
@@ -61,86 +73,66 @@ pub enum Complexity {
     Large,
 }
 
-impl Complexity {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Small => "small",
-            Self::Medium => "medium",
-            Self::Large => "large",
-        }
-    }
-
-    pub fn named(word: &str) -> Option<Self> {
-        [Self::Small, Self::Medium, Self::Large]
-            .into_iter()
-            .find(|size| size.name().eq_ignore_ascii_case(word))
-    }
-}
-
 impl PlanObject {
     pub fn parse(json: &str) -> Result<Self, Problem> {
         Ok(text::json::read(json.as_bytes())?)
     }
 
     pub fn to_draft(&self) -> Result<Draft, Problem> {
-        if self.steps.is_empty() || self.steps.len() > MAX_STEPS {
-            let message = format!(
-                "`steps` has {} steps; a plan object has 1 to {MAX_STEPS}",
-                self.steps.len()
-            );
+        let steps = self.checked_steps()?;
+        let body = self.body(&steps)?;
+        let title = match &self.title {
+            Some(title) if !title.trim().is_empty() => Some(title.parse()?),
+            _ => None,
+        };
+
+        let mut draft = Draft::from_markdown(title, &body)?;
+        draft.complexity = self.estimated_complexity;
+        match self.estimated_complexity {
+            Some(complexity) => draft.with_key("complexity", &complexity.to_string()),
+            None => Ok(draft),
+        }
+    }
+
+    fn checked_steps(&self) -> Result<Vec<Step>, Problem> {
+        let count = self.steps.len();
+        if !(1..=MAX_STEPS).contains(&count) {
             return Err(Problem::new(
-                message,
+                format!("`steps` has {count} steps; a plan object has 1 to {MAX_STEPS}"),
                 "for a plan without steps, submit Markdown; split a longer one",
             ));
         }
+
         let steps = self
             .steps
             .iter()
             .map(StepObject::to_step)
             .collect::<Result<Vec<_>, _>>()?;
         dependency_order(&steps)?;
-        let written: Vec<_> = steps.iter().map(|step| write::step(step, 3)).collect();
-        let body = [
-            write::prose(&required("summary", &self.summary)?) + "\n\n",
-            write::section(
-                Section::Approach,
-                &write::prose(&required("approach", &self.approach)?),
-            ),
-            write::section(
-                Section::Alternatives,
-                &write::list(&texts(
-                    "alternatives_considered",
-                    &self.alternatives_considered,
-                )?),
-            ),
-            write::section(Section::Steps, &written.join("\n\n")),
-            write::section(Section::Risks, &write::list(&texts("risks", &self.risks)?)),
-            write::section(
-                Section::FilesToCreate,
-                &write::path_list(&files("files_to_create", &self.files_to_create)?),
-            ),
-            write::section(
-                Section::FilesToModify,
-                &write::path_list(&files("files_to_modify", &self.files_to_modify)?),
-            ),
-            write::section(
-                Section::TestsToWrite,
-                &write::list(&texts("tests_to_write", &self.tests_to_write)?),
-            ),
+        Ok(steps)
+    }
+
+    fn body(&self, steps: &[Step]) -> Result<String, Problem> {
+        let summary = required("summary", &self.summary)?;
+        let approach = required("approach", &self.approach)?;
+        let alternatives = texts("alternatives_considered", &self.alternatives_considered)?;
+        let steps: Vec<_> = steps.iter().map(|step| write::step(step, 3)).collect();
+        let risks = texts("risks", &self.risks)?;
+        let to_create = files("files_to_create", &self.files_to_create)?;
+        let to_modify = files("files_to_modify", &self.files_to_modify)?;
+        let tests = texts("tests_to_write", &self.tests_to_write)?;
+
+        let parts = [
+            write::prose(&summary) + "\n\n",
+            write::section(Section::Approach, &write::prose(&approach)),
+            write::section(Section::Alternatives, &write::list(&alternatives)),
+            write::section(Section::Steps, &steps.join("\n\n")),
+            write::section(Section::Risks, &write::list(&risks)),
+            write::section(Section::FilesToCreate, &write::path_list(&to_create)),
+            write::section(Section::FilesToModify, &write::path_list(&to_modify)),
+            write::section(Section::TestsToWrite, &write::list(&tests)),
         ];
-        let mut draft = Draft::from_markdown(
-            self.title
-                .as_deref()
-                .filter(|title| !title.trim().is_empty())
-                .map(str::parse)
-                .transpose()?,
-            &body.concat(),
-        )?;
-        draft.complexity = self.estimated_complexity;
-        match self.estimated_complexity {
-            Some(complexity) => draft.with_key("complexity", complexity.name()),
-            None => Ok(draft),
-        }
+        Ok(parts.concat())
     }
 }
 
@@ -190,16 +182,16 @@ impl From<&Step> for StepObject {
 }
 
 fn cleaned(field: &str, text: &str) -> Result<String, Problem> {
-    Ok(text::clean(text)
-        .map_err(|problem| problem.within(field))?
-        .trim()
-        .to_owned())
+    let text = text::clean(text).map_err(|problem| problem.within(field))?;
+    Ok(text.trim().to_owned())
 }
 
 fn required(field: &str, text: &str) -> Result<String, Problem> {
-    Some(cleaned(field, text)?)
-        .filter(|text| !text.is_empty())
-        .ok_or_else(|| Problem::new(format!("{field} is empty"), "fill it in"))
+    let text = cleaned(field, text)?;
+    if text.is_empty() {
+        return Err(Problem::new(format!("{field} is empty"), "fill it in"));
+    }
+    Ok(text)
 }
 
 fn texts(field: &str, texts: &[String]) -> Result<Vec<String>, Problem> {
@@ -212,9 +204,8 @@ fn texts(field: &str, texts: &[String]) -> Result<Vec<String>, Problem> {
 
 fn files(field: &str, files: &[String]) -> Result<Vec<String>, Problem> {
     let files = texts(field, files)?;
-    files
-        .iter()
-        .try_for_each(|path| paths::normalize(path).map(drop))
-        .map_err(|problem| problem.within(field))?;
+    for path in &files {
+        paths::normalize(path).map_err(|problem| problem.within(field))?;
+    }
     Ok(files)
 }

@@ -3,56 +3,38 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Step, StepId};
-use crate::base::text::Problem;
+use crate::base::text::{self, Problem};
 
 pub const MAX_STEPS: usize = 1000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The sections that mean something to us. Each is named by its heading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(ascii_case_insensitive)]
 pub enum Section {
     Summary,
     Approach,
+    #[strum(to_string = "Alternatives considered")]
     Alternatives,
     Steps,
     Risks,
+    #[strum(to_string = "Files to create")]
     FilesToCreate,
+    #[strum(to_string = "Files to modify")]
     FilesToModify,
+    #[strum(to_string = "Tests to write")]
     TestsToWrite,
 }
 
 impl Section {
-    const ALL: [Self; 8] = {
-        use Section::*;
-        [
-            Summary,
-            Approach,
-            Alternatives,
-            Steps,
-            Risks,
-            FilesToCreate,
-            FilesToModify,
-            TestsToWrite,
-        ]
-    };
-
     pub fn heading(self) -> &'static str {
-        match self {
-            Self::Summary => "Summary",
-            Self::Approach => "Approach",
-            Self::Alternatives => "Alternatives considered",
-            Self::Steps => "Steps",
-            Self::Risks => "Risks",
-            Self::FilesToCreate => "Files to create",
-            Self::FilesToModify => "Files to modify",
-            Self::TestsToWrite => "Tests to write",
-        }
+        self.into()
     }
 
     /// The section that a heading with these words opens.
     pub fn named(words: &str) -> Option<Self> {
-        let words = crate::base::text::one_line(words.trim_end_matches([':', ' ']));
-        Self::ALL
-            .into_iter()
-            .find(|section| section.heading().eq_ignore_ascii_case(&words))
+        text::one_line(words.trim_end_matches([':', ' ']))
+            .parse()
+            .ok()
     }
 }
 
@@ -68,8 +50,30 @@ pub struct Outline {
     pub files_to_create: Vec<String>,
     pub files_to_modify: Vec<String>,
     pub tests_to_write: Vec<String>,
-    /// Text that looks meant as structure but was read as prose.
-    pub doubts: Vec<Problem>,
+    pub doubts: Vec<Doubt>,
+}
+
+/// Text that looks meant as structure but was read as prose.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Doubt {
+    pub kind: DoubtKind,
+    pub problem: Problem,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DoubtKind {
+    /// It looks like a step, and is none.
+    NotAStep,
+    /// It looks like a step's field, and stands where a field cannot.
+    StrayField,
+}
+
+impl std::ops::Deref for Doubt {
+    type Target = Problem;
+
+    fn deref(&self) -> &Problem {
+        &self.problem
+    }
 }
 
 impl Outline {

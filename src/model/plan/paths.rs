@@ -1,8 +1,12 @@
 //! Paths and patterns that a plan, a scope or a policy names. All are relative to the repository's root.
 
+use std::collections::HashSet;
+
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::base::text::Problem;
+
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
 /// `path` with `/` between its parts and without `.` or `..`. The root is the empty string.
 pub fn normalize(path: &str) -> Result<String, Problem> {
@@ -18,16 +22,20 @@ pub fn normalize(path: &str) -> Result<String, Problem> {
             "give each path by itself",
         ));
     }
-    let drive =
+
+    let has_drive =
         matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic());
-    if drive || path.starts_with(['/', '\\']) || path == "~" || path.starts_with("~/") {
+    if has_drive || path.starts_with(['/', '\\']) || path == "~" || path.starts_with("~/") {
         return Err(outside());
     }
+
     let mut parts = Vec::new();
     for part in path.split(['/', '\\']) {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop().ok_or_else(outside)?),
+            ".." => {
+                parts.pop().ok_or_else(outside)?;
+            }
             _ => parts.push(part),
         }
     }
@@ -38,16 +46,17 @@ pub fn normalize(path: &str) -> Result<String, Problem> {
 /// (`*` stays within a folder, `**` does not), and everything under either.
 #[derive(Debug)]
 pub struct Patterns {
-    literal: std::collections::HashSet<String>,
+    literal: HashSet<String>,
     globs: GlobSet,
 }
 
 impl Patterns {
     pub fn new(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let literal: std::collections::HashSet<_> = patterns
+        let literal: HashSet<_> = patterns
             .into_iter()
             .filter_map(|pattern| normalize(pattern.as_ref()).ok())
             .collect();
+
         let mut globs = GlobSetBuilder::new();
         // One that is not a valid glob, such as `app/[id`, is still a valid file name.
         for pattern in literal.iter().filter(|pattern| is_glob(pattern)) {
@@ -55,6 +64,7 @@ impl Patterns {
                 globs.add(glob);
             }
         }
+
         Self {
             literal,
             globs: globs.build().unwrap_or_else(|_| GlobSet::empty()),
@@ -72,7 +82,21 @@ impl Patterns {
 }
 
 pub fn is_glob(pattern: &str) -> bool {
-    pattern.contains(['*', '?', '[', '{'])
+    pattern.contains(WILDCARDS)
+}
+
+/// The whole folders before a glob's first wildcard, such as `src/ui` of `src/ui/a*.rs`.
+/// A pattern with no wildcard is returned as it is.
+pub fn fixed_prefix(pattern: &str) -> &str {
+    let Some(wildcard) = pattern.find(WILDCARDS) else {
+        return pattern;
+    };
+
+    match pattern[..wildcard].rfind('/') {
+        None => "",
+        Some(0) => "/",
+        Some(slash) => &pattern[..slash],
+    }
 }
 
 #[cfg(test)]
@@ -93,6 +117,15 @@ mod tests {
             assert!(normalize(path).is_err(), "{path}");
         }
         assert_eq!(normalize("./a//b/../c/").unwrap(), "a/c");
+    }
+
+    #[test]
+    fn the_fixed_prefix_ends_at_a_whole_folder() {
+        assert_eq!(fixed_prefix("src/ui/a*.rs"), "src/ui");
+        assert_eq!(fixed_prefix("src/{a,b}/c.rs"), "src");
+        assert_eq!(fixed_prefix("*.rs"), "");
+        assert_eq!(fixed_prefix("/*.rs"), "/");
+        assert_eq!(fixed_prefix("src/a.rs"), "src/a.rs");
     }
 
     #[test]

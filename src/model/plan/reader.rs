@@ -1,311 +1,349 @@
 //! Reads a body's blocks into its outline.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
-use super::blocks::{self, Block, Kind};
-use super::fields::{Field, Label, Value};
-use super::{MAX_STEPS, Outline, Section, Step, StepId, dependency_order, write};
+use super::blocks::{self, Block, BlockKind};
+use super::escape::unescape;
+use super::fields::FieldValue;
+use super::label::{Field, FieldLabel};
+use super::{Doubt, DoubtKind, MAX_STEPS, Outline, Section, Step, StepId, dependency_order};
 use crate::base::text::{Lines, Problem};
 
 /// Enough to show what went wrong without burying the plan.
 const MAX_DOUBTS: usize = 50;
+const LAYOUT_HINT: &str = "a step is a heading such as `### 1. Title` under `## Steps`, with its \
+    fields in a list below it; `git plan import` reads other layouts";
 
-impl Outline {
-    /// Reads `body`, which starts on line `first_line` of its file.
-    pub fn read(body: &str, first_line: usize) -> Result<Self, Problem> {
-        let blocks = blocks::read(body);
-        let mut reader = Reader {
-            body,
-            lines: Lines::new(body, first_line),
-            outline: Self::default(),
-        };
-        let is_section =
-            |block: &Block| level(block).is_some() && Section::named(&block.words).is_some();
-        let (opening, mut rest) =
-            blocks.split_at(blocks.iter().position(is_section).unwrap_or(blocks.len()));
-        let titled = opening.first().is_some_and(|block| level(block) == Some(1));
-        reader.outline.summary = reader.text(&opening[usize::from(titled)..]);
-        reader.prose(opening);
-        while let Some((first, after)) = rest.split_first() {
-            let section = Section::named(&first.words).filter(|_| level(first).is_some());
-            // `# Steps` over `## Risks` is two sections; `### Risks` under `## Steps` is part of one.
-            let ends = |block: &Block| match (section, level(block)) {
-                (Some(_), Some(depth)) => {
-                    Some(depth) <= level(first) || (depth <= 2 && is_section(block))
-                }
-                _ => is_section(block),
-            };
-            let length = after.iter().position(ends).unwrap_or(after.len());
-            match section {
-                Some(section) => reader.section(section, first, &after[..length])?,
-                None => reader.prose(&rest[..=length]),
-            }
-            rest = &after[length..];
+/// Reads `body`, which starts on line `first_line` of its file.
+pub fn read_outline(body: &str, first_line: usize) -> Result<Outline, Problem> {
+    let blocks = blocks::read(body);
+    let mut reader = OutlineReader {
+        body,
+        lines: Lines::new(body, first_line),
+        outline: Outline::default(),
+    };
+
+    // What stands above the first section is the summary, less the plan's title.
+    let (opening, mut rest) = split_before(&blocks, |block| section_of(block).is_some());
+    let has_title = opening.first().and_then(Block::heading_level) == Some(1);
+    reader.outline.summary = reader.text(&opening[usize::from(has_title)..]);
+    reader.read_prose(opening);
+
+    while let Some((first, after)) = rest.split_first() {
+        let (content, later) = split_before(after, |block| ends_part(first, block));
+        match section_of(first) {
+            Some(section) => reader.read_section(section, first, content)?,
+            None => reader.read_prose(&rest[..=content.len()]),
         }
-        dependency_order(&reader.outline.steps)?;
-        Ok(reader.outline)
+        rest = later;
+    }
+
+    dependency_order(&reader.outline.steps)?;
+    Ok(reader.outline)
+}
+
+/// The blocks before the first one that `is_end` accepts, and the rest.
+fn split_before(blocks: &[Block], is_end: impl Fn(&Block) -> bool) -> (&[Block], &[Block]) {
+    blocks.split_at(blocks.iter().position(is_end).unwrap_or(blocks.len()))
+}
+
+/// The section that `block` is the heading of.
+fn section_of(block: &Block) -> Option<Section> {
+    block.heading_level()?;
+    Section::named(&block.words)
+}
+
+/// Whether `block` ends the section, or the run of prose, that starts with `first`.
+fn ends_part(first: &Block, block: &Block) -> bool {
+    let Some(level) = block.heading_level() else {
+        return false;
+    };
+    if section_of(first).is_none() {
+        return section_of(block).is_some();
+    }
+
+    // `# Steps` over `## Risks` is two sections; `### Risks` under `## Steps` is part of one.
+    is_as_high(block, first) || (level <= 2 && section_of(block).is_some())
+}
+
+/// Whether `block` is a heading at the level of `heading`, or above it.
+fn is_as_high(block: &Block, heading: &Block) -> bool {
+    let level = block.heading_level();
+    level.is_some() && level <= heading.heading_level()
+}
+
+/// A heading such as `### 2. Text` or `### Step 2: Text`.
+struct StepHeading<'a> {
+    id: StepId,
+    /// What follows the number.
+    text: &'a str,
+}
+
+impl<'a> StepHeading<'a> {
+    fn parse(heading: &'a str) -> Option<Self> {
+        let text = heading.trim_start_matches(|c: char| c == '#' || c.is_whitespace());
+        let says_step = text
+            .get(..5)
+            .is_some_and(|start| start.eq_ignore_ascii_case("step "));
+        let text = if says_step { &text[5..] } else { text };
+
+        let after_number = text.trim_start_matches(|c: char| c.is_ascii_digit());
+        let id = text[..text.len() - after_number.len()].parse().ok()?;
+
+        let text = match after_number.strip_prefix(['.', ')', ':']) {
+            Some(text) => text,
+            None if says_step => after_number.strip_prefix(" -").unwrap_or(after_number),
+            None => return None,
+        };
+
+        // `1.2` is a version or a subsection.
+        if text.starts_with(|c: char| c.is_ascii_digit()) {
+            return None;
+        }
+        Some(Self { id, text })
     }
 }
 
-fn level(block: &Block) -> Option<usize> {
-    if let Kind::Heading(level) = block.kind {
-        Some(level)
-    } else {
-        None
-    }
-}
-
-/// The number of a heading such as `### 2. Text` or `### Step 2: Text`, and what follows it.
-fn numbered(heading: &str) -> Option<(StepId, &str)> {
-    let text = heading.trim_start_matches(|c: char| c == '#' || c.is_whitespace());
-    let worded = text
-        .get(..5)
-        .is_some_and(|start| start.eq_ignore_ascii_case("step "));
-    let text = if worded { &text[5..] } else { text };
-    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let id = text[..text.len() - rest.len()].parse().ok()?;
-    let rest = rest
-        .strip_prefix(['.', ')', ':'])
-        .or(worded.then(|| rest.strip_prefix(" -").unwrap_or(rest)))?;
-    (!rest.starts_with(|c: char| c.is_ascii_digit())).then_some((id, rest))
-}
-
-struct Reader<'a> {
+struct OutlineReader<'a> {
     body: &'a str,
     lines: Lines<'a>,
     outline: Outline,
 }
 
-impl<'a> Reader<'a> {
-    fn source(&self, block: &Block) -> &'a str {
-        &self.body[block.span.clone()]
-    }
-
-    fn text(&self, blocks: &[Block]) -> String {
-        let span = blocks
-            .first()
-            .zip(blocks.last())
-            .map_or(0..0, |(first, last)| first.span.start..last.span.end);
-        write::unescape(self.body[span].trim())
-    }
-
-    fn step_heading(&self, block: &Block) -> Option<(StepId, &'a str)> {
-        level(block).and_then(|_| numbered(self.source(block)))
-    }
-
-    fn section(
+impl<'a> OutlineReader<'a> {
+    fn read_section(
         &mut self,
         section: Section,
         heading: &Block,
         blocks: &[Block],
     ) -> Result<(), Problem> {
-        let items = blocks
-            .iter()
-            .filter(|block| matches!(block.kind, Kind::Bullet | Kind::Numbered));
-        let items: Vec<_> = items
-            .map(|item| (item, blocks::after_marker(self.source(item))))
-            .collect();
-        let texts = items
-            .iter()
-            .map(|(_, text)| write::unescape(&blocks::outdent(text)));
-        let paths = || -> Result<Vec<_>, Problem> {
-            let of = |&(item, text)| {
-                Value::new(self.body, item, text)
-                    .leading_paths()
-                    .map_err(|problem| self.locate(problem, item))
-            };
-            Ok(items
-                .iter()
-                .map(of)
-                .collect::<Result<Vec<_>, _>>()?
-                .concat())
-        };
         match section {
-            Section::Steps => return self.steps(heading, blocks),
+            Section::Steps => return self.read_steps(heading, blocks),
             Section::Summary => {
-                self.outline.summary = join(&self.outline.summary, &self.text(blocks))
+                self.outline.summary = join_paragraphs(&self.outline.summary, &self.text(blocks));
             }
             Section::Approach => {
-                self.outline.approach = join(&self.outline.approach, &self.text(blocks))
+                self.outline.approach = join_paragraphs(&self.outline.approach, &self.text(blocks));
             }
-            Section::Alternatives => self.outline.alternatives.extend(texts),
-            Section::Risks => self.outline.risks.extend(texts),
-            Section::TestsToWrite => self.outline.tests_to_write.extend(texts),
-            Section::FilesToCreate => {
-                paths().map(|paths| self.outline.files_to_create.extend(paths))?
-            }
-            Section::FilesToModify => {
-                paths().map(|paths| self.outline.files_to_modify.extend(paths))?
-            }
+            Section::Alternatives => self.outline.alternatives.extend(self.item_texts(blocks)),
+            Section::Risks => self.outline.risks.extend(self.item_texts(blocks)),
+            Section::TestsToWrite => self.outline.tests_to_write.extend(self.item_texts(blocks)),
+            Section::FilesToCreate => self
+                .outline
+                .files_to_create
+                .extend(self.item_paths(blocks)?),
+            Section::FilesToModify => self
+                .outline
+                .files_to_modify
+                .extend(self.item_paths(blocks)?),
         }
-        blocks.iter().for_each(|block| self.strays(block, false));
+
+        for block in blocks {
+            self.note_strays(block, false);
+        }
         Ok(())
     }
 
-    fn steps(&mut self, heading: &Block, mut blocks: &[Block]) -> Result<(), Problem> {
-        if !blocks.is_empty() && blocks.iter().all(|block| level(block).is_none()) {
-            self.doubt(heading.span.start, "nothing under Steps is a step".into());
+    fn item_texts(&self, blocks: &[Block]) -> Vec<String> {
+        blocks
+            .iter()
+            .filter(|block| block.is_list_item())
+            .map(|item| unescape(&blocks::outdent(blocks::after_marker(self.source(item)))))
+            .collect()
+    }
+
+    fn item_paths(&self, blocks: &[Block]) -> Result<Vec<String>, Problem> {
+        let mut paths = Vec::new();
+        for item in blocks.iter().filter(|block| block.is_list_item()) {
+            let text = blocks::after_marker(self.source(item));
+            let leading = FieldValue::new(self.body, item, text).leading_paths();
+            paths.extend(leading.map_err(|problem| self.locate(problem, item))?);
         }
+        Ok(paths)
+    }
+
+    fn read_steps(&mut self, heading: &Block, mut blocks: &[Block]) -> Result<(), Problem> {
+        let has_headings = blocks.iter().any(|block| block.heading_level().is_some());
+        if !blocks.is_empty() && !has_headings {
+            self.not_a_step(heading, "nothing under Steps is a step");
+        }
+
         while let Some((first, after)) = blocks.split_first() {
-            let Some((id, rest)) = self.step_heading(first) else {
-                if level(first).is_some() {
-                    self.doubt(
-                        first.span.start,
-                        "this heading under Steps has no number, so it is not a step".into(),
-                    );
+            let Some(step_heading) = self.step_heading(first) else {
+                if first.heading_level().is_some() {
+                    let message = "this heading under Steps has no number, so it is not a step";
+                    self.not_a_step(first, message);
                 }
-                self.strays(first, false);
+                self.note_strays(first, false);
                 blocks = after;
                 continue;
             };
+
             if self.outline.steps.len() == MAX_STEPS {
-                let problem = Problem::new(
-                    format!("a plan has at most {MAX_STEPS} steps"),
-                    "split it into several plans",
-                );
+                let message = format!("a plan has at most {MAX_STEPS} steps");
+                let problem = Problem::new(message, "split it into several plans");
                 return Err(self.locate(problem, first));
             }
-            let ends =
-                |block: &Block| level(block).is_some_and(|depth| Some(depth) <= level(first));
-            let (content, later) =
-                after.split_at(after.iter().position(ends).unwrap_or(after.len()));
-            let span = first.span.start..content.last().unwrap_or(first).span.end;
-            let step = self.step(id, first.span.end - rest.len(), span, content)?;
+
+            let (content, later) = split_before(after, |block| is_as_high(block, first));
+            let step = self.read_step(first, &step_heading, content)?;
             self.outline.steps.push(step);
             blocks = later;
         }
         Ok(())
     }
 
-    /// Reads the step whose description starts at `from`: whatever in `content` is no field.
-    fn step(
+    /// The step's description is its heading's text, and whatever in `content` is not a field.
+    fn read_step(
         &mut self,
-        id: StepId,
-        mut from: usize,
-        span: Range<usize>,
+        heading_block: &Block,
+        heading: &StepHeading<'_>,
         content: &[Block],
     ) -> Result<Step, Problem> {
-        let place = self.lines.place(span.start);
+        let start = heading_block.span.start;
+        let end = content.last().unwrap_or(heading_block).span.end;
+        let place = self.lines.place(start);
         let mut step = Step {
-            id,
+            id: heading.id,
             line: place.line,
+            span: start..start + self.body[start..end].trim_end().len(),
             ..Step::default()
         };
+
         let mut description = String::new();
+        let mut unread = heading_block.span.end - heading.text.len();
         let mut content = content.iter().peekable();
         while let Some(block) = content.next() {
-            let label = Label::of(self.source(block)).filter(|_| block.kind == Kind::Bullet);
-            if let Some((label, meant)) = label
-                .as_ref()
-                .and_then(|label| Some((label, label.near_miss()?)))
-            {
-                let message = format!("`{}` is not a field; did you mean `{meant}`?", label.name());
-                return Err(self.locate(
-                    Problem::new(message, "correct it, or reword the item if it is prose"),
-                    block,
-                ));
-            }
-            let Some((field, label)) = label.and_then(|label| Some((label.field()?, label))) else {
-                self.strays(block, true);
+            let Some((field, raw_value)) = self.field_of(block)? else {
+                self.note_strays(block, true);
                 continue;
             };
-            let mut value = Value::new(self.body, block, label.value);
-            description.push_str(&self.body[from.min(block.span.start)..block.span.start]);
-            from = block.span.end;
-            if let Some(code) = content.next_if(|next| {
-                field == Field::Verify && value.is_empty() && next.kind == Kind::Code
-            }) {
-                value.adopt(code);
-                from = code.span.end;
+            description.push_str(&self.body[unread.min(block.span.start)..block.span.start]);
+            unread = block.span.end;
+
+            let mut value = FieldValue::new(self.body, block, raw_value);
+            let awaits_command = field == Field::Verify && value.is_empty();
+            if let Some(code) =
+                content.next_if(|next| awaits_command && next.kind == BlockKind::Code)
+            {
+                value.take_code_block(code);
+                unread = code.span.end;
             }
             value
                 .store(field, &mut step)
                 .map_err(|problem| self.locate(problem, block))?;
         }
-        description.push_str(&self.body[from.min(span.end)..span.end]);
-        step.description = write::unescape(description.trim());
+        description.push_str(&self.body[unread.min(end)..end]);
+
+        step.description = unescape(description.trim());
         if step.description.is_empty() {
-            return Err(Problem::new(
-                format!("step {id} has no description"),
-                "say what the step does",
-            )
-            .at(place));
+            let message = format!("step {} has no description", step.id);
+            return Err(Problem::new(message, "say what the step does").at(place));
         }
+
         let mut seen = HashSet::new();
         step.depends_on.retain(|&id| seen.insert(id));
-        step.span = span.start..span.start + self.body[span].trim_end().len();
         Ok(step)
     }
 
-    /// Text outside the sections that we know.
-    fn prose(&mut self, blocks: &[Block]) {
-        let mut under_steps = false;
+    /// The field that `block` sets, and the text after its label. A misspelt label is refused.
+    fn field_of(&self, block: &Block) -> Result<Option<(Field, &'a str)>, Problem> {
+        if block.kind != BlockKind::Bullet {
+            return Ok(None);
+        }
+        let Some(label) = FieldLabel::of(self.source(block)) else {
+            return Ok(None);
+        };
+
+        if let Some(meant) = label.near_miss() {
+            let message = format!("`{}` is not a field; did you mean `{meant}`?", label.name());
+            let problem = Problem::new(message, "correct it, or reword the item if it is prose");
+            return Err(self.locate(problem, block));
+        }
+        Ok(label.field().map(|field| (field, label.value)))
+    }
+
+    /// Reads text outside the sections that we know.
+    fn read_prose(&mut self, blocks: &[Block]) {
+        let mut expects_steps = false;
         for block in blocks {
-            if level(block).is_some() {
+            if block.heading_level().is_some() {
                 self.outline
                     .heading
                     .get_or_insert_with(|| block.words.clone());
+
                 if self.step_heading(block).is_none() {
-                    let words = block.words.to_lowercase();
-                    under_steps = ["step", "task", "implementation"]
-                        .iter()
-                        .any(|word| words.contains(word))
-                        || strsim::osa_distance(&words, "steps") == 1;
-                } else if std::mem::take(&mut under_steps) {
-                    self.doubt(
-                        block.span.start,
-                        "this numbered heading is not under Steps, so it is not a step".into(),
-                    );
+                    expects_steps = sounds_like_steps(&block.words);
+                } else if expects_steps {
+                    let message = "this numbered heading is not under Steps, so it is not a step";
+                    self.not_a_step(block, message);
+                    expects_steps = false;
                 }
             }
-            self.strays(block, false);
+            self.note_strays(block, false);
         }
     }
 
-    /// Notes whatever in `block` reads like a field but stands where a field cannot.
-    fn strays(&mut self, block: &Block, in_step: bool) {
-        if block.kind == Kind::Code {
+    /// Notes whatever in `block` reads like a step or a field but stands where one cannot.
+    fn note_strays(&mut self, block: &Block, in_step: bool) {
+        if block.kind == BlockKind::Code {
             return;
         }
         if in_step && self.step_heading(block).is_some() {
-            self.doubt(
-                block.span.start,
-                "this heading is deeper than the step above, so it is part of it".into(),
-            );
+            let message = "this heading is deeper than the step above, so it is part of it";
+            self.not_a_step(block, message);
         }
-        let mut last_line = 0;
+
+        let mut noted_line = 0;
         for &start in std::iter::once(&block.span.start).chain(&block.nested) {
-            let Some(label) = Label::of(&self.body[start..block.span.end]) else {
+            let Some(label) = FieldLabel::of(&self.body[start..block.span.end]) else {
                 continue;
             };
             let has_code = label.value.trim_start().starts_with('`');
-            let telling = match label.field() {
+            let looks_meant = match label.field() {
                 Some(Field::Verify | Field::Files) => in_step || has_code,
                 Some(Field::DependsOn | Field::Check) => in_step,
-                _ => false,
+                Some(Field::Ci | Field::Done) | None => false,
             };
+
             let line = self.lines.place(start).line;
-            if telling && std::mem::replace(&mut last_line, line) != line {
-                self.doubt(
-                    start,
-                    format!(
-                        "`{}:` is not an item directly under a step, so it is prose",
-                        label.name()
-                    ),
-                );
+            if looks_meant && line != noted_line {
+                let name = label.name();
+                let message =
+                    format!("`{name}:` is not an item directly under a step, so it is prose");
+                self.doubt(DoubtKind::StrayField, start, &message);
+                noted_line = line;
             }
         }
     }
 
-    fn doubt(&mut self, offset: usize, message: String) {
-        let hint = "a step is a heading such as `### 1. Title` under `## Steps`, with its fields in a list below it; \
-                    `git plan import` reads other layouts";
+    fn not_a_step(&mut self, block: &Block, message: &str) {
+        self.doubt(DoubtKind::NotAStep, block.span.start, message);
+    }
+
+    fn doubt(&mut self, kind: DoubtKind, offset: usize, message: &str) {
         if self.outline.doubts.len() < MAX_DOUBTS {
-            self.outline
-                .doubts
-                .push(Problem::new(message, hint).at(self.lines.place(offset)));
+            let problem = Problem::new(message, LAYOUT_HINT).at(self.lines.place(offset));
+            self.outline.doubts.push(Doubt { kind, problem });
         }
+    }
+
+    fn source(&self, block: &Block) -> &'a str {
+        &self.body[block.span.clone()]
+    }
+
+    fn text(&self, blocks: &[Block]) -> String {
+        match (blocks.first(), blocks.last()) {
+            (Some(first), Some(last)) => {
+                unescape(self.body[first.span.start..last.span.end].trim())
+            }
+            _ => String::new(),
+        }
+    }
+
+    fn step_heading(&self, block: &Block) -> Option<StepHeading<'a>> {
+        block.heading_level()?;
+        StepHeading::parse(self.source(block))
     }
 
     fn locate(&self, problem: Problem, block: &Block) -> Problem {
@@ -313,6 +351,15 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn join(first: &str, second: &str) -> String {
+fn sounds_like_steps(heading: &str) -> bool {
+    let words = heading.to_lowercase();
+    let names_work = ["step", "task", "implementation"]
+        .iter()
+        .any(|word| words.contains(word));
+
+    names_work || strsim::osa_distance(&words, "steps") == 1
+}
+
+fn join_paragraphs(first: &str, second: &str) -> String {
     format!("{first}\n\n{second}").trim().to_owned()
 }

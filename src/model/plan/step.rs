@@ -37,40 +37,37 @@ impl Step {
 
     /// The plan object's form: the command, or `manual:` and the check, or nothing.
     pub fn verification(&self) -> String {
-        let manual = || self.check.as_ref().map(|check| format!("manual: {check}"));
-        self.verify.clone().or_else(manual).unwrap_or_default()
+        match (&self.verify, &self.check) {
+            (Some(command), _) => command.clone(),
+            (None, Some(check)) => format!("manual: {check}"),
+            (None, None) => String::new(),
+        }
     }
 
     /// Sets `verify` or `check` from the plan object's form.
     pub fn set_verification(&mut self, verification: &str) {
-        let verification = verification.trim();
-        let filled = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
-        (self.verify, self.check) = match verification.split_once(':') {
-            Some((label, check)) if label.eq_ignore_ascii_case("manual") => (None, filled(check)),
-            _ => (filled(verification), None),
-        };
+        let non_empty = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+
+        self.verify = None;
+        self.check = None;
+        match verification.trim().split_once(':') {
+            Some((label, check)) if label.eq_ignore_ascii_case("manual") => {
+                self.check = non_empty(check);
+            }
+            _ => self.verify = non_empty(verification),
+        }
     }
 
     /// A digest of what the step asks for. Evidence stays good for as long as this does not change.
     pub fn fingerprint(&self) -> Digest {
-        let Self {
-            id,
-            description,
-            files,
-            depends_on,
-            verify,
-            check,
-            local_only,
-            ..
-        } = self;
         let asked = (
-            id,
-            description,
-            files,
-            depends_on,
-            verify,
-            check,
-            local_only,
+            self.id,
+            &self.description,
+            &self.files,
+            &self.depends_on,
+            &self.verify,
+            &self.check,
+            self.local_only,
         );
         Digest::of(postcard::to_stdvec(&asked).unwrap_or_default())
     }

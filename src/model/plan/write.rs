@@ -1,51 +1,54 @@
 //! Writes steps and sections as Markdown in which text never turns into structure.
 //!
-//! Text that could not be mistaken for structure goes in as it is. In any other text, each line that
-//! starts with punctuation gets a backslash, which Markdown hides and [`unescape`] takes off again.
+//! Text that could not be mistaken for structure goes in as it is. Any other text is escaped.
 
-use super::blocks::{self, Kind};
-use super::fields::Label;
+use super::blocks::{self, Block, BlockKind};
+use super::escape::{escape, unescape};
+use super::label::FieldLabel;
 use super::{Section, Step};
 
 /// A step with its heading at `level`, and its fields.
 pub fn step(step: &Step, level: usize) -> String {
-    let heading = format!("{} {}. ", "#".repeat(level), step.id);
-    let below = step
+    let below_title = step
         .description
         .split_once('\n')
         .map_or("", |(_, below)| below);
-    let plain = is_inert(below) && !step.description.starts_with(['\\', '#']);
-    let description = if plain {
+    let description = if is_inert(below_title) && !step.description.starts_with(['\\', '#']) {
         step.description.clone()
     } else {
         escape(&step.description)
     };
-    let mut fields = Vec::new();
+
+    let hashes = "#".repeat(level);
+    let fields = fields(step).join("\n");
+    let written = format!("{hashes} {}. {description}\n\n{fields}", step.id);
+    written.trim_end().to_owned()
+}
+
+/// A list item for each field that `step` sets.
+fn fields(step: &Step) -> Vec<String> {
+    let mut items = Vec::new();
     if !step.files.is_empty() {
-        fields.push(format!(
-            "- files: {}",
-            step.files
-                .iter()
-                .map(|path| code(path))
-                .collect::<Vec<_>>()
-                .join(", ")
-        ));
+        let paths: Vec<_> = step.files.iter().map(|path| code(path)).collect();
+        items.push(format!("- files: {}", paths.join(", ")));
     }
     if !step.depends_on.is_empty() {
         let numbers: Vec<_> = step.depends_on.iter().map(ToString::to_string).collect();
-        fields.push(format!("- depends on: {}", numbers.join(", ")));
+        items.push(format!("- depends on: {}", numbers.join(", ")));
     }
-    fields.extend(step.verify.as_deref().map(verify));
-    fields.extend(
-        step.check
-            .as_deref()
-            .map(|check| format!("- check: {}", in_item(check))),
-    );
-    fields.extend(step.local_only.then(|| "- ci: no".to_owned()));
-    fields.extend(step.imported.then(|| "- done: before import".to_owned()));
-    format!("{heading}{description}\n\n{}", fields.join("\n"))
-        .trim_end()
-        .to_owned()
+    if let Some(command) = &step.verify {
+        items.push(verify_item(command));
+    }
+    if let Some(check) = &step.check {
+        items.push(format!("- check: {}", in_item(check)));
+    }
+    if step.local_only {
+        items.push("- ci: no".to_owned());
+    }
+    if step.imported {
+        items.push("- done: before import".to_owned());
+    }
+    items
 }
 
 /// A section's heading and content, or nothing if it has no content.
@@ -101,75 +104,50 @@ pub fn fence(language: &str, text: &str) -> String {
     format!("{ticks}{language}\n{text}\n{ticks}")
 }
 
-/// Undoes the escaping of a text's lines.
-pub fn unescape(text: &str) -> String {
-    map_lines(text, |indent, rest| match rest.strip_prefix('\\') {
-        Some(escaped) if starts_with_punctuation(escaped) => format!("{indent}{escaped}"),
-        _ => format!("{indent}{rest}"),
-    })
-}
-
-fn escape(text: &str) -> String {
-    map_lines(text, |indent, rest| {
-        format!(
-            "{indent}{}{rest}",
-            if starts_with_punctuation(rest) {
-                "\\"
-            } else {
-                ""
-            }
-        )
-    })
-}
-
-fn map_lines(text: &str, change: impl Fn(&str, &str) -> String) -> String {
-    let lines = text.split('\n').map(|line| {
-        let rest = line.trim_start();
-        change(&line[..line.len() - rest.len()], rest)
-    });
-    lines.collect::<Vec<_>>().join("\n")
-}
-
-fn starts_with_punctuation(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_punctuation())
-}
-
-/// Whether a list item would be read as a step's field, or refused as a slip for one.
+/// Whether a list item would be read as a step's field, or refused as a misspelling of one.
 pub fn is_field(item: &str) -> bool {
-    Label::of(item).is_some_and(|label| label.field().is_some() || label.near_miss().is_some())
+    FieldLabel::of(item).is_some_and(|label| label.field().is_some() || label.near_miss().is_some())
 }
 
 /// Whether `text` holds no heading or field, leaves no fence or comment open, and needs no unescaping.
 fn is_inert(text: &str) -> bool {
+    // If the text leaves something open, the heading after it is swallowed.
     let probe = format!("{text}\n\n# end");
     let blocks = blocks::read(&probe);
     let Some((last, blocks)) = blocks.split_last() else {
         return false;
     };
-    let is_text = |block: &blocks::Block| match block.kind {
-        Kind::Heading(_) => false,
-        Kind::Bullet => !is_field(&probe[block.span.clone()]),
-        Kind::Numbered | Kind::Code | Kind::Other => true,
+    let is_closed = last.span.start == text.len() + 2;
+
+    let is_text = |block: &Block| match block.kind {
+        BlockKind::Heading(_) => false,
+        BlockKind::Bullet => !is_field(&probe[block.span.clone()]),
+        BlockKind::Numbered | BlockKind::Code | BlockKind::Other => true,
     };
-    // A link definition is in no block, so it would fall outside the text when that is read back.
-    let defines_links = text.contains("]:")
-        && blocks::parser(text)
-            .reference_definitions()
-            .iter()
-            .next()
-            .is_some();
-    last.span.start == text.len() + 2
-        && blocks.iter().all(is_text)
-        && !defines_links
-        && unescape(text) == text
+    is_closed && blocks.iter().all(is_text) && !defines_links(text) && unescape(text) == text
 }
 
+/// A link definition is in no block, so it would fall outside the text when that is read back.
+fn defines_links(text: &str) -> bool {
+    if !text.contains("]:") {
+        return false;
+    }
+
+    let parser = blocks::parser(text);
+    parser.reference_definitions().iter().next().is_some()
+}
+
+/// `text` as the content of a list item.
 fn in_item(text: &str) -> String {
-    let plain = !text.starts_with(['-', '[']) && is_inert(text);
-    if plain { text.to_owned() } else { escape(text) }.replace('\n', "\n  ")
+    let text = if text.starts_with(['-', '[']) {
+        escape(text)
+    } else {
+        prose(text)
+    };
+    text.replace('\n', "\n  ")
 }
 
-fn verify(command: &str) -> String {
+fn verify_item(command: &str) -> String {
     if command.contains('\n') {
         format!("- verify:\n{}", fence("sh", command)).replace('\n', "\n  ")
     } else {
