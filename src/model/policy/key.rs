@@ -1,16 +1,21 @@
 //! An approver's public key.
 
+mod openpgp;
+
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use ssh_key::{HashAlg, PublicKey};
+use ssh_key::{Certificate, HashAlg, PublicKey};
 
 use crate::base::text::{self, Problem};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Two keys are equal if their key material is. An SSH key's comment is no part of that, nor are the
+/// names, subkeys and dates in one export of an OpenPGP key.
+#[derive(Clone, Debug, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Key {
+    /// Never a certificate: one is read as the key that it certifies.
     Ssh(Box<PublicKey>),
     /// An armored OpenPGP public key.
     OpenPgp(String),
@@ -29,6 +34,19 @@ impl Key {
     }
 }
 
+impl PartialEq for Key {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Ssh(one), Self::Ssh(other)) => one.key_data() == other.key_data(),
+            (Self::OpenPgp(one), Self::OpenPgp(other)) => {
+                one == other || openpgp::have_same_primary_keys(one, other)
+            }
+            (Self::Keyring(one), Self::Keyring(other)) => one.eq_ignore_ascii_case(other),
+            _ => false,
+        }
+    }
+}
+
 impl FromStr for Key {
     type Err = Problem;
 
@@ -37,7 +55,15 @@ impl FromStr for Key {
         if key.starts_with("-----BEGIN PGP PUBLIC KEY BLOCK-----") {
             return Ok(Self::OpenPgp(format!("{key}\n")));
         }
+
+        let certified = |certificate: Certificate| {
+            PublicKey::new(
+                certificate.public_key().clone(),
+                certificate.comment().to_owned(),
+            )
+        };
         PublicKey::from_openssh(key)
+            .or_else(|_| Certificate::from_openssh(key).map(certified))
             .map(|key| Self::Ssh(Box::new(key)))
             .map_err(|_| {
                 Problem::new(

@@ -53,15 +53,18 @@ pub struct ApproverKey {
 impl ApproverKey {
     pub const SETTING: &str = "plan.approverKey";
 
-    /// From the path of an SSH key (either half), an SSH public key, or an OpenPGP fingerprint.
+    /// From the path of an SSH key (either half, or its certificate), an SSH public key or certificate,
+    /// or an OpenPGP fingerprint.
     pub fn load(setting: &str) -> Result<Self, KeyError> {
         let unusable = |cause: String| KeyError::Unusable {
             key: setting.to_owned(),
             cause,
         };
-        if let Ok(public @ Key::Ssh(_)) = setting.strip_prefix("key::").unwrap_or(setting).parse() {
+        let literal = setting.strip_prefix("key::").unwrap_or(setting).trim();
+        if let Ok(public @ Key::Ssh(_)) = literal.parse() {
             return Ok(Self {
-                handle: format!("key::{public}"),
+                // As it was given, since an agent may know a key only by its certificate.
+                handle: format!("key::{literal}"),
                 public,
             });
         }
@@ -83,6 +86,7 @@ impl ApproverKey {
             ));
         }
         let public = public_half(&path).map_err(unusable)?;
+        let path = certified_file(&path, &public).unwrap_or(path);
         Ok(Self {
             public,
             handle: path.to_string_lossy().into_owned(),
@@ -145,7 +149,7 @@ impl ApproverKey {
     /// Whether it can sign with nothing typed. With OpenPGP there is no telling.
     pub fn signs_unasked(&self) -> bool {
         let in_agent = || {
-            let is_ours = |line: &str| matches!((line.parse(), &self.public), (Ok(Key::Ssh(held)), Key::Ssh(ours)) if held.key_data() == ours.key_data());
+            let is_ours = |line: &str| line.parse().is_ok_and(|held: Key| held == self.public);
             keys::ssh_agent_keys().lines().any(is_ours)
         };
         self.is_ssh() && ((self.private_file().is_some() && !self.has_passphrase()) || in_agent())
@@ -173,6 +177,13 @@ fn read(path: &Path) -> std::io::Result<String> {
         .take(64 * 1024)
         .read_to_string(&mut text)
         .map(|_| text)
+}
+
+/// The private file of `key`, if `certificate` is the `-cert.pub` beside it.
+fn certified_file(certificate: &Path, key: &Key) -> Option<PathBuf> {
+    let private = PathBuf::from(certificate.to_str()?.strip_suffix("-cert.pub")?);
+    let is_that_key = private.is_file() && public_half(&private).is_ok_and(|own| own == *key);
+    is_that_key.then_some(private)
 }
 
 /// The `.pub` beside a key comes first, so that reading state never opens a private key.

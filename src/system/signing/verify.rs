@@ -45,7 +45,7 @@ pub fn judge(
             )),
         };
     }
-    let Ok(ssh) = SshSig::from_pem(&signature.armored) else {
+    let Ok(ssh) = SshSig::from_pem(&signature.armored).and_then(without_certificate) else {
         return untrusted("its signature is neither SSH nor OpenPGP");
     };
     let signer = candidates.iter().find_map(|(key, name)| match key {
@@ -65,6 +65,20 @@ pub fn judge(
         }
         Some((_, name)) => Ok(Verdict::Trusted((*name).to_owned())),
     }
+}
+
+/// The same signature, as one by the key that its certificate certifies. The certificate's authority,
+/// principals and dates count for nothing.
+fn without_certificate(signature: SshSig) -> ssh_key::Result<SshSig> {
+    let Some(certificate) = signature.public_key().certificate() else {
+        return Ok(signature);
+    };
+    SshSig::new(
+        certificate.public_key().clone(),
+        signature.namespace(),
+        signature.hash_alg(),
+        signature.signature().clone(),
+    )
 }
 
 fn openpgp_signer<'a>(
