@@ -1,9 +1,14 @@
 //! The keys and programs that the user signs with.
 
-use super::Repo;
+use std::path::{Path, PathBuf};
+
 use super::program::Signing;
+use super::{Config, Repo};
 use crate::base::error::Result;
 use crate::system::signing::{ApproverKey, KeyError};
+
+const ALLOWED_SIGNERS_SETTING: &str = "gpg.ssh.allowedSignersFile";
+const ALLOWED_SIGNERS_FILE: &str = "git-plan-allowed-signers";
 
 impl Repo {
     /// The user's approver key. A repository's own settings cannot name one.
@@ -23,11 +28,11 @@ impl Repo {
         })
     }
 
-    /// How git signs with `key`: by the user's own signing program, never one that the repository names.
+    /// How git signs with `key`: never by a program that the repository names.
     pub fn signing_with(&self, key: &ApproverKey) -> Result<Signing> {
         let config = self.config()?;
         let config = if key.is_ssh() {
-            let program = config.personal("gpg.ssh.program").unwrap_or("ssh-keygen");
+            let program = ssh_program(config, key);
             vec![
                 ("gpg.format", "ssh".to_owned()),
                 ("gpg.ssh.program", program.to_owned()),
@@ -47,5 +52,41 @@ impl Repo {
             config,
             ..self.everyday_signing()?
         })
+    }
+
+    /// Writes our own allowed-signers file, and returns its path. Only git reads it.
+    pub fn write_allowed_signers(&self, lines: &str) -> Result<PathBuf> {
+        let file = self.shared_dir().join(ALLOWED_SIGNERS_FILE);
+        self.write_local(&file, lines.as_bytes())?;
+        Ok(file)
+    }
+
+    /// Has git check SSH signatures in this repository against `file`, unless the user has set a file
+    /// of their own. Returns whether it does.
+    pub fn offer_allowed_signers(&self, file: &Path) -> Result<bool> {
+        let set = self.config()?.get(ALLOWED_SIGNERS_SETTING);
+        if set.is_some_and(|set| !Path::new(set).ends_with(ALLOWED_SIGNERS_FILE)) {
+            return Ok(false);
+        }
+
+        let mut settings = self.raw().config()?;
+        settings.set_str(ALLOWED_SIGNERS_SETTING, &file.to_string_lossy())?;
+        Ok(true)
+    }
+}
+
+/// The user's own program may be a password manager's, which signs only with the keys that it holds.
+/// So a key file is left to it only if it is another build of ssh-keygen.
+fn ssh_program<'a>(config: &'a Config, key: &ApproverKey) -> &'a str {
+    const SSH_KEYGEN: &str = "ssh-keygen";
+
+    let own = config.personal("gpg.ssh.program").unwrap_or(SSH_KEYGEN);
+    let reads_key_files = Path::new(own)
+        .file_stem()
+        .is_some_and(|name| name == SSH_KEYGEN);
+    if reads_key_files || key.private_file().is_none() {
+        own
+    } else {
+        SSH_KEYGEN
     }
 }

@@ -8,6 +8,7 @@ pub mod markdown;
 pub mod outcome;
 pub mod report;
 pub mod review;
+pub mod signers;
 pub mod status;
 pub mod steps;
 pub mod sync;

@@ -81,8 +81,8 @@ fn a_cache_that_is_corrupt_or_gone() {
 #[test]
 fn a_signer_that_hangs() {
     let shell = Shell::pending(PLAN);
-    shell.sh("printf '#!/bin/sh\necho $$ > signer\ngit plan comment -m Meanwhile\nexec sleep 30\n' > ~/hang; chmod +x ~/hang");
-    shell.sh("git config --global gpg.ssh.program ~/hang; git config plan.signTimeout 3");
+    shell.sh("printf '#!/bin/sh\necho $$ > signer\ngit plan comment -m Meanwhile\nexec sleep 30\n' > ~/ssh-keygen; chmod +x ~/ssh-keygen");
+    shell.sh("git config --global gpg.ssh.program ~/ssh-keygen; git config plan.signTimeout 3");
     shell.approve().exits(1).says("did not end within 3 s");
     eventually("the signer ends", || has_ended(&shell, "signer"));
     assert_eq!(
