@@ -15,6 +15,8 @@ use crate::model::session::{Approval, ObjectId, PlanRef, Revision, SessionName, 
 #[derive(Serialize, schemars::JsonSchema)]
 pub struct Account {
     pub session: SessionName,
+    /// The remote that has the session, if this clone does not.
+    pub remote: Option<String>,
     pub plan: PlanRef,
     /// Its phase if it is live, else its outcome.
     pub state: &'static str,
@@ -48,7 +50,7 @@ impl Workspace {
                     .as_ref()
                     .is_ok_and(|brief| brief.goal.as_deref().is_some_and(has))
                 || self
-                    .accounts(one)
+                    .accounts(one, None)
                     .iter()
                     .any(|account| has(account.file.title().as_str()) || has(account.file.body()))
         });
@@ -66,14 +68,21 @@ impl Workspace {
             };
             patterns.iter().any(inside) || paths::Patterns::new(patterns).covers(&path)
         };
-        let (mut found, mut seen) = (Vec::new(), HashSet::new());
-        for mut account in self
-            .repo
-            .list(false)?
-            .iter()
-            .chain(&self.repo.list(true)?)
-            .flat_map(|one| self.accounts(one))
-        {
+
+        let mut places = vec![
+            (None, self.repo.list(false)?),
+            (None, self.repo.list(true)?),
+        ];
+        for (remote, sessions) in self.repo.list_remote_only()? {
+            places.push((Some(remote), sessions));
+        }
+        let accounts = places.iter().flat_map(|(remote, sessions)| {
+            sessions.iter().flat_map(|one| self.accounts(one, *remote))
+        });
+
+        let mut found = Vec::new();
+        let mut seen = HashSet::new();
+        for mut account in accounts {
             account.steps.retain(|step| names(&step.files));
             let outline = account.file.outline();
             let is_named = !account.steps.is_empty()
@@ -130,7 +139,7 @@ impl Workspace {
     }
 
     /// Each of the session's plans, as far as its history replays.
-    fn accounts(&self, Listed { session, .. }: &Listed) -> Vec<Account> {
+    fn accounts(&self, Listed { session, .. }: &Listed, remote: Option<&str>) -> Vec<Account> {
         let account = |revision: &Revision, state, approvals: &[Approval], steps| {
             let approvers = approvals
                 .iter()
@@ -139,6 +148,7 @@ impl Workspace {
                 .collect();
             Some(Account {
                 session: session.name.clone(),
+                remote: remote.map(str::to_owned),
                 plan: revision.into(),
                 state,
                 approvers,

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::{Ink, Look, width};
+use crate::base::text::printable;
 use crate::git::Listed;
 use crate::model::session::{Brief, ObjectId, Phase, SessionName};
 use crate::ops::{Account, Entry, Node};
@@ -62,7 +63,7 @@ pub fn sessions(look: &Look, listed: &[Listed], current: Option<&SessionName>) -
             Err(error) => (
                 ("invalid", Ink::Bad),
                 String::new(),
-                crate::base::text::printable(&error.to_string()).into_owned(),
+                printable(&error.to_string()).into_owned(),
             ),
         };
         let (star, name_ink) = if current == Some(&session.name) {
@@ -85,6 +86,19 @@ pub fn sessions(look: &Look, listed: &[Listed], current: Option<&SessionName>) -
         out.push('\n');
     }
     out
+}
+
+/// Sessions that `remote` has and this clone does not.
+pub fn remote_sessions(look: &Look, remote: &str, listed: &[Listed]) -> String {
+    let heading = format!("Only on {}:\n", printable(remote));
+    heading + &sessions(look, listed, None) + &sync_next(look, remote)
+}
+
+fn sync_next(look: &Look, remote: &str) -> String {
+    match remote {
+        "origin" => look.next("git plan sync"),
+        other => look.next(&format!("git plan sync {}", printable(other))),
+    }
 }
 
 fn state(brief: &Brief) -> (&'static str, Ink) {
@@ -160,17 +174,28 @@ pub fn why(look: &Look, path: &str, accounts: &[Account]) -> String {
             [] => "not approved".to_owned(),
             approvers => format!("approved by {}", crate::base::text::listed(approvers)),
         };
+        let place = match &account.remote {
+            Some(remote) => format!(" (only on {})", printable(remote)),
+            None => String::new(),
+        };
         let facts = look.paint(
             Ink::Faint,
-            format!("session {} · {} · {signed}", account.session, account.state),
+            format!(
+                "session {}{place} · {} · {signed}",
+                account.session, account.state
+            ),
         );
         let steps = super::steps::table(look, &account.steps.iter().collect::<Vec<_>>());
         look.hang("", &look.paint(Ink::Strong, &account.plan.title))
             + &look.hang("  ", &facts)
             + &steps
     };
-    match accounts {
-        [] => format!("No plan names {}.\n", crate::base::text::printable(path)),
-        _ => accounts.iter().map(account).collect::<Vec<_>>().join("\n"),
+    if accounts.is_empty() {
+        return format!("No plan names {}.\n", printable(path));
     }
+
+    let mut parts: Vec<_> = accounts.iter().map(account).collect();
+    let remote = accounts.iter().find_map(|one| one.remote.as_deref());
+    parts.extend(remote.map(|remote| sync_next(look, remote)));
+    parts.join("\n")
 }

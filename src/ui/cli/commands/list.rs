@@ -9,6 +9,8 @@ use crate::ui::cli::{Context, Outcome};
 use crate::ui::render::history;
 
 /// List the sessions
+///
+/// Those that only a remote has are listed as they were last fetched.
 #[derive(clap::Args)]
 pub struct Args {
     /// Only those with this text in a title, a body or a step
@@ -20,6 +22,9 @@ pub struct Args {
     /// The archived sessions too
     #[arg(long)]
     all: bool,
+    /// Leave out the sessions that only a remote has
+    #[arg(long)]
+    local: bool,
 }
 
 impl Args {
@@ -29,19 +34,45 @@ impl Args {
         if self.all {
             listed.extend(workspace.repo.list(true)?);
         }
+        let mut remote_only = if self.archived || self.local {
+            Vec::new()
+        } else {
+            workspace.repo.list_remote_only()?
+        };
+
         if let Some(text) = &self.search {
             listed = workspace.search(listed, text);
+            for (_, sessions) in &mut remote_only {
+                *sessions = workspace.search(std::mem::take(sessions), text);
+            }
         }
+        remote_only.retain(|(_, sessions)| !sessions.is_empty());
+
         let current = workspace.repo.current_name().ok().flatten();
-        let sessions = listed
+        let mut sessions: Vec<_> = listed
             .iter()
             .map(|one| Row::new(one, current.as_ref()))
             .collect();
+        for (remote, listed) in &remote_only {
+            sessions.extend(listed.iter().map(|one| Row {
+                remote: Some(remote),
+                ..Row::new(one, None)
+            }));
+        }
+
         context.report_paged(&Answer { sessions }, |look, _| {
-            match (listed.is_empty(), self.search) {
+            let mut tables = Vec::new();
+            if !listed.is_empty() {
+                tables.push(history::sessions(look, &listed, current.as_ref()));
+            }
+            for (remote, listed) in &remote_only {
+                tables.push(history::remote_sessions(look, remote, listed));
+            }
+
+            match (tables.is_empty(), self.search) {
                 (true, Some(_)) => "No session matches.\n".to_owned(),
                 (true, None) => format!("No sessions.\n{}", look.next("git plan enter GOAL")),
-                (false, _) => history::sessions(look, &listed, current.as_ref()),
+                (false, _) => tables.join("\n"),
             }
         })
     }
@@ -65,6 +96,8 @@ struct Row<'a> {
     outcome: Option<Closing>,
     current: bool,
     archived: bool,
+    /// The remote that has the session, if this clone does not.
+    remote: Option<&'a str>,
     error: Option<String>,
 }
 
@@ -84,6 +117,7 @@ impl<'a> Row<'a> {
             outcome: brief.and_then(|brief| brief.outcome),
             current: current == Some(&session.name) && !session.archived,
             archived: session.archived,
+            remote: None,
             error,
         }
     }
