@@ -1,23 +1,7 @@
 //! Who is asking, and what only a person may do.
 
 use crate::base::error::{Advice, Class, Explain};
-
-/// Variables that agent hosts set for the commands that their model runs.
-const MARKERS: [&str; 13] = [
-    "AGENT",
-    "AI_AGENT",
-    "CLAUDECODE",
-    "CLAUDE_CODE_SESSION_ID",
-    "CODEX_CI",
-    "CODEX_SANDBOX",
-    "CODEX_SESSION_ID",
-    "CODEX_THREAD_ID",
-    "COPILOT_CLI",
-    "CURSOR_AGENT",
-    "GEMINI_CLI",
-    "GEMINI_SESSION_ID",
-    "OPENCODE",
-];
+use crate::model::guard::AGENT_MARKERS;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Caller {
@@ -40,7 +24,7 @@ impl Person {
 impl Caller {
     pub fn from_env() -> Self {
         let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-        MARKERS
+        AGENT_MARKERS
             .into_iter()
             .find(is_set)
             .map_or(Self::Person, |name| Self::Agent(format!("{name} is set")))

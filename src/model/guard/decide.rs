@@ -47,7 +47,10 @@ pub fn decide(call: &Call, world: &impl Surroundings) -> Result<(), Denial> {
             effects.sort_by_key(|effect| {
                 !matches!(
                     effect,
-                    Effect::Decides(_) | Effect::Serves(_) | Effect::Leaves { .. }
+                    Effect::Decides(_)
+                        | Effect::MayDecide(_)
+                        | Effect::Serves(_)
+                        | Effect::Leaves { .. }
                 )
             });
             effects
@@ -93,6 +96,10 @@ impl<W: Surroundings> Guard<'_, W> {
             Effect::MayWrite { doubt, places } => self.object(&places, || Objection::Shell(doubt)),
             Effect::Decides(verb) => Err(Denial {
                 objection: Objection::Decision(verb),
+                hold: None,
+            }),
+            Effect::MayDecide(doubt) => Err(Denial {
+                objection: Objection::Shell(doubt),
                 hold: None,
             }),
             Effect::Serves(verb) => Err(Denial {

@@ -15,6 +15,23 @@ use std::rc::Rc;
 pub use decide::decide;
 pub use denial::{Denial, Objection};
 
+/// Variables that agent hosts set for the commands that their model runs.
+pub const AGENT_MARKERS: [&str; 13] = [
+    "AGENT",
+    "AI_AGENT",
+    "CLAUDECODE",
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_CI",
+    "CODEX_SANDBOX",
+    "CODEX_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "COPILOT_CLI",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "GEMINI_SESSION_ID",
+    "OPENCODE",
+];
+
 /// A tool call, in terms that no longer depend on the host.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Call {

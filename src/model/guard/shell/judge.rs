@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::person::{Access, PlanCommand, Unlisted};
 use super::rule::{Rule, listed};
 use super::syntax::{self, Action, Input, MAX_DEPTH, Word};
 use super::{Doubt, Effect, Setting, known, person};
+use crate::model::guard::AGENT_MARKERS;
 
 pub struct Judge<'a> {
     line: &'a str,
@@ -14,6 +16,9 @@ pub struct Judge<'a> {
     pub(super) effects: Vec<Effect>,
     /// Whether the line may run text that was not followed.
     runs_text: bool,
+    /// Whether the line may take an agent's marker out of the environment.
+    drops_marker: bool,
+    plan_commands: Vec<PlanCommand>,
     depth: usize,
 }
 
@@ -25,6 +30,8 @@ impl<'a> Judge<'a> {
             dir: Some(setting.dir.to_owned()),
             effects: Vec::new(),
             runs_text: false,
+            drops_marker: false,
+            plan_commands: Vec::new(),
             depth: 0,
         }
     }
@@ -32,10 +39,30 @@ impl<'a> Judge<'a> {
     pub fn effects(mut self) -> Vec<Effect> {
         self.script(self.line);
         if self.runs_text {
-            self.effects
-                .extend(person::spelled_in(self.line, self.setting.dir));
+            self.scan(&person::words_of(self.line));
+        }
+
+        for PlanCommand { name, access, dir } in self.plan_commands {
+            match access {
+                Access::Anyone => continue,
+                Access::MarkedAgent => {}
+                Access::PersonInPlanMode => self.effects.push(Effect::Leaves { verb: name, dir }),
+                Access::Person => self.effects.push(Effect::Decides(name)),
+                Access::Host => self.effects.push(Effect::Serves(name)),
+            }
+            if self.drops_marker {
+                self.effects.push(Effect::MayDecide(Doubt::Unmarked(name)));
+            }
         }
         self.effects
+    }
+
+    /// Looks through words that are not followed, for `git plan` commands and a dropped marker.
+    fn scan(&mut self, words: &[&str]) {
+        let dir = self.dir.as_deref().unwrap_or(self.setting.dir);
+        self.plan_commands.extend(person::within(words, dir));
+        self.plan_commands.extend(person::aliased(words, dir));
+        self.drops_marker |= person::drops_marker(words);
     }
 
     pub(super) fn script(&mut self, line: &str) {
@@ -55,7 +82,10 @@ impl<'a> Judge<'a> {
                 value,
                 exported,
             } => {
+                self.drops_marker |= AGENT_MARKERS.contains(&name.as_str());
                 if !known::is_harmless_variable(name, value, *exported) {
+                    // It may name a program to run, as `EDITOR` does.
+                    self.scan(&person::words_of(&value.text));
                     self.doubt(Doubt::Variable(name.clone()), Vec::new());
                 }
             }
@@ -92,13 +122,19 @@ impl<'a> Judge<'a> {
 
         let dir = self.dir.as_deref().unwrap_or(self.setting.dir);
         let name = program.text.rsplit('/').next().unwrap_or_default();
-        let wraps = outcome.is_err() || texts.contains(&"exec");
-        if wraps {
-            self.effects.extend(person::within(&texts, dir));
-            self.runs_text |= program.exact().is_none() || texts.iter().any(|word| runs_text(word));
-        } else {
-            self.effects.extend(person::command(&texts, dir));
+        match person::command(&texts, dir) {
+            Ok(command) => self.plan_commands.extend(command),
+            Err(Unlisted(name)) => self
+                .effects
+                .push(Effect::MayDecide(Doubt::PlanCommand(name))),
         }
+        if outcome.is_err() || texts.contains(&"exec") {
+            self.scan(&texts);
+            self.runs_text |= program.exact().is_none() || texts.iter().any(|word| runs_text(word));
+        } else if name == "env" {
+            self.drops_marker |= person::drops_marker(&texts);
+        }
+
         match outcome {
             Err(doubt) => self.doubt(doubt, self.changed_by(name, &words[1..])),
             Ok(()) if matches!(name, "cd" | "pushd" | "popd") => {
@@ -193,7 +229,9 @@ fn trusted_name(program: &str) -> &str {
 }
 
 fn runs_text(word: &str) -> bool {
-    word.rsplit('/')
-        .next()
-        .is_some_and(|name| listed(known::RUNS_TEXT, name))
+    word.starts_with("alias.")
+        || word
+            .rsplit('/')
+            .next()
+            .is_some_and(|name| listed(known::RUNS_TEXT, name))
 }

@@ -36,9 +36,11 @@ pub enum Effect {
     Serves(&'static str),
     /// Runs a `git plan` command that is a person's while the worktree in `dir` is in plan mode.
     Leaves { verb: &'static str, dir: PathBuf },
+    /// Runs a `git plan` command that may act as a person.
+    MayDecide(Doubt),
 }
 
-/// Why a command is not known to be read-only.
+/// Why a command is not known to be harmless.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Doubt {
     #[error("`{0}` is not known to be read-only")]
@@ -53,6 +55,10 @@ pub enum Doubt {
     Redirection(String),
     #[error("the command line cannot be followed ({0})")]
     Syntax(String),
+    #[error("`git plan {0}` is not a command that an agent may run")]
+    PlanCommand(String),
+    #[error("only a person may run `git plan {0}` on a line that can unset an agent's variables")]
+    Unmarked(&'static str),
 }
 
 /// Where a command line starts, and what the team adds to the tables.

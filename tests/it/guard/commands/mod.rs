@@ -1,5 +1,7 @@
 //! The shell classifier against tables of command lines, whose labels are checked by running them.
 
+mod plan_commands;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

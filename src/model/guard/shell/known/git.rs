@@ -105,7 +105,6 @@ const PLAN: &[Rule] = &[
     any("start switch fork archive cancel"),
     group("approver", &[any("list")]).only(PLAN_OPTIONS),
     any("manual").except("--install"),
-    any("web").except("--export"),
     // The kernel blocks its writes.
     any("exec"),
 ];
