@@ -1,14 +1,14 @@
 //! Files that only save time. Each is keyed by what it was computed from and checksummed, so one that
 //! is stale, torn, corrupt or missing is simply not used; and failing to write one is no failure.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Repo;
+use super::{Repo, Sharing};
 use crate::base::text::Digest;
 
 /// Cached values are laid out as their types are, so no other build may read them.
@@ -20,6 +20,7 @@ const HEADER: usize = 8;
 pub(super) struct Cache {
     path: PathBuf,
     key: Vec<u8>,
+    sharing: Sharing,
 }
 
 impl Repo {
@@ -31,6 +32,7 @@ impl Repo {
         Cache {
             path,
             key: [BUILD.as_bytes(), inputs.as_bytes(), name.as_bytes()].concat(),
+            sharing: self.sharing().unwrap_or_default(),
         }
     }
 }
@@ -71,19 +73,7 @@ impl Cache {
 
     /// Writes in place: truncating or renaming would make some file systems flush to disk.
     pub(super) fn write(&self, sections: &[Vec<u8>]) {
-        let open = || {
-            File::options()
-                .write(true)
-                .create(true)
-                .truncate(false)
-                .open(&self.path)
-        };
-        let file = open().or_else(|_| {
-            self.path
-                .parent()
-                .map_or(Ok(()), fs::create_dir_all)
-                .and_then(|()| open())
-        });
+        let file = self.sharing.open(&self.path);
         let bytes = sections.concat();
         let _ = file.and_then(|mut file| {
             file.write_all(&bytes)

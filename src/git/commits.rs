@@ -2,8 +2,7 @@
 
 use git2::Signature;
 
-use super::objects::despite_gc;
-use super::{Repo, StoreError, id, oid};
+use super::{Repo, StoreError, oid};
 use crate::base::error::Result;
 use crate::git::program::{NewCommit, Signing};
 use crate::model::session::{Commit, ObjectId, message};
@@ -75,7 +74,7 @@ impl Repo {
                     .map(|parent| self.with_object(parent, |oid| self.raw().find_commit(oid)))
                     .transpose()?;
                 let (tree, parent) = (self.tree(new.tree)?, parent.as_ref());
-                id(despite_gc(|| {
+                self.write_object(|| {
                     self.raw().commit(
                         None,
                         &author,
@@ -84,7 +83,7 @@ impl Repo {
                         &tree,
                         parent.as_slice(),
                     )
-                })?)
+                })?
             }
             _ => match (self.git().commit_tree(new, signing), approver) {
                 (Err(ProcessError::Failed { said, .. }), Some(_)) => {

@@ -24,7 +24,9 @@ struct Entry {
 /// Whether `GIT_CONFIG_COUNT` sets anything that we read. Hosts and CI set other things with it for
 /// every command, and asking git would double the time of each.
 fn environment_matters() -> bool {
-    const READ: [&str; 12] = [
+    const READ: [&str; 14] = [
+        "core.sharedrepository",
+        "core.logallrefupdates",
         "plan.",
         "user.",
         "author.",

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use super::{Repo, StoreError};
+use super::{Repo, Sharing, StoreError};
 use crate::base::error::{Result, Trying};
 use crate::base::text::Problem;
 use crate::model::session::SessionName;
@@ -28,8 +28,7 @@ impl Repo {
             return Ok(Lock { _file: file });
         }
         let path = self.shared_dir().join("writer");
-        let open = || File::options().create(true).append(true).open(&path);
-        let file = open().or_else(|_| fs::create_dir_all(self.shared_dir()).and_then(|()| open()));
+        let file = self.sharing()?.open(&path);
         let mut file = file.trying(|| format!("write to {}", self.shared_dir().display()))?;
         if file.try_lock().is_err() {
             let (locked, wait) = mpsc::channel();
@@ -73,13 +72,18 @@ impl Repo {
         }
     }
 
-    /// Writes a file whole and durably, or not at all.
+    /// Writes a file whole and durably, or not at all. One in our folders is shared as the repository
+    /// is; any other follows the user's umask.
     pub fn write_local(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let is_ours = path.starts_with(self.own_dir()) || path.starts_with(self.shared_dir());
+        let sharing = if is_ours {
+            self.sharing()?
+        } else {
+            Sharing::Umask
+        };
+
         let write = || {
-            let folder = path.parent().unwrap_or(path);
-            fs::create_dir_all(folder)?;
-            let mut file =
-                tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+            let mut file = sharing.temp_file(path.parent().unwrap_or(path))?;
             file.write_all(bytes)?;
             file.as_file().sync_data()?;
             file.persist(path).map(drop).map_err(|error| error.error)

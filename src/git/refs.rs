@@ -117,11 +117,13 @@ impl Repo {
             lock: None,
             target,
         };
+        let sharing = self.sharing()?;
         let stage = || {
-            fs::create_dir_all(&folder)?;
+            sharing.create_folder(&folder)?;
             // A link's text holds the ref's name for `heal_locks`, and costs no write to disk.
             name_link(name, &lock.ours.with_extension("name"))?;
             let mut file = File::create_new(&lock.ours)?;
+            sharing.apply(&lock.ours)?;
             file.write_all(format!("{new}\n").as_bytes())?;
             file.sync_data()
         };

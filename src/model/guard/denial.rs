@@ -51,7 +51,7 @@ impl fmt::Display for Denial {
         )?;
         let Some(hold) = &self.hold else {
             return f.write_str(match self.objection {
-                Objection::Decision("init" | "approver") => "Ask the person to run it in their own terminal.",
+                Objection::Decision("init" | "approver" | "setup --remove" | "pr --delegate") => "Ask the person to run it in their own terminal.",
                 Objection::Decision(_) => {
                     "Call the plan_approve or plan_reject tool, which asks the person. Or ask them to run \
                      the command in their own terminal, and run `git plan wait`."
