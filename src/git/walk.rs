@@ -62,6 +62,20 @@ impl Repo {
         Ok(chain)
     }
 
+    /// Whether `tip` and `other` grew from the same `start`. A commit that is gone grew from nothing.
+    pub fn have_one_start(&self, tip: ObjectId, other: ObjectId) -> Result<bool> {
+        let chain = self.chain(tip, None)?;
+        let Some(start) = chain.commits.first() else {
+            return Ok(false);
+        };
+
+        Ok(self.has_commit(other)? && self.chain(other, Some(start.id))?.resumed)
+    }
+
+    pub fn has_commit(&self, commit: ObjectId) -> Result<bool> {
+        Ok(self.raw().odb()?.exists(oid(commit)?))
+    }
+
     /// Whether `chain` makes the branch `name` a session. Events that came with the trusted branch's own
     /// line are not the branch's, unless it is the session that was merged there.
     pub fn is_session(&self, name: &SessionName, chain: &Chain) -> Result<bool> {

@@ -16,6 +16,7 @@ mod push;
 mod remote;
 mod report;
 mod round;
+mod selection;
 mod settle;
 mod todo_merge;
 mod todos;
@@ -34,6 +35,8 @@ use crate::ops::Workspace;
 pub struct Options<'a> {
     /// This session alone, and not all of them.
     pub only: Option<SessionName>,
+    /// Also push the sessions that are neither current nor shared yet.
+    pub all: bool,
     pub todos: bool,
     /// Push again what the remote once had and has lost.
     pub restore: bool,

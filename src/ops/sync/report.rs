@@ -1,6 +1,6 @@
 //! What a sync did. The field names are those of `--json`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
@@ -19,6 +19,8 @@ pub struct Synced {
     #[schemars(with = "Vec<TodoExchange>")]
     pub todos: BTreeMap<AgentName, TodoExchange>,
     pub problems: Vec<Trouble>,
+    /// The sessions that have never been shared with this remote, and were not pushed.
+    pub local: BTreeSet<SessionName>,
 }
 
 #[derive(Debug, PartialEq, Eq, Serialize, JsonSchema)]

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::ledger::Ledger;
 use super::push::{self, Outgoing};
-use super::remote::{Remote, places};
+use super::remote::{Places, Remote, places};
+use super::selection::Selection;
 use super::settle::{Settled, Settler, Sides};
 use super::{Exchange, Options, Place, SyncError, Synced, Trouble, local, todos};
 use crate::base::error::{Error, Result};
@@ -12,7 +13,7 @@ use crate::git::program::Pushed;
 use crate::git::{Repo, StoreError, Swap};
 use crate::model::session::{AgentName, ObjectId, SessionName};
 
-/// Every round that is lost was won by somebody else, so only a crowd uses these up.
+/// Retries after another clone pushed first.
 pub(super) const ROUNDS: usize = 20;
 
 pub(super) struct Syncing<'a> {
@@ -123,6 +124,7 @@ impl<'a> Syncing<'a> {
             Settler::new(repo, &self.remote.name, self.options),
             Vec::new(),
         );
+        let mut selection = Selection::new(repo, self.options);
         while let Some(name) = waiting.pop_first() {
             let sides = Sides {
                 ours: ours.get(&name).copied(),
@@ -133,6 +135,14 @@ impl<'a> Syncing<'a> {
                 || self.is_in_trouble(name.as_str())
             {
                 continue;
+            }
+            match self.stays_local(repo, &selection, &name, sides, &theirs) {
+                Ok(false) => {}
+                Ok(true) => continue,
+                Err(error) => {
+                    self.trouble(name, error);
+                    continue;
+                }
             }
             let keep = |settled: Settled| {
                 sides
@@ -154,6 +164,9 @@ impl<'a> Syncing<'a> {
                             archived: false,
                         });
                         waiting.insert(kept.fork.clone());
+                        if !kept.clash || selection.has(&name) {
+                            selection.add(&kept.fork);
+                        }
                     }
                     all.push((sides, settled));
                 }
@@ -161,6 +174,27 @@ impl<'a> Syncing<'a> {
             }
         }
         Ok(all)
+    }
+
+    /// Whether `name` is left out of this sync. If it is a session, the report then names it.
+    fn stays_local(
+        &mut self,
+        repo: &Repo,
+        selection: &Selection,
+        name: &SessionName,
+        sides: Sides,
+        theirs: &Places,
+    ) -> Result<bool> {
+        if !selection.is_private(repo, name, sides, theirs)? {
+            return Ok(false);
+        }
+
+        if let Some(ours) = sides.ours
+            && (ours.archived || repo.is_session(name, &repo.chain(ours.tip, None)?)?)
+        {
+            self.report.local.insert(name.clone());
+        }
+        Ok(true)
     }
 
     /// Moves the local refs, and returns what the remote then lacks.

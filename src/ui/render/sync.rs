@@ -38,7 +38,21 @@ pub fn synced(look: &Look, synced: &Synced) -> String {
     if rows.len() > ROWS {
         out += &format!("  and {} more\n", rows.len() - ROWS);
     }
-    out + &set_aside(look, synced)
+    out + &stayed_local(synced) + &set_aside(look, synced)
+}
+
+fn stayed_local(synced: &Synced) -> String {
+    let names: Vec<_> = synced.local.iter().map(SessionName::as_str).collect();
+    let which = match names.len() {
+        0 => return String::new(),
+        1..=3 => names.join(", "),
+        count => counted(count, "session"),
+    };
+
+    format!(
+        "Not shared: {which}. `git plan sync {} --all` pushes everything.\n",
+        synced.remote
+    )
 }
 
 fn exchanged(one: &Exchange) -> String {

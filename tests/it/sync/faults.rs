@@ -10,7 +10,7 @@ use crate::shell::{BINARY, Shell};
 /// Bo has something of every kind to sync: events to move, one to set aside, and sessions that are new or archived.
 fn diverged(backend: &str) -> Team {
     let team = Team::from(Shell::empty().env("GIT_DEFAULT_REF_FORMAT", backend), "");
-    team.asha.sh("git plan start old");
+    team.asha.sh("git plan start old; git plan sync");
     team.asha.propose("work", WIDE);
     team.asha.approve().ok();
     team.join();

@@ -89,7 +89,7 @@ impl World {
     }
 
     fn sync(&mut self, shell: &Shell) {
-        shell.plan(&["sync", "--todos"]).ok();
+        shell.plan(&["sync", "--all", "--todos"]).ok();
         for session in each(&shell.json(&["list"])["sessions"], "session") {
             self.has_only_given_authority(&shell.json(&[
                 "status",

@@ -112,7 +112,8 @@ fn many_sessions_take_one_fetch_and_one_push() {
     asha.wrap_git(
         r#"for word; do case $word in fetch|push|ls-remote) echo $word >> ~/calls;; esac; done"#,
     );
-    assert_eq!(asha.sync()["sessions"].as_array().unwrap().len(), 151);
+    let synced = asha.json(&["sync", "--all"]);
+    assert_eq!(synced["sessions"].as_array().unwrap().len(), 151);
     assert_eq!(asha.sh("cat ~/calls"), "fetch\npush");
     assert_eq!(remote.sessions().lines().count(), 151);
     asha.sh("git plan note more; git plan sync");
@@ -234,4 +235,41 @@ fn every_kind_of_clone_can_share() {
         team.converges();
         assert_eq!(team.cy.phase(), "executing", "{value} {clone}");
     }
+}
+
+#[test]
+fn a_bare_sync_pushes_only_the_current_session_and_those_already_shared() {
+    let Team {
+        asha, bo, remote, ..
+    } = &Team::pending("");
+    bo.sh("git plan start theirs; git plan sync");
+    asha.sh(
+        "git plan note shared; git plan fork draft; git plan start old; git plan archive
+             git branch plan/ordinary; git plan start current",
+    );
+
+    asha.plan(&["sync"]).ok().says("Not shared: draft, old.");
+    assert_eq!(
+        remote.sh("git for-each-ref --format='%(refname:short)' refs/heads/plan refs/plans"),
+        "plan/current\nplan/theirs\nplan/work"
+    );
+    assert_eq!(remote.tip_of("work"), asha.tip_of("work"));
+    assert_eq!(asha.tip_of("theirs"), bo.tip_of("theirs"));
+
+    assert_eq!(asha.json(&["sync", "--all"])["local"], json!([]));
+    assert_eq!(remote.sessions().lines().count(), 5);
+}
+
+#[test]
+fn a_private_session_stays_private_when_the_remote_takes_its_name() {
+    let Team {
+        asha, bo, remote, ..
+    } = &Team::new("");
+    asha.sh("git plan start work; git plan sync");
+    bo.sh("git plan start work; git plan note private; git plan start other");
+
+    for _ in 0..2 {
+        assert_eq!(bo.sync()["local"].as_array().unwrap().len(), 1);
+    }
+    assert_eq!(remote.sh("git log --all --grep private"), "");
 }

@@ -9,13 +9,17 @@ use crate::ui::render::sync as view;
 
 /// Exchange sessions with a remote
 ///
-/// Fetches and pushes every session, or the one that `--session` names, and never by force. Where both
-/// sides wrote, the remote's events come first and yours are checked again on top. What no longer fits is
-/// kept on a fork. An approval is signed again only if you say so.
+/// Receives every session, and pushes the current one and those that are already shared, never by force.
+/// `--session` exchanges that one alone. Where both sides wrote, the remote's events come first and yours
+/// are checked again on top. What no longer fits is kept on a fork. An approval is signed again only if
+/// you say so.
 #[derive(clap::Args)]
 pub struct Args {
     /// The remote's name [default: origin, or else the first]
     remote: Option<String>,
+    /// Also push the sessions that have never been shared
+    #[arg(long)]
+    all: bool,
     /// Exchange todo lists too, merging them item by item
     #[arg(long)]
     todos: bool,
@@ -29,6 +33,7 @@ impl Args {
         let only = context.workspace()?.chosen.clone();
         let options = Options {
             only,
+            all: self.all,
             todos: self.todos,
             restore: self.restore,
             ..Options::default()
