@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::sync::Arc;
 
+use super::authoring::Basis;
 use super::{Person, Workspace};
 use crate::base::error::Result;
 use crate::base::text::{Digest, Problem};
@@ -124,9 +125,20 @@ impl Workspace {
     }
 
     /// Comments on the latest revision, or on one of its steps or lines.
-    pub fn comment(&self, said: &str, step: Option<StepId>, line: Option<u32>) -> Result<Status> {
+    /// A line or step means something else in another revision, so a comment `based_on` one is refused there.
+    pub fn comment(
+        &self,
+        said: &str,
+        step: Option<StepId>,
+        line: Option<u32>,
+        based_on: Option<Basis>,
+    ) -> Result<Status> {
         let text = message::required("the comment", said)?;
         self.record(|state| {
+            if let Some(basis) = based_on {
+                basis.check(state)?;
+            }
+
             let plans = || {
                 [state.head(), state.in_force()]
                     .into_iter()

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::authoring::Basis;
 use super::{Workspace, touched};
 use crate::base::error::Result;
-use crate::base::text::Digest;
 use crate::git::{Change, StoreError};
 use crate::model::lint::Finding;
 use crate::model::plan::{Draft, Plan, PlanId, Step, StepId, StepObject, Title};
@@ -20,8 +20,8 @@ pub struct Submission<'a> {
     pub file: Option<&'a Path>,
     /// Why, if it amends an approved plan.
     pub reason: &'a str,
-    /// The revision that it was made from. If another has come since, it is refused.
-    pub based_on: Option<Digest>,
+    /// What it was written against. If the session has moved on since, it is refused.
+    pub based_on: Option<Basis>,
 }
 
 impl<'a> From<&'a Draft> for Submission<'a> {
@@ -65,14 +65,10 @@ impl Workspace {
         // Lint gives lines of the file that its author has, where there is one.
         let written = Some(submission.draft).filter(|draft| draft.is_from_file());
         self.revise(&touched, &reason, None, written, |state| {
-            match (submission.based_on, state.head()) {
-                (Some(seen), Some(head)) if seen != head.target.digest => Err(Refusal::Stale {
-                    seen,
-                    live: head.target.digest,
-                }
-                .into()),
-                _ => self.seal(submission.draft, state),
+            if let Some(basis) = submission.based_on {
+                basis.check(state)?;
             }
+            self.seal(submission.draft, state)
         })
     }
 

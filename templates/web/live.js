@@ -11,29 +11,37 @@ export function announce(id, shown) {
   document.getElementById(id)?.toggleAttribute("hidden", !shown);
 }
 
-/** @param {ParentNode} page */
-const digestOf = (page) => page.querySelector(".heading code[title]")?.getAttribute("title");
+/** Which revision's text a reviewer's page shows, if any. @param {HTMLElement} main */
+const revisionOn = (main) => /** @type {HTMLElement | null} */ (main.querySelector("[data-shows]"))?.dataset;
 
-/** Offers the way to the new revision, if this page is one that holds still. */
-export function offerNewer() {
-  const changes = document.querySelector("[data-changes]")?.getAttribute("data-changes");
-  if (changes) document.querySelector("#outdated a")?.setAttribute("href", changes);
-  announce("outdated", Boolean(changes));
-  return Boolean(changes);
+/** Links to the difference if `fresh` is a later revision of the same plan, or else to the session's plan.
+ * @param {DOMStringMap} old @param {DOMStringMap | undefined} fresh
+ */
+function offerNewer(old, fresh) {
+  const isLater = fresh?.plan === old.plan && Number(fresh?.revision) > Number(old.revision);
+  document.querySelector("#outdated a")?.setAttribute("href", (isLater ? old.changes : old.latest) ?? "");
+  announce("outdated", true);
 }
 
 /**
- * Shows `html` in place of this page. Another revision than the one on screen is only offered, unless `expected`.
- * @param {string} html
+ * Shows `html` in place of this page. A revision on screen is replaced only by itself, or by the one
+ * that the reader's own action left, whose digest is `expected`. Any other is offered as a link.
+ * @param {string} html @param {string | null} [expected]
  */
-export function show(html, expected = false) {
+export function show(html, expected) {
   const page = new DOMParser().parseFromString(html, "text/html");
-  const [old, fresh] = [document.querySelector("main"), page.querySelector("main")];
+  const old = document.querySelector("main");
+  const fresh = page.querySelector("main");
   if (!old || !fresh) return;
   turns += 1;
   stamp = fresh.dataset.stamp ?? "";
-  const isOther = digestOf(fresh) && digestOf(fresh) !== digestOf(old);
-  if (!expected && ((isOther && offerNewer()) || old.querySelector(".editor"))) return;
+
+  const reading = revisionOn(old);
+  const arrived = revisionOn(fresh);
+  const isExpected = Boolean(expected) && arrived?.shows === expected;
+  if (!isExpected && reading && arrived?.shows !== reading.shows) return offerNewer(reading, arrived);
+  if (!isExpected && old.querySelector(".editor:not([hidden])")) return;
+
   const restore = remember(old);
   old.replaceChildren(...fresh.childNodes);
   document.title = page.title;

@@ -1,14 +1,14 @@
 // @ts-check
 // Comments, edits and decisions. Each form names the digest that it was rendered with.
 
-import { announce, offerNewer, show } from "./live.js";
+import { announce, show } from "./live.js";
 
 const SAID_MS = 6000;
 const LONGEST_QUOTE = 300;
 
 /** @typedef {{ step?: number, line?: number, quote?: string }} Place */
 /** @typedef {{ code: string, message: string, hint: string }} Refusal */
-/** @typedef {{ error: Refusal } | { said: string, link: string, page: string }} Answer */
+/** @typedef {{ error: Refusal } | { said: string, leaves: string | null, link: string, page: string }} Answer */
 
 /** What the comment being written is about. @type {Place} */
 let place = {};
@@ -88,7 +88,6 @@ function explain(form, { code, message, hint }) {
     ? "The plan has changed since you opened it, so nothing was recorded. Read what changed first."
     : `${message[0]?.toUpperCase()}${message.slice(1)}; ${hint}.`;
   form.querySelector(".refusal")?.replaceChildren(words);
-  if (isStale) offerNewer();
   /** @type {HTMLElement | null} */ (
     form.querySelector("#passphrase") ?? form.querySelector("textarea")
   )?.focus();
@@ -106,8 +105,9 @@ async function submit(form) {
   form.reset();
   form.closest("dialog")?.close();
   getSelection()?.removeAllRanges();
+  sessionStorage.removeItem(history.state);
   history.replaceState(null, "", answer.link);
-  show(answer.page, form.dataset.action === "edit");
+  show(answer.page, answer.leaves);
   document.getElementById("said")?.replaceChildren(answer.said);
   announce("said", true);
   clearTimeout(saidTimer);
@@ -150,3 +150,28 @@ addEventListener("beforeunload", (event) => {
   const file = document.getElementById("file");
   if (file instanceof HTMLTextAreaElement && file.value !== file.defaultValue) event.preventDefault();
 });
+
+/**
+ * Keeps an unsaved edit for Back and Reload, together with the digest that it was begun from.
+ * The forms turn off the browser's own restoring, which would put old text under the newest digest.
+ */
+function keepEdit() {
+  const file = document.getElementById("file");
+  if (!(file instanceof HTMLTextAreaElement)) return;
+  if (!history.state) history.replaceState(crypto.randomUUID(), "");
+
+  const kept = JSON.parse(sessionStorage.getItem(history.state) ?? "null");
+  if (!kept) return;
+  file.value = kept.text;
+  file.form?.setAttribute("data-digest", kept.digest);
+  announce("unsaved", true);
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (!(target instanceof HTMLTextAreaElement) || target.id !== "file") return;
+  const edit = { digest: target.form?.dataset.digest, text: target.value };
+  sessionStorage.setItem(history.state, JSON.stringify(edit));
+});
+
+document.addEventListener("replaced", keepEdit);
+keepEdit();

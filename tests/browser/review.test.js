@@ -35,7 +35,7 @@ test("comment, request changes, revise and approve end in a commit that git veri
   await sees(page.locator("#step-3"), "Say when to retry.");
   await press(page, "Request changes");
   await press(page, "Send back");
-  await sees(page, "The next revision will appear here");
+  await sees(page, "This page will tell you of the next revision");
 
   assert.deepEqual(
     world.json("status").comments.map(({ text, step, line }) => [text, step, line]),
@@ -46,7 +46,7 @@ test("comment, request changes, revise and approve end in a commit that git veri
     ],
   );
   world.submit(PLAN.replace("100 requests", "20 requests"));
-  await page.getByRole("link", { name: "See what changed since" }).click();
+  await page.getByRole("link", { name: "Show what changed" }).click();
   await page.waitForURL(/changes/);
   assert.deepEqual(await page.locator("del, ins").allTextContents(), ["100", "20"]);
 
@@ -68,8 +68,8 @@ test("the passphrase is in no argument, variable, file or output", async (t) => 
   for (const stream of [world.server.stdout, world.server.stderr])
     stream.on("data", (data) => (printed += data));
   const spy = `#!/bin/sh\n{ echo "$@"; env; ps -o args= -p $PPID; grep -rs . "$(dirname "$GIT_PLAN_ASKPASS")"; } >> ~/seen\nexec ssh-keygen "$@"\n`;
-  fs.writeFileSync(`${world.home}/spy`, spy, { mode: 0o755 });
-  world.sh("git config --global gpg.ssh.program ~/spy");
+  fs.writeFileSync(`${world.home}/ssh-keygen`, spy, { mode: 0o755 });
+  world.sh("git config --global gpg.ssh.program ~/ssh-keygen");
   await press(page, "Approve");
   await sign(page, PASSPHRASE);
   await sees(page, "Approved and signed");
@@ -182,4 +182,59 @@ test("a hostile plan does nothing, loads nothing and hides nothing", async (t) =
     page.asked.filter((asked) => !isOurs(asked)),
     [],
   );
+});
+
+test("a draft on screen is not swapped for the text that follows it", async (t) => {
+  const { world, page } = await pending(t, "");
+  world.json("request-changes", "-m", "No");
+  await sees(page, "Sent back.");
+  world.submit(PLAN.replace("sh test.sh load", "rm -r src"));
+  await sees(page, "The plan has changed since you opened it.");
+  assert.doesNotMatch(await page.content(), /rm -r src/);
+  assert.equal(await page.locator("#approve").count(), 0);
+
+  await page.getByRole("link", { name: "Show what changed" }).click();
+  await sees(page.locator("ins"), "rm -r src");
+  const shown = await page.locator(".source .line code").allTextContents();
+  assert.equal(shown.join("\n"), world.sh("git plan show --raw"));
+  await press(page, "Approve");
+  await press(page, "Sign and approve");
+  await sees(page, "Approved and signed");
+  assert.deepEqual(page.faults, []);
+});
+
+test("a plan on screen is not swapped for another plan", async (t) => {
+  const { world, page } = await pending(t, "");
+  world.json("cancel");
+  await sees(page.locator(".pill"), "cancelled");
+  world.json("enter", "Another goal");
+  world.submit("# Something else\n\nText.");
+  await sees(page, "The plan has changed since you opened it.");
+  assert.equal(await page.locator("#approve").count(), 0);
+  await page.getByRole("link", { name: "Show what changed" }).click();
+  await sees(page.locator("h1"), "Something else");
+});
+
+test("an edit that Back restores is refused over a newer revision, and kept", async (t) => {
+  const { world, page } = await pending(t, "");
+  page.on("dialog", (dialog) => dialog.accept());
+  await page.getByRole("link", { name: "Edit" }).click();
+  await page.waitForURL(/edit/);
+  const mine = PLAN.replace("100 requests", "7 requests");
+  await page.locator("#file").fill(mine);
+  await page.getByRole("link", { name: "History" }).click();
+  await page.waitForURL(/history/);
+  world.submit(PLAN.replace("100 requests", "20 requests"));
+  const { tip } = world.json("status");
+
+  await page.goBack();
+  await press(page, "Save revision");
+  await sees(page, "so nothing was recorded");
+  assert.equal(await page.locator("#file").inputValue(), mine);
+  assert.equal(world.json("status").tip, tip);
+
+  world.json("cancel");
+  await page.reload();
+  await sees(page, "Your text was not saved.");
+  assert.equal(await page.locator("#file").inputValue(), mine);
 });

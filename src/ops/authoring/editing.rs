@@ -2,19 +2,20 @@
 
 use std::path::PathBuf;
 
+use super::{AuthoringError, Basis};
 use crate::base::error::Result;
-use crate::base::text::Digest;
 use crate::model::plan::{Draft, MAX_FILE};
-use crate::model::session::State;
+use crate::model::session::{SessionName, State};
 use crate::ops::{Submission, Submitted, Workspace};
 
 pub struct Sheet {
-    /// There is one for each session and revision, so that kept text is never laid over a later revision.
+    /// There is one for each session and basis, so that kept text never opens over another revision or goal.
     pub path: PathBuf,
     pub goal: String,
     /// The latest revision's file, if there is one.
     pub stored: Option<String>,
-    based_on: Option<Digest>,
+    session: SessionName,
+    based_on: Basis,
 }
 
 impl Sheet {
@@ -28,15 +29,15 @@ impl Workspace {
     /// The sheet for the live plan, its open amendment, or the plan that is yet to be drafted.
     pub fn sheet(&self) -> Result<Sheet> {
         let state = self.under_way("edit")?;
-        let based_on = state.head().map(|head| head.target.digest);
-        let revision =
-            based_on.map_or_else(|| "new".to_owned(), |digest| digest.hex()[..12].to_owned());
+        let session = self.session()?.name;
+        let based_on = Basis::of(&state).ok_or(AuthoringError::NoPlan("edit"))?;
+
+        let file = match based_on {
+            Basis::Revision(digest) => format!("{session}-{}.md", &digest.hex()[..12]),
+            Basis::Goal(digest) => format!("{session}-new-{}.md", &digest.hex()[..12]),
+        };
         Ok(Sheet {
-            path: self
-                .repo
-                .own_dir()
-                .join("edits")
-                .join(format!("{}-{revision}.md", self.session()?.name)),
+            path: self.repo.own_dir().join("edits").join(file),
             goal: state
                 .history
                 .cycle
@@ -44,17 +45,22 @@ impl Workspace {
                 .map(|cycle| cycle.goal.clone())
                 .unwrap_or_default(),
             stored: self.latest_text(&state)?,
+            session,
             based_on,
         })
     }
 
-    /// Submits what was written on `sheet`, unless another revision has come since it was opened.
+    /// Submits what was written on `sheet`, unless the session has moved on since it was opened.
     pub fn hand_in(&self, sheet: &Sheet, draft: &Draft, reason: &str) -> Result<Submitted> {
+        if self.session()?.name != sheet.session {
+            return Err(AuthoringError::OtherSession(sheet.session.clone()).into());
+        }
+
         let submitted = self.submit(&Submission {
             draft,
             file: None,
             reason,
-            based_on: sheet.based_on,
+            based_on: Some(sheet.based_on),
         })?;
         sheet.discard();
         Ok(submitted)

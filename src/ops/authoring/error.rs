@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::base::error::{Advice, Class, Error, Explain};
 
 use crate::base::text;
+use crate::model::session::SessionName;
 
 #[derive(Debug, thiserror::Error)]
 pub enum AuthoringError {
@@ -18,6 +19,10 @@ pub enum AuthoringError {
     UnknownTemplate { name: String, known: Vec<String> },
     #[error("the editor `{0}` needs a terminal")]
     NeedsTerminal(String),
+    #[error("the session has moved on since this text was begun")]
+    MovedOn,
+    #[error("the current session is no longer `{0}`, which this text was begun in")]
+    OtherSession(SessionName),
     /// Whatever went wrong after a person had typed something.
     #[error("{cause}")]
     Kept { cause: Error, path: PathBuf },
@@ -43,6 +48,10 @@ impl Explain for AuthoringError {
             ),
             Self::NeedsTerminal(_) => {
                 Class::Input.advise("no_terminal", "write the plan to a file, and use `git plan submit FILE`")
+            }
+            Self::MovedOn => Class::Refused.advise("stale_digest", "`git plan status` shows what is under way now"),
+            Self::OtherSession(name) => {
+                Class::Refused.advise("stale_digest", format!("`git plan edit --session {name}` goes on there"))
             }
             Self::Kept { cause, path } => {
                 let advice = cause.advice();

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{AuthoringError, Checkout, Source};
+use super::{AuthoringError, Basis, Checkout, Source};
 use crate::base::error::Result;
 use crate::model::import::{Dialect, Earlier, Imported, Note, NoteKind, SOURCE_KEY};
 use crate::model::lint::Finding;
@@ -160,7 +160,7 @@ impl Workspace {
             draft: &draft,
             file: Some(&source.file),
             reason: "The source was imported again.",
-            based_on: state.head().map(|head| head.target.digest),
+            based_on: Basis::of(&state),
         })?;
 
         Ok(Taken {

@@ -1,5 +1,6 @@
 //! Getting a plan written: importing one, editing one, and linting one.
 
+mod basis;
 mod checkout;
 mod editing;
 mod error;
@@ -7,6 +8,7 @@ mod importing;
 mod source;
 mod templates;
 
+pub use basis::Basis;
 pub use checkout::Checkout;
 pub use editing::Sheet;
 pub use error::AuthoringError;

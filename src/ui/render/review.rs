@@ -21,27 +21,21 @@ pub fn review(
         amends.as_ref().map_or(&[], |approved| approved.steps()),
         plan.steps(),
     );
-    let mut out = match amends {
-        Some(approved) => {
-            let what = format!("An amendment of \"{}\"", approved.title());
-            let reason = if reason.is_empty() {
-                String::new()
-            } else {
-                look.hang("Reason: ", reason)
-            };
-            format!(
-                "{}\n{reason}{}\n{}",
-                look.paint(Ink::Strong, what),
-                diff::step_changes(look, &changes),
-                diff::words(look, approved.source(), plan.source())
-            )
+    let mut out = String::new();
+    if let Some(approved) = amends {
+        let what = format!("An amendment of \"{}\"", approved.title());
+        out += &format!("{}\n", look.paint(Ink::Strong, what));
+        if !reason.is_empty() {
+            out += &look.hang("Reason: ", reason);
         }
-        None => plan
-            .source()
-            .lines()
-            .map(|line| format!("{} {line}\n", look.paint(Ink::Faint, "│")))
-            .collect(),
-    };
+        out += &format!("{}\n", diff::step_changes(look, &changes));
+        out += &diff::words(look, approved.source(), plan.source());
+        out += &heading("The whole plan, as it will be signed:");
+    }
+    for line in plan.source().lines() {
+        out += &format!("{} {line}\n", look.paint(Ink::Faint, "│"));
+    }
+
     let is_new =
         |step: &&Step| changes.added.contains(&step.id) || changes.changed.contains(&step.id);
     let commands: Vec<_> = plan

@@ -7,7 +7,8 @@ use super::passphrase::{self, Passphrase};
 use crate::base::error::{Error, Result};
 use crate::base::text::{Digest, Problem};
 use crate::model::plan::{Draft, StepId};
-use crate::model::session::{Refusal, Status};
+use crate::model::session::Status;
+use crate::ops::authoring::Basis;
 use crate::ops::{Approving, Person, Submission, Workspace};
 use crate::system::signing::KeyError;
 
@@ -33,6 +34,13 @@ enum Kind {
     Edit,
 }
 
+pub struct Performed {
+    /// What to tell the person.
+    pub said: &'static str,
+    /// The revision that the action leaves as the latest. The page may show it without asking.
+    pub leaves: Option<Digest>,
+}
+
 impl Action {
     /// The error never quotes the request, which may hold a passphrase.
     pub fn read(body: &[u8]) -> Result<Self, Problem> {
@@ -44,32 +52,47 @@ impl Action {
         })
     }
 
-    /// Returns what to tell the person.
-    pub fn perform(&self, workspace: &Workspace, person: Person) -> Result<&'static str> {
-        let (seen, text) = (Some(self.digest), self.text.as_str());
-        Ok(match self.action {
-            Kind::Approve if self.approve(workspace, person)?.awaits_decision() => {
-                "Signed. It needs more approvals."
+    pub fn perform(&self, workspace: &Workspace, person: Person) -> Result<Performed> {
+        let seen = Some(self.digest);
+        let based_on = seen.map(Basis::Revision);
+        let mut leaves = seen;
+
+        let said = match self.action {
+            Kind::Approve => {
+                if self.approve(workspace, person)?.awaits_decision() {
+                    "Signed. It needs more approvals."
+                } else {
+                    "Approved and signed. The work can go ahead."
+                }
             }
-            Kind::Approve => "Approved and signed. The work can go ahead.",
-            Kind::RequestChanges => workspace
-                .request_changes(person, seen, text)
-                .map(|_| "Sent back, with the comments.")?,
-            Kind::Reject => workspace.reject(person, seen, text).map(|_| "Rejected.")?,
-            Kind::Comment => self.comment(workspace).map(|_| "Comment added.")?,
+            Kind::RequestChanges => {
+                workspace.request_changes(person, seen, &self.text)?;
+                "Sent back, with the comments."
+            }
+            Kind::Reject => {
+                let status = workspace.reject(person, seen, &self.text)?;
+                leaves = status.plan.map(|in_force| in_force.digest);
+                "Rejected."
+            }
+            Kind::Comment => {
+                workspace.comment(&self.text, self.step, self.line, based_on)?;
+                "Comment added."
+            }
             Kind::Edit => {
-                let draft = Draft::parse(text)?;
+                let draft = Draft::parse(&self.text)?;
                 let submitted = workspace.submit(&Submission {
-                    based_on: seen,
+                    based_on,
                     ..Submission::from(&draft)
                 })?;
+                leaves = Some(submitted.stored.digest());
                 if submitted.changed {
                     "Saved as a new revision."
                 } else {
                     "Nothing changed."
                 }
             }
-        })
+        };
+        Ok(Performed { said, leaves })
     }
 
     fn approve(&self, workspace: &Workspace, person: Person) -> Result<Status> {
@@ -98,17 +121,5 @@ impl Action {
             }
             _ => error,
         })
-    }
-
-    /// A line or step of one revision means something else in the next.
-    fn comment(&self, workspace: &Workspace) -> Result<Status> {
-        match workspace.state()?.head().map(|head| head.target.digest) {
-            Some(live) if live != self.digest => Err(Refusal::Stale {
-                seen: self.digest,
-                live,
-            }
-            .into()),
-            _ => workspace.comment(&self.text, self.step, self.line),
-        }
     }
 }

@@ -67,7 +67,7 @@ impl Shared {
         let mut address = address(name, uri)?;
         address.session.as_ref().ok_or(WebError::NoPage)?;
         let workspace = self.workspace(&address)?;
-        let said = Action::read(body)?.perform(&workspace, person)?;
+        let performed = Action::read(body)?.perform(&workspace, person)?;
         workspace.repo.tidy();
         if !matches!(address.view, View::Source) {
             address = Address::of(View::Plan, address.session);
@@ -77,7 +77,7 @@ impl Shared {
             .site
             .render(&reader, &address, &reader.stamp(&address)?)?;
         Ok(
-            Json(serde_json::json!({"said": said, "link": address.link(), "page": page}))
+            Json(serde_json::json!({"said": performed.said, "leaves": performed.leaves, "link": address.link(), "page": page}))
                 .into_response(),
         )
     }

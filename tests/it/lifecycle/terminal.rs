@@ -83,7 +83,7 @@ fn a_first_approval_shows_everything_and_makes_a_key() {
 }
 
 #[test]
-fn an_amendment_shows_only_what_changed_and_the_default_is_no() {
+fn an_amendment_shows_what_changed_then_all_that_is_signed_and_the_default_is_no() {
     let shell = Shell::executing(PLAN);
     shell
         .plan(&[
@@ -100,7 +100,7 @@ fn an_amendment_shows_only_what_changed_and_the_default_is_no() {
     assert!(
         screen.contains("Reason: It moved")
             && screen.contains("[-docs-]{+manual+}")
-            && !screen.contains("noisy client"),
+            && screen.contains("│ - Clients that burst today"),
         "{screen}"
     );
     terminal.answer("[y/N]", "");

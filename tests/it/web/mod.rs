@@ -2,6 +2,7 @@
 
 mod access;
 mod client;
+mod conflicts;
 mod decisions;
 mod export;
 mod views;

@@ -24,7 +24,7 @@ impl Args {
     pub fn run(self, context: &Context) -> Outcome {
         let status = context
             .workspace()?
-            .comment(&self.message, self.step, self.line)?;
+            .comment(&self.message, self.step, self.line, None)?;
         context.report(&status, |_, status| {
             format!(
                 "Commented ({}).\n",

@@ -17,12 +17,14 @@ use crate::ui::web::site::Mode;
 use crate::ui::web::{Address, View};
 
 #[derive(Serialize)]
-struct Changes {
+struct Changes<'a> {
     /// The earlier revisions that can be compared with.
     earlier: Vec<u32>,
     since: Option<u32>,
     decided: Option<u32>,
     difference: Option<Difference>,
+    /// The whole file, which a page that offers a decision must show.
+    lines: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -88,7 +90,9 @@ impl Reader<'_> {
         let plans = old
             .and_then(|old| old.plan.as_deref().ok())
             .zip(subject.plan());
+        let file = self.file(subject)?;
         facts(Changes {
+            lines: file.lines().collect(),
             earlier: earlier.iter().map(|revision| revision.number).collect(),
             since: old.map(|old| old.number),
             decided,

@@ -141,7 +141,7 @@ impl Reader<'_> {
     }
 
     /// The revision's file, even if it is no longer a plan, so that it can be mended.
-    fn file(&self, subject: &Subject) -> Result<String> {
+    pub(super) fn file(&self, subject: &Subject) -> Result<String> {
         let Some(revision) = subject.revision() else {
             return Ok(String::new());
         };
