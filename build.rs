@@ -38,9 +38,5 @@ fn main() -> io::Result<()> {
         env!("CARGO_PKG_VERSION"),
         hasher.finish()
     );
-    // Relocating the program took a fifth of each call of the guard. Libraries, heap and stack still move.
-    if std::env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-    }
     Ok(())
 }

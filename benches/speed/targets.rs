@@ -259,10 +259,10 @@ fn teams(fixtures: &Fixtures) {
             Within(2.0),
             || {
                 let shell = fixtures.get(MEDIUM_PACKED);
-                shell.sh(&format!("{unshared}; git plan sync"));
+                shell.sh(&format!("{unshared}; git plan sync --all"));
                 ours(
                     shell,
-                    "sync",
+                    "sync --all",
                     before,
                     Job::command(shell, git).after(shell, before),
                 )

@@ -15,6 +15,15 @@ impl Repo {
         Ok(self.config()?.flag("commit.gpgSign")? == Some(true))
     }
 
+    /// Who the user commits as: `Name <email>`.
+    pub fn author(&self) -> Result<String> {
+        let author = self
+            .raw()
+            .author_from_env()
+            .map_err(|_| StoreError::NoIdentity)?;
+        Ok(author.to_string())
+    }
+
     /// `approver` signs it; else the user's everyday key, if they sign everything.
     pub fn write_commit(
         &self,

@@ -1,5 +1,6 @@
 //! Git's settings, as git itself would read them.
 
+use std::ffi::OsString;
 use std::time::Duration;
 
 use git2::ConfigLevel;
@@ -40,15 +41,19 @@ fn environment_matters() -> bool {
         "include",
         "gpg.",
     ];
+    environment_settings().any(|(key, _)| READ.iter().any(|section| key.starts_with(section)))
+}
+
+/// The keys, in lower case, and the values that `GIT_CONFIG_COUNT` sets.
+pub(super) fn environment_settings() -> impl Iterator<Item = (String, OsString)> {
     let count = std::env::var("GIT_CONFIG_COUNT")
         .ok()
         .and_then(|count| count.parse().ok())
         .unwrap_or(0);
-    let mut keys =
-        (0..count).map_while(|index: usize| std::env::var(format!("GIT_CONFIG_KEY_{index}")).ok());
-    keys.any(|key| {
-        READ.iter()
-            .any(|section| key.to_lowercase().starts_with(section))
+    (0..count).map_while(|index: usize| {
+        let key = std::env::var(format!("GIT_CONFIG_KEY_{index}")).ok()?;
+        let value = std::env::var_os(format!("GIT_CONFIG_VALUE_{index}")).unwrap_or_default();
+        Some((key.to_lowercase(), value))
     })
 }
 

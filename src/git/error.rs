@@ -3,18 +3,30 @@
 use std::path::PathBuf;
 
 use crate::base::error::{Advice, Class, Explain};
-use crate::model::session::{Fault, ObjectId, SessionName};
+use crate::model::session::{Fault, ObjectId, Phase, SessionName};
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     #[error("not in a git repository")]
     NoRepository,
+    #[error("the repository at {} belongs to another user", .0.display())]
+    NotOwned(PathBuf),
     #[error("this needs working files, and the repository is bare")]
     NoWorktree,
     #[error("this worktree has no session")]
     NoSession,
     #[error("there is no session named {0}")]
     UnknownSession(SessionName),
+    #[error("the session {name} is only on {remote}")]
+    OnlyOnRemote { name: SessionName, remote: String },
+    #[error("the branch plan/{name} was deleted {}", while_in(*.phase))]
+    Deleted {
+        name: SessionName,
+        /// The ref that still holds the session.
+        last_tip_ref: String,
+        phase: Phase,
+        is_current: bool,
+    },
     #[error("plan/{0} is an ordinary branch, not a session")]
     OrdinaryBranch(SessionName),
     #[error("the name {0} is taken")]
@@ -51,6 +63,15 @@ pub enum StoreError {
     PlansIsAFile,
 }
 
+fn while_in(phase: Phase) -> &'static str {
+    match phase {
+        Phase::Idle => "before it had a plan",
+        Phase::Drafting => "while its plan was being drafted",
+        Phase::Pending => "while its plan waited for approval",
+        Phase::Executing => "while its plan was being carried out",
+    }
+}
+
 impl Explain for StoreError {
     fn advice(&self) -> Advice {
         use Class::{Input, Refused, Unknown};
@@ -59,12 +80,33 @@ impl Explain for StoreError {
             Self::NoRepository => {
                 Input.advise("no_repository", "run this inside one, or try `git plan tour`")
             }
+            Self::NotOwned(folder) => {
+                let folder = folder.to_string_lossy();
+                let quoted = shlex::try_quote(&folder).unwrap_or_else(|_| folder.clone());
+                Unknown.advise(
+                    "not_owned",
+                    format!("if you trust it, run `git config --global --add safe.directory {quoted}`"),
+                )
+            }
             Self::NoWorktree => {
                 Input.advise("no_worktree", "run this in a worktree (`git worktree add PATH`)")
             }
             Self::NoSession => Refused
                 .advise("no_session", "`git plan enter GOAL` starts one; `git plan switch NAME` picks one"),
             Self::UnknownSession(_) => Input.advise("unknown_session", list),
+            Self::OnlyOnRemote { remote, .. } => {
+                Input.advise("unknown_session", format!("`git plan sync {remote}` brings it here"))
+            }
+            Self::Deleted { name, last_tip_ref, is_current, .. } => {
+                let let_go = match is_current {
+                    true => "git plan switch --none".to_owned(),
+                    false => format!("git update-ref -d {last_tip_ref}"),
+                };
+                Refused.advise(
+                    "session_deleted",
+                    format!("`git branch plan/{name} {last_tip_ref}` brings it back; `{let_go}` lets it go"),
+                )
+            }
             Self::OrdinaryBranch(_) => Refused.advise("not_a_session", format!("use another name; {list}")),
             Self::NameTaken(name) => {
                 Refused.advise("name_taken", format!("use another name, or `git plan switch {name}`"))

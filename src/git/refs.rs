@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use git2::ErrorCode;
 
+use super::deleted::last_tip_ref;
 use super::{Repo, StoreError, id};
 use crate::base::error::{Result, Trying};
 use crate::base::text::Digest;
@@ -64,9 +65,11 @@ impl Repo {
     }
 
     /// Moves all of the refs, or none. It does not look for worktrees that have one checked out.
+    /// A session's last tip moves with its branch.
     pub fn swap(&self, updates: &[RefUpdate]) -> Result<Swap> {
         let _lock = self.lock()?;
         self.heal_locks();
+
         if let [
             RefUpdate {
                 name,
@@ -74,30 +77,78 @@ impl Repo {
                 new: Some(new),
             },
         ] = updates
-            && self
-                .config()?
-                .get("extensions.refStorage")
-                .is_none_or(|storage| storage == "files")
-            && let Some(lock) = self.lock_ref(name, *new)?
+            && let Some(swap) = self.swap_by_link(name, *old, *new)?
         {
-            if self.tip(name)? != Some(*old) {
-                return Ok(Swap::Lost);
+            if let (Swap::Done, Some(last)) = (swap, last_tip_ref(name))
+                && !matches!(self.swap_by_link(&last, *old, *new), Ok(Some(Swap::Done)))
+            {
+                // The branch has moved, so the caller must not hear of a failure.
+                let _ = self.overwrite_ref(&last, *new);
             }
-            return lock
-                .commit()
-                .trying(|| format!("move {name}"))
-                .map(|()| Swap::Done);
+            return Ok(swap);
         }
+        self.swap_by_git(updates)
+    }
+
+    /// Sets a ref whose old value does not matter.
+    pub(super) fn overwrite_ref(&self, name: &str, new: ObjectId) -> Result<()> {
+        let reflog = self.reflog(Some(new))?;
+        Ok(self
+            .git()
+            .update_refs(&format!("update {name} {new}\n"), &reflog)?)
+    }
+
+    /// `None` if the move has to be left to git.
+    fn swap_by_link(&self, name: &str, old: ObjectId, new: ObjectId) -> Result<Option<Swap>> {
+        let storage = self.config()?.get("extensions.refStorage");
+        if storage.is_some_and(|storage| storage != "files") || self.is_head(name) {
+            return Ok(None);
+        }
+        let Some(identity) = self.reflog_identity()? else {
+            return Ok(None);
+        };
+        let reflog = self.reflog(Some(new))?;
+
+        let Some(lock) = self.lock_ref(name, new)? else {
+            return Ok(None);
+        };
+        if self.tip(name)? != Some(old) {
+            return Ok(Some(Swap::Lost));
+        }
+        let line = format!("{old} {new} {identity}\t{}\n", reflog.message);
+        self.append_to_reflog(name, &line, reflog.creates)?;
+        lock.commit().trying(|| format!("move {name}"))?;
+        Ok(Some(Swap::Done))
+    }
+
+    /// Whether `name` is checked out here, so that a move belongs in the reflog of `HEAD` too.
+    fn is_head(&self, name: &str) -> bool {
+        self.raw()
+            .find_reference("HEAD")
+            .is_ok_and(|head| head.symbolic_target_bytes() == Some(name.as_bytes()))
+    }
+
+    fn swap_by_git(&self, updates: &[RefUpdate]) -> Result<Swap> {
         let mut lines = String::new();
         for RefUpdate { name, old, new } in updates {
             let _ = match (old, new) {
                 (Some(old), Some(new)) => writeln!(lines, "update {name} {new} {old}"),
                 (None, Some(new)) => writeln!(lines, "create {name} {new}"),
                 (Some(old), None) => writeln!(lines, "delete {name} {old}"),
-                (None, None) => Ok(()),
+                (None, None) => continue,
+            };
+            let _ = match (last_tip_ref(name), new) {
+                (Some(last), Some(new)) => writeln!(lines, "update {last} {new}"),
+                (Some(last), None) => writeln!(lines, "delete {last}"),
+                (None, _) => Ok(()),
             };
         }
-        let Err(error) = self.git().update_refs(&lines) else {
+        let reflog = match updates {
+            [only] => self.reflog(only.new)?,
+            _ => self.reflog(None)?,
+        };
+
+        let Err(error) = self.git().update_refs(&lines, &reflog) else {
             return Ok(Swap::Done);
         };
         for update in updates {

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Weak;
 use std::sync::Once;
 
-use git2::{ErrorCode, Repository, RepositoryOpenFlags};
+use git2::{Repository, RepositoryOpenFlags};
 
+use super::ownership::{open_if_safe, open_trusted};
 use super::{Config, StoreError, Trusted};
 use crate::base::error::Result;
 use crate::git::program::Git;
@@ -24,18 +25,24 @@ impl Repo {
     /// The repository that git itself would use here.
     pub fn from_env() -> Result<Self> {
         configure_library();
-        Self::new(Repository::open_from_env().or_else(|error| {
-            // A sandbox may mount an empty `.git` here. Git passes over it; the library takes it for
-            // the edge of the file system.
-            let is_decoy = Path::new(".git").is_dir()
-                && !Path::new(".git/HEAD").exists()
-                && std::env::var_os("GIT_DIR").is_none();
-            if is_decoy {
-                Repository::open_ext("..", RepositoryOpenFlags::FROM_ENV, [""; 0])
-            } else {
-                Err(error)
-            }
-        }))
+        // Git does not ask who owns a repository that it was pointed at.
+        if std::env::var_os("GIT_DIR").is_some() {
+            return open_trusted(Repository::open_from_env).map(Self::new);
+        }
+
+        let open = || {
+            Repository::open_from_env().or_else(|error| {
+                // A sandbox may mount an empty `.git` here. Git passes over it; the library takes it
+                // for the edge of the file system.
+                let is_decoy = Path::new(".git").is_dir() && !Path::new(".git/HEAD").exists();
+                if is_decoy {
+                    Repository::open_ext("..", RepositoryOpenFlags::FROM_ENV, [""; 0])
+                } else {
+                    Err(error)
+                }
+            })
+        };
+        open_if_safe(open).map(Self::new)
     }
 
     /// The repository that holds `folder`, whatever the process's own folder is.
@@ -50,30 +57,28 @@ impl Repo {
         } else {
             RepositoryOpenFlags::FROM_ENV
         };
-        Self::new(Repository::open_ext(folder, flags, [""; 0]))
+        open_if_safe(|| Repository::open_ext(folder, flags, [""; 0])).map(Self::new)
     }
 
     /// The same repository and worktree, with nothing read yet.
     pub fn reopen(&self) -> Result<Self> {
         let flags = RepositoryOpenFlags::FROM_ENV | RepositoryOpenFlags::NO_SEARCH;
-        Self::new(Repository::open_ext(self.raw.path(), flags, [""; 0]))
+        open_trusted(|| Repository::open_ext(self.raw.path(), flags, [""; 0])).map(Self::new)
     }
 
-    fn new(opened: Result<Repository, git2::Error>) -> Result<Self> {
-        let raw = match opened {
-            Err(error) if error.code() == ErrorCode::NotFound => {
-                return Err(StoreError::NoRepository.into());
-            }
-            opened => opened?,
-        };
-        let (config, trusted, held, due_for_maintenance) = Default::default();
-        Ok(Self {
+    /// Another worktree of this repository, by its git directory.
+    pub fn other_worktree(&self, git_dir: &Path) -> Result<Self> {
+        open_trusted(|| Repository::open(git_dir)).map(Self::new)
+    }
+
+    fn new(raw: Repository) -> Self {
+        Self {
             raw,
-            config,
-            trusted,
-            held,
-            due_for_maintenance,
-        })
+            config: OnceCell::new(),
+            trusted: OnceCell::new(),
+            held: RefCell::default(),
+            due_for_maintenance: Cell::new(false),
+        }
     }
 
     /// Forgets the settings and the policy, so that they are read again.
@@ -108,6 +113,15 @@ impl Repo {
             .file_name()?
             .to_str()
             .filter(|_| self.raw.is_worktree())
+    }
+
+    /// The git directory that all worktrees share.
+    pub fn common_dir(&self) -> &Path {
+        self.raw.commondir()
+    }
+
+    pub fn is_linked_worktree(&self) -> bool {
+        self.raw.is_worktree()
     }
 
     /// Our folder for what belongs to this worktree. It may not exist yet.

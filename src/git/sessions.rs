@@ -36,17 +36,31 @@ impl Repo {
 
     /// Like [`Repo::locate`], for a name that has to exist.
     pub fn find(&self, name: &SessionName) -> Result<Located> {
-        Ok(self
-            .locate(name)?
-            .ok_or_else(|| StoreError::UnknownSession(name.clone()))?)
+        if let Some(session) = self.locate(name)? {
+            return Ok(session);
+        }
+        self.check_not_deleted(name)?;
+        let error = match self.remote_with(name)? {
+            Some(remote) => StoreError::OnlyOnRemote {
+                name: name.clone(),
+                remote: remote.to_owned(),
+            },
+            None => StoreError::UnknownSession(name.clone()),
+        };
+        Err(error.into())
     }
 
-    /// This worktree's session. One whose branch was deleted or archived is none.
+    /// This worktree's session. One that was archived, or deleted once it had finished, is none.
+    /// One that was deleted before that is a [`StoreError::Deleted`].
     pub fn current(&self) -> Result<Option<Located>> {
         let Some(name) = self.current_name()? else {
             return Ok(None);
         };
-        Ok(self.tip(&name.branch())?.map(|tip| Located {
+        let Some(tip) = self.tip(&name.branch())? else {
+            self.check_not_deleted(&name)?;
+            return Ok(None);
+        };
+        Ok(Some(Located {
             name,
             tip,
             archived: false,
@@ -95,6 +109,12 @@ impl Repo {
             cache.section(&status),
             cache.section(state),
         ]);
+        if self
+            .current_name()
+            .is_ok_and(|current| current.as_ref() == Some(name))
+        {
+            self.keep_last_tip(name, state.history.tip);
+        }
         Ok(status)
     }
 

@@ -45,6 +45,7 @@ impl Workspace {
             .filter(|session| !in_use.contains_key(&session.name.branch()))
             .collect();
         self.move_all(&finished)?;
+        self.repo.forget_deleted_and_finished()?;
         Ok(finished.into_iter().map(|session| session.name).collect())
     }
 

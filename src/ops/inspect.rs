@@ -248,7 +248,7 @@ impl Workspace {
     fn named_state(&self, at: Option<&str>) -> Result<(SessionName, State)> {
         let state = at.map_or_else(|| self.state(), |revision| self.state_at(revision))?;
         let name = self
-            .session_if_any()?
+            .meant_session()?
             .map(|session| session.name)
             .or_else(|| state.history.started_as.clone());
         Ok((name.ok_or(StoreError::NoSession)?, state))

@@ -106,7 +106,7 @@ impl Workspace {
             todos: self.todos(agent)?,
             ..Context::default()
         };
-        let Some(session) = self.session_if_any()? else {
+        let Some(session) = self.meant_session()? else {
             return Ok(context.with_text(None));
         };
         let state = self.repo.state(&session)?;

@@ -1,6 +1,7 @@
 //! Starting, forking and switching sessions.
 
 use super::Workspace;
+use super::workspace::unless_deleted;
 use crate::base::error::Result;
 use crate::git::StoreError;
 use crate::model::session::{Event, Mode, Role, SessionName, State, Status};
@@ -41,7 +42,11 @@ impl Workspace {
             Some(session) if session.archived => {
                 return Err(StoreError::Archived(session.name).into());
             }
-            Some(session) => self.repo.status(&session)?,
+            Some(session) => {
+                let status = self.repo.status(&session)?;
+                self.repo.keep_last_tip(&session.name, session.tip);
+                status
+            }
             None => Status::default(),
         };
         self.repo.set_current(name)?;
@@ -57,7 +62,8 @@ impl Workspace {
     /// Only a person takes a worktree out of plan mode. A session that cannot be read counts as in it.
     pub(super) fn may_leave(&self) -> Result<()> {
         let mode = || {
-            self.repo.current()?.map_or(Ok(Mode::Default), |session| {
+            let current = unless_deleted(self.repo.current(), |mode| mode != Mode::Plan)?;
+            current.map_or(Ok(Mode::Default), |session| {
                 self.repo.brief(&session).map(|brief| brief.phase.mode())
             })
         };

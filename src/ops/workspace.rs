@@ -4,7 +4,7 @@ use super::Caller;
 use crate::base::error::Result;
 use crate::base::text::Problem;
 use crate::git::{Located, Repo, StoreError};
-use crate::model::session::{AgentName, Event, ObjectId, SessionName, State, Status};
+use crate::model::session::{AgentName, Event, Mode, ObjectId, SessionName, State, Status};
 
 pub struct Workspace {
     pub repo: Repo,
@@ -27,15 +27,40 @@ impl Workspace {
         })
     }
 
-    pub fn session_if_any(&self) -> Result<Option<Located>> {
+    /// The session that this request is about. It fails if that session's branch was deleted.
+    pub fn meant_session(&self) -> Result<Option<Located>> {
         match &self.chosen {
             Some(name) => self.repo.find(name).map(Some),
             None => self.repo.current(),
         }
     }
 
+    /// For work that needs no session, and goes on if the current one's branch was deleted.
+    pub fn session_if_any(&self) -> Result<Option<Located>> {
+        match &self.chosen {
+            Some(name) => self.repo.find(name).map(Some),
+            None => unless_deleted(self.repo.current(), |_| true),
+        }
+    }
+
     pub fn session(&self) -> Result<Located> {
-        Ok(self.session_if_any()?.ok_or(StoreError::NoSession)?)
+        Ok(self.meant_session()?.ok_or(StoreError::NoSession)?)
+    }
+
+    /// The sessions that may hold this worktree in plan mode: the chosen one and the current one.
+    /// It fails if one of them was deleted while in plan mode.
+    pub fn holding_sessions(&self) -> Result<[Option<Located>; 2]> {
+        let chosen = match &self.chosen {
+            Some(name) => match self.repo.locate(name)? {
+                None => self.repo.check_not_deleted(name).map(|()| None),
+                found => Ok(found),
+            },
+            None => Ok(None),
+        };
+        Ok([
+            unless_deleted(chosen, |mode| mode != Mode::Plan)?,
+            unless_deleted(self.repo.current(), |mode| mode != Mode::Plan)?,
+        ])
     }
 
     pub fn state(&self) -> Result<State> {
@@ -43,7 +68,7 @@ impl Workspace {
     }
 
     pub fn status(&self) -> Result<Status> {
-        self.session_if_any()?.map_or_else(
+        self.meant_session()?.map_or_else(
             || Ok(Status::default()),
             |session| self.repo.status(&session),
         )
@@ -90,6 +115,24 @@ impl Workspace {
             self.repo.trusted()?,
             &mut |_, _, _| (),
         )
+    }
+}
+
+/// Reads a session that was deleted in a mode that `ignores` accepts as no session.
+pub(super) fn unless_deleted(
+    session: Result<Option<Located>>,
+    ignores: impl Fn(Mode) -> bool,
+) -> Result<Option<Located>> {
+    match session {
+        Err(error)
+            if error
+                .as_a()
+                .and_then(StoreError::deleted_in)
+                .is_some_and(ignores) =>
+        {
+            Ok(None)
+        }
+        session => session,
     }
 }
 

@@ -1,25 +1,42 @@
-//! Moving refs with `git update-ref`.
+//! Finding a repository, and moving its refs with `git update-ref`.
 
-use super::{Git, Result};
+use std::path::{Path, PathBuf};
+
+use super::{Git, Result, bare_command, line};
+use crate::git::reflog::Reflog;
 use crate::model::session::ObjectId;
-use crate::system::process::{Running, succeed};
+use crate::system::process::{Running, capture, succeed};
 
 impl Git {
+    /// The git directory that git finds from `folder`. `None` if it finds none, or refuses its owner.
+    pub fn discover(folder: &Path) -> Result<Option<PathBuf>> {
+        let mut command = bare_command();
+        command
+            .current_dir(folder)
+            .args(["rev-parse", "--absolute-git-dir"]);
+        let output = capture(&mut command, b"")?;
+        Ok(output.status.success().then(|| line(&output.stdout).into()))
+    }
+
     /// Runs an `update-ref --stdin` transaction. It runs apart, so that killing us never leaves a lock
     /// of git's behind; and it commits only if all of it arrived.
-    pub fn update_refs(&self, lines: &str) -> Result<()> {
+    pub(in crate::git) fn update_refs(&self, lines: &str, reflog: &Reflog) -> Result<()> {
         let mut command = self.plumbing();
         let patience = [
             "core.filesRefLockTimeout=2000",
             "core.packedRefsTimeout=5000",
             "reftable.lockTimeout=2000",
         ];
-        for setting in patience.into_iter().chain(["core.logAllRefUpdates=false"]) {
+        for setting in patience {
             command.args(["-c", setting]);
+        }
+        command.args(["update-ref", "-m", &reflog.message, "--stdin"]);
+        if reflog.creates {
+            command.arg("--create-reflog");
         }
         succeed(
             "git update-ref",
-            command.args(["update-ref", "--stdin"]).apart(),
+            command.apart(),
             format!("start\n{lines}commit\n").as_bytes(),
         )
         .map(drop)
@@ -35,9 +52,9 @@ impl Git {
         command.args([
             "-c",
             "core.fsync=none",
-            "-c",
-            "core.logAllRefUpdates=false",
             "update-ref",
+            "-m",
+            "git plan: receive",
             "--stdin",
         ]);
         succeed(

@@ -44,14 +44,8 @@ fn cause(workspace: &Workspace, hold: &mut Hold) -> Result<Option<Cause>> {
             .clone_from(&policy.read_only_commands);
         hold.read_only_tools.clone_from(&policy.read_only_tools);
     }
-    let chosen = workspace
-        .chosen
-        .as_ref()
-        .map(|name| repo.locate(name))
-        .transpose()?
-        .flatten();
     let mut is_executing = false;
-    for session in [chosen, repo.current()?].iter().flatten() {
+    for session in workspace.holding_sessions()?.iter().flatten() {
         let brief = repo.brief(session)?;
         match brief.phase {
             Phase::Idle => {}
