@@ -1,11 +1,11 @@
 //! Feeds a branch's commits to the pure fold, with the files and verdicts that it needs.
 
+use super::trust::judge_approval;
 use super::{Chain, Repo, StoreError, Trusted};
 use crate::base::error::{Error, Result};
 use crate::base::text::Problem;
 use crate::model::plan::MAX_FILE;
 use crate::model::session::{Commit, Event, Fault, ObjectId, PlanFile, State, message};
-use crate::system::signing;
 
 /// Sees each commit, its event if it is one, and the state after it.
 pub type Visitor<'a> = &'a mut dyn FnMut(&Commit, Option<&Event>, &State);
@@ -68,17 +68,18 @@ impl Repo {
                 )),
             },
         };
-        let verdict = match &event {
-            Some(Event::Approve { login, .. }) => Some(signing::judge(
-                trusted.trust(),
-                self.signature(commit.id)?.as_ref(),
-                &commit.author,
+        let judgement = match &event {
+            Some(Event::Approve { login, .. }) => Some(judge_approval(
+                self,
+                trusted,
+                state,
+                commit,
                 login.as_deref(),
             )?),
             _ => None,
         };
         state
-            .apply(commit, event.as_ref(), &file, verdict)
+            .apply(commit, event.as_ref(), &file, judgement)
             .map_err(invalid)?;
         Ok(event)
     }

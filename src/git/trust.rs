@@ -1,15 +1,24 @@
 //! The trusted branch, and who it says may approve.
 
+mod branch;
+mod former_keys;
+mod past;
+
 use std::cell::OnceCell;
+
+use branch::TrustedBranch;
+use past::Past;
+pub(super) use past::judge_approval;
 
 use super::Repo;
 use super::repo::once;
 use crate::base::error::Result;
-use crate::base::text::{Digest, Problem, yaml};
+use crate::base::text::{Digest, Digester, Problem, yaml};
 use crate::model::policy::{Policy, Trust};
 use crate::model::session::ObjectId;
 
 pub(super) const TRUSTED_REF: &str = "plan.trustedRef";
+const PLANS_FOLDER: &str = ".plans";
 
 type PolicyFile = Option<Result<Vec<u8>, Problem>>;
 
@@ -21,6 +30,8 @@ pub struct Trusted {
     /// The policy's bytes, which most reads never need to parse.
     policy: Vec<u8>,
     trust: OnceCell<Trust>,
+    /// `None` where only today's policy may count, as in `verify`.
+    past: Option<Past>,
 }
 
 impl Trusted {
@@ -43,7 +54,23 @@ impl Trusted {
             fingerprint,
             policy: Vec::new(),
             trust: trust.into(),
+            past: None,
         }
+    }
+
+    /// Lets finished work be judged by earlier approvers. `plans` is the trusted branch's `.plans`
+    /// folder, whose receipts say what is finished.
+    fn with_past(mut self, plans: Option<ObjectId>, former_keys: &str) -> Self {
+        let mut inputs = Digester::default();
+        inputs.update(self.fingerprint.as_bytes());
+        if let Some(plans) = plans {
+            inputs.update(plans.as_bytes());
+        }
+        inputs.update(former_keys.as_bytes());
+
+        self.fingerprint = inputs.finish();
+        self.past = Some(Past::new(former_keys));
+        self
     }
 }
 
@@ -51,30 +78,43 @@ impl Repo {
     /// Who may approve, by the tip of the trusted branch.
     pub fn trusted(&self) -> Result<&Trusted> {
         once(&self.trusted, || {
-            match (self.trusted_branch()?, self.config()?.get(TRUSTED_REF)) {
-                (None, Some(name)) => {
-                    let cause = format!("{TRUSTED_REF} is {name:?}, which does not exist");
+            let former_keys = self
+                .config()?
+                .personal(former_keys::SETTING)
+                .unwrap_or_default();
+            match branch::find(self)? {
+                TrustedBranch::Lost(cause) => {
                     Ok(Trusted::without_policy(None, Trust::Broken(cause)))
                 }
-                (None, None) => self.trusted_at(None),
-                (Some((name, tip)), _) => {
-                    // With this, most reads open no object at all.
-                    let cache = self.cache(Policy::PATH, Digest::of(tip.as_bytes()));
-                    // The guard leaves nothing behind in a repository that has never planned.
-                    let keep = |policy: &PolicyFile| {
-                        if self.shared_dir().exists() {
-                            cache.write(&[cache.section(policy)])
-                        }
-                    };
-                    let read = || self.policy_in(tip).inspect(keep);
-                    Ok(self.trusting(cache.read(0).map_or_else(read, Ok)?, Some((name, tip))))
+                TrustedBranch::Absent => Ok(self.trusting(None, None).with_past(None, former_keys)),
+                TrustedBranch::Found(name, tip) => {
+                    let (policy, plans) = self.policy_and_plans(tip)?;
+                    Ok(self
+                        .trusting(policy, Some((name, tip)))
+                        .with_past(plans, former_keys))
                 }
             }
         })
     }
 
+    /// The policy in `tip` and the id of its `.plans` folder. They are cached, so most reads open no object.
+    fn policy_and_plans(&self, tip: ObjectId) -> Result<(PolicyFile, Option<ObjectId>)> {
+        let cache = self.cache(Policy::PATH, Digest::of(tip.as_bytes()));
+        if let Some(known) = cache.read(0) {
+            return Ok(known);
+        }
+
+        let plans = self.entry(self.commit(tip)?.tree, PLANS_FOLDER)?;
+        let found = (self.policy_in(tip)?, plans.map(|(folder, _)| folder));
+        // The guard leaves nothing behind in a repository that has never planned.
+        if self.shared_dir().exists() {
+            cache.write(&[cache.section(&found)]);
+        }
+        Ok(found)
+    }
+
     /// Who may approve, by the policy in the given commit, or without one by the user's approver key.
-    /// No cache has a part in it.
+    /// No cache and no earlier policy has a part in it.
     pub fn trusted_at(&self, branch: Option<(String, ObjectId)>) -> Result<Trusted> {
         let policy = branch
             .as_ref()
@@ -93,6 +133,7 @@ impl Repo {
                 fingerprint: Digest::of([b"policy ", &policy[..]].concat()),
                 policy,
                 trust: OnceCell::new(),
+                past: None,
             },
             Some(Err(problem)) => {
                 Trusted::without_policy(branch, Trust::Broken(problem.to_string()))
@@ -107,6 +148,12 @@ impl Repo {
         }
     }
 
+    /// Every policy that the trusted branch has had, newest first.
+    pub fn past_policies(&self) -> Result<Vec<Trust>> {
+        let tip = self.trusted()?.branch.as_ref().map(|(_, tip)| *tip);
+        past::policies(self, &past::versions(self, tip)?)
+    }
+
     /// `origin`, or else the first remote.
     pub fn default_remote(&self) -> Result<Option<&str>> {
         let config = self.config()?;
@@ -114,34 +161,5 @@ impl Repo {
             .remotes()
             .find(|&remote| remote == "origin")
             .or_else(|| config.remotes().next()))
-    }
-
-    fn trusted_branch(&self) -> Result<Option<(String, ObjectId)>> {
-        let config = self.config()?;
-        let usual = ["main", "master"]
-            .into_iter()
-            .chain(config.get("init.defaultBranch"))
-            .chain(["trunk", "develop"]);
-        let candidates: Vec<_> = match config.get(TRUSTED_REF) {
-            Some(name) if name.starts_with("refs/") => vec![name.to_owned()],
-            // Not git's own order, in which a tag that anyone can push would shadow the branch.
-            Some(name) => vec![format!("refs/remotes/{name}"), format!("refs/heads/{name}")],
-            None => {
-                let remote = self.default_remote()?.unwrap_or("origin");
-                let remote = ["HEAD"]
-                    .into_iter()
-                    .chain(usual.clone())
-                    .map(|name| format!("refs/remotes/{remote}/{name}"));
-                remote
-                    .chain(usual.map(|name| format!("refs/heads/{name}")))
-                    .collect()
-            }
-        };
-        for name in candidates {
-            if let Some(tip) = self.tip(&name)? {
-                return Ok(Some((name, tip)));
-            }
-        }
-        Ok(None)
     }
 }

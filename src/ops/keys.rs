@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use super::Person;
 use crate::base::error::{Result, Trying};
-use crate::git::program;
+use crate::git::{Trusted, program};
+use crate::model::policy::Key;
 use crate::system::process::keys;
 use crate::system::signing::ApproverKey;
 
@@ -37,10 +38,15 @@ pub fn key_choices() -> KeyChoices {
         ApproverKey::load(if private.exists() { &private } else { public }.to_str()?).ok()
     };
     let new = Some(folder.join("git-plan-approver")).filter(|path| !path.exists());
-    KeyChoices {
-        existing: public.iter().filter_map(load).collect(),
-        new,
+
+    // A certificate loads as the key that it certifies, which may be there too.
+    let mut existing: Vec<ApproverKey> = Vec::new();
+    for key in public.iter().rev().filter_map(load) {
+        if existing.iter().all(|listed| listed.public != key.public) {
+            existing.insert(0, key);
+        }
     }
+    KeyChoices { existing, new }
 }
 
 /// Makes a key at `path`. `ssh-keygen` asks the terminal for its passphrase.
@@ -55,6 +61,16 @@ pub fn create_key(_: Person, path: &std::path::Path) -> Result<ApproverKey> {
     Ok(ApproverKey::load(&path.to_string_lossy())?)
 }
 
+/// Makes `key` the approver key. The one that it replaces is remembered, for the plans that it approved.
 pub fn use_key(_: Person, key: &ApproverKey) -> Result<()> {
+    let known = Trusted::own_keys()?;
+    if known.iter().any(|own| *own != key.public) {
+        Trusted::set_former_keys(&without(known, &key.public))?;
+    }
     Ok(program::set_global(ApproverKey::SETTING, &key.handle)?)
+}
+
+pub(super) fn without(mut keys: Vec<Key>, unwanted: &Key) -> Vec<Key> {
+    keys.retain(|key| key != unwanted);
+    keys
 }

@@ -46,9 +46,11 @@ impl Workspace {
 }
 
 impl Waited {
-    /// What became of whatever waited for a decision in `first`.
+    /// What became of whatever waited for a decision in `first`, or else the latest decision. A rejected
+    /// amendment stays the answer until the next revision, since nothing shows that its author has heard.
     pub fn between(first: &Status, status: Status) -> Result<Self> {
-        let amendment_dropped = first.amendment.is_some() && first.plan == status.plan;
+        let amendment_dropped = status.rejected_amendment.is_some()
+            || (first.amendment.is_some() && first.plan == status.plan);
         let decision = match (status.phase, status.last.as_ref().map(|last| last.outcome)) {
             _ if status.awaits_decision() => Decision::Undecided,
             _ if status.changes_requested => Decision::ChangesRequested,

@@ -20,6 +20,9 @@ pub struct Policy {
     /// Keys that may sign on behalf of an approver's forge login.
     #[schemars(with = "Vec<String>")]
     pub delegates: Vec<Key>,
+    /// Keys whose approvals never count, those of the past included.
+    #[schemars(with = "Vec<String>")]
+    pub revoked: Vec<Key>,
     /// More shell commands that the guard takes as read-only.
     pub read_only_commands: Vec<String>,
     /// More tools that the guard takes as read-only.
@@ -47,6 +50,7 @@ impl Default for Policy {
             require_plan: false,
             unplanned: Vec::new(),
             delegates: Vec::new(),
+            revoked: Vec::new(),
             read_only_commands: Vec::new(),
             read_only_tools: Vec::new(),
         }

@@ -48,6 +48,18 @@ impl Trust {
         author: &'a str,
         login: Option<&str>,
     ) -> Result<Vec<(&'a Key, &'a str)>, String> {
+        let mut candidates = self.listed(author, login)?;
+        if let Some(policy) = self.policy() {
+            candidates.retain(|(key, _)| !policy.revoked.contains(key));
+        }
+        Ok(candidates)
+    }
+
+    fn listed<'a>(
+        &'a self,
+        author: &'a str,
+        login: Option<&str>,
+    ) -> Result<Vec<(&'a Key, &'a str)>, String> {
         match (self, login) {
             (Self::NoKey(reason) | Self::Broken(reason), _) => Err(reason.clone()),
             (Self::Solo(key), None) => Ok(vec![(key, author)]),

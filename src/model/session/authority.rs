@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{AgentName, Commit, Done, Event, Live, ObjectId, Revision, Role};
+use super::{
+    AgentName, Commit, Done, Event, Live, ObjectId, RejectedAmendment, Revision, Role, Target,
+};
 use crate::base::text::Digest;
 use crate::model::plan::{Step, StepId};
 
@@ -26,6 +28,58 @@ pub enum Verdict {
     Untrusted(String),
 }
 
+/// How an approval counted under a policy of the past.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Vote {
+    pub by: String,
+    /// That policy's quorum.
+    pub needed: usize,
+}
+
+/// What an approval is worth today, and what it was worth before.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Judgement {
+    pub today: Verdict,
+    /// Under the policy at its merge, if the trusted branch has all of the revision.
+    pub at_merge: Option<Vote>,
+    /// Under any earlier policy. Nothing proves when it was signed, so this puts nothing in force.
+    pub earlier: Option<Vote>,
+}
+
+impl From<Verdict> for Judgement {
+    fn from(today: Verdict) -> Self {
+        Self {
+            today,
+            at_merge: None,
+            earlier: None,
+        }
+    }
+}
+
+/// An approval's verdict, and the quorum that it is held to.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Count {
+    pub verdict: Verdict,
+    pub needed: usize,
+}
+
+impl Count {
+    /// This count, or `vote` where that is worth more.
+    pub fn or(&self, vote: Option<Vote>) -> Self {
+        match (&self.verdict, vote) {
+            (_, None) => self.clone(),
+            (Verdict::Trusted(_), Some(vote)) => Self {
+                verdict: self.verdict.clone(),
+                needed: self.needed.min(vote.needed),
+            },
+            (Verdict::Untrusted(_), Some(Vote { by, needed })) => Self {
+                verdict: Verdict::Trusted(by),
+                needed,
+            },
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Approval {
     pub by: String,
@@ -43,6 +97,10 @@ pub struct Authority {
     /// The approvals of the latest revision, while it is not in force.
     pub(super) approvals: Vec<Approval>,
     pub(super) changes_requested: bool,
+    /// The amendment that was turned down, until the next revision.
+    pub(super) rejected_amendment: Option<RejectedAmendment>,
+    /// The revision that came into force by the policy at its merge, and not by today's.
+    pub(super) shipped: Option<Digest>,
     pub(super) continuation: bool,
     pub(super) claims: BTreeMap<StepId, AgentName>,
     /// Each with the print of the step that it was recorded for.
@@ -54,6 +112,7 @@ impl Authority {
     pub(super) fn revised(&mut self) {
         self.approvals.clear();
         self.changes_requested = false;
+        self.rejected_amendment = None;
     }
 
     /// Follows an event that replay has accepted and that left `live` live.
@@ -89,26 +148,26 @@ impl Authority {
             Event::Note {
                 role: Role::User, ..
             } => self.continuation = false,
-            _ => {}
+            Event::Start { .. }
+            | Event::Enter { .. }
+            | Event::Approve { .. }
+            | Event::Comment(_)
+            | Event::Cancel { .. }
+            | Event::Complete { .. }
+            | Event::Note { .. }
+            | Event::Compact { .. } => {}
         }
     }
 
     /// Counts an approval of the latest revision, and puts that in force if it completes the quorum.
-    pub(super) fn approve(
-        &mut self,
-        commit: &Commit,
-        message: &str,
-        verdict: Verdict,
-        live: &Live,
-        quorum: &Quorum,
-    ) {
+    pub(super) fn approve(&mut self, commit: &Commit, message: &str, count: Count, live: &Live) {
         let head = &live.head;
         let in_force = self
             .in_force
             .as_mut()
             .filter(|(revision, _)| revision.target == head.target);
         let approvals = in_force.map_or(&mut self.approvals, |(_, approvals)| approvals);
-        let (by, reason) = match verdict {
+        let (by, reason) = match count.verdict {
             Verdict::Trusted(name)
                 if approvals
                     .iter()
@@ -129,20 +188,25 @@ impl Authority {
             reason,
             message: message.to_owned(),
         });
-        if counted(&self.approvals) >= quorum.needed.max(1) {
+        if counted(&self.approvals) >= count.needed.max(1) {
             let print = |step| live.print(head.target.digest, step);
             self.evidence
                 .retain(|&step, (recorded, _)| print(step) == Some(*recorded));
             self.claims.retain(|&step, _| print(step).is_some());
-            self.in_force = Some((head.clone(), std::mem::take(&mut self.approvals)));
+            let approvals = std::mem::take(&mut self.approvals);
+            self.in_force = Some((head.clone(), approvals));
             (self.continuation, self.changes_requested) = (true, false);
         }
     }
 
     pub(super) fn head_is_in_force(&self, live: &Live) -> bool {
+        self.is_in_force(&live.head.target)
+    }
+
+    pub(super) fn is_in_force(&self, target: &Target) -> bool {
         self.in_force
             .as_ref()
-            .is_some_and(|(revision, _)| revision.target == live.head.target)
+            .is_some_and(|(revision, _)| revision.target == *target)
     }
 
     /// What shows `step` of `revision` to be done. A step with a command is done only if that ran.
@@ -161,7 +225,9 @@ impl Authority {
     }
 
     fn withdraw(&mut self) {
-        (self.in_force, self.continuation) = (None, false);
+        self.in_force = None;
+        self.continuation = false;
+        self.rejected_amendment = None;
     }
 }
 

@@ -17,7 +17,7 @@ mod state;
 mod status;
 mod view;
 
-pub use authority::{Approval, Authority, Quorum, Verdict};
+pub use authority::{Approval, Authority, Judgement, Quorum, Verdict, Vote};
 pub use commit::{Commit, ObjectId};
 pub use event::{Comment, Event, Evidence, Role, Run, Target, Touched};
 pub use history::{Cycle, Fault, History, Live, PlanFile, Revision};
@@ -25,6 +25,6 @@ pub use names::{AgentName, SessionName};
 pub use refusal::Refusal;
 pub use state::{Notes, State};
 pub use status::{
-    Brief, Closed, Done, Mode, OpenComment, Outcome, Phase, PlanRef, Progress, Proof, Status,
-    StepState, StepStatus,
+    Brief, Closed, Done, Mode, OpenComment, Outcome, Phase, PlanRef, Progress, Proof,
+    RejectedAmendment, Status, StepState, StepStatus,
 };

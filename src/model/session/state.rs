@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use super::authority::Count;
 use super::{
-    Approval, Authority, Closed, Commit, Event, Fault, History, Live, ObjectId, OpenComment,
-    Outcome, Phase, PlanFile, PlanRef, Progress, Quorum, Revision, StepState, Verdict,
-    continuation,
+    Approval, Authority, Closed, Commit, Event, Fault, History, Judgement, Live, ObjectId,
+    OpenComment, Outcome, Phase, PlanFile, PlanRef, Progress, Quorum, RejectedAmendment, Revision,
+    StepState, continuation,
 };
 
 /// The state stays small however long the history; `log` has every comment.
@@ -19,6 +20,9 @@ pub struct State {
     pub quorum: Quorum,
     pub notes: Notes,
     pub(super) authority: Authority,
+    /// The same fold by earlier policies too, from the first approval that they judge differently.
+    /// It only ever describes a completed plan.
+    earlier: Option<Authority>,
     pub(super) comments: VecDeque<OpenComment>,
     pub(super) open_comments: usize,
     last: Option<(Closed, Revision)>,
@@ -41,24 +45,29 @@ impl State {
             quorum,
             notes: Notes::default(),
             authority: Authority::default(),
+            earlier: None,
             comments: VecDeque::new(),
             open_comments: 0,
             last: None,
         })
     }
 
-    /// Takes the next commit. An approval needs its `verdict`. After a fault the state is of no use.
+    /// Takes the next commit. An approval needs its `judgement`. After a fault the state is of no use.
     pub fn apply(
         &mut self,
         commit: &Commit,
         event: Option<&Event>,
         file: &PlanFile,
-        verdict: Option<Verdict>,
+        judgement: Option<Judgement>,
     ) -> Result<(), Fault> {
         if self.history.edit(commit, event, file) {
-            self.authority.revised();
+            self.authorities().for_each(Authority::revised);
         }
         if let Some(event) = event {
+            let rejected = self
+                .head()
+                .filter(|_| matches!(event, Event::Reject { .. }))
+                .map(PlanRef::from);
             let closed = self.history.apply(commit, event, file)?;
             self.follow_comments(commit, event, closed.is_some());
             match event {
@@ -71,22 +80,82 @@ impl State {
                 Event::Note { text, .. } if !text.is_empty() => self.notes.since += 1,
                 _ => {}
             }
-            match (
-                closed.and_then(|cycle| cycle.live),
-                self.history.live(),
-                verdict,
-            ) {
-                (Some(live), ..) => self.close(event, &live),
-                (_, Some(live), Some(verdict)) => {
-                    self.authority
-                        .approve(commit, event.text(), verdict, live, &self.quorum)
-                }
-                (_, Some(live), None) => self.authority.observe(commit, event, live),
-                (None, None, _) => {}
+            match (closed.and_then(|cycle| cycle.live), judgement) {
+                (Some(live), _) => self.close(event, &live),
+                (None, Some(judgement)) => self.approve(commit, event, judgement),
+                (None, None) => self.observe(commit, event),
+            }
+            if let (Some(amendment), Some(holds), None) =
+                (rejected, self.in_force(), self.amendment())
+            {
+                self.authority.rejected_amendment = Some(RejectedAmendment {
+                    amendment,
+                    by: commit.author.clone(),
+                    commit: commit.id,
+                    message: event.text().to_owned(),
+                    holds: holds.number,
+                });
             }
         }
         self.history.advance(commit);
         Ok(())
+    }
+
+    fn authorities(&mut self) -> impl Iterator<Item = &mut Authority> {
+        std::iter::once(&mut self.authority).chain(&mut self.earlier)
+    }
+
+    fn observe(&mut self, commit: &Commit, event: &Event) {
+        let Some(live) = self.history.live() else {
+            return;
+        };
+        self.authority.observe(commit, event, live);
+        if let Some(earlier) = &mut self.earlier {
+            earlier.observe(commit, event, live);
+        }
+    }
+
+    fn approve(&mut self, commit: &Commit, event: &Event, judgement: Judgement) {
+        let Some(live) = self.history.live() else {
+            return;
+        };
+        let today = Count {
+            verdict: judgement.today,
+            needed: self.quorum.needed,
+        };
+        let proved = today.or(judgement.at_merge);
+        let unproved = proved.or(judgement.earlier);
+
+        if self.earlier.is_none() && unproved != proved {
+            self.earlier = Some(self.authority.clone());
+        }
+        if let Some(earlier) = &mut self.earlier {
+            earlier.approve(commit, event.text(), unproved, live);
+        }
+
+        let is_past = proved != today;
+        self.authority.approve(commit, event.text(), proved, live);
+        if is_past && self.authority.head_is_in_force(live) {
+            // All of it is merged, so there is no work to set an agent to.
+            self.authority.continuation = false;
+            self.authority.shipped = Some(live.head.target.digest);
+        }
+    }
+
+    /// Whether the revision in force is so only by the policy at its merge. It covers no new work.
+    pub fn is_only_shipped(&self) -> bool {
+        self.in_force()
+            .is_some_and(|approved| self.authority.shipped == Some(approved.target.digest))
+    }
+
+    /// Whether an earlier policy counts the approval `commit`, which was the last to be applied.
+    pub fn counted_earlier(&self, commit: ObjectId) -> bool {
+        self.earlier.iter().any(|earlier| {
+            let in_force = earlier.in_force.iter().flat_map(|(_, approvals)| approvals);
+            in_force
+                .chain(&earlier.approvals)
+                .any(|approval| approval.commit == commit && approval.counted)
+        })
     }
 
     pub fn phase(&self) -> Phase {
@@ -157,14 +226,21 @@ impl State {
     }
 
     fn close(&mut self, event: &Event, live: &Live) {
+        let mut earlier_policy = false;
+        if let (Event::Complete { plan, .. }, Some(earlier)) = (event, self.earlier.take())
+            && !self.authority.is_in_force(plan)
+            && earlier.is_in_force(plan)
+        {
+            self.authority = earlier;
+            earlier_policy = true;
+        }
+
         let revision = self.in_force().unwrap_or(&live.head).clone();
         let (outcome, deviations) = match event {
             Event::Complete {
                 plan, deviations, ..
             } => {
-                let signed = self
-                    .in_force()
-                    .is_some_and(|approved| approved.target == *plan);
+                let signed = self.authority.is_in_force(plan);
                 (
                     if signed {
                         Outcome::Completed
@@ -193,6 +269,7 @@ impl State {
             plan: PlanRef::from(&revision),
             outcome,
             authorised: self.in_force().is_some() && outcome != Outcome::Unauthorised,
+            earlier_policy,
             approvals: self.approvals().to_vec(),
             message: event.text().to_owned(),
             deviations,
@@ -221,20 +298,35 @@ impl State {
                 return;
             }
         };
+        let mut comment = OpenComment {
+            by: login.unwrap_or(&commit.author).clone(),
+            commit: commit.id,
+            text: event.text().to_owned(),
+            step: event.step(),
+            line,
+        };
+
+        if let (Event::Comment(_), Some(target)) = (event, event.target()) {
+            // A comment on another plan stays in the log, and is not open.
+            let Some(head) = self.head().filter(|head| head.target.id == target.id) else {
+                return;
+            };
+            // The lines and steps of an earlier revision may mean something else now.
+            if head.target != *target {
+                comment.line = None;
+                if !self.authority.is_in_force(target)
+                    && let Some(step) = comment.step.take()
+                {
+                    comment.text =
+                        format!("On step {step} of an earlier revision: {}", comment.text);
+                }
+            }
+        }
+
         if self.comments.len() == KEPT_COMMENTS {
             self.comments.pop_front();
         }
-        let (by, text) = (
-            login.unwrap_or(&commit.author).clone(),
-            event.text().to_owned(),
-        );
-        self.comments.push_back(OpenComment {
-            by,
-            commit: commit.id,
-            text,
-            step: event.step(),
-            line,
-        });
+        self.comments.push_back(comment);
         self.open_comments += 1;
     }
 }

@@ -60,6 +60,8 @@ pub struct Status {
     pub reason: Option<String>,
     pub amendment: Option<PlanRef>,
     pub amendment_approvals: Vec<Approval>,
+    /// The amendment that was turned down, until the next revision.
+    pub rejected_amendment: Option<RejectedAmendment>,
     /// Whether the latest revision was sent back.
     pub changes_requested: bool,
     /// The prompt that sets an agent to work, while it waits to be taken up.
@@ -92,6 +94,17 @@ impl Status {
     }
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct RejectedAmendment {
+    pub amendment: PlanRef,
+    pub by: String,
+    pub commit: ObjectId,
+    /// Why it was rejected.
+    pub message: String,
+    /// The number of the revision that stays in force.
+    pub holds: u32,
+}
+
 /// The few facts that the guard and a list of sessions need.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Brief {
@@ -105,6 +118,8 @@ pub struct Brief {
     pub progress: Progress,
     pub awaits_decision: bool,
     pub continuation_waits: bool,
+    /// Whether the plan is in force only by the policy at its merge, and so covers no new work.
+    pub only_shipped: bool,
     /// How the last plan closed, while the session is idle.
     pub outcome: Option<Outcome>,
     pub last: Option<PlanRef>,
@@ -262,6 +277,8 @@ pub struct Closed {
     pub outcome: Outcome,
     /// Whether enough trusted people had signed the revision that it closed on.
     pub authorised: bool,
+    /// Whether that holds only by an earlier policy or key. No merge proves that they signed in time.
+    pub earlier_policy: bool,
     pub approvals: Vec<Approval>,
     /// The summary, or the reason for the rejection or cancellation.
     pub message: String,

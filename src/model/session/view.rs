@@ -33,6 +33,7 @@ impl State {
                 .amendment()
                 .map(|_| self.head_approvals().to_vec())
                 .unwrap_or_default(),
+            rejected_amendment: self.authority.rejected_amendment.clone(),
             changes_requested: self.authority.changes_requested,
             continuation: self.continuation(true),
             progress: Progress::of(&steps),
@@ -63,6 +64,7 @@ impl State {
             progress: status.progress,
             awaits_decision: status.awaits_decision(),
             continuation_waits: self.continuation_waits(),
+            only_shipped: self.is_only_shipped(),
             outcome: status.last.as_ref().map(|last| last.outcome),
             last: status.last.as_ref().map(|last| last.plan.clone()),
         }

@@ -1,15 +1,50 @@
 //! Changes the approvers in a policy's text, and leaves the rest of it, comments included, as it was. Pure.
 
+use std::ops::Range;
+
 use crate::base::text::{self, Problem, yaml};
 use crate::model::policy::{Approver, Key, Policy};
 
-/// `source`, which holds `old`, with the approvers of `new`.
+/// `source`, which holds `old`, with the approvers and the revoked keys of `new`.
 pub fn with_approvers(source: &str, old: &Policy, new: &Policy) -> Result<String, Problem> {
     let clean = text::clean(source)?;
     let lines: Vec<_> = clean.lines().collect();
+    let Range { start, end } = section(&lines, "approvers:");
+
+    let block = &lines[start..end];
+    let rewritten = || {
+        "approvers:\n".to_owned()
+            + &new
+                .approvers
+                .iter()
+                .map(|one| entry(one, "  "))
+                .collect::<String>()
+    };
+    let mut edited = joined(&lines[..start])
+        + &in_place(block, old, new).unwrap_or_else(rewritten)
+        + &joined(&lines[end..]);
+    if new.revoked != old.revoked {
+        edited = with_revoked(&edited, &old.revoked, &new.revoked);
+    }
+    if Policy::parse(edited.as_bytes()).as_ref() != Ok(new) {
+        return Err(Problem::new(
+            "its layout is not one that can be edited safely",
+            "edit it by hand",
+        )
+        .within(Policy::PATH));
+    }
+    Ok(if source.contains("\r\n") {
+        edited.replace('\n', "\r\n")
+    } else {
+        edited
+    })
+}
+
+/// The lines of the top-level key `heading`, or the end of the file if it has none.
+fn section(lines: &[&str], heading: &str) -> Range<usize> {
     let start = lines
         .iter()
-        .position(|line| line.starts_with("approvers:"))
+        .position(|line| line.starts_with(heading))
         .unwrap_or(lines.len());
     let is_content = |line: &str| !line.trim().is_empty() && !line.starts_with('#');
     let is_outside = |line: &&str| is_content(line) && !line.starts_with([' ', '-', ']']);
@@ -23,31 +58,25 @@ pub fn with_approvers(source: &str, old: &Policy, new: &Policy) -> Result<String
         .rposition(|line| is_content(line))
         .map_or(0, |at| at + 1)
         .max(start);
+    start..end
+}
 
+/// `source`, whose revoked keys are `old`, with those that `new` has after them.
+fn with_revoked(source: &str, old: &[Key], new: &[Key]) -> String {
+    let lines: Vec<_> = source.lines().collect();
+    let Range { start, end } = section(&lines, "revoked:");
     let block = &lines[start..end];
-    let rewritten = || {
-        "approvers:\n".to_owned()
-            + &new
-                .approvers
-                .iter()
-                .map(|one| entry(one, "  "))
-                .collect::<String>()
+
+    let indent = block.iter().find_map(|line| {
+        let (indent, _) = line.split_once("- ")?;
+        indent.trim().is_empty().then_some(indent)
+    });
+    let (kept, added) = match indent {
+        Some(_) => (joined(block), &new[old.len()..]),
+        None => ("revoked:\n".to_owned(), new),
     };
-    let edited = joined(&lines[..start])
-        + &in_place(block, old, new).unwrap_or_else(rewritten)
-        + &joined(&lines[end..]);
-    if Policy::parse(edited.as_bytes()).as_ref() != Ok(new) {
-        return Err(Problem::new(
-            "its layout is not one that can be edited safely",
-            "edit it by hand",
-        )
-        .within(Policy::PATH));
-    }
-    Ok(if source.contains("\r\n") {
-        edited.replace('\n', "\r\n")
-    } else {
-        edited
-    })
+    let added = indented(added.iter().flat_map(key_item), indent.unwrap_or("  "));
+    joined(&lines[..start]) + &kept + &added + &joined(&lines[end..])
 }
 
 /// `None` unless `block` is a list with an item for each of `old`'s approvers.
@@ -100,17 +129,27 @@ pub fn entry(Approver { name, keys, login }: &Approver, indent: &str) -> String 
             .map(|login| format!("  login: {}", yaml::scalar(login))),
     );
     lines.extend((!keys.is_empty()).then(|| "  keys:".to_owned()));
-    for key in keys {
-        match key {
-            Key::OpenPgp(armored) => {
-                lines.push("    - |".to_owned());
-                lines.extend(armored.lines().map(|line| format!("      {line}")));
-            }
-            _ => lines.push(format!("    - {}", yaml::scalar(&key.to_string()))),
-        }
-    }
+    lines.extend(
+        keys.iter()
+            .flat_map(key_item)
+            .map(|line| format!("    {line}")),
+    );
+    indented(lines, indent)
+}
+
+/// The lines of `key` as an item of a list.
+fn key_item(key: &Key) -> Vec<String> {
+    let Key::OpenPgp(armored) = key else {
+        return vec![format!("- {}", yaml::scalar(&key.to_string()))];
+    };
+    let mut lines = vec!["- |".to_owned()];
+    lines.extend(armored.lines().map(|line| format!("  {line}")));
     lines
-        .iter()
+}
+
+fn indented(lines: impl IntoIterator<Item = String>, indent: &str) -> String {
+    lines
+        .into_iter()
         .map(|line| format!("{indent}{line}").trim_end().to_owned() + "\n")
         .collect()
 }

@@ -2,12 +2,14 @@
 
 mod edit;
 mod found;
+mod revoke;
 mod roster;
 
 use std::fs;
 use std::path::Path;
 
 pub use found::{Ci, Founded, Founding, UNSET_SOURCE};
+pub use revoke::revoke_own_keys;
 pub use roster::{Member, Roster, Standing};
 
 use super::Workspace;

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::edit;
 use crate::base::error::{Result, Trying};
 use crate::base::text::{self, Problem, counted, yaml};
-use crate::model::policy::{Approver, Key, Policy};
+use crate::model::policy::{Approver, Key, Policy, Trust};
 use crate::ops::{Person, Workspace};
 
 #[derive(Serialize)]
@@ -44,7 +44,8 @@ impl Policy {
     /// Refuses a policy under which no plan could ever be approved.
     pub fn usable(&self) -> Result<(), Problem> {
         let can_sign = |one: &&Approver| {
-            !one.keys.is_empty() || (one.login.is_some() && !self.delegates.is_empty())
+            one.keys.iter().any(|key| !self.revoked.contains(key))
+                || (one.login.is_some() && !self.delegates.is_empty())
         };
         let people = self
             .approvers
@@ -117,11 +118,10 @@ impl Workspace {
             .map(|login| one_line("the login", login.trim_start_matches('@')))
             .transpose()?;
         self.edit_policy(|policy| {
-            let has_key = |one: &&Approver| {
-                one.keys
-                    .iter()
-                    .any(|own| key.as_ref().is_some_and(|key| same_key(own, key)))
-            };
+            if key.as_ref().is_some_and(|key| policy.revoked.contains(key)) {
+                return Err(Problem::new("that key was revoked", "add a new key"));
+            }
+            let has_key = |one: &&Approver| one.keys.iter().any(|own| key.as_ref() == Some(own));
             let by_login = login
                 .as_deref()
                 .and_then(|login| policy.approver_with_login(login));
@@ -133,9 +133,14 @@ impl Workspace {
                     "each person needs their own, or a quorum would count one twice",
                 ));
             }
-            let key = key
-                .clone()
-                .filter(|_| !policy.approvers.iter().any(|one| has_key(&one)));
+            // A newer export of an OpenPGP key may bring a new subkey or expiry date.
+            let is_listed = |key: &Key| {
+                let mut listed = policy.approvers.iter().flat_map(|one| &one.keys);
+                listed.any(|own| {
+                    own == key && (matches!(key, Key::Ssh(_)) || own.to_string() == key.to_string())
+                })
+            };
+            let key = key.clone().filter(|key| !is_listed(key));
             match policy.approvers.iter_mut().find(|one| is_named(one, &name)) {
                 Some(one) => {
                     one.keys.extend(key);
@@ -151,9 +156,35 @@ impl Workspace {
         })
     }
 
-    /// Removes a person, or only one of their keys.
-    pub fn remove_approver(&self, _: Person, name: &str, key: Option<Key>) -> Result<()> {
+    /// Removes a person, or only one of their keys. `revoke` also takes away what those keys approved,
+    /// and without a `key` it covers every key that the person has ever had.
+    pub fn remove_approver(
+        &self,
+        _: Person,
+        name: &str,
+        key: Option<Key>,
+        revoke: bool,
+    ) -> Result<()> {
+        let past = if revoke {
+            self.repo.past_policies()?
+        } else {
+            Vec::new()
+        };
         self.edit_policy(|policy| {
+            let policies = past.iter().filter_map(Trust::policy).chain([&*policy]);
+            let revoked: Vec<Key> = policies
+                .flat_map(|policy| &policy.approvers)
+                .filter(|one| revoke && is_named(one, name))
+                .flat_map(|one| &one.keys)
+                .filter(|own| key.as_ref().is_none_or(|key| *own == key))
+                .cloned()
+                .collect();
+            for key in &revoked {
+                if !policy.revoked.contains(key) {
+                    policy.revoked.push(key.clone());
+                }
+            }
+
             let before = policy.approvers.clone();
             match &key {
                 None => policy.approvers.retain(|one| !is_named(one, name)),
@@ -162,10 +193,10 @@ impl Workspace {
                         .approvers
                         .iter_mut()
                         .filter(|one| is_named(one, name));
-                    entries.for_each(|one| one.keys.retain(|own| !same_key(own, key)));
+                    entries.for_each(|one| one.keys.retain(|own| own != key));
                 }
             }
-            if policy.approvers == before {
+            if policy.approvers == before && revoked.is_empty() {
                 let message = format!(
                     "the policy lists no {name:?}{}",
                     if key.is_some() { " with that key" } else { "" }
@@ -214,12 +245,4 @@ fn one_line(what: &str, given: &str) -> Result<String, Problem> {
 
 fn is_named(approver: &Approver, name: &str) -> bool {
     approver.name.to_lowercase() == name.to_lowercase()
-}
-
-/// An SSH key's comment is no part of it.
-fn same_key(one: &Key, other: &Key) -> bool {
-    match (one, other) {
-        (Key::Ssh(one), Key::Ssh(other)) => one.key_data() == other.key_data(),
-        _ => one == other,
-    }
 }

@@ -22,7 +22,7 @@ use crate::base::text::{Digest, Problem};
 use crate::ops::{Approving, Decision, Person, Waited, Workspace};
 use crate::system::process::check::Watcher;
 use crate::system::signing::random_token;
-use crate::ui::render::{Look, review};
+use crate::ui::render::{Look, outcome, review};
 
 /// A host's dialog is no place for more, and the person must see all that they sign.
 const LONGEST_QUESTION: usize = 32 * 1024;
@@ -288,7 +288,8 @@ fn decided(workspace: &Workspace, wanted: Wanted, waited: &Waited) -> Reply {
         }
         (Decision::Rejected, _) if status.plan.is_some() => {
             format!(
-                "The amendment was rejected; keep to the approved plan. {}",
+                "{} Keep to the approved plan. {}",
+                outcome::amendment_rejected(status),
                 next(status)
             )
         }

@@ -87,12 +87,22 @@ pub fn rejected(look: &Look, status: &Status) -> String {
             "Rejected \"{}\". Do not implement it. {}",
             last.plan.title, last.message
         ),
-        None => format!(
-            "Rejected the amendment. \"{}\" stands as it was approved.",
-            title(status)
-        ),
+        None => amendment_rejected(status),
     };
     said(look, &sentence, status)
+}
+
+/// Who rejected the amendment and why, and which revision holds.
+pub fn amendment_rejected(status: &Status) -> String {
+    let title = title(status);
+    match &status.rejected_amendment {
+        Some(rejected) => format!(
+            "The amendment was rejected ({}). Revision {} of \"{title}\" stands as it was approved.",
+            status::rejection(rejected),
+            rejected.holds
+        ),
+        None => format!("The amendment was withdrawn. \"{title}\" stands as it was approved."),
+    }
 }
 
 pub fn completed(look: &Look, status: &Status) -> String {

@@ -3,8 +3,8 @@
 use super::{Ink, Look, steps};
 use crate::base::text::{self, counted};
 use crate::model::session::{
-    Approval, Closed, OpenComment, Outcome, Phase, PlanRef, Progress, Status, StepState,
-    StepStatus, Touched,
+    Approval, Closed, OpenComment, Outcome, Phase, PlanRef, Progress, RejectedAmendment, Status,
+    StepState, StepStatus, Touched,
 };
 
 const STEPS_SHOWN: usize = 10;
@@ -61,6 +61,22 @@ pub fn status(look: &Look, status: &Status) -> String {
             },
         );
         out += &look.hang(&label, &(subject.unwrap_or_default() + reason));
+    }
+    if let Some(rejected) = &status.rejected_amendment {
+        let label = look.paint(Ink::Warning, "Amendment ");
+        let sentence = format!(
+            "rejected ({}); revision {} holds",
+            rejection(rejected),
+            rejected.holds
+        );
+        out += &look.hang(&label, &sentence);
+    }
+    if status.last.as_ref().is_some_and(|last| last.earlier_policy) {
+        let label = look.paint(Ink::Warning, "Approval  ");
+        out += &look.hang(
+            &label,
+            "under an earlier policy or key; no merge proves when it was signed",
+        );
     }
     let (all, progress) = status
         .last
@@ -151,6 +167,19 @@ pub fn signers(approvals: &[Approval]) -> String {
             .map(|approval| &approval.by)
             .collect::<Vec<_>>(),
     )
+}
+
+/// Such as `revision 2, by asha: Too wide`.
+pub fn rejection(rejected: &RejectedAmendment) -> String {
+    let who = format!(
+        "revision {}, by {}",
+        rejected.amendment.revision, rejected.by
+    );
+    if rejected.message.is_empty() {
+        who
+    } else {
+        format!("{who}: {}", rejected.message)
+    }
 }
 
 pub fn comment(comment: &OpenComment) -> String {

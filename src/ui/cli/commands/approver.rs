@@ -22,6 +22,8 @@ pub struct Args {
 enum Action {
     /// Show who may approve, and what the working files would change
     List,
+    /// Let `git verify-commit` check approvals, by writing the trusted SSH keys to an allowed-signers file
+    Signers,
     /// Add a person, or another key or a login for one
     Add {
         name: String,
@@ -43,6 +45,9 @@ enum Action {
         /// Remove only this key
         #[arg(long, value_name = "KEY", allow_hyphen_values = true)]
         key: Option<String>,
+        /// Also take away the approvals that the keys gave in the past. It works after a removal too
+        #[arg(long)]
+        revoke: bool,
     },
 }
 
@@ -53,11 +58,15 @@ impl Args {
         let read = |key: Option<String>| key.as_deref().map(public_key).transpose();
         match self.action.unwrap_or(Action::List) {
             Action::List => {}
+            Action::Signers => {
+                let written = crate::ops::write_allowed_signers(&workspace.repo)?;
+                return context.report(&written, crate::ui::render::signers::written);
+            }
             Action::Add { name, key, login } => {
                 workspace.add_approver(person()?, &name, read(key)?, login.as_deref())?
             }
-            Action::Remove { name, key } => {
-                workspace.remove_approver(person()?, &name, read(key)?)?
+            Action::Remove { name, key, revoke } => {
+                workspace.remove_approver(person()?, &name, read(key)?, revoke)?
             }
         }
         context.report(&workspace.roster()?, team::roster)

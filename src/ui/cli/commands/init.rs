@@ -19,6 +19,9 @@ pub struct Args {
     /// An SSH key's path, or an OpenPGP key's id
     #[arg(long, value_name = "PATH")]
     key: Option<String>,
+    /// Revoke an earlier key of yours, or all of them: the plans that it approved lose their approval
+    #[arg(long, value_name = "KEY", num_args = 0..=1)]
+    revoke: Option<Option<String>>,
     /// Also write a team policy, with you as its first approver, and the CI jobs that enforce it
     #[arg(long)]
     team: bool,
@@ -37,6 +40,10 @@ impl Args {
         let existing = context
             .workspace()
             .and_then(|workspace| workspace.repo.approver_key());
+        let revoked = match &self.revoke {
+            Some(Some(typed)) => Some(ApproverKey::find(typed)?.public),
+            _ => None,
+        };
         let key = match (self.key, existing) {
             (Some(typed), _) => {
                 ApproverKey::find(&typed).and_then(|key| adopt(context, person, key))?
@@ -45,6 +52,10 @@ impl Args {
             (None, Err(_)) if context.is_interactive() => choose_key(context, person)?,
             (None, Err(_)) => return Err(KeyError::NotSet.into()),
         };
+        if self.revoke.is_some() {
+            ops::team::revoke_own_keys(person, &key.public, revoked.as_ref())?;
+            context.tell("Revoked. Where a policy lists the key, `git plan approver remove --revoke` revokes it there.\n");
+        }
         super::manual::keep_installed(context);
         if let Some(workspace) = team {
             let founding = Founding {
