@@ -3,9 +3,9 @@
 
 use std::collections::HashSet;
 
-use super::document::{Document, Kind, Line};
-use super::note::Notes;
-use super::task::Task;
+use super::document::{Document, LineKind, SourceLine};
+use super::note::ImportNotes;
+use super::task::SourceTask;
 use super::words::Words;
 use crate::model::plan::blocks;
 
@@ -32,48 +32,38 @@ const CHECK_LABELS: Words = Words("verify, verification, validate, validation");
 const SHELLS: Words = Words(",sh,bash,shell,zsh,console");
 
 /// The commands that should pass when `task` is finished, as one.
-pub fn verify(task: &Task, document: &Document, notes: &mut Notes) -> Option<String> {
-    let (mut mentioned, mut standing) = (Vec::new(), HashSet::new());
-    for Mention {
-        line,
-        command,
-        claim,
-    } in task.read(document, mentions)
-    {
-        if let Some(why) = objection(&command, claim) {
-            notes.skipped(line, format!("command not taken as `verify`: {why}"));
-            // A test is seen to fail and to pass in turn: the last word on it counts.
-            if claim == Claim::Fails {
-                standing.remove(&command);
+pub fn verify(task: &SourceTask, document: &Document, notes: &mut ImportNotes) -> Option<String> {
+    let mut taken = Vec::new();
+    let mut passing = HashSet::new();
+    for mention in task.read(document, mentions) {
+        if let Some(why) = mention.objection() {
+            notes.skipped(
+                mention.line,
+                format!("command not taken as `verify`: {why}"),
+            );
+            // A test is expected to fail and to pass in turn, and the last mention counts.
+            if mention.expected == Expected::Failure {
+                passing.remove(&mention.command);
             }
-        } else if standing.insert(command.clone()) {
-            mentioned.push((line, command));
+        } else if passing.insert(mention.command.clone()) {
+            taken.push(mention);
         }
     }
-    mentioned.retain(|(_, command)| standing.remove(command));
-    for (line, _) in &mentioned {
-        notes.guessed(*line, "this command became its step's `verify`");
+    taken.retain(|mention| passing.remove(&mention.command));
+
+    for mention in &taken {
+        notes.guessed(mention.line, "this command became its step's `verify`");
     }
-    all_of(mentioned.into_iter().map(|(_, command)| command).collect())
+    all_of(taken.into_iter().map(|mention| mention.command).collect())
 }
 
-/// Names the commands that should pass but stand outside every task, on the lines that are `left`.
-pub fn report_strays(document: &Document, left: &[bool], notes: &mut Notes) {
-    let lines: Vec<_> = document
-        .lines
-        .iter()
-        .zip(left)
-        .filter(|(_, left)| **left)
-        .map(|(line, _)| line)
-        .collect();
-    for mention in mentions(&lines, document)
-        .iter()
-        .filter(|mention| objection(&mention.command, mention.claim).is_none())
-    {
-        notes.skipped(
-            mention.line,
-            "command not taken as `verify`: it belongs to no step",
-        );
+/// Names the commands in `lines` that should pass, but stand outside every task.
+pub fn report_strays(lines: &[&SourceLine], document: &Document, notes: &mut ImportNotes) {
+    for mention in mentions(lines, document) {
+        if mention.objection().is_none() {
+            let message = "command not taken as `verify`: it belongs to no step";
+            notes.skipped(mention.line, message);
+        }
     }
 }
 
@@ -82,46 +72,63 @@ fn all_of(mut commands: Vec<String>) -> Option<String> {
     if commands.len() < 2 {
         return commands.pop();
     }
-    let apart = |command: String| {
+
+    for command in &mut commands {
         if command.contains(['&', ';', '|']) || command.starts_with("cd ") {
-            format!("({command})")
-        } else {
-            command
+            *command = format!("({command})");
         }
-    };
-    Some(
-        commands
-            .into_iter()
-            .map(apart)
-            .collect::<Vec<_>>()
-            .join(" && "),
-    )
+    }
+    Some(commands.join(" && "))
 }
 
+/// A command that the source names.
 struct Mention {
     line: usize,
     command: String,
-    claim: Claim,
+    expected: Expected,
+}
+
+impl Mention {
+    /// Why it cannot be a step's `verify`.
+    fn objection(&self) -> Option<&'static str> {
+        let command = &self.command;
+        let has_effects = command
+            .split([' ', ':', ';', '&', '('])
+            .any(|word| NOT_CHECKS.include(word.strip_prefix("--").unwrap_or(word)));
+        let has_placeholder = command.contains(['<', '#', '…']) || command.contains(" ...");
+
+        match self.expected {
+            Expected::Failure => Some("it is not expected to pass"),
+            Expected::Unstated => Some("the source does not say that it should pass"),
+            Expected::Success if has_effects => Some("it may change something, or never exit"),
+            Expected::Success if has_placeholder => Some("it is not ready to run as written"),
+            Expected::Success => None,
+        }
+    }
 }
 
 /// What the source says will come of a command.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Claim {
-    Passes,
-    Fails,
-    Nothing,
+enum Expected {
+    Success,
+    Failure,
+    Unstated,
 }
 
-impl Claim {
-    /// Reads the line that introduces the command, and the `Expected:` line after it.
-    fn of(lead: &Line, expected: &str) -> Self {
-        let own = if lead.is_words() {
+impl Expected {
+    /// Reads the line that introduces the command, and the `Expected:` line that may start `after`.
+    fn read(lead: &SourceLine, after: &[&SourceLine]) -> Self {
+        let lead_words = if lead.is_words() {
             lead.prose()
         } else {
             String::new()
         };
-        let said = format!("{own}\n{expected}").to_lowercase();
-        // One can also pass a flag.
+        let said = format!("{lead_words}\n{}", expectation(after)).to_lowercase();
+        if FAILS.occur_in(&NO_FAILURES.removed_from(&said)) {
+            return Self::Failure;
+        }
+
+        // "Pass the flag" is not about the outcome.
         let has_object = |rest: &str| {
             [" the ", " a ", " an ", " it ", " through"]
                 .iter()
@@ -130,115 +137,128 @@ impl Claim {
         let passes = label(lead).is_some_and(|name| CHECK_LABELS.include(&name))
             || NO_FAILURES.occur_in(&said)
             || PASSES.followers(&said).any(|rest| !has_object(rest));
-        if FAILS.occur_in(&NO_FAILURES.removed_from(&said)) {
-            Self::Fails
-        } else if passes {
-            Self::Passes
+        if passes {
+            Self::Success
         } else {
-            Self::Nothing
+            Self::Unstated
         }
     }
 }
 
-fn objection(command: &str, claim: Claim) -> Option<&'static str> {
-    let mut words = command
-        .split([' ', ':', ';', '&', '('])
-        .map(|word| word.strip_prefix("--").unwrap_or(word));
-    match claim {
-        Claim::Fails => Some("it is not expected to pass"),
-        Claim::Nothing => Some("the source does not say that it should pass"),
-        Claim::Passes if words.any(|word| NOT_CHECKS.include(word)) => {
-            Some("it may change something, or never exit")
-        }
-        Claim::Passes if command.contains(['<', '#', '…']) || command.contains(" ...") => {
-            Some("it is not ready to run as written")
-        }
-        Claim::Passes => None,
-    }
-}
-
-fn mentions(lines: &[&Line], document: &Document) -> Vec<Mention> {
+fn mentions(lines: &[&SourceLine], document: &Document) -> Vec<Mention> {
     let lines: Vec<_> = lines
         .iter()
         .copied()
         .filter(|line| !line.is_blank())
         .collect();
+
     let mut found = Vec::new();
     for (position, line) in lines.iter().enumerate() {
-        let (lead, commands, after) = match line.kind {
-            Kind::Code(block) if position > 0 && lines[position - 1].kind != line.kind => {
-                let (block, lead) = (&document.code[block], lines[position - 1]);
-                let after = lines[position..]
-                    .iter()
-                    .position(|later| later.kind != line.kind);
-                let script = Some(script(&block.text)).filter(|_| SHELLS.include(&block.language));
-                (
-                    lead,
-                    Vec::from_iter(script),
-                    after.map(|after| position + after),
-                )
-            }
-            _ if line.spans.is_empty() => continue,
-            _ => (
-                *line,
-                line.spans
-                    .iter()
-                    .map(|(_, code)| code.trim().to_owned())
-                    .collect(),
-                Some(position + 1),
-            ),
+        let Some(FoundCode {
+            lead,
+            mut texts,
+            after,
+        }) = code_at(&lines, position, document)
+        else {
+            continue;
         };
-        let is_run = label(lead).is_some_and(|name| name == "run") && commands.len() == 1;
-        let commands: Vec<_> = commands
-            .into_iter()
-            .filter(|code| !code.is_empty() && (is_run || is_command(code)))
-            .collect();
-        if commands.is_empty()
-            || label(lead).is_some_and(|name| name.starts_with("expect")) && line.is_words()
-        {
+        if line.is_words() && is_expectation(lead) {
             continue;
         }
-        let expected = after
-            .map(|after| expectation(&lines[after..]))
-            .unwrap_or_default();
-        let claim = Claim::of(lead, &expected);
-        found.extend(commands.into_iter().map(|command| Mention {
-            line: line.number,
-            command,
-            claim,
-        }));
+
+        let is_told_to_run = texts.len() == 1 && label(lead).is_some_and(|name| name == "run");
+        texts.retain(|text| !text.is_empty() && (is_told_to_run || is_command(text)));
+        if texts.is_empty() {
+            continue;
+        }
+
+        let expected = Expected::read(lead, after);
+        for command in texts {
+            found.push(Mention {
+                line: line.number,
+                command,
+                expected,
+            });
+        }
     }
     found
 }
 
+/// A shell block, or a line's inline code, with the lines around it.
+struct FoundCode<'a> {
+    /// The line that introduces it.
+    lead: &'a SourceLine<'a>,
+    texts: Vec<String>,
+    after: &'a [&'a SourceLine<'a>],
+}
+
+/// The code that starts on the line at `position`.
+fn code_at<'a>(
+    lines: &'a [&'a SourceLine<'a>],
+    position: usize,
+    document: &Document,
+) -> Option<FoundCode<'a>> {
+    let line = lines[position];
+
+    if let LineKind::Code(block) = line.kind
+        && position > 0
+        && lines[position - 1].kind != line.kind
+    {
+        let block = &document.code[block];
+        if !SHELLS.include(&block.language) {
+            return None;
+        }
+        let length = lines[position..]
+            .iter()
+            .take_while(|later| later.kind == line.kind)
+            .count();
+        return Some(FoundCode {
+            lead: lines[position - 1],
+            texts: vec![script(&block.text)],
+            after: &lines[position + length..],
+        });
+    }
+
+    if line.spans.is_empty() {
+        return None;
+    }
+    Some(FoundCode {
+        lead: line,
+        texts: line
+            .spans
+            .iter()
+            .map(|(_, code)| code.trim().to_owned())
+            .collect(),
+        after: &lines[position + 1..],
+    })
+}
+
+fn is_expectation(line: &SourceLine) -> bool {
+    label(line).is_some_and(|name| name.starts_with("expect"))
+}
+
 /// What an `Expected:` line at the start of `lines` says. It may say it on the line below.
-fn expectation(lines: &[&Line]) -> String {
-    let Some(first) = lines
-        .first()
-        .filter(|line| label(line).is_some_and(|name| name.starts_with("expect")))
-    else {
+fn expectation(lines: &[&SourceLine]) -> String {
+    let Some(first) = lines.first().filter(|line| is_expectation(line)) else {
         return String::new();
     };
+
     let is_bare = first.text.trim_end_matches(['*', ' ']).ends_with(':');
-    lines
-        .iter()
-        .take(if is_bare { 2 } else { 1 })
-        .map(|line| line.text)
-        .collect::<Vec<_>>()
-        .join("\n")
+    match lines.get(1) {
+        Some(second) if is_bare => format!("{}\n{}", first.text, second.text),
+        _ => first.text.to_owned(),
+    }
 }
 
 /// The words before a line's first colon, in lower case.
-fn label(line: &Line) -> Option<String> {
-    let text = line
-        .checkbox
-        .map_or_else(|| blocks::after_marker(line.text), |checkbox| checkbox.text);
-    Some(
-        text.split_once([':', '：'])?
-            .0
-            .trim_matches(['*', '_', ' '])
-            .to_lowercase(),
-    )
+fn label(line: &SourceLine) -> Option<String> {
+    let text = match line.checkbox {
+        Some(checkbox) => checkbox.text,
+        None => blocks::after_marker(line.text),
+    };
+
+    let (name, _) = text.split_once([':', '：'])?;
+    Some(name.trim_matches(['*', '_', ' ']).to_lowercase())
 }
 
 fn is_command(code: &str) -> bool {
@@ -247,25 +267,24 @@ fn is_command(code: &str) -> bool {
         .skip_while(|word| word.contains('='));
     let program = words.next().unwrap_or_default();
     let has_arguments = words.next().is_some();
-    let is_script = program.starts_with("./") || program.contains("bin/");
-    is_script && (has_arguments || program.ends_with(".sh"))
-        || RUNNERS.each().any(|runner| runner == program) && (has_arguments || program == "pytest")
+
+    if program.starts_with("./") || program.contains("bin/") {
+        return has_arguments || program.ends_with(".sh");
+    }
+    RUNNERS.each().any(|runner| runner == program) && (has_arguments || program == "pytest")
 }
 
 /// A block's commands as one line, without prompts or comments.
 fn script(block: &str) -> String {
     let joined = block.replace("\\\n", " ");
-    let prompted = joined.trim_start().starts_with("$ ");
-    let lines = joined
+    let has_prompts = joined.trim_start().starts_with("$ ");
+    let prompt = if has_prompts { "$ " } else { "" };
+
+    let commands: Vec<_> = joined
         .lines()
         .map(str::trim)
-        .filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let commands = lines.filter_map(|line| {
-        if prompted {
-            line.strip_prefix("$ ")
-        } else {
-            Some(line)
-        }
-    });
-    commands.collect::<Vec<_>>().join(" && ")
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .filter_map(|line| line.strip_prefix(prompt))
+        .collect();
+    commands.join(" && ")
 }

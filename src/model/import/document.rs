@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 
-use super::marks::{Checkbox, Label};
+use super::marks::{Checkbox, TaskLabel};
+use super::words::Words;
 use crate::model::plan::{Section, blocks};
 
 /// The level of a bold line such as `**Step 1: Do it**`, which serves as a heading.
@@ -16,18 +17,18 @@ pub const BOLD: usize = 7;
 const APPENDED: &str = "\n### To-dos\n";
 
 pub struct Document<'a> {
-    pub lines: Vec<Line<'a>>,
-    pub headings: Vec<Heading<'a>>,
+    pub lines: Vec<SourceLine<'a>>,
+    pub headings: Vec<SourceHeading<'a>>,
     pub code: Vec<CodeBlock>,
 }
 
 #[derive(Default)]
-pub struct Line<'a> {
+pub struct SourceLine<'a> {
     pub text: &'a str,
     /// Counted from the top of the file.
     pub number: usize,
     offset: usize,
-    pub kind: Kind,
+    pub kind: LineKind,
     /// The heading that this is, or is under.
     pub heading: Option<usize>,
     /// The inline code that starts here, with its place in `text`.
@@ -38,7 +39,7 @@ pub struct Line<'a> {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Kind {
+pub enum LineKind {
     #[default]
     Prose,
     Heading,
@@ -51,11 +52,11 @@ pub enum Kind {
     Rule,
 }
 
-pub struct Heading<'a> {
+pub struct SourceHeading<'a> {
     pub level: usize,
     /// As written, with its markup.
     pub text: &'a str,
-    pub label: Option<Label>,
+    pub label: Option<TaskLabel>,
     pub parent: Option<usize>,
     /// From its own line to the next heading that is not below it.
     pub lines: Range<usize>,
@@ -69,36 +70,36 @@ pub struct CodeBlock {
 impl<'a> Document<'a> {
     /// Reads `text`, which starts on line `first_line` of its file.
     pub fn read(text: &'a str, first_line: usize) -> Self {
-        let mut end = 0;
-        let lines = text.split('\n').zip(first_line..).map(|(text, number)| {
-            let offset = end;
-            end += text.len() + 1;
-            Line {
+        let mut document = Self {
+            lines: Vec::new(),
+            headings: Vec::new(),
+            code: Vec::new(),
+        };
+        let mut offset = 0;
+        for (text, number) in text.split('\n').zip(first_line..) {
+            document.lines.push(SourceLine {
                 text,
                 number,
                 offset,
                 checkbox: Checkbox::on(text),
-                ..Line::default()
-            }
-        });
-        let mut document = Self {
-            lines: lines.collect(),
-            headings: Vec::new(),
-            code: Vec::new(),
-        };
-        let is_checklist = |rest: &str| rest.lines().all(|line| !line.starts_with(['`', '#']));
-        let cut = text
-            .rfind(APPENDED)
-            .filter(|at| is_checklist(&text[at + APPENDED.len()..]));
-        let cut = cut.map_or(text.len(), |at| at + 1);
-        document.classify(&text[..cut], 0);
-        document.classify(&text[cut..], cut);
+                ..SourceLine::default()
+            });
+            offset += text.len() + 1;
+        }
+
+        let appended = start_of_appended(text);
+        document.classify(&text[..appended], 0);
+        document.classify(&text[appended..], appended);
+
+        document.add_bold_headings();
         document.nest_headings();
         document
     }
 
     fn classify(&mut self, text: &str, offset: usize) {
-        let (mut in_code, mut items) = (false, 0);
+        let mut in_code = false;
+        let mut items = 0;
+
         for (event, span) in blocks::parser(text).into_offset_iter() {
             let place = span.start + offset..span.end + offset;
             match event {
@@ -108,31 +109,29 @@ impl<'a> Document<'a> {
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Indented))
                     if items > 0 && self.lines[self.line_at(place.start)].is_item() => {}
                 Event::Start(Tag::CodeBlock(kind)) => {
-                    self.mark(place, Kind::Code(self.code.len()));
-                    let language = if let CodeBlockKind::Fenced(info) = kind {
-                        info
-                    } else {
-                        "".into()
+                    self.mark(place, LineKind::Code(self.code.len()));
+                    let language = match kind {
+                        CodeBlockKind::Fenced(info) => info.to_lowercase(),
+                        CodeBlockKind::Indented => String::new(),
                     };
                     self.code.push(CodeBlock {
-                        language: language.to_lowercase(),
+                        language,
                         text: String::new(),
                     });
                     in_code = true;
                 }
                 Event::End(TagEnd::CodeBlock) => in_code = false,
                 Event::Text(code) if in_code => {
-                    self.code
-                        .last_mut()
-                        .into_iter()
-                        .for_each(|block| block.text.push_str(&code));
+                    if let Some(block) = self.code.last_mut() {
+                        block.text.push_str(&code);
+                    }
                 }
                 Event::Start(Tag::HtmlBlock) if text[span].trim_start().starts_with("<!--") => {
-                    self.mark(place, Kind::Comment);
+                    self.mark(place, LineKind::Comment);
                 }
-                Event::Start(Tag::TableRow) => self.mark(place, Kind::Row),
-                Event::Rule => self.mark(place, Kind::Rule),
-                Event::Start(Tag::Heading { level, .. }) => self.heading(level as usize, place),
+                Event::Start(Tag::TableRow) => self.mark(place, LineKind::Row),
+                Event::Rule => self.mark(place, LineKind::Rule),
+                Event::Start(Tag::Heading { level, .. }) => self.add_heading(level as usize, place),
                 Event::Start(Tag::Link { dest_url, .. }) => {
                     let index = self.line_at(place.start);
                     self.lines[index].links.push(dest_url.into_string());
@@ -154,73 +153,80 @@ impl<'a> Document<'a> {
     }
 
     fn lines_of(&self, place: Range<usize>) -> Range<usize> {
-        self.line_at(place.start)..self.line_at(place.end.saturating_sub(1).max(place.start)) + 1
+        let last_byte = place.end.saturating_sub(1).max(place.start);
+        self.line_at(place.start)..self.line_at(last_byte) + 1
     }
 
-    fn mark(&mut self, place: Range<usize>, kind: Kind) {
-        let lines = self.lines_of(place);
-        self.lines[lines]
-            .iter_mut()
-            .for_each(|line| line.kind = kind);
+    fn mark(&mut self, place: Range<usize>, kind: LineKind) {
+        for index in self.lines_of(place) {
+            self.lines[index].kind = kind;
+        }
     }
 
-    fn heading(&mut self, level: usize, place: Range<usize>) {
+    fn add_heading(&mut self, level: usize, place: Range<usize>) {
         let lines = self.lines_of(place);
-        let (line, underlined) = (&self.lines[lines.start], lines.len() > 1);
+        let line = &self.lines[lines.start];
+
         // A paragraph with a rule right under it is a heading only by accident.
-        if line.is_item()
-            || line.checkbox.is_some() && underlined
-            || line.text.starts_with('>')
-            || lines.len() > 2
-        {
+        let is_underlined_task = line.checkbox.is_some() && lines.len() > 1;
+        if line.is_item() || is_underlined_task || line.text.starts_with('>') || lines.len() > 2 {
             return;
         }
+
         let text = line.text.trim().trim_start_matches('#').trim_start();
         let text = text
             .trim_end_matches('#')
             .strip_suffix(' ')
             .unwrap_or(text)
             .trim_end();
-        self.lines[lines.end - 1].kind = Kind::Rule;
-        self.lines[lines.start].kind = Kind::Heading;
-        self.headings.push(Heading {
+
+        // With one line, the second assignment replaces the first.
+        self.lines[lines.end - 1].kind = LineKind::Rule;
+        self.lines[lines.start].kind = LineKind::Heading;
+        self.headings.push(SourceHeading {
             level,
             text,
-            label: Label::of(text),
+            label: TaskLabel::of(text),
             parent: None,
             lines,
         });
     }
 
-    fn nest_headings(&mut self) {
-        let bold = self
-            .lines
-            .iter()
-            .enumerate()
-            .filter(|(_, line)| line.is_prose() && line.text.starts_with("**"));
-        self.headings.extend(bold.filter_map(|(index, line)| {
-            let label = Label::of(line.text).filter(|label| !label.word.is_empty())?;
-            let (text, lines) = (line.text.trim_end(), index..index + 1);
-            Some(Heading {
-                level: BOLD,
-                text,
-                label: Some(label),
-                parent: None,
-                lines,
-            })
-        }));
+    fn add_bold_headings(&mut self) {
+        for (index, line) in self.lines.iter().enumerate() {
+            if line.is_prose()
+                && line.text.starts_with("**")
+                && let Some(label) = TaskLabel::of(line.text)
+                && !label.word.is_empty()
+            {
+                self.headings.push(SourceHeading {
+                    level: BOLD,
+                    text: line.text.trim_end(),
+                    label: Some(label),
+                    parent: None,
+                    lines: index..index + 1,
+                });
+            }
+        }
         self.headings.sort_by_key(|heading| heading.lines.start);
+    }
+
+    /// Gives each heading its parent and its last line, and each line its heading.
+    fn nest_headings(&mut self) {
         let mut open: Vec<usize> = Vec::new();
         for index in 0..self.headings.len() {
-            let (level, start) = (self.headings[index].level, self.headings[index].lines.start);
+            let level = self.headings[index].level;
+            let start = self.headings[index].lines.start;
             while let Some(ended) = open.pop_if(|above| self.headings[*above].level >= level) {
                 self.headings[ended].lines.end = start;
             }
+
             self.headings[index].parent = open.last().copied();
             self.headings[index].lines.end = self.lines.len();
             self.lines[start].heading = Some(index);
             open.push(index);
         }
+
         let mut current = None;
         for line in &mut self.lines {
             current = line.heading.or(current);
@@ -229,14 +235,14 @@ impl<'a> Document<'a> {
     }
 
     /// The first heading, if it is at the top level.
-    pub fn title(&self) -> Option<&Heading<'a>> {
+    pub fn title(&self) -> Option<&SourceHeading<'a>> {
         self.headings
             .iter()
             .find(|heading| heading.level == 1 && !heading.text.is_empty())
     }
 
     /// The heading with this index and those above it, nearest first, without the title.
-    pub fn trail(&self, heading: Option<usize>) -> impl Iterator<Item = &Heading<'a>> {
+    pub fn trail(&self, heading: Option<usize>) -> impl Iterator<Item = &SourceHeading<'a>> {
         std::iter::successors(heading, |&index| self.headings[index].parent)
             .filter(|&index| index > 0 || self.headings[index].level > 1)
             .map(|index| &self.headings[index])
@@ -244,23 +250,43 @@ impl<'a> Document<'a> {
 
     /// The lines that start with a checkbox and have text after it, outside code and comments.
     pub fn checkboxes(&self) -> impl Iterator<Item = (usize, &Checkbox<'a>)> {
-        let live = self
-            .lines
-            .iter()
-            .enumerate()
-            .filter(|(_, line)| line.is_prose() && !line.is_quoted());
-        live.filter_map(|(index, line)| {
-            Some((
-                index,
-                line.checkbox
-                    .as_ref()
-                    .filter(|mark| !mark.text.is_empty())?,
-            ))
+        self.lines.iter().enumerate().filter_map(|(index, line)| {
+            let checkbox = line.checkbox.as_ref()?;
+            let counts = line.is_prose() && !line.is_quoted() && !checkbox.text.is_empty();
+            counts.then_some((index, checkbox))
+        })
+    }
+
+    /// Whether the line at `index` is below a heading that starts with the word `name`.
+    pub fn is_under(&self, index: usize, name: &str) -> bool {
+        self.trail(self.lines[index].heading).any(|heading| {
+            let words = heading
+                .text
+                .trim_start_matches(|c: char| !c.is_alphabetic());
+            let start = words.get(..name.len());
+            start.is_some_and(|start| start.eq_ignore_ascii_case(name))
         })
     }
 }
 
-impl Heading<'_> {
+/// Where the checklist that Cursor appends starts, or else the end of `text`.
+fn start_of_appended(text: &str) -> usize {
+    let Some(start) = text.rfind(APPENDED) else {
+        return text.len();
+    };
+
+    let mut lines = text[start + APPENDED.len()..].lines();
+    let is_checklist = lines.all(|line| !line.starts_with(['`', '#']));
+    if is_checklist { start + 1 } else { text.len() }
+}
+
+impl SourceHeading<'_> {
+    /// Whether it is below the title and counted with one of `words`, as `## Task 2` is.
+    pub fn is_counted_with(&self, words: Words) -> bool {
+        let label = self.label.as_ref();
+        (2..BOLD).contains(&self.level) && label.is_some_and(|label| words.include(label.word))
+    }
+
     pub fn opens_steps(&self) -> bool {
         self.section() == Some(Section::Steps)
     }
@@ -278,14 +304,17 @@ impl Heading<'_> {
     }
 }
 
-impl Line<'_> {
+impl SourceLine<'_> {
     pub fn is_prose(&self) -> bool {
-        self.kind == Kind::Prose
+        self.kind == LineKind::Prose
     }
 
     /// Whether it is anything that a reader takes as words: not code or a comment.
     pub fn is_words(&self) -> bool {
-        matches!(self.kind, Kind::Prose | Kind::Heading | Kind::Row)
+        matches!(
+            self.kind,
+            LineKind::Prose | LineKind::Heading | LineKind::Row
+        )
     }
 
     pub fn is_blank(&self) -> bool {
@@ -301,11 +330,12 @@ impl Line<'_> {
     }
 
     pub fn indent(&self) -> usize {
-        self.text
-            .bytes()
-            .map_while(|byte| [(b' ', 1), (b'\t', 4)].iter().find(|space| space.0 == byte))
-            .map(|space| space.1)
-            .sum()
+        let widths = self.text.bytes().map_while(|byte| match byte {
+            b' ' => Some(1),
+            b'\t' => Some(4),
+            _ => None,
+        });
+        widths.sum()
     }
 
     /// The line without its inline code.

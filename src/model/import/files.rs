@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::Origin;
-use super::document::{Document, Line};
-use super::note::Notes;
-use super::task::Task;
+use super::document::{Document, SourceLine};
+use super::note::ImportNotes;
+use super::task::SourceTask;
 use super::words::Words;
 use crate::model::plan::{blocks, paths};
 
@@ -25,112 +25,126 @@ const LOOKALIKES: Words = Words(
     "node.js,next.js,vue.js,nuxt.js,react.js,three.js,chart.js,express.js,nest.js,d3.js,res.json,response.json",
 );
 const FILES: Words = Words("file, files, 文件, ファイル, 파일, файл, fichiers, archivos");
+const UNCHANGED: Words = Words("not, unchanged, untouched, reference*, read*, reuse*, existing");
 
 /// The paths in a task's list of files, or if it has none, all that it mentions.
 pub fn of_task(
-    task: &Task,
+    task: &SourceTask,
     document: &Document,
     origin: &Origin,
-    notes: &mut Notes,
+    notes: &mut ImportNotes,
 ) -> Vec<String> {
     task.read(document, |lines, _| {
-        let listed = listed(lines);
-        let mut found = mentioned(listed.iter().copied(), origin, notes);
-        if found.is_empty() {
-            found = mentioned(lines.iter().copied(), origin, notes);
+        let listed = mentioned(&file_list_lines(lines), origin, notes);
+        if listed.is_empty() {
+            mentioned(lines, origin, notes)
+        } else {
+            listed
         }
-        found
     })
 }
 
 /// Whether a heading such as `Critical files` opens a list of the files that a plan changes.
 pub fn lists_files(heading: &str) -> bool {
-    FILES.occur_in(heading)
-        && !Words("not, unchanged, untouched, reference*, read*, reuse*, existing")
-            .occur_in(heading)
+    FILES.occur_in(heading) && !UNCHANGED.occur_in(heading)
 }
 
 /// The lines of each `**Files:**` label and the list under it.
-fn listed<'a>(lines: &[&'a Line<'a>]) -> Vec<&'a Line<'a>> {
-    let mut inside = false;
+fn file_list_lines<'a>(lines: &[&'a SourceLine<'a>]) -> Vec<&'a SourceLine<'a>> {
     let mut found = Vec::new();
+    let mut in_list = false;
     for &line in lines.iter().filter(|line| !line.is_blank()) {
-        let name = blocks::after_marker(line.text)
-            .split_once(':')
-            .map(|(name, _)| name);
-        let opens = name.is_some_and(|name| {
+        let label = blocks::after_marker(line.text).split_once(':');
+        let opens_list = label.is_some_and(|(name, _)| {
             name.len() < 24 && name.trim_start_matches('*').starts_with("File")
         });
-        inside = opens || inside && line.is_item() && line.checkbox.is_none();
-        found.extend(inside.then_some(line));
+        let continues_list = in_list && line.is_item() && line.checkbox.is_none();
+
+        in_list = opens_list || continues_list;
+        if in_list {
+            found.push(line);
+        }
     }
     found
 }
 
 /// The paths in `lines`, each once, relative to the repository's root.
-pub fn mentioned<'a>(
-    lines: impl Iterator<Item = &'a Line<'a>>,
-    origin: &Origin,
-    notes: &mut Notes,
-) -> Vec<String> {
+pub fn mentioned(lines: &[&SourceLine], origin: &Origin, notes: &mut ImportNotes) -> Vec<String> {
     let mut found = Vec::new();
-    for line in lines.filter(|line| line.is_words() && line.text.contains(['.', '/', '`'])) {
-        let prose = line.prose();
-        let marked = line
-            .spans
-            .iter()
-            .map(|(_, code)| code.as_str())
-            .chain(line.links.iter().map(String::as_str));
-        // A link's text is usually the end of its target.
-        let bare = bare_words(&prose).filter(|_| line.links.is_empty());
-        for path in marked.chain(bare).filter_map(path_in) {
-            match relative(&path, origin) {
-                Some(name)
-                    if !name.contains('/')
-                        && let Some(path) = origin.locate.and_then(|locate| locate(&name)) =>
-                {
-                    notes.guessed(
-                        line.number,
-                        "a bare file name was taken for the one tracked file of that name",
-                    );
-                    found.push(path);
-                }
-                Some(path) => found.push(path),
-                None if has_extension(&path) => {
-                    notes.skipped(
-                        line.number,
-                        "a path outside the repository was not taken as a file",
-                    );
-                }
-                None => {}
+    for line in lines {
+        if line.is_words() && line.text.contains(['.', '/', '`']) {
+            for written in written_paths(line) {
+                found.extend(resolve(&written, line.number, origin, notes));
             }
         }
     }
+
     let mut seen = HashSet::new();
     found.retain(|path| seen.insert(path.clone()));
     found
 }
 
+fn written_paths(line: &SourceLine) -> Vec<String> {
+    let mut words: Vec<&str> = line.spans.iter().map(|(_, code)| code.as_str()).collect();
+    words.extend(line.links.iter().map(String::as_str));
+
+    // A link's text is usually the end of its target.
+    let prose = line.prose();
+    if line.links.is_empty() {
+        words.extend(bare_words(&prose));
+    }
+    words.into_iter().filter_map(path_in).collect()
+}
+
+/// The path from the repository's root that `written` means, with a note if that is a guess.
+fn resolve(written: &str, line: usize, origin: &Origin, notes: &mut ImportNotes) -> Option<String> {
+    let Some(path) = relative(written, origin) else {
+        if has_extension(written) {
+            notes.skipped(
+                line,
+                "a path outside the repository was not taken as a file",
+            );
+        }
+        return None;
+    };
+
+    if !path.contains('/')
+        && let Some(locate) = origin.locate
+        && let Some(tracked) = locate(&path)
+    {
+        let message = "a bare file name was taken for the one tracked file of that name";
+        notes.guessed(line, message);
+        return Some(tracked);
+    }
+    Some(path)
+}
+
 /// Splits at whatever cannot be in a path, but not inside `{a,b}`, and takes off the sentence's punctuation.
 fn bare_words(prose: &str) -> impl Iterator<Item = &str> {
-    let mut braced = false;
+    let mut in_braces = false;
     let words = prose.split(move |c: char| {
-        braced = (braced || c == '{') && c != '}';
-        !c.is_ascii_graphic() || "\"';|".contains(c) || c == ',' && !braced
+        in_braces = (in_braces || c == '{') && c != '}';
+        !c.is_ascii_graphic() || "\"';|".contains(c) || (c == ',' && !in_braces)
     });
-    words.filter(|word| word.contains(['.', '/'])).map(|word| {
-        let word = word
-            .trim_start_matches(['(', '['])
-            .trim_end_matches(['.', ':', ')', ']', '!', '?']);
-        let emphasised = word
-            .strip_prefix("**")
-            .filter(|rest| !rest.starts_with('/'))
-            .unwrap_or(word);
-        emphasised
-            .strip_suffix("**")
-            .filter(|rest| !rest.ends_with('/'))
-            .unwrap_or(emphasised)
-    })
+
+    words
+        .filter(|word| word.contains(['.', '/']))
+        .map(without_punctuation)
+}
+
+fn without_punctuation(word: &str) -> &str {
+    let mut word = word
+        .trim_start_matches(['(', '['])
+        .trim_end_matches(['.', ':', ')', ']', '!', '?']);
+
+    // Beside a slash, `**` is a glob and not emphasis.
+    if !word.starts_with("**/") {
+        word = word.strip_prefix("**").unwrap_or(word);
+    }
+    if !word.ends_with("/**") {
+        word = word.strip_suffix("**").unwrap_or(word);
+    }
+    word
 }
 
 /// `word` without a line number or an anchor, if it is a path.
@@ -139,33 +153,38 @@ fn path_in(word: &str) -> Option<String> {
         .strip_prefix("file://")
         .unwrap_or(word)
         .replace('\\', "/");
-    if word.contains("://")
+    let is_markup_or_code = word.contains("://")
         || word.starts_with(['@', '-'])
-        || word.contains(|c: char| c.is_whitespace() || "<>=\"'$|`".contains(c))
-    {
+        || word.contains(|c: char| c.is_whitespace() || "<>=\"'$|`".contains(c));
+    if is_markup_or_code {
         return None;
     }
-    let after_drive = word
+
+    // A colon in second place follows a drive's letter.
+    let suffix = word
         .char_indices()
-        .find(|&(at, c)| c == '#' || c == ':' && at != 1);
-    let path = after_drive.map_or(word.as_str(), |(at, _)| &word[..at]);
+        .find(|&(at, c)| c == '#' || (c == ':' && at != 1));
+    let path = suffix.map_or(word.as_str(), |(at, _)| &word[..at]);
+    is_path(path).then(|| path.to_owned())
+}
+
+fn is_path(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    let first = path
-        .trim_start_matches("./")
-        .split_once('/')
-        .map(|(first, _)| first);
-    let is_host = first.is_some_and(|first| {
-        [".com", ".org", ".io", ".dev"]
-            .iter()
-            .any(|end| first.ends_with(end))
-    });
-    let is_folder = first.is_some_and(|first| {
-        FOLDERS.each().any(|known| known == first) || name.is_empty() || name == "**"
-    });
-    let is_placeholder = path.contains("...") || path.contains('{') && !path.contains(',');
-    let is_path = (has_extension(path) || FILE_NAMES.include(name) || is_folder)
-        && path.contains(char::is_alphabetic);
-    (is_path && !is_host && !LOOKALIKES.include(name) && !is_placeholder).then(|| path.to_owned())
+    let is_placeholder = path.contains("...") || (path.contains('{') && !path.contains(','));
+    if is_placeholder || LOOKALIKES.include(name) || !path.contains(char::is_alphabetic) {
+        return false;
+    }
+
+    let is_file = has_extension(path) || FILE_NAMES.include(name);
+    let Some((first, _)) = path.trim_start_matches("./").split_once('/') else {
+        return is_file;
+    };
+
+    let is_host = [".com", ".org", ".io", ".dev"]
+        .iter()
+        .any(|end| first.ends_with(end));
+    let is_folder = FOLDERS.each().any(|known| known == first) || name.is_empty() || name == "**";
+    !is_host && (is_file || is_folder)
 }
 
 fn has_extension(path: &str) -> bool {
@@ -176,19 +195,20 @@ fn has_extension(path: &str) -> bool {
     })
 }
 
-fn relative(path: &str, origin: &Origin) -> Option<String> {
-    let under_root = path
-        .strip_prefix(origin.root.trim_end_matches('/'))
-        .and_then(|rest| rest.strip_prefix('/'));
-    let path = under_root
-        .filter(|_| !origin.root.is_empty())
-        .unwrap_or(path);
-    let normal = paths::normalize(path)
+/// `path` from the repository's root. `None` if it is outside, or is the root itself.
+fn relative(mut path: &str, origin: &Origin) -> Option<String> {
+    if !origin.root.is_empty()
+        && let Some(rest) = path.strip_prefix(origin.root.trim_end_matches('/'))
+        && let Some(under_root) = rest.strip_prefix('/')
+    {
+        path = under_root;
+    }
+
+    let mut normal = paths::normalize(path)
         .ok()
         .filter(|normal| !normal.is_empty())?;
-    Some(if path.ends_with('/') {
-        normal + "/"
-    } else {
-        normal
-    })
+    if path.ends_with('/') {
+        normal.push('/');
+    }
+    Some(normal)
 }

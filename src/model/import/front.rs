@@ -1,11 +1,11 @@
 //! Another tool's frontmatter, which unlike ours may be nested, or not quite YAML.
 
-use super::note::Notes;
+use super::note::ImportNotes;
 use crate::base::text::yaml::{self, Mapping, Value};
 use crate::model::plan::frontmatter;
 
 #[derive(Default)]
-pub struct Front<'a> {
+pub struct SourceFrontmatter<'a> {
     /// Whatever stands above the frontmatter.
     pub above: &'a str,
     pub yaml: &'a str,
@@ -14,48 +14,28 @@ pub struct Front<'a> {
     entries: Mapping,
 }
 
-impl<'a> Front<'a> {
+impl<'a> SourceFrontmatter<'a> {
     /// The frontmatter and the body. What cannot be read as frontmatter is part of the body.
-    pub fn split(text: &'a str, notes: &mut Notes) -> (Self, &'a str) {
-        let none = (
-            Self {
-                body_line: 1,
-                ..Self::default()
-            },
-            text,
-        );
-        let Some(parts) = frontmatter::split(text)
-            .ok()
-            .filter(|parts| !parts.yaml.is_empty())
-        else {
-            return none;
-        };
-        let entries = yaml::read(parts.yaml, parts.yaml_line).or_else(|problem| {
-            let entries = yaml::read(&quote_values(parts.yaml), parts.yaml_line);
-            let reading = if entries.is_ok() {
-                "with its values quoted"
-            } else {
-                "as text"
-            };
-            let message = format!(
-                "the frontmatter was read {reading}, because {}",
-                problem.message
-            );
-            notes.guessed(problem.place.map(|place| place.line), message);
-            entries
-        });
-        let Ok(entries) = entries else { return none };
-        let body_line = parts.yaml_line + parts.yaml.lines().count() + 1;
-        (
-            Self {
+    pub fn split(text: &'a str, notes: &mut ImportNotes) -> (Self, &'a str) {
+        if let Ok(parts) = frontmatter::split(text)
+            && !parts.yaml.is_empty()
+            && let Some(entries) = read_entries(parts.yaml, parts.yaml_line, notes)
+        {
+            let front = Self {
                 above: parts.above,
                 yaml: parts.yaml,
                 yaml_line: parts.yaml_line,
-                body_line,
+                body_line: parts.yaml_line + parts.yaml.lines().count() + 1,
                 entries,
-            },
-            parts.below,
-        )
+            };
+            return (front, parts.below);
+        }
+
+        let none = Self {
+            body_line: 1,
+            ..Self::default()
+        };
+        (none, text)
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
@@ -112,20 +92,42 @@ pub fn scalar(value: &Value) -> Option<String> {
     }
 }
 
+/// Reads `source` as YAML, or else with its values quoted, with a note that says so.
+fn read_entries(source: &str, first_line: usize, notes: &mut ImportNotes) -> Option<Mapping> {
+    let problem = match yaml::read(source, first_line) {
+        Ok(entries) => return Some(entries),
+        Err(problem) => problem,
+    };
+
+    let quoted: String = source.lines().map(with_quoted_value).collect();
+    let entries = yaml::read(&quoted, first_line).ok();
+    let how = if entries.is_some() {
+        "with its values quoted"
+    } else {
+        "as text"
+    };
+    let message = format!(
+        "the frontmatter was read {how}, because {}",
+        problem.message
+    );
+    notes.guessed(problem.place.map(|place| place.line), message);
+    entries
+}
+
 /// Agents write `content: Banner: say how old it is`, and their tools accept it.
-fn quote_values(yaml: &str) -> String {
-    let quoted = yaml.lines().map(|line| match line.split_once(": ") {
-        Some((key, value))
-            if key
-                .trim_start_matches([' ', '-'])
-                .chars()
-                .all(char::is_alphanumeric)
-                && (value.starts_with(['`', '@', '*'])
-                    || value.contains(": ") && !value.starts_with(['"', '\'', '[', '{'])) =>
-        {
-            format!("{key}: {}\n", yaml::scalar(value))
-        }
-        _ => format!("{line}\n"),
-    });
-    quoted.collect()
+fn with_quoted_value(line: &str) -> String {
+    let Some((key, value)) = line.split_once(": ") else {
+        return format!("{line}\n");
+    };
+
+    let is_key = key
+        .trim_start_matches([' ', '-'])
+        .chars()
+        .all(char::is_alphanumeric);
+    let has_bare_colon = value.contains(": ") && !value.starts_with(['"', '\'', '[', '{']);
+    if is_key && (has_bare_colon || value.starts_with(['`', '@', '*'])) {
+        format!("{key}: {}\n", yaml::scalar(value))
+    } else {
+        format!("{line}\n")
+    }
 }

@@ -9,6 +9,7 @@ const COUNTED: Words = Words(
      commit, change, fix, tarea, paso, fase, etapa, passo, tarefa, tâche, étape, schritt, aufgabe, krok, \
      задача, шаг, этап, фаза, 任务, 任務, 步骤, 步驟, 阶段, 階段, 第, タスク, ステップ, フェーズ, 단계, 작업",
 );
+const CHINESE_NUMERALS: &str = "一二三四五六七八九十";
 const FINISHED: Words = Words("done, complete, completed, 已完成, 完了, 완료");
 const UNFINISHED: Words = Words("not, partial*, partly, almost, mostly, when, 未");
 
@@ -27,19 +28,23 @@ impl<'a> Checkbox<'a> {
         let item = blocks::after_marker(line.trim_start_matches(['>', ' ', '\t']));
         let inside = item.strip_prefix("-[").or_else(|| item.strip_prefix('['))?;
         let (close, _) = inside.char_indices().take(4).find(|&(_, c)| c == ']')?;
-        let (mark, rest) = (inside[..close].trim(), &inside[close + 1..]);
+        let mark = inside[..close].trim();
+        let rest = &inside[close + 1..];
+
         // `[P]` and `[1]` are tags and footnotes, and `[x](url)` is a link.
-        let is_mark = mark.eq_ignore_ascii_case("x")
-            || !mark.contains(char::is_alphanumeric)
-                && mark.trim_end_matches('\u{FE0F}').chars().count() < 2;
-        let starred = rest
+        let is_symbol = !mark.contains(char::is_alphanumeric)
+            && mark.trim_end_matches('\u{FE0F}').chars().count() < 2;
+        if !(is_symbol || mark.eq_ignore_ascii_case("x")) || rest.starts_with(['(', ':']) {
+            return None;
+        }
+
+        let after_star = rest
             .strip_prefix("* ")
             .or_else(|| rest.strip_prefix("\\* "));
-        let text = starred.unwrap_or(rest).trim();
-        (is_mark && !rest.starts_with(['(', ':'])).then_some(Self {
+        Some(Self {
             mark,
-            optional: starred.is_some(),
-            text,
+            optional: after_star.is_some(),
+            text: after_star.unwrap_or(rest).trim(),
         })
     }
 
@@ -50,7 +55,7 @@ impl<'a> Checkbox<'a> {
 
 /// A task's own number, such as `T018a`, `6.10`, `#3` or `Phase 2`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Label {
+pub struct TaskLabel {
     /// What stands before the number, in lower case: `t`, `phase`, or nothing.
     pub word: &'static str,
     /// In lower case, without a closing dot.
@@ -59,33 +64,26 @@ pub struct Label {
     pub end: usize,
 }
 
-impl Label {
+impl TaskLabel {
     /// The label that `text` starts with, after any emphasis, emoji or checkbox.
     pub fn of(text: &str) -> Option<Self> {
         let start = Checkbox::on(text).map_or(text, |checkbox| checkbox.text);
         let start = start.trim_start_matches(|c: char| !c.is_alphanumeric());
         let (word, rest) = counted_word(start).unwrap_or(("", start));
-        let numeral =
-            |c: char| c.is_ascii_alphanumeric() || c == '.' || "一二三四五六七八九十".contains(c);
-        let number = rest[..rest.find(|c| !numeral(c)).unwrap_or(rest.len())].trim_end_matches('.');
+
+        let is_numeral =
+            |c: char| c.is_ascii_alphanumeric() || c == '.' || CHINESE_NUMERALS.contains(c);
+        let length = rest.find(|c| !is_numeral(c)).unwrap_or(rest.len());
+        let number = rest[..length].trim_end_matches('.');
         let after = &rest[number.len()..];
-        let letters = number.chars().filter(char::is_ascii_alphabetic).count();
-        let fits = match word {
-            // `3 new pages` and `2026-05-09` start with a number but have no label.
-            "" => {
-                let before = &text[..text.trim_end().len().saturating_sub(start.trim_end().len())];
-                let closed = after.starts_with(['.', ')', ':', '、'])
-                    || number.contains('.')
-                    || before.ends_with('#');
-                number.starts_with(|c: char| c.is_ascii_digit()) && letters < 2 && closed
-            }
-            _ if letters == number.len() => {
-                (letters == 1 || number.chars().all(|c| "IVX".contains(c)))
-                    && number.starts_with(char::is_uppercase)
-            }
-            _ => letters < 3,
+
+        let is_label = if word.is_empty() {
+            let before = &text[..text.trim_end().len().saturating_sub(start.trim_end().len())];
+            is_bare_label(before, number, after)
+        } else {
+            can_follow_a_word(number)
         };
-        fits.then(|| Self {
+        is_label.then(|| Self {
             word,
             number: number.to_lowercase(),
             end: text.trim_end().len() - after.trim_end().len(),
@@ -98,6 +96,30 @@ impl Label {
     }
 }
 
+/// `1.`, `6.10` and `#3` are labels. `3 new pages` and `2026-05-09` only start with a number.
+fn is_bare_label(before: &str, number: &str, after: &str) -> bool {
+    let is_marked =
+        before.ends_with('#') || number.contains('.') || after.starts_with(['.', ')', ':', '、']);
+
+    is_marked && number.starts_with(|c: char| c.is_ascii_digit()) && letters_in(number) < 2
+}
+
+/// Whether `number` is one such as `2`, `018a`, `B` or `IV`.
+fn can_follow_a_word(number: &str) -> bool {
+    let letters = letters_in(number);
+    if letters < number.len() {
+        return letters < 3;
+    }
+
+    let is_roman = number.chars().all(|c| "IVX".contains(c));
+    (letters == 1 || is_roman) && number.starts_with(char::is_uppercase)
+}
+
+fn letters_in(number: &str) -> usize {
+    number.chars().filter(char::is_ascii_alphabetic).count()
+}
+
+/// The counting word that `text` starts with, and what follows it.
 fn counted_word(text: &str) -> Option<(&'static str, &str)> {
     if let Some(rest) = text
         .strip_prefix('T')
@@ -106,8 +128,9 @@ fn counted_word(text: &str) -> Option<(&'static str, &str)> {
     {
         return Some(("t", rest));
     }
+
     let end = text
-        .find(|c: char| !c.is_alphabetic() || "一二三四五六七八九十".contains(c))
+        .find(|c: char| !c.is_alphabetic() || CHINESE_NUMERALS.contains(c))
         .unwrap_or(text.len());
     let written = text[..end].to_lowercase();
     let word = COUNTED.each().find(|word| *word == written)?;
@@ -122,14 +145,16 @@ pub fn says_finished(status: &str) -> bool {
 
 /// Whether a heading carries such a status. `Complete the form` does not.
 pub fn is_marked_finished(heading: &str) -> bool {
-    let last = heading
+    if heading.contains(['✅', '✔', '☑']) || heading.contains("[x]") || heading.contains("[X]")
+    {
+        return true;
+    }
+
+    let suffix = heading
         .rsplit(['(', '[', '—', '–'])
         .next()
         .unwrap_or_default();
-    let last = last.rsplit(" - ").next().unwrap_or_default();
-    heading.contains(['✅', '✔', '☑'])
-        || heading.contains("[x]")
-        || heading.contains("[X]")
-        || last.len() < heading.len()
-            && FINISHED.include(last.trim_matches(|c: char| !c.is_alphanumeric()))
+    let suffix = suffix.rsplit(" - ").next().unwrap_or_default();
+    let word = suffix.trim_matches(|c: char| !c.is_alphanumeric());
+    suffix.len() < heading.len() && FINISHED.include(word)
 }

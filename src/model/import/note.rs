@@ -31,9 +31,9 @@ impl fmt::Display for Note {
 }
 
 #[derive(Default)]
-pub struct Notes(Vec<Note>);
+pub struct ImportNotes(Vec<Note>);
 
-impl Notes {
+impl ImportNotes {
     pub fn guessed(&mut self, line: impl Into<Option<usize>>, message: impl Into<String>) {
         self.0.push(Note {
             kind: NoteKind::Guessed,

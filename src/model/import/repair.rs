@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::note::Notes;
+use super::note::ImportNotes;
 
 const NO_BREAK: char = '\u{A0}';
 
-pub fn mend<'a>(text: &'a str, notes: &mut Notes) -> Cow<'a, str> {
+pub fn mend<'a>(text: &'a str, notes: &mut ImportNotes) -> Cow<'a, str> {
     let mut text = Cow::Borrowed(text);
     if has_spelled_line_breaks(&text) {
         notes.guessed(
@@ -27,10 +27,8 @@ pub fn mend<'a>(text: &'a str, notes: &mut Notes) -> Cow<'a, str> {
 
 /// Text pasted from a page is indented and marked with no-break spaces, which Markdown takes for letters.
 fn with_plain_indentation(line: &str) -> String {
-    let (start, rest) = line.split_at(
-        line.find(|c: char| c.is_alphabetic() && c != 'x')
-            .unwrap_or(line.len()),
-    );
+    let first_letter = line.find(|c: char| c.is_alphabetic() && c != 'x');
+    let (start, rest) = line.split_at(first_letter.unwrap_or(line.len()));
     start.replace(NO_BREAK, " ") + rest
 }
 
@@ -59,11 +57,12 @@ impl<'a> Fence<'a> {
 }
 
 /// Changes no line's number.
-fn mend_fences<'a>(text: Cow<'a, str>, notes: &mut Notes) -> Cow<'a, str> {
+fn mend_fences<'a>(text: Cow<'a, str>, notes: &mut ImportNotes) -> Cow<'a, str> {
     let fences: Vec<_> = text.lines().enumerate().filter_map(Fence::on).collect();
     if fences.is_empty() {
         return text;
     }
+
     let mut lines: Vec<_> = text.lines().map(Cow::Borrowed).collect();
     let mut fences = fences.as_slice();
     if let [first, inner @ .., last] = fences
@@ -78,8 +77,11 @@ fn mend_fences<'a>(text: Cow<'a, str>, notes: &mut Notes) -> Cow<'a, str> {
             first.index + 1,
             "the fence around the whole plan was taken off",
         );
-        (lines[first.index], lines[last.index], fences) = ("".into(), "".into(), inner);
+        lines[first.index] = "".into();
+        lines[last.index] = "".into();
+        fences = inner;
     }
+
     for (open, close) in holding_others(fences) {
         notes.guessed(
             open + 1,
@@ -97,15 +99,20 @@ fn holding_others(fences: &[Fence]) -> Vec<(usize, usize)> {
     let mut found = Vec::new();
     let mut fences = fences.iter();
     while let Some(open) = fences.next() {
-        let (mut depth, mut nested) = (1, false);
+        let mut depth = 1;
+        let mut is_nested = false;
         for fence in fences.by_ref().filter(|fence| fence.ticks >= open.ticks) {
             if fence.language.is_empty() {
                 depth -= 1;
             } else if !open.language.is_empty() {
-                (depth, nested) = (depth + 1, true);
+                depth += 1;
+                is_nested = true;
             }
+
             if depth == 0 {
-                found.extend(nested.then_some((open.index, fence.index)));
+                if is_nested {
+                    found.push((open.index, fence.index));
+                }
                 break;
             }
         }

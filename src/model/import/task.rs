@@ -1,14 +1,14 @@
 //! A piece of work as the source has it, before it becomes a step.
 
-use super::document::{BOLD, Document, Kind, Line};
-use super::marks::Label;
+use super::document::{BOLD, Document, LineKind, SourceLine};
+use super::marks::TaskLabel;
 use crate::model::plan::write;
 
 /// Starts the last line of a step that names the headings it stood under.
 pub const SECTION: &str = "Section: ";
 
 #[derive(Default)]
-pub struct Task {
+pub struct SourceTask {
     /// The line of the file that it starts on.
     pub line: usize,
     pub title: String,
@@ -28,7 +28,7 @@ pub struct Task {
     pub needs: Vec<String>,
 }
 
-impl Task {
+impl SourceTask {
     /// The task that starts on the document's line `index`, under `heading`.
     pub fn at(document: &Document, index: usize, title: &str, heading: Option<usize>) -> Self {
         let trail = document
@@ -36,17 +36,18 @@ impl Task {
             .filter(|heading| heading.level < BOLD && !heading.text.is_empty());
         let mut section: Vec<_> = trail.map(|heading| heading.text.to_owned()).collect();
         section.reverse();
+
         Self {
             line: document.lines[index].number,
             title: title.to_owned(),
-            key: Label::of(title).map(|label| label.number),
+            key: TaskLabel::of(title).map(|label| label.number),
             head: vec![index],
             section,
             ..Self::default()
         }
     }
 
-    pub fn lines<'d>(&self, document: &'d Document) -> impl Iterator<Item = &'d Line<'d>> {
+    pub fn lines<'d>(&self, document: &'d Document) -> impl Iterator<Item = &'d SourceLine<'d>> {
         self.head
             .iter()
             .chain(&self.details)
@@ -55,7 +56,11 @@ impl Task {
 
     /// Calls `read` with the task's lines and the document that they are in. A task from the
     /// frontmatter is a small document of its own.
-    pub fn read<T>(&self, document: &Document, read: impl FnOnce(&[&Line], &Document) -> T) -> T {
+    pub fn read<T>(
+        &self,
+        document: &Document,
+        read: impl FnOnce(&[&SourceLine], &Document) -> T,
+    ) -> T {
         if self.head.is_empty() {
             let own = Document::read(&self.title, self.line);
             return read(&own.lines.iter().collect::<Vec<_>>(), &own);
@@ -64,18 +69,13 @@ impl Task {
     }
 
     pub fn description(&self, document: &Document, with_section: bool) -> String {
-        let section = (with_section && !self.section.is_empty())
-            .then(|| format!("{SECTION}{}", self.trail()));
-        let parts = [
-            self.title.clone(),
-            self.details(document),
-            section.unwrap_or_default(),
-        ];
-        parts
-            .into_iter()
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join("\n\n")
+        let mut parts = vec![self.title.clone(), self.details(document)];
+        if with_section && !self.section.is_empty() {
+            parts.push(format!("{SECTION}{}", self.trail()));
+        }
+
+        parts.retain(|part| !part.is_empty());
+        parts.join("\n\n")
     }
 
     pub fn trail(&self) -> String {
@@ -84,42 +84,40 @@ impl Task {
 
     /// The details, moved to the margin, with nothing in them that our format would take as structure.
     fn details(&self, document: &Document) -> String {
-        let mut lines: Vec<_> = self
-            .details
+        let mut lines: Vec<_> = self.details.iter().map(|&at| &document.lines[at]).collect();
+        let last = lines
             .iter()
-            .map(|&index| &document.lines[index])
-            .collect();
-        while lines
-            .pop_if(|line| line.is_blank() || line.kind == Kind::Rule)
-            .is_some()
-        {}
-        let margin = lines
-            .iter()
-            .filter(|line| !line.is_blank())
-            .map(|line| line.indent())
-            .min()
-            .unwrap_or(0);
+            .rposition(|line| !line.is_blank() && line.kind != LineKind::Rule);
+        lines.truncate(last.map_or(0, |last| last + 1));
+
+        let filled = lines.iter().filter(|line| !line.is_blank());
+        let margin = filled.map(|line| line.indent()).min().unwrap_or(0);
+
         let mut text = String::new();
-        let mut quoting = false;
+        let mut is_quoting = false;
         for line in lines {
-            let depth = line.indent().saturating_sub(margin);
+            let starts_paragraph = text.is_empty() || text.ends_with("\n\n");
             if line.is_blank() {
-                let wanted = matches!(line.kind, Kind::Code(_))
-                    || !(text.is_empty() || text.ends_with("\n\n"));
-                text.push_str(if wanted { "\n" } else { "" });
+                if matches!(line.kind, LineKind::Code(_)) || !starts_paragraph {
+                    text.push('\n');
+                }
                 continue;
             }
-            if depth < 2 {
-                quoting = line.is_prose()
-                    && line.text.trim_start().starts_with(['-', '*', '+'])
-                    && line.is_item()
-                    && write::is_field(line.text);
+
+            // An item that would be read as a field is quoted, with all that is nested under it.
+            if line.indent().saturating_sub(margin) < 2 {
+                is_quoting = reads_as_field(line);
             }
-            text.push_str(if quoting { "> " } else { "" });
+            if is_quoting {
+                text.push_str("> ");
+            }
+
             match (line.kind, line.heading) {
-                (Kind::Heading, Some(heading)) => text += &bold(document.headings[heading].text),
+                (LineKind::Heading, Some(heading)) => {
+                    text += &bold(document.headings[heading].text)
+                }
                 // Right under text, a rule would make a heading of it.
-                (Kind::Rule, _) if !text.ends_with("\n\n") => {}
+                (LineKind::Rule, _) if !text.ends_with("\n\n") => {}
                 _ => text.push_str(outdented(line.text, margin)),
             }
             text.push('\n');
@@ -128,10 +126,15 @@ impl Task {
     }
 }
 
-pub fn in_several_sections(tasks: &[Task]) -> bool {
+pub fn in_several_sections(tasks: &[SourceTask]) -> bool {
     tasks
         .windows(2)
         .any(|pair| pair[0].section != pair[1].section)
+}
+
+fn reads_as_field(line: &SourceLine) -> bool {
+    let has_bullet = line.is_item() && line.text.trim_start().starts_with(['-', '*', '+']);
+    line.is_prose() && has_bullet && write::is_field(line.text)
 }
 
 fn bold(heading: &str) -> String {

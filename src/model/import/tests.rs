@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use proptest::prelude::*;
 
 use super::*;
-use crate::model::plan::{StepChanges, StepId};
+use crate::model::plan::{Draft, Step, StepChanges, StepId};
 use crate::testing::{awkward_text, seeded};
 
 const SAMPLES: [(&str, Dialect); 9] = [

@@ -4,10 +4,10 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::document::Document;
-use super::marks::{Checkbox, Label};
-use super::note::Notes;
+use super::marks::{Checkbox, TaskLabel};
+use super::note::ImportNotes;
 use super::order;
-use super::task::{SECTION, Task};
+use super::task::{SECTION, SourceTask};
 use crate::model::plan::{Step, StepId, dependency_order};
 
 /// The steps that an earlier import made, and how far the work on them is.
@@ -23,65 +23,52 @@ impl Earlier {
     pub(super) fn carry_over(
         &self,
         steps: &mut [Step],
-        tasks: &[Task],
+        tasks: &[SourceTask],
         document: &Document,
-        notes: &mut Notes,
+        notes: &mut ImportNotes,
     ) {
         let matches = self.matches(steps);
         self.renumber(steps, &matches);
-        let positions: HashMap<_, _> = steps
-            .iter()
-            .enumerate()
-            .map(|(position, step)| (step.id, position))
-            .collect();
-        let order: Vec<_> = dependency_order(steps)
-            .unwrap_or_default()
-            .iter()
-            .map(|step| positions[&step.id])
-            .collect();
-        // Steps that ask for something else now, and steps that are exactly as they were.
-        let (mut redone, mut intact) = (HashSet::new(), HashSet::new());
-        for position in order {
-            let (step, task) = (&mut steps[position], &tasks[position]);
-            let Some(old) = matches[position].filter(|old| substance(old) == substance(step))
-            else {
-                redone.extend(matches[position].map(|old| old.id));
+
+        // Steps that ask for something else now.
+        let mut changed = HashSet::new();
+        // Steps that are exactly as they were.
+        let mut intact = HashSet::new();
+        for position in positions_in_dependency_order(steps) {
+            let step = &mut steps[position];
+            let task = &tasks[position];
+            let Some(old) = matches[position] else {
                 continue;
             };
-            // A person may have given it a check or corrected its files, which the source knows nothing of.
-            let Step {
-                id,
-                description,
-                depends_on,
-                imported,
-                ..
-            } = std::mem::take(step);
-            *step = Step {
-                id,
-                description,
-                depends_on,
-                imported,
-                ..old.clone()
-            };
-            if step.depends_on.iter().any(|id| redone.contains(id))
-                && order::is_stated(task, document)
-            {
-                redone.insert(id);
-            } else if self.done.contains(&id) && !old.imported {
-                let same_label = Label::of(old.title()) == Label::of(step.title());
-                if same_label && old.depends_on.iter().all(|id| intact.contains(id)) {
-                    // It is done, so a step that was put before it since is nothing to wait for.
+            if substance(old) != substance(step) {
+                changed.insert(old.id);
+                continue;
+            }
+
+            // A person may have given it a check or corrected its files, which the source lacks.
+            step.files.clone_from(&old.files);
+            step.verify.clone_from(&old.verify);
+            step.check.clone_from(&old.check);
+            step.local_only = old.local_only;
+
+            let follows_a_change = step.depends_on.iter().any(|id| changed.contains(id));
+            if follows_a_change && order::is_stated(task, document) {
+                changed.insert(step.id);
+            } else if self.done.contains(&step.id) && !old.imported {
+                let has_same_label = TaskLabel::of(old.title()) == TaskLabel::of(step.title());
+                if has_same_label && old.depends_on.iter().all(|id| intact.contains(id)) {
+                    // It is done, so it need not wait for a step that was put before it since.
                     *step = old.clone();
                 } else {
-                    notes.guessed(
-                        task.line,
-                        "stays done, but as asserted: its label or a step before it changed",
-                    );
+                    let message =
+                        "stays done, but as asserted: its label or a step before it changed";
+                    notes.guessed(task.line, message);
                     step.imported = true;
                 }
             }
+
             if step.fingerprint() == old.fingerprint() && step.imported == old.imported {
-                intact.insert(id);
+                intact.insert(step.id);
             }
         }
     }
@@ -92,17 +79,19 @@ impl Earlier {
             |step| Some(step.description.clone()),
             |step| Some(substance(step)),
             |step| Some(unlabelled(step.title()).to_owned()),
-            |step| Label::of(step.title()).map(|label| label.number),
+            |step| TaskLabel::of(step.title()).map(|label| label.number),
         ];
+
         let mut matches = vec![None; steps.len()];
         let mut used = HashSet::new();
         for key in keys {
             let mut free: HashMap<String, VecDeque<&Step>> = HashMap::new();
             for old in self.steps.iter().filter(|old| !used.contains(&old.id)) {
-                key(old)
-                    .into_iter()
-                    .for_each(|key| free.entry(key).or_default().push_back(old));
+                if let Some(key) = key(old) {
+                    free.entry(key).or_default().push_back(old);
+                }
             }
+
             for (step, found) in steps
                 .iter()
                 .zip(&mut matches)
@@ -126,13 +115,20 @@ impl Earlier {
             .iter()
             .map(|old| old.map_or_else(&mut unused, |old| old.id))
             .collect();
+
         for step in steps {
             step.id = ids[step.id as usize - 1];
-            step.depends_on
-                .iter_mut()
-                .for_each(|id| *id = ids[*id as usize - 1]);
+            for id in &mut step.depends_on {
+                *id = ids[*id as usize - 1];
+            }
         }
     }
+}
+
+fn positions_in_dependency_order(steps: &[Step]) -> Vec<usize> {
+    let positions: HashMap<_, _> = steps.iter().map(|step| step.id).zip(0..).collect();
+    let order = dependency_order(steps).unwrap_or_default();
+    order.iter().map(|step| positions[&step.id]).collect()
 }
 
 /// What a step asks for, without its label, its ticks or the headings that it stands under.
@@ -150,7 +146,7 @@ fn substance(step: &Step) -> String {
 
 fn unlabelled(text: &str) -> &str {
     let title = text.lines().next().unwrap_or_default();
-    Label::of(title)
+    TaskLabel::of(title)
         .and_then(|label| text.get(label.end..))
         .unwrap_or(text)
 }

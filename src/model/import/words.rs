@@ -15,7 +15,7 @@ impl Words {
 
     pub fn occur_in(self, text: &str) -> bool {
         let text = text.to_lowercase();
-        self.each().any(|word| ends(word, &text).next().is_some())
+        self.each().any(|word| !ends(word, &text).is_empty())
     }
 
     /// What follows each occurrence in `text`, which is in lower case.
@@ -27,14 +27,14 @@ impl Words {
 
     /// `text`, which is in lower case, with blanks in their place.
     pub fn removed_from(self, text: &str) -> String {
-        let mut text = text.to_owned();
-        let places = self.each().flat_map(|word| {
-            ends(word, &text).map(move |end| end - word.trim_end_matches('*').len()..end)
-        });
-        for place in places.collect::<Vec<_>>() {
-            text.replace_range(place.clone(), &" ".repeat(place.len()));
+        let mut blanked = text.to_owned();
+        for word in self.each() {
+            let length = word.trim_end_matches('*').len();
+            for end in ends(word, text) {
+                blanked.replace_range(end - length..end, &" ".repeat(length));
+            }
         }
-        text
+        blanked
     }
 
     pub fn each(self) -> impl Iterator<Item = &'static str> {
@@ -42,19 +42,24 @@ impl Words {
     }
 }
 
-fn ends<'a>(word: &'static str, text: &'a str) -> impl Iterator<Item = usize> + 'a {
+/// Where each occurrence of `word` in `text` ends.
+fn ends(word: &str, text: &str) -> Vec<usize> {
     let stem = word.trim_end_matches('*');
-    let inside = |c: char| c.is_ascii_alphanumeric();
     // `contains` is much cheaper to set up than a search for positions, and nearly always says no.
-    let found = text
-        .contains(stem)
-        .then(|| text.match_indices(stem))
-        .into_iter()
-        .flatten();
-    found.filter_map(move |(start, _)| {
+    if !text.contains(stem) {
+        return Vec::new();
+    }
+
+    let is_letter = |c: char| c.is_ascii_alphanumeric();
+    let takes_any_ending = stem != word;
+    let mut ends = Vec::new();
+    for (start, _) in text.match_indices(stem) {
         let end = start + stem.len();
-        let whole =
-            !text[..start].ends_with(inside) && (stem != word || !text[end..].starts_with(inside));
-        (whole || !stem.is_ascii()).then_some(end)
-    })
+        let starts_word = !text[..start].ends_with(is_letter);
+        let ends_word = takes_any_ending || !text[end..].starts_with(is_letter);
+        if (starts_word && ends_word) || !stem.is_ascii() {
+            ends.push(end);
+        }
+    }
+    ends
 }

@@ -2,39 +2,37 @@
 
 use std::collections::HashMap;
 
-use crate::model::import::document::{Document, Kind, Line};
-use crate::model::import::marks::Label;
-use crate::model::import::note::Notes;
-use crate::model::import::task::Task;
+use crate::model::import::document::{Document, LineKind, SourceLine};
+use crate::model::import::marks::TaskLabel;
+use crate::model::import::note::ImportNotes;
+use crate::model::import::task::SourceTask;
 use crate::model::plan::blocks;
 
 /// A task for each of the lines `starts`, which are in order. Each owns what is indented under it.
-pub fn tasks(document: &Document, starts: &[usize], notes: &mut Notes) -> Vec<Task> {
-    let mut tasks: Vec<Task> = Vec::new();
+pub fn tasks(document: &Document, starts: &[usize], notes: &mut ImportNotes) -> Vec<SourceTask> {
+    let Some(&first) = starts.first() else {
+        return Vec::new();
+    };
+
+    let mut tasks: Vec<SourceTask> = Vec::new();
     // The tasks that the current line could belong to, with their indentation, innermost last.
     let mut open: Vec<(usize, usize)> = Vec::new();
-    for (index, line) in document
-        .lines
-        .iter()
-        .enumerate()
-        .skip(starts.first().copied().unwrap_or(usize::MAX))
-    {
+    for (index, line) in document.lines.iter().enumerate().skip(first) {
         let is_start = starts.get(tasks.len()) == Some(&index);
-        let continues = !is_start && continues(document, index);
+        let continues = !is_start && continues(&document.lines[index - 1], line);
         if !line.is_blank() && !continues {
-            while open
-                .pop_if(|(_, indent)| *indent >= line.indent())
-                .is_some()
-            {}
+            open.retain(|&(_, indent)| indent < line.indent());
         }
+
         let owner = open.last().map(|&(task, _)| task);
         if is_start {
             open.push((tasks.len(), line.indent()));
-            tasks.push(Task {
+            tasks.push(SourceTask {
                 parent: owner,
                 ..start(document, index, notes)
             });
-        } else if let Some(task) = owner.map(|owner| &mut tasks[owner]) {
+        } else if let Some(owner) = owner {
+            let task = &mut tasks[owner];
             if continues && line.is_prose() && task.head.last() == Some(&(index - 1)) {
                 task.title.extend([" ", line.text.trim()]);
                 task.head.push(index);
@@ -43,60 +41,49 @@ pub fn tasks(document: &Document, starts: &[usize], notes: &mut Notes) -> Vec<Ta
             }
         }
     }
+
     adopt_by_number(&mut tasks);
     tasks
 }
 
-fn start(document: &Document, index: usize, notes: &mut Notes) -> Task {
+fn start(document: &Document, index: usize, notes: &mut ImportNotes) -> SourceTask {
     let line = &document.lines[index];
     let Some(checkbox) = line.checkbox.filter(|checkbox| !checkbox.text.is_empty()) else {
-        let task = Task::at(
-            document,
-            index,
-            blocks::after_marker(line.text).trim_end(),
-            line.heading,
-        );
-        return Task {
-            key: Label::of(line.text).map(|label| label.number),
-            ..task
+        let title = blocks::after_marker(line.text).trim_end();
+        return SourceTask {
+            key: TaskLabel::of(line.text).map(|label| label.number),
+            ..SourceTask::at(document, index, title, line.heading)
         };
     };
+
     if !checkbox.mark.is_empty() && !checkbox.is_ticked() {
-        notes.guessed(
-            line.number,
-            format!("`[{}]` was read as not done", checkbox.mark),
-        );
+        let message = format!("`[{}]` was read as not done", checkbox.mark);
+        notes.guessed(line.number, message);
     }
-    let title = format!(
-        "{}{}",
-        checkbox.text,
-        if checkbox.optional { " (optional)" } else { "" }
-    );
-    Task {
+
+    let mut title = checkbox.text.to_owned();
+    if checkbox.optional {
+        title += " (optional)";
+    }
+    SourceTask {
         done: checkbox.is_ticked(),
         optional: checkbox.optional,
-        ..Task::at(document, index, &title, line.heading)
+        ..SourceTask::at(document, index, &title, line.heading)
     }
 }
 
 /// Whether the line goes on with the sentence or the code block of the line above.
-fn continues(document: &Document, index: usize) -> bool {
-    let (line, Some(above)) = (
-        &document.lines[index],
-        index.checked_sub(1).map(|above| &document.lines[above]),
-    ) else {
-        return false;
-    };
+fn continues(above: &SourceLine, line: &SourceLine) -> bool {
     match line.kind {
-        Kind::Code(_) => above.kind == line.kind,
-        Kind::Prose => {
+        LineKind::Code(_) => above.kind == line.kind,
+        LineKind::Prose => {
             above.is_prose() && !above.is_blank() && !line.is_blank() && !opens_something(line)
         }
         _ => false,
     }
 }
 
-fn opens_something(line: &Line) -> bool {
+fn opens_something(line: &SourceLine) -> bool {
     let text = line.text.trim_start();
     let is_labelled = text
         .split_once(": ")
@@ -108,16 +95,16 @@ fn opens_something(line: &Line) -> bool {
 }
 
 /// Kiro does not always indent `1.1` under `1.`
-fn adopt_by_number(tasks: &mut [Task]) {
+fn adopt_by_number(tasks: &mut [SourceTask]) {
     let mut latest: HashMap<String, usize> = HashMap::new();
     for (position, task) in tasks.iter_mut().enumerate() {
-        let Some(label) = Label::of(&task.title) else {
+        let Some(label) = TaskLabel::of(&task.title) else {
             continue;
         };
-        task.parent = label
-            .parent()
-            .and_then(|parent| latest.get(parent).copied())
-            .or(task.parent);
+
+        if let Some(&parent) = label.parent().and_then(|number| latest.get(number)) {
+            task.parent = Some(parent);
+        }
         latest.insert(label.number, position);
     }
 }

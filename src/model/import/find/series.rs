@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::items;
-use crate::model::import::document::{BOLD, Document, Heading};
-use crate::model::import::marks::{self, Label};
-use crate::model::import::note::Notes;
-use crate::model::import::task::Task;
+use crate::model::import::document::{Document, SourceHeading};
+use crate::model::import::marks::{self, TaskLabel};
+use crate::model::import::note::ImportNotes;
+use crate::model::import::task::SourceTask;
 use crate::model::import::words::Words;
 use crate::model::plan::blocks;
 
@@ -50,40 +50,34 @@ enum Form {
 
 /// The series that is most likely the steps.
 pub fn best(document: &Document) -> Option<Series> {
-    let all: Vec<_> = heading_series(document)
-        .chain(item_series(document))
-        .collect();
-    // What is numbered inside a phase is that phase's detail.
-    let in_phase = |series: &Series| document.trail(series.parent).any(is_counted);
-    let depth = |series: &Series| document.trail(series.parent).count();
-    let lone = |series: &Series| series.members.len() == 1;
-    all.into_iter()
-        .filter(|series| series.rank > 0)
-        .max_by_key(|series| {
-            (
-                !in_phase(series) && !lone(series),
-                series.rank,
-                series.form,
-                Reverse(depth(series)),
-                series.members.len(),
-            )
-        })
+    let all = heading_series(document)
+        .into_iter()
+        .chain(item_series(document));
+
+    all.filter(|series| series.rank > 0).max_by_key(|series| {
+        // What is numbered inside a phase is that phase's detail.
+        let is_in_phase = document.trail(series.parent).any(is_counted);
+        let stands_alone = !is_in_phase && series.members.len() > 1;
+        let depth = document.trail(series.parent).count();
+
+        (
+            stands_alone,
+            series.rank,
+            series.form,
+            Reverse(depth),
+            series.members.len(),
+        )
+    })
 }
 
 /// A task for each heading that is counted with one of `words`, at the outermost level that has any.
-pub fn headed(document: &Document, words: Words, notes: &mut Notes) -> Vec<Task> {
-    let is_task = |heading: &Heading| {
-        (2..BOLD).contains(&heading.level)
-            && heading
-                .label
-                .as_ref()
-                .is_some_and(|label| words.include(label.word))
-    };
-    let outermost = document
+pub fn headed(document: &Document, words: Words, notes: &mut ImportNotes) -> Vec<SourceTask> {
+    let is_task = |heading: &SourceHeading| heading.is_counted_with(words);
+
+    document
         .headings
         .iter()
-        .filter(|heading| is_task(heading) && !document.trail(heading.parent).any(is_task));
-    outermost
+        .filter(|heading| is_task(heading) && !document.trail(heading.parent).any(is_task))
         .map(|heading| task(document, heading, notes))
         .collect()
 }
@@ -96,35 +90,23 @@ impl Series {
         members: Vec<Range<usize>>,
     ) -> Self {
         let above = document.trail(parent).next().map(|heading| heading.text);
-        let says = |words: Words| above.is_some_and(|text| words.occur_in(text));
-        let place = match () {
-            () if says(NOT_WORK) => -3,
-            () if says(WORK) => 4,
-            () if says(PERHAPS_WORK) => 3,
-            // Straight under the title, or under a heading in a language that the lists above lack.
-            () if above
-                .is_none_or(|text| text.contains(|c: char| c.is_alphabetic() && !c.is_ascii())) =>
-            {
-                1
-            }
-            () => 0,
-        };
         let form_rank = match form {
             Form::Bullets | Form::Headings => -2,
             Form::NumberedItems => 0,
             Form::NumberedHeadings => 2,
             Form::Counted(_) => 6,
         };
+
         Self {
             members,
             form,
             parent,
-            rank: place + form_rank,
+            rank: rank_of_place(above) + form_rank,
         }
     }
 
     /// Whether both its form and its place, or its own words, say that it is the work.
-    pub fn is_plain_to_see(&self) -> bool {
+    pub fn is_clearly_the_work(&self) -> bool {
         self.rank >= 4
     }
 
@@ -136,136 +118,146 @@ impl Series {
     }
 
     /// Its tasks, with a note that says what they were taken from.
-    pub fn guess(&self, document: &Document, notes: &mut Notes) -> Vec<Task> {
+    pub fn guess(&self, document: &Document, notes: &mut ImportNotes) -> Vec<SourceTask> {
         let starts: Vec<_> = self.members.iter().map(|lines| lines.start).collect();
-        let (what, tasks) = match self.form {
-            Form::Bullets | Form::NumberedItems => {
-                ("list items", items::tasks(document, &starts, notes))
-            }
-            _ => {
-                let headings = starts
-                    .iter()
-                    .filter_map(|&start| document.lines[start].heading);
-                (
-                    "headings",
-                    headings
-                        .map(|index| task(document, &document.headings[index], notes))
-                        .collect(),
-                )
-            }
+        let is_list = matches!(self.form, Form::Bullets | Form::NumberedItems);
+        let tasks = if is_list {
+            items::tasks(document, &starts, notes)
+        } else {
+            starts
+                .iter()
+                .filter_map(|&start| document.lines[start].heading)
+                .map(|index| task(document, &document.headings[index], notes))
+                .collect()
         };
-        let under = document
-            .trail(self.parent)
-            .next()
-            .map(|heading| format!(" under \"{}\"", heading.text));
-        let message = format!(
-            "the steps were guessed: the {what}{} that start here",
-            under.unwrap_or_default()
-        );
+
+        let what = if is_list { "list items" } else { "headings" };
+        let place = match document.trail(self.parent).next() {
+            Some(heading) => format!(" under \"{}\"", heading.text),
+            None => String::new(),
+        };
+        let message = format!("the steps were guessed: the {what}{place} that start here");
         notes.guessed(tasks.first().map(|task| task.line), message);
         tasks
     }
 }
 
-fn is_counted(heading: &Heading) -> bool {
+/// How strongly the heading `above` a series says that it is the work.
+fn rank_of_place(above: Option<&str>) -> i32 {
+    let Some(heading) = above else {
+        return 1;
+    };
+
+    if NOT_WORK.occur_in(heading) {
+        -3
+    } else if WORK.occur_in(heading) {
+        4
+    } else if PERHAPS_WORK.occur_in(heading) {
+        3
+    } else if heading.contains(|c: char| c.is_alphabetic() && !c.is_ascii()) {
+        // It may be in a language that the lists above lack.
+        1
+    } else {
+        0
+    }
+}
+
+fn is_counted(heading: &SourceHeading) -> bool {
     heading
         .label
         .as_ref()
         .is_some_and(|label| !label.word.is_empty())
 }
 
-fn heading_series(document: &Document) -> impl Iterator<Item = Series> {
-    let mut siblings: BTreeMap<_, Vec<&Heading>> = BTreeMap::new();
-    for heading in document
-        .headings
-        .iter()
-        .filter(|heading| !heading.text.is_empty())
-    {
+fn heading_series(document: &Document) -> Vec<Series> {
+    let mut siblings: BTreeMap<_, Vec<&SourceHeading>> = BTreeMap::new();
+    for heading in &document.headings {
         let key = match &heading.label {
+            _ if heading.text.is_empty() => continue,
             None => (Form::Headings, heading.parent, heading.level),
-            Some(Label { word: "", .. }) => (Form::NumberedHeadings, heading.parent, heading.level),
-            // Phases go on across the sections that group them, but a recap of them starts over.
+            Some(TaskLabel { word: "", .. }) => {
+                (Form::NumberedHeadings, heading.parent, heading.level)
+            }
+            // Phases go on across the sections that group them.
             Some(label) => (Form::Counted(label.word), None, heading.level),
         };
         siblings.entry(key).or_default().push(heading);
     }
-    siblings
-        .into_iter()
-        .flat_map(move |((form, ..), headings)| {
-            let starts_over = |a: &Heading, b: &Heading| {
-                a.parent != b.parent
-                    && document
-                        .trail(b.parent)
-                        .next()
-                        .is_some_and(|above| NOT_WORK.occur_in(above.text))
-            };
-            let runs = headings
-                .chunk_by(|a, b| !starts_over(a, b))
-                .filter(|run| run.len() > 1 || run[0].level > 1);
-            let lines =
-                |run: &[&Heading]| run.iter().map(|heading| heading.lines.clone()).collect();
-            runs.map(|run| Series::new(document, form, run[0].parent, lines(run)))
-                .collect::<Vec<_>>()
-        })
+
+    // A recap of the phases, under a heading such as "Summary", is a series of its own.
+    let starts_over = |before: &SourceHeading, heading: &SourceHeading| {
+        let above = document.trail(heading.parent).next();
+        before.parent != heading.parent && above.is_some_and(|above| NOT_WORK.occur_in(above.text))
+    };
+
+    let mut all = Vec::new();
+    for ((form, ..), headings) in siblings {
+        for run in headings.chunk_by(|before, heading| !starts_over(before, heading)) {
+            let is_title = run.len() == 1 && run[0].level == 1;
+            if !is_title {
+                let members = run.iter().map(|heading| heading.lines.clone()).collect();
+                all.push(Series::new(document, form, run[0].parent, members));
+            }
+        }
+    }
+    all
 }
 
 fn item_series(document: &Document) -> impl Iterator<Item = Series> {
     let mut lists: BTreeMap<_, Vec<Range<usize>>> = BTreeMap::new();
     for (index, line) in document.lines.iter().enumerate() {
-        if line.is_prose()
-            && line.is_item()
-            && line.indent() < 2
-            && !blocks::after_marker(line.text).is_empty()
-        {
-            let numbered = line
-                .text
-                .trim_start()
-                .starts_with(|c: char| c.is_ascii_digit());
-            let form = if numbered {
-                Form::NumberedItems
-            } else {
-                Form::Bullets
-            };
-            lists
-                .entry((line.heading, form))
-                .or_default()
-                .push(index..index + 1);
+        let is_outer_item = line.is_prose() && line.is_item() && line.indent() < 2;
+        if !is_outer_item || blocks::after_marker(line.text).is_empty() {
+            continue;
         }
+
+        let is_numbered = line
+            .text
+            .trim_start()
+            .starts_with(|c: char| c.is_ascii_digit());
+        let form = if is_numbered {
+            Form::NumberedItems
+        } else {
+            Form::Bullets
+        };
+        let members = lists.entry((line.heading, form)).or_default();
+        members.push(index..index + 1);
     }
+
     lists
         .into_iter()
         .map(|((parent, form), members)| Series::new(document, form, parent, members))
 }
 
 /// A heading is done if it says so, or its status line does, or it has checkboxes and all are ticked.
-fn task(document: &Document, heading: &Heading, notes: &mut Notes) -> Task {
-    let mut task = Task::at(document, heading.lines.start, heading.text, heading.parent);
+fn task(document: &Document, heading: &SourceHeading, notes: &mut ImportNotes) -> SourceTask {
+    let mut task = SourceTask::at(document, heading.lines.start, heading.text, heading.parent);
     task.details = (heading.lines.start + 1..heading.lines.end).collect();
-    let lines = || {
-        document.lines[heading.lines.clone()]
-            .iter()
-            .filter(|line| line.is_prose())
+
+    let prose = document.lines[heading.lines.clone()]
+        .iter()
+        .filter(|line| line.is_prose());
+    let status = prose.clone().take(12).find_map(|line| status_on(line.text));
+    let is_said_done = match status {
+        Some(status) => marks::says_finished(status),
+        None => marks::is_marked_finished(heading.text),
     };
-    let status = lines().take(12).find_map(|line| {
-        let (name, status) = blocks::after_marker(line.text).split_once(':')?;
-        name.trim_matches(['*', '_'])
-            .eq_ignore_ascii_case("status")
-            .then_some(status)
-    });
-    let ticks: Vec<_> = lines()
-        .filter_map(|line| line.checkbox)
-        .map(|checkbox| checkbox.is_ticked())
-        .collect();
-    let says_so = status.map_or_else(
-        || marks::is_marked_finished(heading.text),
-        marks::says_finished,
-    );
-    if says_so {
+    if is_said_done {
         notes.guessed(
             task.line,
             "read as done, from its heading or its status line",
         );
     }
-    task.done = says_so || status.is_none() && !ticks.is_empty() && !ticks.contains(&false);
+
+    let mut checkboxes = prose.filter_map(|line| line.checkbox).peekable();
+    let is_all_ticked = checkboxes.peek().is_some() && checkboxes.all(|one| one.is_ticked());
+    task.done = is_said_done || (status.is_none() && is_all_ticked);
     task
+}
+
+/// What follows `Status:` on a line that starts with it.
+fn status_on(line: &str) -> Option<&str> {
+    let (name, status) = blocks::after_marker(line).split_once(':')?;
+    let is_status = name.trim_matches(['*', '_']).eq_ignore_ascii_case("status");
+    is_status.then_some(status)
 }

@@ -1,24 +1,27 @@
 //! Tasks that are data: the `todos` in a Cursor plan's frontmatter.
 
 use crate::base::text::{self, yaml::Value};
-use crate::model::import::front::{self, Front};
-use crate::model::import::note::Notes;
-use crate::model::import::task::Task;
+use crate::model::import::front::{self, SourceFrontmatter};
+use crate::model::import::note::ImportNotes;
+use crate::model::import::task::SourceTask;
 
-pub fn tasks(front: &Front, notes: &mut Notes) -> Vec<Task> {
-    let mut lines = item_lines(front).into_iter();
-    let todos = front
+pub fn tasks(front: &SourceFrontmatter, notes: &mut ImportNotes) -> Vec<SourceTask> {
+    let lines = item_lines(front)
+        .into_iter()
+        .chain(std::iter::repeat(front.yaml_line));
+
+    front
         .todos()
         .iter()
-        .map(|todo| (todo, lines.next().unwrap_or(front.yaml_line)));
-    todos
+        .zip(lines)
         .filter_map(|(todo, line)| task(todo, line, notes))
         .collect()
 }
 
-fn task(todo: &Value, line: usize, notes: &mut Notes) -> Option<Task> {
+fn task(todo: &Value, line: usize, notes: &mut ImportNotes) -> Option<SourceTask> {
     let get = |key| todo.as_mapping().and_then(|todo| front::entry(todo, key));
     let text = |key| get(key).and_then(front::scalar);
+
     let content = text("content")
         .or_else(|| text("title"))
         .or_else(|| front::scalar(todo));
@@ -30,6 +33,7 @@ fn task(todo: &Value, line: usize, notes: &mut Notes) -> Option<Task> {
             return None;
         }
     };
+
     let status = text("status")
         .unwrap_or_default()
         .to_lowercase()
@@ -42,45 +46,37 @@ fn task(todo: &Value, line: usize, notes: &mut Notes) -> Option<Task> {
         status.as_str(),
         "" | "pending" | "in_progress" | "completed"
     ) {
-        notes.guessed(
-            line,
-            format!(
-                "the status `{}` was read as not done",
-                text::printable(&status)
-            ),
-        );
+        let status = text::printable(&status);
+        notes.guessed(line, format!("the status `{status}` was read as not done"));
     }
+
     let needs = get("dependencies")
         .and_then(Value::as_sequence)
         .into_iter()
         .flatten();
-    Some(Task {
+    Some(SourceTask {
         line,
         title,
         key: text("id"),
         done: status == "completed",
         optional: cancelled,
         needs: needs.filter_map(front::scalar).collect(),
-        ..Task::default()
+        ..SourceTask::default()
     })
 }
 
 /// The YAML library gives values no place, so the list's dashes are counted.
-fn item_lines(front: &Front) -> Vec<usize> {
-    let lines = front
-        .yaml
-        .lines()
-        .zip(front.yaml_line..)
-        .skip_while(|(line, _)| !line.starts_with("todos"));
-    let dashes = lines.filter_map(|(line, number)| {
-        Some((
-            line.find("- ").filter(|&at| line[..at].trim().is_empty())?,
-            number,
-        ))
-    });
+fn item_lines(front: &SourceFrontmatter) -> Vec<usize> {
+    let lines = front.yaml.lines().zip(front.yaml_line..);
+
+    let mut numbers = Vec::new();
     let mut outermost = None;
-    dashes
-        .filter(|&(indent, _)| *outermost.get_or_insert(indent) == indent)
-        .map(|(_, number)| number)
-        .collect()
+    for (line, number) in lines.skip_while(|(line, _)| !line.starts_with("todos")) {
+        let item = line.trim_start();
+        let indent = line.len() - item.len();
+        if item.starts_with("- ") && *outermost.get_or_insert(indent) == indent {
+            numbers.push(number);
+        }
+    }
+    numbers
 }
