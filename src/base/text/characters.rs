@@ -49,9 +49,11 @@ pub fn check(text: &str) -> Result<(), Problem> {
     if !text.bytes().fold(false, |any, byte| any | is_suspect(byte)) {
         return Ok(());
     }
+
     let Some((offset, c, kind)) = refused(text).next() else {
         return Ok(());
     };
+
     let message = format!(
         "U+{:04X} is {kind}, which can hide or disguise text",
         u32::from(c)
@@ -78,6 +80,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         shown.push_str(&format!("<U+{:04X}>", u32::from(c)));
         done = offset + c.len_utf8();
     }
+
     if done == 0 {
         Cow::Borrowed(text)
     } else {
@@ -95,8 +98,9 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     if text.chars().nth(limit).is_none() {
         return Cow::Borrowed(text);
     }
+
     let kept: String = text.chars().take(limit.saturating_sub(1)).collect();
-    // Half a flag is a run of stray tag characters.
+    // A flag that is cut in half would leave tag characters, which may not be stored.
     Cow::Owned(format!(
         "{}…",
         kept.trim_end_matches(|c: char| c.is_whitespace() || is_flag_letter(c))

@@ -63,16 +63,16 @@ impl FromStr for Digest {
 
     fn from_str(text: &str) -> Result<Self, Problem> {
         let mut bytes = [0; 32];
-        match text
-            .strip_prefix("sha256:")
-            .map(|digits| hex::decode_to_slice(digits, &mut bytes))
+        if let Some(digits) = text.strip_prefix("sha256:")
+            && hex::decode_to_slice(digits, &mut bytes).is_ok()
         {
-            Some(Ok(())) => Ok(Self(bytes)),
-            _ => Err(Problem::new(
-                "a digest is `sha256:` and 64 hex digits",
-                "`git plan show --json` prints the plan's digest",
-            )),
+            return Ok(Self(bytes));
         }
+
+        Err(Problem::new(
+            "a digest is `sha256:` and 64 hex digits",
+            "`git plan show --json` prints the plan's digest",
+        ))
     }
 }
 

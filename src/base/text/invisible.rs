@@ -7,7 +7,8 @@ const EMOJI_STYLE: char = '\u{FE0F}';
 
 /// `text` with each of them spelled out, unless it is shaping the letter or emoji before it.
 pub fn spelled_out(text: &str) -> String {
-    let (mut shown, mut before) = (String::with_capacity(text.len()), ' ');
+    let mut shown = String::with_capacity(text.len());
+    let mut before = ' ';
     for c in text.chars() {
         if is_invisible(c) && !shapes(before, c) {
             let _ = write!(shown, "<U+{:04X}>", u32::from(c));
@@ -21,8 +22,9 @@ pub fn spelled_out(text: &str) -> String {
 
 fn shapes(before: char, c: char) -> bool {
     let is_shaper = matches!(c, '\u{200C}'..='\u{200F}' | '\u{FE0E}' | EMOJI_STYLE);
-    (before, c) == (EMOJI_STYLE, ZERO_WIDTH_JOINER)
-        || (is_shaper && !before.is_ascii() && !is_invisible(before))
+    let joins_emoji = before == EMOJI_STYLE && c == ZERO_WIDTH_JOINER;
+
+    joins_emoji || (is_shaper && !before.is_ascii() && !is_invisible(before))
 }
 
 /// Unicode's default-ignorable code points, less those that no stored text may hold.

@@ -7,6 +7,7 @@ mod invisible;
 pub mod json;
 mod problem;
 pub mod template;
+mod validated;
 mod words;
 pub mod yaml;
 
@@ -14,4 +15,5 @@ pub use characters::{check, clean, decode, is_refused, one_line, printable, shor
 pub use digest::{Digest, Digester};
 pub use invisible::spelled_out;
 pub use problem::{Lines, Place, Problem};
+pub(crate) use validated::validated_string;
 pub use words::{counted, duration, listed, numbered, timestamp};

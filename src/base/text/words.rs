@@ -4,14 +4,17 @@ use std::fmt::Display;
 
 /// `1 step`, `2 steps`.
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    format!("{count} {}", plural(noun, count))
 }
 
 /// `a`, `a and b`, `a, b and c`; a long list ends in `and 7 more`.
 pub fn listed(items: &[impl Display]) -> String {
     const SHOWN: usize = 12;
     let mut words: Vec<_> = items.iter().take(SHOWN).map(ToString::to_string).collect();
-    words.extend((items.len() > SHOWN).then(|| format!("{} more", items.len() - SHOWN)));
+    if items.len() > SHOWN {
+        words.push(format!("{} more", items.len() - SHOWN));
+    }
+
     match words.split_last() {
         Some((last, [])) => last.clone(),
         Some((last, others)) => format!("{} and {last}", others.join(", ")),
@@ -21,11 +24,15 @@ pub fn listed(items: &[impl Display]) -> String {
 
 /// `step 2`, `steps 2 and 3`.
 pub fn numbered(noun: &str, numbers: &[impl Display]) -> String {
-    format!(
-        "{noun}{} {}",
-        if numbers.len() == 1 { "" } else { "s" },
-        listed(numbers)
-    )
+    format!("{} {}", plural(noun, numbers.len()), listed(numbers))
+}
+
+fn plural(noun: &str, count: usize) -> String {
+    if count == 1 {
+        noun.to_owned()
+    } else {
+        format!("{noun}s")
+    }
 }
 
 /// Seconds since 1970 in ISO 8601, as UTC.

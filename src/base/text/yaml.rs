@@ -23,15 +23,21 @@ pub fn read<T: DeserializeOwned>(text: &str, first_line: usize) -> Result<T, Pro
         );
         return Err(Problem::new(message, "shorten it"));
     }
-    Budget {
+
+    read_within_budget(text).map_err(|error| problem(&error, first_line))
+}
+
+fn read_within_budget<T: DeserializeOwned>(text: &str) -> serde_yaml::Result<T> {
+    let budget = Budget {
         left: &Cell::new(MAX_BYTES),
         per_byte: 1,
         exceeded: "aliases expand past the size limit",
-    }
-    .deserialize(serde_yaml::Deserializer::from_str(text))
-    .and_then(|()| serde_yaml::from_str::<Value>(text))
-    .and_then(|_| serde_yaml::from_str(text))
-    .map_err(|error| problem(&error, first_line))
+    };
+    budget.deserialize(serde_yaml::Deserializer::from_str(text))?;
+
+    // Only the library's own mapping refuses a repeated key.
+    serde_yaml::from_str::<Value>(text)?;
+    serde_yaml::from_str(text)
 }
 
 /// One line of text as a YAML scalar, quoted only if it has to be.

@@ -2,11 +2,8 @@
 
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
-use crate::base::text::{self, Problem};
+use crate::base::text::{self, Problem, validated_string};
 use crate::model::plan;
-use crate::validated_string;
 
 validated_string! {
     /// The `<name>` of the branch `plan/<name>`.

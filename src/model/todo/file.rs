@@ -21,94 +21,97 @@ impl List {
         let mut file = String::with_capacity(self.items().len() * 96 + 32);
         file += &format!("---\nformat: {FORMAT}\n---\n\n");
         for item in self.items() {
-            file += match item.status {
-                TodoStatus::Pending => "- [ ] ",
-                TodoStatus::InProgress => "- [>] ",
-                TodoStatus::Completed => "- [x] ",
-            };
-            escape(&mut file, &item.content, IN_CONTENT);
-            file += " <!-- ";
-            escape(&mut file, &item.id, IN_ID);
-            file.extend([" ", item.priority.name(), " ", &item.created_at]);
-            if item.updated_at != item.created_at {
-                file.extend([" ", &item.updated_at]);
-            }
-            file += if item.omitted {
-                " omitted -->\n"
-            } else {
-                " -->\n"
-            };
+            write_item(&mut file, item);
         }
         file
     }
 
     pub fn from_file(bytes: &[u8]) -> Result<Self, TodoError> {
-        let unreadable = |cause: &dyn ToString| TodoError::Unreadable(cause.to_string());
         let text = text::utf8(bytes)
             .and_then(text::clean)
-            .map_err(|problem| unreadable(&problem))?;
-        let parts = frontmatter::split(&text).map_err(|problem| unreadable(&problem))?;
-        match parts
+            .map_err(unreadable)?;
+        let parts = frontmatter::split(&text).map_err(unreadable)?;
+
+        let format = parts
             .yaml
             .lines()
-            .find_map(|line| line.strip_prefix("format:"))
-            .map(str::trim)
-        {
-            Some(format) if format.parse() == Ok(FORMAT) => {}
-            format => {
-                return Err(unreadable(&format!(
-                    "its format is {}, and this version reads format {FORMAT}",
-                    format.unwrap_or("not given")
-                )));
+            .find_map(|line| line.strip_prefix("format:"));
+        let format = format.map_or("not given", str::trim);
+        if format.parse() != Ok(FORMAT) {
+            let cause = format!("its format is {format}, and this version reads format {FORMAT}");
+            return Err(unreadable(cause));
+        }
+
+        let first_line = parts.yaml_line + parts.yaml.lines().count() + 1;
+        let mut items = Vec::new();
+        for (number, line) in (first_line..).zip(parts.below.lines()) {
+            if !line.trim().is_empty() {
+                let not_an_item = || unreadable(format!("line {number} is not an item"));
+                items.push(read_item(line).ok_or_else(not_an_item)?);
             }
         }
-        let first = parts.yaml_line + parts.yaml.lines().count() + 1;
-        let lines = (first..)
-            .zip(parts.below.lines())
-            .filter(|(_, line)| !line.trim().is_empty());
-        let todos = lines.map(|(number, line)| {
-            item(line).ok_or_else(|| unreadable(&format!("line {number} is not an item")))
-        });
-        Self::new(todos.collect::<Result<_, _>>()?).map_err(|error| unreadable(&error))
+        Self::new(items).map_err(unreadable)
     }
 }
 
-fn item(line: &str) -> Option<Item> {
-    let (mark, rest) = line.split_at_checked(6)?;
-    let status = match mark {
+fn unreadable(cause: impl ToString) -> TodoError {
+    TodoError::Unreadable(cause.to_string())
+}
+
+fn write_item(file: &mut String, item: &Item) {
+    file.push_str(match item.status {
+        TodoStatus::Pending => "- [ ] ",
+        TodoStatus::InProgress => "- [>] ",
+        TodoStatus::Completed => "- [x] ",
+    });
+    escape(file, &item.content, IN_CONTENT);
+
+    file.push_str(" <!-- ");
+    escape(file, &item.id, IN_ID);
+    file.extend([" ", item.priority.name(), " ", &item.created_at]);
+    if item.updated_at != item.created_at {
+        file.extend([" ", &item.updated_at]);
+    }
+    if item.omitted {
+        file.push_str(" omitted");
+    }
+    file.push_str(" -->\n");
+}
+
+fn read_item(line: &str) -> Option<Item> {
+    let (checkbox, rest) = line.split_at_checked(6)?;
+    let status = match checkbox {
         "- [ ] " => TodoStatus::Pending,
         "- [>] " => TodoStatus::InProgress,
         "- [x] " | "- [X] " => TodoStatus::Completed,
         _ => return None,
     };
-    let (content, facts) = rest.trim_end().strip_suffix(" -->")?.rsplit_once('<')?;
-    let facts = facts.strip_prefix("!-- ")?;
-    let (facts, omitted) = facts
-        .strip_suffix(" omitted")
-        .map_or((facts, false), |facts| (facts, true));
-    let mut facts = facts.split(' ');
-    let (id, priority, created_at) = (facts.next()?, facts.next()?.parse().ok()?, facts.next()?);
-    let (content, updated_at) = (
-        unescape(content.trim_end(), IN_CONTENT),
-        facts.next().unwrap_or(created_at).to_owned(),
-    );
+
+    let (content, comment) = rest.trim_end().strip_suffix(" -->")?.rsplit_once('<')?;
+    let content = content.trim_end();
+    let comment = comment.strip_prefix("!-- ")?;
+    let before_omitted = comment.strip_suffix(" omitted");
+
+    let mut fields = before_omitted.unwrap_or(comment).split(' ');
+    let id = fields.next()?;
+    let priority = fields.next()?.parse().ok()?;
+    let created_at = fields.next()?;
+    let updated_at = fields.next().unwrap_or(created_at);
+
     let is_time = |time: &str| time.contains(|c: char| c.is_ascii_digit());
-    if id.is_empty()
-        || content.is_empty()
-        || !is_time(created_at)
-        || !is_time(&updated_at)
-        || facts.next().is_some()
-    {
+    let has_times = is_time(created_at) && is_time(updated_at);
+    if id.is_empty() || content.is_empty() || !has_times || fields.next().is_some() {
         return None;
     }
+
     Some(Item {
         id: unescape(id, IN_ID),
-        content,
+        content: unescape(content, IN_CONTENT),
         status,
         priority,
         created_at: created_at.to_owned(),
-        updated_at,
-        omitted,
+        updated_at: updated_at.to_owned(),
+        omitted: before_omitted.is_some(),
     })
 }
 
@@ -125,13 +128,19 @@ fn unescape(text: &str, table: &[(char, char)]) -> String {
     if !text.contains('\\') {
         return text.to_owned();
     }
+
+    let mut plain = String::new();
     let mut chars = text.chars().peekable();
-    let next = || {
-        let c = chars.next()?;
+    while let Some(c) = chars.next() {
         let escaped = table
             .iter()
-            .find(|(_, letter)| c == '\\' && chars.next_if_eq(letter).is_some());
-        Some(escaped.map_or(c, |&(special, _)| special))
-    };
-    std::iter::from_fn(next).collect()
+            .find(|(_, letter)| c == '\\' && chars.peek() == Some(letter));
+        if let Some(&(special, _)) = escaped {
+            plain.push(special);
+            chars.next();
+        } else {
+            plain.push(c);
+        }
+    }
+    plain
 }

@@ -26,50 +26,105 @@ pub struct Item {
     pub omitted: bool,
 }
 
-/// Declares an enum of words that are read in any letter case.
-macro_rules! words {
-    ($name:ident, $expected:literal, $($variant:ident = $word:literal),*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-        #[serde(rename_all = "snake_case")]
-        pub enum $name { $($variant),* }
-
-        impl $name {
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $word),* }
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = String;
-
-            fn from_str(word: &str) -> Result<Self, String> {
-                let mut all = [$(Self::$variant),*].into_iter();
-                all.find(|one| one.name().eq_ignore_ascii_case(word.trim())).ok_or_else(|| format!("{word:?} is not {}", $expected))
-            }
-        }
-
-        impl<'de> Deserialize<'de> for $name {
-            fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-                String::deserialize(from)?.parse().map_err(de::Error::custom)
-            }
-        }
-    };
+impl Item {
+    pub(super) fn set_status(&mut self, status: TodoStatus, now: &str) {
+        self.status = status;
+        self.omitted = false;
+        self.updated_at = now.to_owned();
+    }
 }
 
-words!(
-    TodoStatus,
-    "a status (pending, in_progress or completed)",
-    Pending = "pending",
-    InProgress = "in_progress",
-    Completed = "completed"
-);
-words!(
-    Priority,
-    "a priority (high, medium or low)",
-    High = "high",
-    Medium = "medium",
-    Low = "low"
-);
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    JsonSchema,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum TodoStatus {
+    Pending,
+    InProgress,
+    Completed,
+}
+
+impl TodoStatus {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+impl FromStr for TodoStatus {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        named(word, "a status (pending, in_progress or completed)")
+    }
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    JsonSchema,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Priority {
+    High,
+    Medium,
+    Low,
+}
+
+impl Priority {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+impl FromStr for Priority {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        named(word, "a priority (high, medium or low)")
+    }
+}
+
+/// The variant called `word`, in any letter case. `expected` describes the variants in an error.
+fn named<T>(word: &str, expected: &str) -> Result<T, String>
+where
+    T: strum::VariantArray + Copy + Into<&'static str>,
+{
+    let mut variants = T::VARIANTS.iter().copied();
+    let found = variants.find(|&one| one.into().eq_ignore_ascii_case(word.trim()));
+    found.ok_or_else(|| format!("{word:?} is not {expected}"))
+}
+
+impl<'de> Deserialize<'de> for TodoStatus {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        String::deserialize(from)?
+            .parse()
+            .map_err(de::Error::custom)
+    }
+}
+
+impl<'de> Deserialize<'de> for Priority {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        String::deserialize(from)?
+            .parse()
+            .map_err(de::Error::custom)
+    }
+}
 
 /// An item in a write. What it leaves out is kept from the stored item, or filled in.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -117,45 +172,49 @@ impl Written {
         let Value::Array(items) = json.get_mut("todos").map(Value::take).unwrap_or(json) else {
             return Err(Problem::new("there is no list of `todos`", hint));
         };
-        let read = |(index, mut item): (usize, Value)| {
-            let name = name(index, item.get("id").and_then(Value::as_str));
+
+        let mut written = Vec::with_capacity(items.len());
+        for (index, mut item) in items.into_iter().enumerate() {
+            let name = item_name(index, item.get("id").and_then(Value::as_str));
             // A null, and what our own reads and some hosts add, say nothing that we keep.
-            item.as_object_mut().into_iter().for_each(|keys| {
+            if let Some(keys) = item.as_object_mut() {
                 keys.retain(|key, value| {
                     key != "omitted" && key != "activeForm" && !value.is_null()
-                })
-            });
-            serde_json::from_value(item)
-                .map_err(|error| Problem::new(error.to_string(), hint).within(name))
-        };
-        items.into_iter().enumerate().map(read).collect()
+                });
+            }
+
+            let invalid =
+                |error: serde_json::Error| Problem::new(error.to_string(), hint).within(name);
+            written.push(serde_json::from_value(item).map_err(invalid)?);
+        }
+        Ok(written)
     }
 
-    pub(super) fn checked(self, index: usize) -> Result<Self, Problem> {
-        let name = name(index, self.id.as_deref());
-        let check = || {
-            Ok(Self {
-                id: self
-                    .id
-                    .map(|id| filled("id", &id, MAX_ID).map(|id| text::one_line(&id)))
-                    .transpose()?,
-                content: filled("content", &self.content, MAX_CONTENT)?,
-                created_at: self.created_at.as_deref().map(time).transpose()?,
-                updated_at: self.updated_at.as_deref().map(time).transpose()?,
-                ..self
-            })
-        };
-        check().map_err(|problem: Problem| problem.within(name))
+    /// The item with its text cleaned. `index` is its place in the write, which a refusal names.
+    pub(super) fn checked(mut self, index: usize) -> Result<Self, Problem> {
+        let name = item_name(index, self.id.as_deref());
+        self.clean().map_err(|problem| problem.within(name))?;
+        Ok(self)
+    }
+
+    fn clean(&mut self) -> Result<(), Problem> {
+        if let Some(id) = &mut self.id {
+            *id = text::one_line(&filled("id", id, MAX_ID)?);
+        }
+        self.content = filled("content", &self.content, MAX_CONTENT)?;
+        for given in self.created_at.iter_mut().chain(&mut self.updated_at) {
+            *given = time(given)?;
+        }
+        Ok(())
     }
 }
 
-fn name(index: usize, id: Option<&str>) -> String {
-    format!(
-        "todo {}{}",
-        index + 1,
-        id.map(|id| format!(" (id {:?})", text::shorten(id, 40)))
-            .unwrap_or_default()
-    )
+fn item_name(index: usize, id: Option<&str>) -> String {
+    let number = index + 1;
+    match id {
+        Some(id) => format!("todo {number} (id {:?})", text::shorten(id, 40)),
+        None => format!("todo {number}"),
+    }
 }
 
 fn filled(field: &str, given: &str, limit: usize) -> Result<String, Problem> {

@@ -45,7 +45,7 @@ impl Explain for TodoError {
     }
 }
 
-/// The time and the chance that a change may use.
+/// The clock and the random numbers for one change, which the rules cannot get themselves.
 pub struct Moment {
     /// ISO 8601.
     pub now: String,
@@ -53,12 +53,14 @@ pub struct Moment {
 }
 
 impl Moment {
-    /// A short id. It is random, so that two clones do not pick the same one.
-    fn id(&mut self, items: usize, is_taken: impl Fn(&str) -> bool) -> String {
+    /// A short id for a list of `items`. It is random, so that two clones do not pick the same one.
+    fn new_id(&mut self, items: usize, is_taken: impl Fn(&str) -> bool) -> String {
         const LETTERS: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";
+        let length = if items < 500 { 4 } else { 6 };
+
         loop {
             let letter = |_| char::from(LETTERS[self.random.usize(..LETTERS.len())]);
-            let id: String = (0..if items < 500 { 4 } else { 6 }).map(letter).collect();
+            let id: String = (0..length).map(letter).collect();
             if !is_taken(&id) {
                 return id;
             }
@@ -88,10 +90,12 @@ impl List {
         if todos.len() > MAX_ITEMS {
             return Err(TodoError::TooMany);
         }
+
         let mut ids = HashSet::with_capacity(todos.len());
         if let Some(repeated) = todos.iter().find(|item| !ids.insert(item.id.as_str())) {
             return Err(TodoError::RepeatedId(repeated.id.clone()));
         }
+
         let mut active = todos
             .iter()
             .filter(|item| item.status == TodoStatus::InProgress);
@@ -126,6 +130,7 @@ impl List {
         if written.len() > MAX_ITEMS {
             return Err(TodoError::TooMany.into());
         }
+
         let written = written
             .iter()
             .cloned()
@@ -137,13 +142,10 @@ impl List {
             .iter()
             .all(|item| item.status == TodoStatus::Completed);
         let named: HashSet<_> = todos.iter().map(|item| item.id.clone()).collect();
+
         let mut replaced = Replaced::default();
-        for mut item in self
-            .todos
-            .iter()
-            .filter(|item| !named.contains(&item.id))
-            .cloned()
-        {
+        let left_out = self.todos.iter().filter(|item| !named.contains(&item.id));
+        for mut item in left_out.cloned() {
             if seen.is_some_and(|seen| !seen.contains(&item.id)) {
                 replaced.kept.push(item.id.clone());
             } else if clean_slate {
@@ -151,11 +153,12 @@ impl List {
                 continue;
             } else if item.status != TodoStatus::Completed {
                 replaced.omitted.push(item.id.clone());
-                (item.status, item.omitted, item.updated_at) =
-                    (TodoStatus::Completed, true, moment.now.clone());
+                item.set_status(TodoStatus::Completed, &moment.now);
+                item.omitted = true;
             }
             todos.push(item);
         }
+
         *self = Self::new(todos)?;
         Ok(replaced)
     }
@@ -168,6 +171,7 @@ impl List {
             .map(|item| (item.id.as_str(), item))
             .collect();
         let mut taken: HashSet<_> = written.iter().filter_map(|item| item.id.clone()).collect();
+
         let mut by_content: HashMap<_, Vec<_>> = HashMap::new();
         for item in self
             .todos
@@ -180,6 +184,7 @@ impl List {
                 .or_default()
                 .push(item);
         }
+
         let count = written.len() + self.todos.len();
         let identify = |item: Written| {
             let stored = match &item.id {
@@ -188,7 +193,7 @@ impl List {
             };
             let known = item.id.clone().or(stored.map(|stored| stored.id.clone()));
             let id = known.unwrap_or_else(|| {
-                moment.id(count, |id| taken.contains(id) || by_id.contains_key(id))
+                moment.new_id(count, |id| taken.contains(id) || by_id.contains_key(id))
             });
             taken.insert(id.clone());
             merge(id, item, stored, &moment.now)
@@ -206,12 +211,13 @@ impl List {
         if self.todos.len() == MAX_ITEMS {
             return Err(TodoError::TooMany.into());
         }
+
         let written = Written {
             priority,
             ..Written::new(content, TodoStatus::Pending)
         }
         .checked(self.todos.len())?;
-        let id = moment.id(self.todos.len(), |id| {
+        let id = moment.new_id(self.todos.len(), |id| {
             self.todos.iter().any(|item| item.id == id)
         });
         self.todos
@@ -231,6 +237,7 @@ impl List {
             .iter()
             .position(|item| item.id == id)
             .ok_or_else(|| TodoError::Unknown(id.to_owned()))?;
+
         for (index, item) in self.todos.iter_mut().enumerate() {
             let wanted = match item.status {
                 _ if index == at => status,
@@ -238,7 +245,7 @@ impl List {
                 _ => continue,
             };
             if item.status != wanted || item.omitted {
-                (item.status, item.omitted, item.updated_at) = (wanted, false, now.to_owned());
+                item.set_status(wanted, now);
             }
         }
         Ok(&self.todos[at])
@@ -258,11 +265,13 @@ fn merge(id: String, written: Written, stored: Option<&Item>, now: &str) -> Item
         .or(stored.map(|stored| stored.priority))
         .unwrap_or(Priority::Medium);
     let same = stored.filter(|stored| {
-        (&stored.content, stored.status, stored.priority) == (&content, status, priority)
+        stored.content == content && stored.status == status && stored.priority == priority
     });
+
     // A time that was only copied from the last read says nothing about this change.
     let updated_at =
         updated_at.filter(|given| stored.is_none_or(|stored| stored.updated_at != *given));
+
     Item {
         id,
         content,

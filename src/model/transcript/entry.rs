@@ -121,11 +121,11 @@ enum Bytes {
 
 impl Object {
     pub fn new(path: Option<String>, bytes: Vec<u8>) -> Self {
-        Self {
-            path,
-            bytes: String::from_utf8(bytes)
-                .map_or_else(|error| Bytes::Hex(error.into_bytes()), Bytes::Text),
-        }
+        let bytes = match String::from_utf8(bytes) {
+            Ok(text) => Bytes::Text(text),
+            Err(error) => Bytes::Hex(error.into_bytes()),
+        };
+        Self { path, bytes }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -138,7 +138,44 @@ impl Object {
 
 /// What a commit says in the shared types, given the phase `before` it and the state `after`.
 pub fn shared_view(event: Option<&Event>, before: Phase, after: &State) -> Body {
-    let resolution = |resolution| match event.and_then(Event::target) {
+    let resolution = match event {
+        Some(Event::Note { role, text }) => {
+            let message = Message {
+                role: role.name().to_owned(),
+                content: text.as_str().into(),
+            };
+            return Body::Message { message };
+        }
+        Some(Event::Compact { summary }) => {
+            return Body::Compaction {
+                summary: summary.clone(),
+            };
+        }
+        Some(Event::Enter { .. }) => return Body::CollaborationModeChange { mode: Mode::Plan },
+        Some(Event::Approve { .. } | Event::Complete { .. }) => Some(Resolution::Implement),
+        Some(Event::Reject { .. } | Event::Cancel { .. }) => Some(Resolution::Discard),
+        Some(
+            Event::Start { .. }
+            | Event::Submit { .. }
+            | Event::Amend { .. }
+            | Event::RequestChanges { .. }
+            | Event::Comment(_)
+            | Event::Step { .. }
+            | Event::Claim { .. }
+            | Event::Release { .. },
+        )
+        | None => None,
+    };
+
+    if let Some(plan) = just_submitted(after) {
+        return Body::Plan { plan };
+    }
+
+    let leaves_plan_mode = before.mode() == Mode::Plan && after.phase().mode() == Mode::Default;
+    let Some(resolution) = resolution.filter(|_| leaves_plan_mode) else {
+        return Body::GitPlan;
+    };
+    match event.and_then(Event::target) {
         Some(plan) => Body::PlanResolution {
             plan_id: plan.id.to_string(),
             resolution,
@@ -146,36 +183,20 @@ pub fn shared_view(event: Option<&Event>, before: Phase, after: &State) -> Body 
         None => Body::CollaborationModeChange {
             mode: Mode::Default,
         },
-    };
-    let head = after
-        .head()
-        .filter(|head| head.commit == after.history.tip)
-        .and_then(|head| head.plan.as_ref().ok());
-    match (event, before.mode(), after.phase(), head) {
-        (Some(Event::Note { role, text }), ..) => Body::Message {
-            message: Message {
-                role: role.name().to_owned(),
-                content: text.as_str().into(),
-            },
-        },
-        (Some(Event::Compact { summary }), ..) => Body::Compaction {
-            summary: summary.clone(),
-        },
-        (Some(Event::Enter { .. }), ..) => Body::CollaborationModeChange { mode: Mode::Plan },
-        (_, _, Phase::Pending, Some(plan)) => Body::Plan {
-            plan: SharedPlan {
-                id: plan.id().to_string(),
-                title: plan.title().to_string(),
-                markdown: plan.body().to_owned(),
-            },
-        },
-        (
-            Some(Event::Approve { .. } | Event::Complete { .. }),
-            Mode::Plan,
-            Phase::Executing | Phase::Idle,
-            _,
-        ) => resolution(Resolution::Implement),
-        (_, Mode::Plan, Phase::Idle, _) => resolution(Resolution::Discard),
-        _ => Body::GitPlan,
     }
+}
+
+/// The plan that waits for a decision, if the state's last commit wrote it.
+fn just_submitted(state: &State) -> Option<SharedPlan> {
+    let head = state.head()?;
+    if state.phase() != Phase::Pending || head.commit != state.history.tip {
+        return None;
+    }
+
+    let plan = head.plan.as_ref().ok()?;
+    Some(SharedPlan {
+        id: plan.id().to_string(),
+        title: plan.title().to_string(),
+        markdown: plan.body().to_owned(),
+    })
 }

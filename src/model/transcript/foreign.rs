@@ -18,21 +18,24 @@ pub struct Foreign {
     continuation_waits: bool,
 }
 
-/// An event, with the file that it writes.
-type Translated = (Event, Option<Arc<Plan>>);
+/// The events that one entry becomes.
+pub struct Translation {
+    pub events: Vec<Event>,
+    /// The file that the `submit` among them writes.
+    pub plan: Option<Arc<Plan>>,
+}
 
 impl Foreign {
-    /// As it stands after an event of our own. A resolution may not count here, yet was one where it was `said`.
+    /// As it stands after an event of our own, which the entry described as `said`. An approval may
+    /// not count in this clone, and still have ended plan mode where it was exported.
     pub fn after(said: &Body, state: &State) -> Self {
-        let in_plan_mode =
-            state.phase().mode() == Mode::Plan && !matches!(said, Body::PlanResolution { .. });
-        let pending = state
-            .head()
-            .filter(|_| in_plan_mode)
-            .map(|head| head.target.id.to_string());
+        let is_resolved = matches!(said, Body::PlanResolution { .. });
+        let in_plan_mode = state.phase().mode() == Mode::Plan && !is_resolved;
+        let pending = state.head().filter(|_| in_plan_mode);
+
         Self {
             in_plan_mode,
-            pending,
+            pending: pending.map(|head| head.target.id.to_string()),
             implemented: false,
             continuation_waits: state.continuation_waits(),
         }
@@ -44,174 +47,177 @@ impl Foreign {
         body: &Body,
         state: &State,
         is_free: impl Fn(&PlanId) -> bool,
-    ) -> Result<Option<Vec<Translated>>, Problem> {
-        let mut events = Vec::new();
-        match body {
-            Body::CollaborationModeChange { mode: Mode::Plan } => self.enter(state, &mut events)?,
+    ) -> Result<Option<Translation>, Problem> {
+        let events = match body {
+            Body::CollaborationModeChange { mode: Mode::Plan } => self.enter(state)?,
             Body::CollaborationModeChange {
                 mode: Mode::Default,
-            } => {
-                if self.pending.is_some() {
-                    return Err(out_of_order("it leaves plan mode with a plan pending"));
-                }
-                if std::mem::take(&mut self.in_plan_mode)
-                    && state.history.cycle.is_some()
-                    && state.head().is_none()
-                {
-                    events.push((
-                        Event::Cancel {
-                            plan: None,
-                            message: String::new(),
-                        },
-                        None,
-                    ));
-                }
-            }
-            Body::Plan { .. } if !self.in_plan_mode => {
-                return Err(out_of_order("it has a plan outside plan mode"));
-            }
-            Body::Plan { plan: shared } => {
-                self.enter(state, &mut events)?;
-                let live = state
-                    .head()
-                    .filter(|_| self.pending.is_some())
-                    .map(|head| head.target.id.clone());
-                let plan = Arc::new(seal(shared, live, is_free)?);
-                self.pending = Some(shared.id.clone());
-                events.push((
-                    Event::Submit {
-                        plan: plan.as_ref().into(),
-                        touched: Touched::default(),
-                    },
-                    Some(plan),
-                ));
-            }
+            } => self.leave(state)?,
+            Body::Plan { plan } => return Ok(Some(self.submit(plan, state, is_free)?)),
             Body::PlanResolution {
                 plan_id,
                 resolution,
-            } => {
-                let (Some(_), Some(head)) = (
-                    self.pending.take_if(|pending| pending == plan_id),
-                    state.head(),
-                ) else {
-                    return Err(out_of_order(&format!(
-                        "it resolves the plan {:?}, which is not the pending one",
-                        text::shorten(plan_id, 80)
-                    )));
-                };
-                match resolution {
-                    Resolution::Implement => {
-                        (self.implemented, self.continuation_waits) = (true, true)
-                    }
-                    Resolution::Discard => events.push((
-                        Event::Reject {
-                            plan: head.target.clone(),
-                            message: String::new(),
-                            restores: None,
-                        },
-                        None,
-                    )),
-                }
+            } => self.resolve(plan_id, *resolution, state)?,
+            Body::Message { message } => match message.role.parse() {
+                Ok(role) => self.note(role, &message.text(), state)?,
+                Err(_) => return Ok(None),
+            },
+            Body::Compaction { summary } => {
+                let summary = message::text("the summary", summary)?;
+                vec![Event::Compact { summary }]
             }
-            Body::Message { message: said } => {
-                let Ok(role) = said.role.parse() else {
-                    return Ok(None);
-                };
-                self.close_implemented(state, &mut events);
-                self.continuation_waits &= role != Role::User;
-                events.push((
-                    Event::Note {
-                        role,
-                        text: message::text("the message", &said.text())?,
-                    },
-                    None,
-                ));
-            }
-            Body::Compaction { summary } => events.push((
-                Event::Compact {
-                    summary: message::text("the summary", summary)?,
-                },
-                None,
-            )),
             Body::GitPlan | Body::Unknown => return Ok(None),
-        }
-        Ok(Some(events))
+        };
+
+        Ok(Some(Translation { events, plan: None }))
     }
 
-    fn enter(&mut self, state: &State, events: &mut Vec<Translated>) -> Result<(), Problem> {
+    fn enter(&mut self, state: &State) -> Result<Vec<Event>, Problem> {
         if self.continuation_waits {
             return Err(out_of_order(
                 "it enters plan mode while a continuation waits",
             ));
         }
-        if self.close_implemented(state, events) || state.history.cycle.is_none() {
-            events.push((
-                Event::Enter {
-                    goal: "An imported plan".to_owned(),
-                    scope: Vec::new(),
-                    tree: None,
-                },
-                None,
-            ));
-        }
         self.in_plan_mode = true;
-        Ok(())
+
+        let mut events = self.close_implemented(state);
+        if !events.is_empty() || state.history.cycle.is_none() {
+            events.push(Event::Enter {
+                goal: "An imported plan".to_owned(),
+                scope: Vec::new(),
+                tree: None,
+            });
+        }
+        Ok(events)
     }
 
-    /// Records that the other program went ahead, on nobody's signature. Returns whether it had.
-    fn close_implemented(&mut self, state: &State, events: &mut Vec<Translated>) -> bool {
-        let Some(head) = state
-            .head()
-            .filter(|_| std::mem::take(&mut self.implemented))
-        else {
-            return false;
+    fn leave(&mut self, state: &State) -> Result<Vec<Event>, Problem> {
+        if self.pending.is_some() {
+            return Err(out_of_order("it leaves plan mode with a plan pending"));
+        }
+
+        let was_in_plan_mode = std::mem::take(&mut self.in_plan_mode);
+        let has_no_plan = state.history.cycle.is_some() && state.head().is_none();
+        if !(was_in_plan_mode && has_no_plan) {
+            return Ok(Vec::new());
+        }
+        Ok(vec![Event::Cancel {
+            plan: None,
+            message: String::new(),
+        }])
+    }
+
+    fn submit(
+        &mut self,
+        shared: &SharedPlan,
+        state: &State,
+        is_free: impl Fn(&PlanId) -> bool,
+    ) -> Result<Translation, Problem> {
+        if !self.in_plan_mode {
+            return Err(out_of_order("it has a plan outside plan mode"));
+        }
+        let mut events = self.enter(state)?;
+
+        let id = match state.head() {
+            Some(head) if self.pending.is_some() => head.target.id.clone(),
+            _ => free_id(&shared.id, is_free),
         };
-        let (plan, said) = (
-            head.target.clone(),
-            "The imported transcript went on to implement it, with no signature.".to_owned(),
-        );
-        events.push((
-            Event::Approve {
-                plan: plan.clone(),
-                message: said.clone(),
-                login: None,
-            },
-            None,
-        ));
-        events.push((
-            Event::Complete {
-                plan,
-                summary: said,
-                deviations: Vec::new(),
-                skipped: Vec::new(),
-            },
-            None,
-        ));
-        true
+        let plan = seal(shared, &id).map_err(|problem| {
+            Problem::new(format!("its plan is not valid: {problem}"), problem.hint)
+        })?;
+        self.pending = Some(shared.id.clone());
+
+        events.push(Event::Submit {
+            plan: (&plan).into(),
+            touched: Touched::default(),
+        });
+        Ok(Translation {
+            events,
+            plan: Some(Arc::new(plan)),
+        })
+    }
+
+    fn resolve(
+        &mut self,
+        plan_id: &str,
+        resolution: Resolution,
+        state: &State,
+    ) -> Result<Vec<Event>, Problem> {
+        let was_pending = self.pending.take_if(|pending| pending == plan_id).is_some();
+        let Some(head) = state.head().filter(|_| was_pending) else {
+            let id = text::shorten(plan_id, 80);
+            let message = format!("it resolves the plan {id:?}, which is not the pending one");
+            return Err(out_of_order(&message));
+        };
+
+        match resolution {
+            Resolution::Implement => {
+                self.implemented = true;
+                self.continuation_waits = true;
+                Ok(Vec::new())
+            }
+            Resolution::Discard => Ok(vec![Event::Reject {
+                plan: head.target.clone(),
+                message: String::new(),
+                restores: None,
+            }]),
+        }
+    }
+
+    fn note(&mut self, role: Role, said: &str, state: &State) -> Result<Vec<Event>, Problem> {
+        let text = message::text("the message", said)?;
+        if role == Role::User {
+            self.continuation_waits = false;
+        }
+
+        let mut events = self.close_implemented(state);
+        events.push(Event::Note { role, text });
+        Ok(events)
+    }
+
+    /// The events which record that the other program went ahead on nobody's signature, if it did.
+    fn close_implemented(&mut self, state: &State) -> Vec<Event> {
+        let Some(head) = state.head().filter(|_| self.implemented) else {
+            return Vec::new();
+        };
+        self.implemented = false;
+
+        let said = "The imported transcript went on to implement it, with no signature.";
+        let approve = Event::Approve {
+            plan: head.target.clone(),
+            message: said.to_owned(),
+            login: None,
+        };
+        let complete = Event::Complete {
+            plan: head.target.clone(),
+            summary: said.to_owned(),
+            deviations: Vec::new(),
+            skipped: Vec::new(),
+        };
+        vec![approve, complete]
     }
 }
 
-fn seal(
-    shared: &SharedPlan,
-    live: Option<PlanId>,
-    is_free: impl Fn(&PlanId) -> bool,
-) -> Result<Plan, Problem> {
-    let invalid =
-        |problem: Problem| Problem::new(format!("its plan is not valid: {problem}"), problem.hint);
-    let title: Title = shared.title.parse().map_err(invalid)?;
-    // The same foreign id maps to the same id of ours in every clone.
-    let seed = crc32fast::hash(shared.id.as_bytes());
-    let mapped = (0..).map(|attempt| plan::slug(&shared.id, seed.wrapping_add(attempt)));
-    let mut free = std::iter::once(shared.id.clone())
-        .chain(mapped)
-        .filter_map(|id| id.parse().ok())
-        .filter(|id| is_free(id));
-    let id = live
-        .or_else(|| free.next())
-        .unwrap_or_else(|| PlanId::generate(&title, seed));
-    Draft::from_markdown(Some(title.clone()), &shared.markdown)
-        .and_then(|draft| draft.seal(&id, &title))
-        .map_err(invalid)
+/// The foreign id itself if it is valid and free, or else one that is made from it in the same way
+/// in every clone.
+fn free_id(foreign_id: &str, is_free: impl Fn(&PlanId) -> bool) -> PlanId {
+    let mut candidate = foreign_id.to_owned();
+    let mut seed = crc32fast::hash(foreign_id.as_bytes());
+    loop {
+        if let Ok(id) = candidate.parse()
+            && is_free(&id)
+        {
+            return id;
+        }
+        candidate = plan::slug(foreign_id, seed);
+        seed = seed.wrapping_add(1);
+    }
+}
+
+fn seal(shared: &SharedPlan, id: &PlanId) -> Result<Plan, Problem> {
+    let title: Title = shared.title.parse()?;
+    let draft = Draft::from_markdown(Some(title.clone()), &shared.markdown)?;
+    draft.seal(id, &title)
 }
 
 fn out_of_order(message: &str) -> Problem {

@@ -7,5 +7,5 @@ mod read;
 pub use entry::{
     Body, Entry, Header, Object, Rebuild, Resolution, SharedPlan, VERSION, shared_view,
 };
-pub use foreign::Foreign;
+pub use foreign::{Foreign, Translation};
 pub use read::{Line, MAX_LINE, Transcript, at_line};

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Body, Rebuild, VERSION};
-use crate::base::text::{self, Place, Problem};
+use crate::base::text::{self, Problem};
 use crate::model::session::SessionName;
 
 pub const MAX_LINE: usize = 16 * 1024 * 1024;
@@ -46,12 +46,14 @@ struct Fields {
 
 /// `problem`, which may have a place inside the line's own text, as one of that line.
 pub fn at_line(line: usize, problem: &Problem) -> Problem {
-    Problem::new(problem.to_string(), &problem.hint).at(Place { line, column: 1 })
+    Problem::new(problem.to_string(), &problem.hint).at_line(line)
 }
 
 impl Transcript {
     pub fn push(&mut self, line: &[u8]) -> Result<(), Problem> {
-        (self.lines, self.bytes) = (self.lines + 1, self.bytes + line.len());
+        self.lines += 1;
+        self.bytes += line.len();
+
         self.read(line)
             .map_err(|problem| at_line(self.lines, &problem))
     }
@@ -73,28 +75,18 @@ impl Transcript {
                 "split it",
             ));
         }
-        let line = text::utf8(line)
-            .map_err(|problem| Problem {
-                place: None,
-                ..problem
-            })?
-            .trim_start_matches('\u{FEFF}')
-            .trim();
-        if line.is_empty() {
+
+        let Some(json) = parse_object(line)? else {
             return Ok(());
+        };
+        if self.has_header {
+            return self.add_entry(json);
         }
-        let json: Value = text::json::read(line.as_bytes()).map_err(|error| {
-            refusal(format!(
-                "it is not JSON, with one whole object a line: {}",
-                cause(&error)
-            ))
-        })?;
-        if !json.is_object() {
-            return Err(refusal("it is not a JSON object".into()));
-        }
-        if !std::mem::replace(&mut self.has_header, true) {
-            return header(&json);
-        }
+        self.has_header = true;
+        check_header(&json)
+    }
+
+    fn add_entry(&mut self, mut json: Value) -> Result<(), Problem> {
         let body = Body::deserialize(&json).map_err(|error| {
             refusal(format!(
                 "it is not a valid {}: {}",
@@ -102,52 +94,75 @@ impl Transcript {
                 cause(&error)
             ))
         })?;
+
         // Another program's entries may use our keys for something else.
-        let fields = if body == Body::Unknown {
-            serde_json::json!({"id": json["id"], "parentId": json["parentId"]})
-        } else {
-            json
-        };
-        let Fields {
-            id,
-            parent,
-            git,
-            sessions,
-        } = serde_json::from_value(fields).map_err(|error| refusal(cause(&error)))?;
-        let index = self.entries.len();
-        match parent
-            .map(|parent| self.ids.get(&parent).copied().ok_or(parent))
-            .transpose()
-        {
-            Ok(Some(parent)) => self.entries[parent].children.push(index),
-            Ok(None) => self.roots.push(index),
-            Err(parent) => {
-                return Err(refusal(format!(
-                    "its parent {:?} is on no earlier line",
-                    text::shorten(&parent, 80)
-                )));
-            }
+        if body == Body::Unknown {
+            json = serde_json::json!({"id": json["id"], "parentId": json["parentId"]});
         }
-        if let Some(first) = self.ids.get(&id) {
+        let fields: Fields =
+            serde_json::from_value(json).map_err(|error| refusal(cause(&error)))?;
+
+        let index = self.entries.len();
+        self.siblings_under(fields.parent.as_deref())?.push(index);
+        if let Some(first) = self.ids.get(&fields.id) {
+            let id = text::shorten(&fields.id, 80);
+            let number = first + 1;
             return Err(refusal(format!(
-                "the id {:?} repeats an earlier entry's (entry {})",
-                text::shorten(&id, 80),
-                first + 1
+                "the id {id:?} repeats an earlier entry's (entry {number})"
             )));
         }
-        self.ids.insert(id, index);
+
+        self.ids.insert(fields.id, index);
         self.entries.push(Line {
             number: self.lines,
             body,
-            git,
-            sessions,
+            git: fields.git,
+            sessions: fields.sessions,
             children: Vec::new(),
         });
         Ok(())
     }
+
+    /// The children of the entry with the id `parent`, or the roots.
+    fn siblings_under(&mut self, parent: Option<&str>) -> Result<&mut Vec<usize>, Problem> {
+        let Some(parent) = parent else {
+            return Ok(&mut self.roots);
+        };
+
+        let Some(&index) = self.ids.get(parent) else {
+            let parent = text::shorten(parent, 80);
+            return Err(refusal(format!(
+                "its parent {parent:?} is on no earlier line"
+            )));
+        };
+        Ok(&mut self.entries[index].children)
+    }
 }
 
-fn header(json: &Value) -> Result<(), Problem> {
+/// `None` for a blank line.
+fn parse_object(line: &[u8]) -> Result<Option<Value>, Problem> {
+    let line = text::utf8(line).map_err(|problem| Problem {
+        place: None,
+        ..problem
+    })?;
+    let line = line.trim_start_matches('\u{FEFF}').trim();
+    if line.is_empty() {
+        return Ok(None);
+    }
+
+    let json: Value = text::json::read(line.as_bytes()).map_err(|error| {
+        let cause = cause(&error);
+        refusal(format!(
+            "it is not JSON, with one whole object a line: {cause}"
+        ))
+    })?;
+    if !json.is_object() {
+        return Err(refusal("it is not a JSON object".into()));
+    }
+    Ok(Some(json))
+}
+
+fn check_header(json: &Value) -> Result<(), Problem> {
     match (json["type"].as_str(), json["version"].as_u64()) {
         (Some("session"), Some(VERSION)) => Ok(()),
         (Some("session"), _) => Err(refusal(format!(

@@ -12,7 +12,7 @@ use crate::git::{Change, RefUpdate, Repo, StoreError, Swap, id, oid};
 use crate::model::plan::PlanId;
 use crate::model::session::{Commit, Event, ObjectId, Phase, SessionName, State, message};
 use crate::model::transcript::{
-    Body, Foreign, Line, MAX_LINE, Rebuild, Transcript, at_line, shared_view,
+    Body, Foreign, Line, MAX_LINE, Rebuild, Transcript, Translation, at_line, shared_view,
 };
 use crate::ops::Workspace;
 
@@ -169,17 +169,22 @@ impl Importer {
             !state.history.has_used(id)
                 && !matches!(self.repo.entry(state.history.tree, &id.path()), Ok(Some(_)))
         };
-        let events = foreign.translate(&line.body, &state, is_free)?;
-        self.tally.skipped += usize::from(events.is_none());
-        for (event, plan) in events.into_iter().flatten() {
-            self.repo.extend(
-                &mut state,
-                &Change {
-                    event,
-                    plan,
-                    signing: None,
-                },
-            )?;
+        let Some(Translation { events, plan }) = foreign.translate(&line.body, &state, is_free)?
+        else {
+            self.tally.skipped += 1;
+            return Ok(state);
+        };
+
+        for event in events {
+            let plan = plan
+                .clone()
+                .filter(|_| matches!(event, Event::Submit { .. }));
+            let change = Change {
+                event,
+                plan,
+                signing: None,
+            };
+            self.repo.extend(&mut state, &change)?;
             self.commits.push(state.history.tip);
         }
         Ok(state)
