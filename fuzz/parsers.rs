@@ -5,8 +5,8 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use git_plan::hosts::hook::Host;
-use git_plan::hosts::hook::event::{Event, Moment};
+use git_plan::hosts;
+use git_plan::hosts::hook::{HookEvent, Trigger};
 use git_plan::model::guard::shell;
 use git_plan::model::plan::{Draft, Plan, PlanObject, Title};
 use git_plan::model::policy::Policy;
@@ -67,14 +67,9 @@ fn trailers(text: &str) {
 }
 
 fn hook(bytes: &[u8]) {
-    for host in ["claude", "codex", "gemini", "opencode", "cursor", "copilot"]
-        .into_iter()
-        .filter_map(Host::named)
-    {
-        if let Ok(Event {
-            moment: Moment::Before(tool),
-            ..
-        }) = Event::parse(host, bytes, Path::new("/repo"))
+    for &host in hosts::ALL {
+        if let Ok(event) = HookEvent::parse(host, bytes, Path::new("/repo"))
+            && let Some(Trigger::BeforeTool(tool)) = event.trigger
         {
             let _ = tool.act();
         }

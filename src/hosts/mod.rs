@@ -1,4 +1,35 @@
 //! The agent hosts: answering their hooks, and setting them up.
+//!
+//! Each host is one file that implements [`Host`], and one entry in [`ALL`].
 
+mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod opencode;
+
+mod edit;
+mod files;
 pub mod hook;
+mod host;
+mod last_hook_run;
+mod paths;
+mod protocol;
 pub mod setup;
+
+pub use host::Host;
+
+pub const ALL: &[&dyn Host] = &[
+    &claude::Claude,
+    &codex::Codex,
+    &gemini::Gemini,
+    &opencode::OpenCode,
+    &cursor::Cursor,
+    &copilot::Copilot,
+];
+
+/// The host with this name on the command line.
+pub fn named(name: &str) -> Option<&'static dyn Host> {
+    ALL.iter().copied().find(|host| host.name() == name)
+}

@@ -6,6 +6,7 @@ pub mod authoring;
 mod caller;
 pub mod claims;
 mod decide;
+pub mod doctor;
 mod inspect;
 mod keys;
 mod notes;

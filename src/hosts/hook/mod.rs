@@ -1,13 +1,10 @@
-//! Agent hosts' hooks: read an event, put it to the guard or mirror it, and answer in the host's protocol.
+//! Answers a host's hook: reads the event, puts it to the guard or mirrors it, and replies.
 
-mod answer;
-pub mod event;
+mod disk;
+mod event;
 mod hold;
-mod host;
-mod machine;
 mod native_plan;
 mod native_todos;
-pub mod pulse;
 mod resume;
 mod tools;
 
@@ -16,136 +13,185 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 
-pub use answer::{Answer, Reply};
-use event::{Event, Moment};
-pub use host::Host;
-use machine::Machine;
-pub use machine::resolve;
+use disk::Disk;
+pub use event::{HookEvent, Trigger};
+pub use native_plan::{AskPerson, PersonsAnswer};
+use tools::ToolCall;
 
-use crate::base::error::Result;
-use crate::git::{Repo, StoreError};
+use super::Host;
+use super::paths::resolve;
+use super::protocol::{HookAnswer, HookPoint, ToolKind};
+use crate::base::error::{Error, Result};
+use crate::git::StoreError;
 use crate::model::guard::{self, Act, Call, Denial, Objection, Surroundings, shell};
-use crate::ops::Workspace;
 
 /// Most hosts run the tool if its hook times out, so the guard gives up well before they do.
-const PATIENCE: Duration = Duration::from_secs(20);
-const MAX_EVENT: u64 = 64 << 20;
+const GUARD_TIMEOUT: Duration = Duration::from_secs(20);
+const MAX_EVENT_BYTES: u64 = 64 << 20;
 /// The shell parser recurses.
-const STACK: usize = 256 << 20;
+const PARSER_STACK_BYTES: usize = 256 << 20;
 
-/// Answers the event on `input`, from a host whose hook runs in `here`.
-pub fn answer(named: Host, input: impl Read, here: &Path) -> Reply {
-    let event = match read(input).and_then(|bytes| Event::parse(named, &bytes, here)) {
-        Ok(event) => event,
-        Err(why) => return unreadable(named, here, why).for_host(named),
-    };
-    let objection = match &event.moment {
-        Moment::Before(tool) => match tool.act() {
-            Ok(act) => in_time(
-                event.host,
-                event.can_ask,
-                Call {
-                    tool: tool.name.clone(),
-                    dir: event.dir.clone(),
-                    act,
-                },
-            ),
-            Err(why) => unreadable(event.host, &event.dir, why),
-        },
-        _ => Answer::Pass,
-    };
-    let answer = if objection == Answer::Pass {
-        carry_state(&event)
-    } else {
-        objection
-    };
-    match (answer, &event.moment) {
-        (Answer::Nothing, Moment::Before(_)) => Answer::Pass,
-        (answer, _) => answer,
-    }
-    .for_host(event.host)
+/// What the process prints and exits with.
+#[derive(Debug, Default)]
+pub struct HookOutput {
+    pub status: u8,
+    pub stdout: String,
+    pub stderr: String,
 }
 
-fn read(input: impl Read) -> Result<Vec<u8>, String> {
+impl HookOutput {
+    fn new(host: &dyn Host, point: HookPoint, answer: HookAnswer) -> Self {
+        let mut output = Self::default();
+        if let Some(json) = host.answer_json(&answer, point) {
+            output.stdout = format!("{json}\n");
+        }
+
+        match answer {
+            // Every host obeys this form of denial.
+            HookAnswer::Deny(reason) => {
+                output.status = 2;
+                output.stderr = reason + "\n";
+            }
+            HookAnswer::Warn(warning) => output.stderr = warning + "\n",
+            HookAnswer::Pass | HookAnswer::Ask(_) | HookAnswer::Tell(_) => {}
+        }
+        output
+    }
+}
+
+/// Answers the event on `input`, for the hook of `named` that runs in `here`.
+pub fn answer(
+    named: &'static dyn Host,
+    input: impl Read,
+    here: &Path,
+    ask: AskPerson,
+) -> HookOutput {
+    let event = match read_event(named, input, here) {
+        Ok(event) => event,
+        Err(why) => {
+            let answer = unreadable(named, here, why);
+            return HookOutput::new(named, HookPoint::BeforeTool, answer);
+        }
+    };
+    let Some(trigger) = &event.trigger else {
+        return HookOutput::default();
+    };
+
+    let answer = respond(&event, trigger, ask).unwrap_or_else(warn_of);
+    HookOutput::new(event.host, trigger.point(), answer)
+}
+
+/// The output when answering has crashed.
+pub fn crashed(host: &dyn Host) -> HookOutput {
+    HookOutput::new(host, HookPoint::BeforeTool, undecided())
+}
+
+fn read_event(
+    named: &'static dyn Host,
+    input: impl Read,
+    here: &Path,
+) -> Result<HookEvent, String> {
     let mut bytes = Vec::new();
     let length = input
-        .take(MAX_EVENT + 1)
+        .take(MAX_EVENT_BYTES + 1)
         .read_to_end(&mut bytes)
         .map_err(|error| error.to_string())?;
-    if length as u64 > MAX_EVENT {
-        Err(format!("it is over {} MiB", MAX_EVENT >> 20))
-    } else {
-        Ok(bytes)
+    if length as u64 > MAX_EVENT_BYTES {
+        return Err(format!("it is over {} MiB", MAX_EVENT_BYTES >> 20));
+    }
+
+    HookEvent::parse(named, &bytes, here)
+}
+
+fn respond(event: &HookEvent, trigger: &Trigger, ask: AskPerson) -> Result<HookAnswer> {
+    match trigger {
+        Trigger::SessionStart => resume::at_start(event),
+        Trigger::Prompt => resume::at_prompt(event),
+        Trigger::BeforeTool(tool) => match guard_tool(event, tool) {
+            HookAnswer::Pass if tool.kind == Some(ToolKind::ExitPlanMode) => {
+                native_plan::before_exit(event, tool, ask)
+            }
+            answer => Ok(answer),
+        },
+        Trigger::AfterTool(tool) => match tool.kind {
+            Some(ToolKind::EnterPlanMode) => native_plan::after_enter(event, tool),
+            Some(ToolKind::ExitPlanMode) => native_plan::after_exit(event, tool),
+            Some(ToolKind::WriteTodos) => native_todos::mirror_list(event, tool),
+            Some(ToolKind::ChangeTodo) => native_todos::mirror_one(event, tool),
+            _ => Ok(HookAnswer::Pass),
+        },
+        Trigger::TurnEnd { reply } => native_plan::at_turn_end(event, reply),
+    }
+}
+
+/// A failure in anything but the guard is shown, and stops nothing.
+fn warn_of(error: Error) -> HookAnswer {
+    match error.as_a() {
+        Some(StoreError::NoRepository | StoreError::NoWorktree) => HookAnswer::Pass,
+        _ => HookAnswer::Warn(format!("git plan: {error} ({})", error.advice().hint)),
     }
 }
 
 /// The guard's answer, or a denial if a command line takes too long to follow.
-fn in_time(host: Host, can_ask: bool, call: Call) -> Answer {
-    let needs_watching = matches!(&call.act, Act::Shell { line, .. } if shell::may_be_slow(line));
-    let judge = move || match guard::decide(&call, &Machine::new(host, &call.dir)) {
-        Ok(()) => Answer::Pass,
-        Err(denial) if can_ask && matches!(denial.objection, Objection::UnknownTool(_)) => {
-            Answer::Ask(denial.to_string())
-        }
-        Err(denial) => Answer::Deny(denial.to_string()),
+fn guard_tool(event: &HookEvent, tool: &ToolCall) -> HookAnswer {
+    let host = event.host;
+    let can_ask = event.can_ask;
+    let call = match tool.act() {
+        Ok(act) => Call {
+            tool: tool.name.clone(),
+            dir: event.dir.clone(),
+            act,
+        },
+        Err(why) => return unreadable(host, &event.dir, why),
     };
-    // Handing over to a thread is a large share of an ordinary call's time.
-    if !needs_watching {
-        return judge();
+
+    // Starting a thread would be a large share of an ordinary call's time.
+    let may_be_slow = matches!(&call.act, Act::Shell { line, .. } if shell::may_be_slow(line));
+    if !may_be_slow {
+        return decide(host, can_ask, &call);
     }
-    let (send, receive) = mpsc::channel();
-    let judging = std::thread::Builder::new()
-        .stack_size(STACK)
-        .spawn(move || send.send(judge()));
-    judging
-        .ok()
-        .and_then(|_| receive.recv_timeout(PATIENCE).ok())
-        .unwrap_or_else(undecided)
+
+    let (sender, receiver) = mpsc::channel();
+    let thread = std::thread::Builder::new()
+        .stack_size(PARSER_STACK_BYTES)
+        .spawn(move || sender.send(decide(host, can_ask, &call)));
+    if thread.is_err() {
+        return undecided();
+    }
+    receiver
+        .recv_timeout(GUARD_TIMEOUT)
+        .unwrap_or_else(|_| undecided())
+}
+
+fn decide(host: &'static dyn Host, can_ask: bool, call: &Call) -> HookAnswer {
+    match guard::decide(call, &Disk::new(host, &call.dir)) {
+        Ok(()) => HookAnswer::Pass,
+        Err(denial) if can_ask && matches!(denial.objection, Objection::UnknownTool(_)) => {
+            HookAnswer::Ask(denial.to_string())
+        }
+        Err(denial) => HookAnswer::Deny(denial.to_string()),
+    }
 }
 
 /// The answer when the guard has crashed or run out of time.
-pub fn undecided() -> Answer {
-    Answer::Deny(
-        Denial {
-            objection: Objection::Undecided,
-            hold: None,
-        }
-        .to_string(),
-    )
-}
-
-fn unreadable(host: Host, dir: &Path, why: String) -> Answer {
-    match Machine::new(host, dir).hold(&resolve(dir)) {
-        None => Answer::Pass,
-        hold => Answer::Deny(
-            Denial {
-                objection: Objection::UnreadableEvent(why),
-                hold,
-            }
-            .to_string(),
-        ),
-    }
-}
-
-/// Everything that a hook does besides guarding. A failure here is shown, and stops nothing.
-fn carry_state(event: &Event) -> Answer {
-    let outcome = match &event.moment {
-        Moment::Before(tool) => native_plan::before(event, tool),
-        Moment::After(tool) if native_plan::is_about(tool) => native_plan::after(event, tool),
-        Moment::After(tool) => native_todos::after(event, tool),
-        Moment::Reply(text) => native_plan::reply(event, text),
-        Moment::Start => resume::start(event),
-        Moment::Prompt => resume::prompt(event),
-        Moment::Other => Ok(Answer::Nothing),
+fn undecided() -> HookAnswer {
+    let denial = Denial {
+        objection: Objection::Undecided,
+        hold: None,
     };
-    outcome.unwrap_or_else(|error| match error.as_a() {
-        Some(StoreError::NoRepository | StoreError::NoWorktree) => Answer::Nothing,
-        _ => Answer::Warn(format!("git plan: {error} ({})", error.advice().hint)),
-    })
+    HookAnswer::Deny(denial.to_string())
 }
 
-impl Event {
-    fn workspace(&self) -> Result<Workspace> {
-        Workspace::new(Repo::containing(&self.dir)?, hold::caller(), None)
+/// An event that cannot be read is denied only where the worktree is held.
+fn unreadable(host: &'static dyn Host, dir: &Path, why: String) -> HookAnswer {
+    let hold = Disk::new(host, dir).hold(&resolve(dir));
+    if hold.is_none() {
+        return HookAnswer::Pass;
     }
+
+    let denial = Denial {
+        objection: Objection::UnreadableEvent(why),
+        hold,
+    };
+    HookAnswer::Deny(denial.to_string())
 }

@@ -2,107 +2,97 @@
 
 use serde_json::Value;
 
-use super::answer::Answer;
-use super::event::{Event, Tool, first_text};
+use super::event::HookEvent;
+use super::tools::ToolCall;
 use crate::base::error::Result;
 use crate::base::text::{Digest, counted};
+use crate::hosts::protocol::{HookAnswer, first_text};
 use crate::model::todo::{Item, TodoStatus, Written};
 
-pub fn after(event: &Event, tool: &Tool) -> Result<Answer> {
-    let list = tool.input["todos"]
-        .as_array()
-        .or(tool.input["plan"].as_array());
-    match (tool.key().as_str(), list) {
-        // A subagent's list would replace its parent's.
-        ("todowrite" | "writetodos" | "updateplan", Some(list)) if !event.is_subagent => {
-            whole_list(event, list)
-        }
-        ("taskcreate" | "taskupdate", _) => one_task(event, tool),
-        _ => Ok(Answer::Nothing),
+/// Mirrors a call that replaced the host's whole list.
+pub fn mirror_list(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
+    // A subagent's list would replace its parent's.
+    if event.is_subagent {
+        return Ok(HookAnswer::Pass);
     }
-}
+    let Some(list) = tool.input["todos"]
+        .as_array()
+        .or(tool.input["plan"].as_array())
+    else {
+        return Ok(HookAnswer::Pass);
+    };
 
-fn whole_list(event: &Event, list: &[Value]) -> Result<Answer> {
-    let mut written: Vec<Written> = list.iter().filter_map(item).collect();
-    // Hosts allow several at once.
-    for later in written
+    // Hosts allow several todos in progress, and we allow one.
+    let mut todos: Vec<Written> = list.iter().filter_map(read_todo).collect();
+    let in_progress = todos
         .iter_mut()
-        .filter(|item| item.status == TodoStatus::InProgress)
-        .skip(1)
-    {
+        .filter(|todo| todo.status == TodoStatus::InProgress);
+    for later in in_progress.skip(1) {
         later.status = TodoStatus::Pending;
     }
+
     let workspace = event.workspace()?;
-    let omitted = workspace
-        .write_todos(&workspace.agent(None)?, &written, None)?
-        .replaced
-        .omitted;
+    let written = workspace.write_todos(&workspace.agent(None)?, &todos, None)?;
+    let omitted = written.replaced.omitted;
     if omitted.is_empty() {
-        return Ok(Answer::Nothing);
+        return Ok(HookAnswer::Pass);
     }
-    let text = format!(
-        "git plan: this list left out {}, now kept as completed by omission. `git plan todo` shows them.",
+    Ok(HookAnswer::Tell(format!(
+        "git plan: this list left out {}, now kept as completed by omission. \
+         `git plan todo` shows them.",
         counted(omitted.len(), "open todo")
-    );
-    Ok(Answer::Tell {
-        event: "PostToolUse",
-        text,
-    })
+    )))
 }
 
-/// A cancelled item counts as left out.
-fn item(todo: &Value) -> Option<Written> {
+/// A cancelled todo counts as left out.
+fn read_todo(todo: &Value) -> Option<Written> {
     let content = first_text(todo, &["/content", "/description", "/step"])?;
-    let status = match first_text(todo, &["/status"]) {
-        Some("cancelled") => return None,
-        status => status
-            .and_then(|status| status.parse().ok())
-            .unwrap_or(TodoStatus::Pending),
-    };
-    let priority = todo["priority"]
-        .as_str()
-        .and_then(|priority| priority.parse().ok());
+    let status = todo["status"].as_str().unwrap_or_default();
+    if status == "cancelled" {
+        return None;
+    }
+
+    let priority = todo["priority"].as_str().unwrap_or_default();
     Some(Written {
-        priority,
-        ..Written::new(content, status)
+        priority: priority.parse().ok(),
+        ..Written::new(content, status.parse().unwrap_or(TodoStatus::Pending))
     })
 }
 
-/// Claude Code changes one task at a time, and numbers them from 1 in each conversation.
-fn one_task(event: &Event, tool: &Tool) -> Result<Answer> {
+/// Mirrors a call that created, changed or deleted one todo.
+pub fn mirror_one(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
     let Some(number) = first_text(&tool.output, &["/task/id", "/taskId"]) else {
-        return Ok(Answer::Nothing);
+        return Ok(HookAnswer::Pass);
     };
+    // The host numbers them from 1 in each conversation.
     let id = format!("{}-{number}", &Digest::of(&event.conversation).hex()[..4]);
-    let (subject, status) = (
-        first_text(&tool.input, &["/subject"]),
-        first_text(&tool.input, &["/status"]),
-    );
+    let subject = first_text(&tool.input, &["/subject"]);
+    let status = tool.input["status"].as_str().unwrap_or_default();
+
     let workspace = event.workspace()?;
     workspace.change_todos(&workspace.agent(None)?, |list, moment| {
-        let mut written: Vec<Written> = list.items().iter().map(as_written).collect();
-        match (list.items().iter().position(|item| item.id == id), subject) {
-            (Some(at), _) if status == Some("deleted") => _ = written.remove(at),
-            (Some(at), Some(subject)) => written[at].content = subject.into(),
-            (None, Some(subject)) => {
-                written.push(Written {
-                    id: Some(id.clone()),
-                    ..Written::new(subject, TodoStatus::Pending)
-                });
+        let mut todos: Vec<Written> = list.items().iter().map(as_written).collect();
+        let position = list.items().iter().position(|item| item.id == id);
+        match (position, subject) {
+            (Some(index), _) if status == "deleted" => {
+                todos.remove(index);
             }
+            (Some(index), Some(subject)) => todos[index].content = subject.into(),
+            (None, Some(subject)) => todos.push(Written {
+                id: Some(id.clone()),
+                ..Written::new(subject, TodoStatus::Pending)
+            }),
             (_, None) => {}
         }
-        list.replace(&written, None, moment)?;
+        list.replace(&todos, None, moment)?;
+
         let is_listed = list.items().iter().any(|item| item.id == id);
-        if let Some(status) = status
-            .and_then(|status| status.parse().ok())
-            .filter(|_| is_listed)
-        {
+        if is_listed && let Ok(status) = status.parse() {
             list.set_status(&id, status, &moment.now)?;
         }
         Ok(format!("Mirror task {id}"))
     })?;
-    Ok(Answer::Nothing)
+    Ok(HookAnswer::Pass)
 }
 
 fn as_written(item: &Item) -> Written {

@@ -2,65 +2,59 @@
 
 use std::fs;
 
-use super::answer::Answer;
-use super::event::Event;
+use super::event::HookEvent;
 use crate::base::error::Result;
+use crate::hosts::protocol::HookAnswer;
 use crate::model::session::{Outcome, Phase, Role, Status};
-use crate::ops::Workspace;
 
-pub fn start(event: &Event) -> Result<Answer> {
+pub fn at_start(event: &HookEvent) -> Result<HookAnswer> {
     let workspace = event.workspace()?;
     let context = workspace.context(&workspace.agent(None)?, None)?;
     if context.status.session.is_none() && context.todos.items().is_empty() {
-        return Ok(Answer::Nothing);
+        return Ok(HookAnswer::Pass);
     }
-    Ok(Answer::Tell {
-        event: "SessionStart",
-        text: context.text,
-    })
+    Ok(HookAnswer::Tell(context.text))
 }
 
-pub fn prompt(event: &Event) -> Result<Answer> {
+pub fn at_prompt(event: &HookEvent) -> Result<HookAnswer> {
     let workspace = event.workspace()?;
     if event.is_subagent || workspace.session_if_any()?.is_none() {
-        return Ok(Answer::Nothing);
+        return Ok(HookAnswer::Pass);
     }
+
     let _lock = workspace.repo.lock()?;
     let status = workspace.status()?;
-    let text = match status.continuation {
+    if let Some(continuation) = status.continuation {
         // The note only marks that a prompt came: chat is never stored.
-        Some(continuation) => workspace.note(Role::User, "").map(|_| Some(continuation))?,
-        None => refusal(&workspace, &status)?,
-    };
-    Ok(text.map_or(Answer::Nothing, |text| Answer::Tell {
-        event: "UserPromptSubmit",
-        text,
-    }))
-}
+        workspace.note(Role::User, "")?;
+        return Ok(HookAnswer::Tell(continuation));
+    }
 
-/// Once for each plan that a person turned down, so that "go ahead" in the chat is not taken for a yes.
-fn refusal(workspace: &Workspace, status: &Status) -> Result<Option<String>> {
-    let closed = status
-        .last
-        .as_ref()
-        .filter(|last| matches!(last.outcome, Outcome::Rejected | Outcome::Cancelled));
-    let plan = match (status.phase, closed) {
-        (Phase::Idle, Some(closed)) => Some(&closed.plan),
-        _ => status
-            .amendment
-            .as_ref()
-            .or(status.plan.as_ref())
-            .filter(|_| status.changes_requested),
-    };
-    let Some(news) = plan.map(|plan| format!("{} {}", plan.digest, status.phase.name())) else {
-        return Ok(None);
+    // Each refusal is told once, so that "go ahead" in the chat is not taken for an approval.
+    let Some(refusal) = refusal_id(&status) else {
+        return Ok(HookAnswer::Pass);
     };
     let record = workspace.repo.own_dir().join("told");
-    if fs::read_to_string(&record).is_ok_and(|told| told == news) {
-        return Ok(None);
+    if fs::read_to_string(&record).is_ok_and(|told| told == refusal) {
+        return Ok(HookAnswer::Pass);
     }
-    workspace.repo.write_local(&record, news.as_bytes())?;
-    Ok(Some(
-        workspace.context(&workspace.agent(None)?, Some(0))?.text,
-    ))
+    workspace.repo.write_local(&record, refusal.as_bytes())?;
+
+    let context = workspace.context(&workspace.agent(None)?, Some(0))?;
+    Ok(HookAnswer::Tell(context.text))
+}
+
+/// Identifies the plan that a person has just turned down, if there is one.
+fn refusal_id(status: &Status) -> Option<String> {
+    let plan = if status.phase == Phase::Idle
+        && let Some(last) = &status.last
+        && matches!(last.outcome, Outcome::Rejected | Outcome::Cancelled)
+    {
+        &last.plan
+    } else if status.changes_requested {
+        status.amendment.as_ref().or(status.plan.as_ref())?
+    } else {
+        return None;
+    };
+    Some(format!("{} {}", plan.digest, status.phase.name()))
 }

@@ -1,48 +1,21 @@
-//! What each host's tools do. One table serves all: no two hosts give a name different meanings.
+//! What a tool call would do, in the guard's terms.
 
 use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::event::{Tool, first_text};
+use crate::base::text::json;
+use crate::hosts::protocol::{COMMON_TOOLS, ToolKind, first_text};
+use crate::hosts::{self, Host};
 use crate::model::guard::Act;
+use crate::model::plan::paths::fixed_prefix;
 
-const READS: &str = "read readfile readmanyfiles notebookread view viewimage";
-/// Without a path, these search the working directory.
-const SEARCHES: &str = "grep grepsearch searchfilecontent rg";
-const WRITES: &str = "write writefile edit editfile multiedit replace strreplace create delete notebookedit \
-    editnotebook applypatch patch savememory";
-const SHELLS: &str = "bash shell shellcommand execcommand runshellcommand monitor";
-const UNWATCHED: &str = "croncreate crondelete schedulewakeup remotetrigger workflow enterworktree exitworktree \
-    powershell writestdin writebash";
+/// The tools of our MCP server.
+const OUR_TOOLS: &str = "plan_enter plan_exit submit_plan plan_status plan_approve plan_reject \
+    plan_next plan_step_complete plan_modify plan_complete todo_read todo_write";
 
-/// These list names, look things up, ask, keep todos, plan, or start a subagent that is guarded in turn.
-const HARMLESS: &str = "glob ls list listdir listdirectory lsp readlints semanticsearch codesearch \
-    webfetch websearch googlewebsearch getinternaldocs toolsearch skill activateskill cronlist \
-    listmcpresources listmcpresourcestool listmcpresourcetemplates readmcpresource readmcpresourcetool \
-    readmcpresourcedirtool refreshmcptools waitformcpservers readnotifications \
-    askuserquestion askuser askquestion question requestuserinput reportintent reportfindings updatetopic \
-    structuredoutput invalid \
-    todowrite todoread writetodos updatetodo updateplan taskcreate taskupdate taskget tasklist \
-    trackercreatetask trackerupdatetask trackergettask trackerlisttasks trackeradddependency trackervisualize \
-    enterplanmode exitplanmode planenter planexit createplan getgoal \
-    agent task invokeagent completetask sendmessage taskoutput taskstop bashoutput killshell readbash stopbash \
-    listbash readagent spawnagent sendinput waitagent closeagent resumeagent listagents followuptask \
-    interruptagent listagentmodels listbackgroundprocesses readbackgroundoutput";
-
-/// How each host spells the tools of our MCP server.
-const OURS: [&str; 6] = [
-    "mcp__git-plan__",
-    "mcp__git_plan__",
-    "mcp_git-plan_",
-    "git-plan_",
-    "git-plan-",
-    "MCP:",
-];
-const OUR_TOOLS: &str = "plan_enter plan_exit submit_plan plan_status plan_approve plan_reject plan_next \
-    plan_step_complete plan_modify plan_complete todo_read todo_write";
-
-const PATHS: [&str; 7] = [
+// Where tools keep their arguments, as JSON pointers into the input.
+const PATH_FIELDS: [&str; 7] = [
     "/file_path",
     "/filePath",
     "/notebook_path",
@@ -51,6 +24,9 @@ const PATHS: [&str; 7] = [
     "/target_file",
     "/absolute_path",
 ];
+const DIRECTORY_FIELDS: [&str; 4] = ["/dir_path", "/workdir", "/working_directory", "/cwd"];
+const PATCH_FIELDS: [&str; 5] = ["", "/command", "/patchText", "/patch", "/input"];
+
 const PATCH_HEADERS: [&str; 4] = [
     "*** Add File:",
     "*** Update File:",
@@ -58,100 +34,120 @@ const PATCH_HEADERS: [&str; 4] = [
     "*** Move to:",
 ];
 
-impl Tool {
-    /// What a call of this tool would do, or why that cannot be told.
-    pub fn act(&self) -> Result<Act, String> {
-        let key = self.key();
-        // Codex runs a namespace and a name together.
-        let is = |names: &str| {
-            names
-                .split_whitespace()
-                .any(|name| name == key.trim_start_matches("collaboration"))
+pub struct ToolCall {
+    pub name: String,
+    /// `None` for a tool that no host lists.
+    pub kind: Option<ToolKind>,
+    pub input: Value,
+    /// Null until the tool has run.
+    pub output: Value,
+}
+
+impl ToolCall {
+    /// Takes the call out of `payload`, an object in the common protocol.
+    pub(super) fn read(host: &dyn Host, payload: &mut Value) -> Result<Self, String> {
+        let name = first_text(payload, &["/tool_name"]).ok_or("it names no tool")?;
+        let name = name.to_owned();
+
+        let input = match payload["tool_input"].take() {
+            // The arguments may be JSON within a string.
+            Value::String(text) => json::read(text.as_bytes()).unwrap_or(Value::String(text)),
+            input => input,
         };
-        Ok(if is(READS) {
-            Act::Read(self.paths())
-        } else if is(SEARCHES) {
-            Act::Read(vec![self.paths().pop().unwrap_or_default()])
-        } else if is(WRITES) {
-            Act::Write([self.paths(), self.patched()].concat())
-        } else if is(SHELLS) {
-            let dir = first_text(
-                &self.input,
-                &["/dir_path", "/workdir", "/working_directory", "/cwd"],
-            );
-            Act::Shell {
-                line: self.line().ok_or("it holds no command")?,
-                dir: dir.map(PathBuf::from),
-            }
-        } else if is(UNWATCHED) || self.input["isolation"].is_string() {
-            Act::Unwatched
-        } else if is(HARMLESS) || self.is_ours() {
-            Act::Harmless
-        } else {
-            Act::Unknown
+        Ok(Self {
+            kind: kind_of(host, &name),
+            name,
+            input,
+            output: payload["tool_response"].take(),
         })
     }
 
-    fn is_ours(&self) -> bool {
-        let name = OURS
-            .iter()
-            .find_map(|prefix| self.name.strip_prefix(prefix));
-        // A longer name after a one-character separator could be another server's.
-        name.is_some_and(|_| self.name.starts_with("mcp__"))
-            || OUR_TOOLS
-                .split_whitespace()
-                .any(|tool| tool == name.unwrap_or(&self.name))
+    /// What the call would do, or why that cannot be told.
+    pub fn act(&self) -> Result<Act, String> {
+        Ok(match self.kind {
+            Some(ToolKind::Read) => Act::Read(self.paths()),
+            Some(ToolKind::Search) => Act::Read(vec![self.paths().pop().unwrap_or_default()]),
+            Some(ToolKind::Write) => Act::Write([self.paths(), self.patched_files()].concat()),
+            Some(ToolKind::Shell) => Act::Shell {
+                line: self.command_line().ok_or("it holds no command")?,
+                dir: first_text(&self.input, &DIRECTORY_FIELDS).map(PathBuf::from),
+            },
+            Some(ToolKind::Unwatched) => Act::Unwatched,
+            // An isolated subagent works somewhere else.
+            _ if self.input["isolation"].is_string() => Act::Unwatched,
+            Some(
+                ToolKind::Harmless
+                | ToolKind::EnterPlanMode
+                | ToolKind::ExitPlanMode
+                | ToolKind::WriteTodos
+                | ToolKind::ChangeTodo,
+            ) => Act::Harmless,
+            None if is_ours(&self.name) => Act::Harmless,
+            None => Act::Unknown,
+        })
     }
 
     fn paths(&self) -> Vec<PathBuf> {
-        let named = PATHS
+        let named = PATH_FIELDS
             .iter()
-            .filter_map(|at| self.input.pointer(at)?.as_str());
-        // Gemini reads many files by patterns.
-        let patterns = self.input["include"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str);
-        named
-            .chain(patterns.map(fixed_part))
-            .map(PathBuf::from)
-            .collect()
+            .filter_map(|field| self.input.pointer(field)?.as_str());
+
+        // A tool that reads many files lists patterns.
+        let patterns = self.input["include"].as_array().into_iter().flatten();
+        let matched = patterns.filter_map(Value::as_str).map(fixed_prefix);
+
+        named.chain(matched).map(PathBuf::from).collect()
     }
 
-    /// The files that a patch names.
-    fn patched(&self) -> Vec<PathBuf> {
-        let patch = first_text(
-            &self.input,
-            &["", "/command", "/patchText", "/patch", "/input"],
-        )
-        .unwrap_or_default();
-        let named = |line: &str| {
-            PATCH_HEADERS
-                .iter()
-                .find_map(|header| Some(line.strip_prefix(header)?.trim().into()))
-        };
-        patch.lines().map(str::trim).filter_map(named).collect()
+    fn patched_files(&self) -> Vec<PathBuf> {
+        let patch = first_text(&self.input, &PATCH_FIELDS).unwrap_or_default();
+        patch.lines().filter_map(file_in_header).collect()
     }
 
-    fn line(&self) -> Option<String> {
-        match self.input.get("command").or(self.input.get("cmd"))? {
-            Value::Array(words) => shlex::try_join(
-                words
-                    .iter()
-                    .map(Value::as_str)
-                    .collect::<Option<Vec<_>>>()?,
-            )
-            .ok(),
+    fn command_line(&self) -> Option<String> {
+        let command = self.input.get("command").or(self.input.get("cmd"))?;
+        match command {
+            Value::Array(words) => {
+                let words: Option<Vec<&str>> = words.iter().map(Value::as_str).collect();
+                shlex::try_join(words?).ok()
+            }
             line => line.as_str().map(str::to_owned),
         }
     }
 }
 
-/// The directory that holds every match of `pattern`, or all of it if it is a plain path.
-fn fixed_part(pattern: &str) -> &str {
-    let wildcard = pattern.find(['*', '?', '[', '{']);
-    wildcard.map_or(pattern, |at| {
-        &pattern[..pattern[..at].rfind('/').unwrap_or(0)]
-    })
+/// Looks in the sender's own table first, and then in all: hosts adopt each other's tools.
+fn kind_of(sender: &dyn Host, name: &str) -> Option<ToolKind> {
+    let plain = name.to_ascii_lowercase().replace('_', "");
+    let plain = sender.without_namespace(&plain);
+
+    let others = hosts::ALL.iter().flat_map(|host| host.tools());
+    let mut rows = sender.tools().iter().chain(COMMON_TOOLS).chain(others);
+    let (kind, _) = rows.find(|(_, names)| is_listed(plain, names))?;
+    Some(*kind)
+}
+
+/// Whether `name` is a tool of our MCP server, as any host spells it.
+fn is_ours(name: &str) -> bool {
+    for host in hosts::ALL {
+        let prefix = host.mcp_prefix();
+        if let Some(tool) = name.strip_prefix(prefix) {
+            // After a one-character separator, the rest could be part of another server's name.
+            return prefix.ends_with("__") || is_listed(tool, OUR_TOOLS);
+        }
+    }
+    is_listed(name, OUR_TOOLS)
+}
+
+fn is_listed(name: &str, names: &str) -> bool {
+    names.split(' ').any(|listed| listed == name)
+}
+
+/// The file that a line of a patch names.
+fn file_in_header(line: &str) -> Option<PathBuf> {
+    let line = line.trim();
+    let file = PATCH_HEADERS
+        .iter()
+        .find_map(|header| line.strip_prefix(header))?;
+    Some(file.trim().into())
 }

@@ -1,22 +1,24 @@
 //! Sets a host up, or undoes that. Every file is worked out before any is written.
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::Serialize;
 
-use super::SetupError;
-use super::files::{Target, targets};
+use super::commands;
+use super::error::SetupError;
+use super::rewrite::{self, FileOutcome, Rewrite};
 use crate::base::error::{Result, Trying};
 use crate::git::Repo;
-use crate::hosts::hook::{Host, pulse, resolve};
+use crate::hosts::files::{HostFile, SetupContext};
+use crate::hosts::paths::resolve;
+use crate::hosts::{self, Host, last_hook_run};
 
 /// What `setup` did.
 #[derive(Debug, Serialize)]
 pub struct Setup {
-    pub host: Host,
+    pub host: &'static str,
     pub removed: bool,
     pub files: Vec<FileChange>,
     /// Whether the hooks will find the program.
@@ -27,238 +29,207 @@ pub struct Setup {
 pub struct FileChange {
     /// Relative to the worktree's root, if it is inside.
     pub path: PathBuf,
-    pub change: Change,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Change {
-    Created,
-    Updated,
-    Deleted,
-    Unchanged,
-    /// Our part stays, since another host or clone uses it.
-    Shared,
-}
-
-/// A file's text before and after.
-struct Edit {
-    path: PathBuf,
-    old: String,
-    new: String,
-    is_shared: bool,
+    pub change: FileOutcome,
 }
 
 /// How much of a host's set-up is in place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Presence {
+pub enum Presence {
     Absent,
     Partial,
     Complete,
 }
 
-impl Repo {
-    pub fn set_up(&self, host: Host) -> Result<Setup> {
-        let mut edits = self.edits(host, true)?;
-        edits.extend(self.clone_list(host, true)?);
-        let setup = self.apply(host, edits, false)?;
-        // New hooks have yet to show that they run.
-        let pulse = pulse::path(self, host);
-        if !pulse.exists()
-            || setup
-                .files
-                .first()
-                .is_some_and(|hooks| hooks.change != Change::Unchanged)
-        {
-            self.write_local(&pulse, b"")?;
-        }
-        Ok(setup)
-    }
-
-    pub fn remove_set_up(&self, host: Host) -> Result<Setup> {
-        let mut edits = self.edits(host, false)?;
-        let clones = self.clone_list(host, false)?;
-        let mut shared: Vec<PathBuf> = Vec::new();
-        if clones.as_ref().is_some_and(|list| !list.new.is_empty()) {
-            shared.extend(edits.first().map(|hooks| hooks.path.clone()));
-        }
-        for other in Host::ALL.into_iter().filter(|other| *other != host) {
-            if self
-                .presence(other)
-                .is_ok_and(|presence| presence != Presence::Absent)
-            {
-                shared.extend(
-                    self.targets(other)?
-                        .iter()
-                        .map(|target| resolve(&target.path)),
-                );
-            }
-        }
-        edits
-            .iter_mut()
-            .for_each(|edit| edit.is_shared = shared.contains(&edit.path));
-        edits.extend(clones);
-        let setup = self.apply(host, edits, true)?;
-        let pulse = pulse::path(self, host);
-        or_absent(fs::remove_file(&pulse)).trying(|| format!("remove {}", pulse.display()))?;
-        Ok(setup)
-    }
-
-    pub(super) fn presence(&self, host: Host) -> Result<Presence> {
-        let has_hooks = self.targets(host)?.first().is_some_and(|hooks| {
-            fs::read_to_string(&hooks.path)
-                .is_ok_and(|text| text.contains("git-plan hook ") || text.contains("GitPlan"))
-        });
-        if !has_hooks || (host == Host::Gemini && !pulse::path(self, host).exists()) {
-            return Ok(Presence::Absent);
-        }
-        let is_complete = self
-            .edits(host, true)?
-            .iter()
-            .all(|edit| edit.old == edit.new);
-        Ok(if is_complete {
-            Presence::Complete
-        } else {
-            Presence::Partial
-        })
-    }
-
-    /// When the file that holds the hooks of `host` was last written.
-    pub(super) fn hooks_changed(&self, host: Host) -> Result<Option<SystemTime>> {
-        Ok(self
-            .targets(host)?
-            .first()
-            .and_then(|hooks| hooks.path.metadata().ok()?.modified().ok()))
-    }
-
-    fn targets(&self, host: Host) -> Result<Vec<Target>> {
-        Ok(targets(host, self.root()?, self.raw().commondir()))
-    }
-
-    fn edits(&self, host: Host, add: bool) -> Result<Vec<Edit>> {
-        let root = self.root()?;
-        let edit = |Target { path: named, part }| {
-            // A link is written through, but a repository must not steer us to the user's other files.
-            let path = resolve(&named);
-            if named.starts_with(root)
-                && !named.starts_with(self.raw().commondir())
-                && !path.starts_with(resolve(root))
-            {
-                return Err(SetupError::LeavesWorktree {
-                    path: named,
-                    target: path,
-                }
-                .into());
-            }
-            let old = read(&path)?;
-            let new = if add {
-                part.add(&old)
-            } else {
-                part.remove(&old)
-            };
-            let new = new.map_err(|why| SetupError::Unreadable { path: named, why })?;
-            Ok(Edit {
-                path,
-                old,
-                new,
-                is_shared: false,
-            })
-        };
-        self.targets(host)?.into_iter().map(edit).collect()
-    }
-
-    /// Gemini's hooks are in the user's settings, so a list beside them tells when the last clone is done.
-    fn clone_list(&self, host: Host, add: bool) -> Result<Option<Edit>> {
-        let Some(dir) = host.user_dir().filter(|_| host == Host::Gemini) else {
-            return Ok(None);
-        };
-        let (path, own) = (
-            dir.join("git-plan-clones"),
-            pulse::path(self, host).to_string_lossy().into_owned(),
-        );
-        let old = read(&path)?;
-        let mut clones: Vec<&str> = old
-            .lines()
-            .filter(|line| *line != own && Path::new(line).exists())
-            .collect();
-        clones.extend(add.then_some(own.as_str()));
-        clones.sort_unstable();
-        let new = clones.iter().map(|line| format!("{line}\n")).collect();
-        Ok(Some(Edit {
-            path,
-            old,
-            new,
-            is_shared: false,
-        }))
-    }
-
-    fn apply(&self, host: Host, edits: Vec<Edit>, removed: bool) -> Result<Setup> {
-        let root = resolve(self.root()?);
-        let mut files = Vec::new();
-        for edit in edits {
-            let change = edit
-                .apply(&root)
-                .trying(|| format!("write {}", edit.path.display()))?;
-            files.push(FileChange {
-                path: edit.path.strip_prefix(&root).unwrap_or(&edit.path).into(),
-                change,
-            });
-        }
-        Ok(Setup {
-            host,
-            removed,
-            files,
-            on_path: super::on_path().is_some(),
-        })
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Direction {
+    Add,
+    Remove,
 }
 
-impl Edit {
-    fn apply(&self, root: &Path) -> io::Result<Change> {
-        if self.old == self.new {
-            return Ok(Change::Unchanged);
-        }
-        if self.is_shared {
-            return Ok(Change::Shared);
-        }
-        if self.new.is_empty() {
-            fs::remove_file(&self.path)?;
-            // Only an empty directory can be removed.
-            let _ = self
-                .path
-                .ancestors()
-                .skip(1)
-                .take_while(|dir| dir.starts_with(root))
-                .try_for_each(fs::remove_dir);
-            return Ok(Change::Deleted);
-        }
-        let dir = self.path.parent().unwrap_or(root);
-        fs::create_dir_all(dir)?;
-        let mut file = tempfile::Builder::new().make_in(dir, |path| fs::File::create_new(path))?;
-        let existing = fs::metadata(&self.path).ok();
-        if let Some(existing) = &existing {
-            file.as_file().set_permissions(existing.permissions())?;
-        }
-        file.write_all(self.new.as_bytes())?;
-        file.persist(&self.path)?;
-        Ok(if existing.is_some() {
-            Change::Updated
-        } else {
-            Change::Created
-        })
+pub fn install(repo: &Repo, host: &dyn Host) -> Result<Setup> {
+    let mut rewrites = rewrites(repo, host, Direction::Add)?;
+    let hooks_change = rewrites
+        .first()
+        .is_some_and(|hooks| !hooks.changes_nothing());
+    rewrites.extend(clone_list(repo, host, Direction::Add)?);
+    let files = apply(repo, &rewrites, &[])?;
+
+    // New hooks have yet to show that they run.
+    let last_run = last_hook_run::path(repo, host);
+    if hooks_change || !last_run.exists() {
+        repo.write_local(&last_run, b"")?;
     }
-}
 
-fn read(path: &Path) -> Result<String> {
-    or_absent(fs::read_to_string(path)).trying(|| format!("read {}", path.display()))
-}
-
-fn or_absent<T: Default>(result: io::Result<T>) -> io::Result<T> {
-    result.or_else(|error| {
-        if error.kind() == ErrorKind::NotFound {
-            Ok(T::default())
-        } else {
-            Err(error)
-        }
+    Ok(Setup {
+        host: host.name(),
+        removed: false,
+        files,
+        on_path: program_on_path().is_some(),
     })
+}
+
+pub fn remove(repo: &Repo, host: &dyn Host) -> Result<Setup> {
+    let mut rewrites = rewrites(repo, host, Direction::Remove)?;
+    let mut shared = files_of_other_hosts(repo, host)?;
+    if let Some(clones) = clone_list(repo, host, Direction::Remove)? {
+        let other_clones_remain = !clones.new.is_empty();
+        if other_clones_remain && let Some(hooks) = rewrites.first() {
+            shared.push(hooks.path.clone());
+        }
+        rewrites.push(clones);
+    }
+
+    let files = apply(repo, &rewrites, &shared)?;
+    rewrite::delete(&last_hook_run::path(repo, host))?;
+
+    Ok(Setup {
+        host: host.name(),
+        removed: true,
+        files,
+        on_path: program_on_path().is_some(),
+    })
+}
+
+/// The program that hooks will run.
+pub fn program_on_path() -> Option<PathBuf> {
+    which::which("git-plan").ok()
+}
+
+pub fn presence(repo: &Repo, host: &dyn Host) -> Result<Presence> {
+    let hooks = hooks_file(repo, host)?.and_then(|path| fs::read_to_string(path).ok());
+    if !hooks.is_some_and(|text| text.contains(host.hooks_marker())) {
+        return Ok(Presence::Absent);
+    }
+    // Hooks in the user's settings may be there for another clone.
+    if host.has_user_level_hooks() && !last_hook_run::path(repo, host).exists() {
+        return Ok(Presence::Absent);
+    }
+
+    let rewrites = rewrites(repo, host, Direction::Add)?;
+    if rewrites.iter().all(Rewrite::changes_nothing) {
+        Ok(Presence::Complete)
+    } else {
+        Ok(Presence::Partial)
+    }
+}
+
+/// When the file that holds the hooks of `host` was last written.
+pub fn hooks_modified(repo: &Repo, host: &dyn Host) -> Result<Option<SystemTime>> {
+    let file = hooks_file(repo, host)?;
+    Ok(file.and_then(|path| path.metadata().ok()?.modified().ok()))
+}
+
+fn hooks_file(repo: &Repo, host: &dyn Host) -> Result<Option<PathBuf>> {
+    let files = host_files(repo, host)?;
+    Ok(files.into_iter().next().map(|file| file.path))
+}
+
+/// The files of `host`, with absolute paths.
+fn host_files(repo: &Repo, host: &dyn Host) -> Result<Vec<HostFile>> {
+    let setup = SetupContext {
+        root: repo.root()?,
+        git_dir: repo.raw().commondir(),
+        guard: commands::guard(host),
+        notify: commands::notify(host),
+    };
+
+    let mut files = host.files(&setup);
+    for file in &mut files {
+        file.path = setup.root.join(&file.path);
+    }
+    Ok(files)
+}
+
+/// The resolved paths of the files that the other hosts set up here use.
+fn files_of_other_hosts(repo: &Repo, host: &dyn Host) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for &other in hosts::ALL
+        .iter()
+        .filter(|other| other.name() != host.name())
+    {
+        if matches!(
+            presence(repo, other),
+            Ok(Presence::Partial | Presence::Complete)
+        ) {
+            let files = host_files(repo, other)?;
+            paths.extend(files.iter().map(|file| resolve(&file.path)));
+        }
+    }
+    Ok(paths)
+}
+
+fn rewrites(repo: &Repo, host: &dyn Host, direction: Direction) -> Result<Vec<Rewrite>> {
+    let mut rewrites = Vec::new();
+    for file in host_files(repo, host)? {
+        let path = link_target(repo, &file.path)?;
+        let old = rewrite::read(&path)?;
+        let edited = match direction {
+            Direction::Add => file.section.add(&old),
+            Direction::Remove => file.section.remove(&old),
+        };
+        let new = edited.map_err(|why| SetupError::Unreadable {
+            path: file.path,
+            why,
+        })?;
+        rewrites.push(Rewrite { path, old, new });
+    }
+    Ok(rewrites)
+}
+
+/// A link is written through, but a repository must not steer us to the user's other files.
+fn link_target(repo: &Repo, path: &Path) -> Result<PathBuf> {
+    let root = repo.root()?;
+    let target = resolve(path);
+
+    let is_working_file = path.starts_with(root) && !path.starts_with(repo.raw().commondir());
+    if is_working_file && !target.starts_with(resolve(root)) {
+        let path = path.to_owned();
+        return Err(SetupError::LeavesWorktree { path, target }.into());
+    }
+    Ok(target)
+}
+
+/// Beside user-level hooks is a list of the clones that use them, so that the last removes them.
+fn clone_list(repo: &Repo, host: &dyn Host, direction: Direction) -> Result<Option<Rewrite>> {
+    let path = match host.user_dir() {
+        Some(dir) if host.has_user_level_hooks() => dir.join("git-plan-clones"),
+        _ => return Ok(None),
+    };
+    let old = rewrite::read(&path)?;
+
+    let own = last_hook_run::path(repo, host);
+    let own = own.to_string_lossy();
+    let mut clones: Vec<&str> = old
+        .lines()
+        .filter(|line| *line != own && Path::new(line).exists())
+        .collect();
+    if direction == Direction::Add {
+        clones.push(&own);
+    }
+    clones.sort_unstable();
+
+    let new = clones.iter().map(|line| format!("{line}\n")).collect();
+    Ok(Some(Rewrite { path, old, new }))
+}
+
+/// Writes every file but those in `shared`.
+fn apply(repo: &Repo, rewrites: &[Rewrite], shared: &[PathBuf]) -> Result<Vec<FileChange>> {
+    let root = resolve(repo.root()?);
+
+    let mut files = Vec::new();
+    for rewrite in rewrites {
+        let path = &rewrite.path;
+        let change = if shared.contains(path) && !rewrite.changes_nothing() {
+            FileOutcome::Shared
+        } else {
+            rewrite
+                .apply(&root)
+                .trying(|| format!("write {}", path.display()))?
+        };
+        files.push(FileChange {
+            path: path.strip_prefix(&root).unwrap_or(path).into(),
+            change,
+        });
+    }
+    Ok(files)
 }

@@ -1,41 +1,11 @@
-//! Connects agent hosts to `git plan`, and checks that everything is in working order.
+//! Connects agent hosts to `git plan`, and checks that they are connected.
 
+mod commands;
 mod doctor;
-mod edit;
-mod files;
+mod error;
 mod install;
+mod rewrite;
 
-use std::path::PathBuf;
-
-pub use doctor::{Check, Health};
-pub use install::{Change, FileChange, Setup};
-
-use crate::base::error::{Advice, Class, Explain};
-
-#[derive(Debug, thiserror::Error)]
-pub enum SetupError {
-    #[error("cannot edit {}: {why}", .path.display())]
-    Unreadable { path: PathBuf, why: String },
-    #[error("{} leads out of the worktree, to {}", .path.display(), .target.display())]
-    LeavesWorktree { path: PathBuf, target: PathBuf },
-}
-
-impl Explain for SetupError {
-    fn advice(&self) -> Advice {
-        match self {
-            Self::Unreadable { .. } => Class::Input.advise(
-                "bad_host_file",
-                "mend that file and try again; nothing was changed",
-            ),
-            Self::LeavesWorktree { .. } => Class::Refused.advise(
-                "link_leaves_worktree",
-                "replace the link with a file and try again; nothing was changed",
-            ),
-        }
-    }
-}
-
-/// The program that hooks will run.
-fn on_path() -> Option<PathBuf> {
-    which::which("git-plan").ok()
-}
+pub use doctor::diagnose;
+pub use install::{FileChange, Setup, install, remove};
+pub use rewrite::FileOutcome;

@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::text::printable;
-use crate::hosts::setup::{Check, Health};
+use crate::hosts::setup;
+use crate::ops::doctor::{Health, HealthCheck};
 use crate::ui::cli::{Context, Outcome};
 use crate::ui::render::{Ink, Look};
 
@@ -19,16 +20,17 @@ pub struct Args {}
 #[derive(Serialize, JsonSchema)]
 pub struct Report {
     ok: bool,
-    checks: Vec<Check>,
+    checks: Vec<HealthCheck>,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> Outcome {
-        let checks = context.workspace()?.repo.diagnose();
+        let checks = setup::diagnose(&context.workspace()?.repo);
         let report = Report {
             ok: checks.iter().all(|check| check.health != Health::Failed),
             checks,
         };
+
         context.report(&report, |look, report| {
             report
                 .checks
@@ -44,7 +46,7 @@ impl Args {
     }
 }
 
-fn view(look: &Look, check: &Check) -> String {
+fn view(look: &Look, check: &HealthCheck) -> String {
     let mark = match check.health {
         Health::Ok => look.paint(Ink::Good, "✓"),
         Health::Warning => look.paint(Ink::Warning, "!"),

@@ -2,50 +2,74 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
-use crate::hosts::hook::{self, Host, Reply};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+use crate::base::error::Result;
+use crate::hosts::hook::{self, PersonsAnswer};
+use crate::hosts::{self, Host};
+use crate::ops::Workspace;
 use crate::ui::cli::{Context, Outcome};
+use crate::ui::render::{Look, outcome};
+use crate::ui::web;
 
 /// Answer an agent host's event on stdin
 ///
 /// Hosts run this, once `git plan setup` has told them to. A denial is exit 2, with the reason on stderr.
 #[derive(clap::Args)]
 pub struct Args {
-    host: Host,
+    #[arg(value_parser = host_parser())]
+    host: &'static dyn Host,
 }
 
 impl Args {
     pub fn run(self, _: &Context) -> Outcome {
-        Ok(self.answer())
+        Ok(answer(self.host))
     }
+}
 
-    fn answer(self) -> ExitCode {
-        // A crash is answered for below, in words that an agent can act on.
-        std::panic::set_hook(Box::new(|_| ()));
-        let here = std::env::current_dir().unwrap_or_default();
-        let reply = std::panic::catch_unwind(|| hook::answer(self.host, io::stdin().lock(), &here));
-        let Reply {
-            status,
-            stdout,
-            stderr,
-        } = reply.unwrap_or_else(|_| hook::undecided().for_host(self.host));
-        // A host that has stopped listening still reads the exit status.
-        let _ = io::stdout().write_all(stdout.as_bytes());
-        let _ = io::stderr().write_all(stderr.as_bytes());
-        status.into()
-    }
+/// Parses an argument that names a host.
+pub fn host_parser() -> impl TypedValueParser<Value = &'static dyn Host> {
+    let names = hosts::ALL
+        .iter()
+        .map(|host| PossibleValue::new(host.name()).help(host.title()));
+    PossibleValuesParser::new(names).try_map(|name| hosts::named(&name).ok_or("no such host"))
 }
 
 /// Answers a hook before the command line is parsed, if that is what `args` ask for.
 pub fn shortcut(args: &[OsString]) -> Option<ExitCode> {
     match args {
-        [_, command, host] if command == "hook" => Some(
-            Args {
-                host: Host::named(host.to_str()?)?,
-            }
-            .answer(),
-        ),
+        [_, command, host] if command == "hook" => hosts::named(host.to_str()?).map(answer),
         _ => None,
     }
+}
+
+fn answer(host: &'static dyn Host) -> ExitCode {
+    let here = std::env::current_dir().unwrap_or_default();
+
+    // A crash becomes a denial, in words that an agent can act on.
+    panic::set_hook(Box::new(|_| ()));
+    let run =
+        AssertUnwindSafe(|| hook::answer(host, io::stdin().lock(), &here, ask_on_review_page));
+    let output = panic::catch_unwind(run).unwrap_or_else(|_| hook::crashed(host));
+
+    // A host that has stopped listening still reads the exit status.
+    let _ = io::stdout().write_all(output.stdout.as_bytes());
+    let _ = io::stderr().write_all(output.stderr.as_bytes());
+    output.status.into()
+}
+
+fn ask_on_review_page(
+    workspace: &mut Workspace,
+    timeout: Duration,
+) -> Result<Option<PersonsAnswer>> {
+    let started = Instant::now();
+    let waited = web::ask(workspace, || started.elapsed() > timeout)?;
+    Ok(waited.map(|waited| PersonsAnswer {
+        text: outcome::waited(&Look::default(), &waited),
+        decision: waited.decision,
+    }))
 }

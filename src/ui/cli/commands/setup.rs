@@ -1,8 +1,9 @@
 //! `git plan setup`
 
+use super::hook::host_parser;
 use crate::base::text::printable;
-use crate::hosts::hook::Host;
-use crate::hosts::setup::{Change, Setup};
+use crate::hosts::Host;
+use crate::hosts::setup::{self, FileOutcome, Setup};
 use crate::ui::cli::{Context, Outcome};
 use crate::ui::render::{Ink, Look};
 
@@ -11,7 +12,8 @@ use crate::ui::render::{Ink, Look};
 /// Everything else in the host's files is kept as it is. Running it again changes nothing.
 #[derive(clap::Args)]
 pub struct Args {
-    host: Host,
+    #[arg(value_parser = host_parser())]
+    host: &'static dyn Host,
     /// Undo it
     #[arg(long)]
     remove: bool,
@@ -21,28 +23,29 @@ impl Args {
     pub fn run(self, context: &Context) -> Outcome {
         let repo = &context.workspace()?.repo;
         let setup = if self.remove {
-            repo.remove_set_up(self.host)
+            setup::remove(repo, self.host)?
         } else {
-            repo.set_up(self.host)
-        }?;
-        context.report(&setup, view)
+            setup::install(repo, self.host)?
+        };
+        context.report(&setup, |look, setup| view(look, self.host, setup))
     }
 }
 
-fn view(look: &Look, setup: &Setup) -> String {
-    let host = setup.host.title();
+fn view(look: &Look, host: &dyn Host, setup: &Setup) -> String {
+    let title = host.title();
     let mut out = if setup.removed {
-        format!("Removed git plan from {host}.\n")
+        format!("Removed git plan from {title}.\n")
     } else {
-        format!("Set up {host}.\n")
+        format!("Set up {title}.\n")
     };
+
     for file in &setup.files {
         let (ink, change, why) = match file.change {
-            Change::Created => (Ink::Good, "created", ""),
-            Change::Updated => (Ink::Good, "updated", ""),
-            Change::Deleted => (Ink::Good, "deleted", ""),
-            Change::Unchanged => (Ink::Faint, "unchanged", ""),
-            Change::Shared => (Ink::Faint, "kept", " (another host or clone uses it)"),
+            FileOutcome::Created => (Ink::Good, "created", ""),
+            FileOutcome::Updated => (Ink::Good, "updated", ""),
+            FileOutcome::Deleted => (Ink::Good, "deleted", ""),
+            FileOutcome::Unchanged => (Ink::Faint, "unchanged", ""),
+            FileOutcome::Shared => (Ink::Faint, "kept", " (another host or clone uses it)"),
         };
         out += &format!(
             "  {} {}{why}\n",
@@ -53,13 +56,14 @@ fn view(look: &Look, setup: &Setup) -> String {
     if setup.removed {
         return out;
     }
+
     if !setup.on_path {
         out += &look
             .warning("git-plan is not on PATH; until it is, the agent's tool calls are denied");
     }
     let next = format!(
         "{}. `git plan doctor` then shows whether the guard runs.",
-        setup.host.first_use()
+        host.first_use()
     );
     out + &look.hang(&look.paint(Ink::Faint, "Next: "), &next)
 }

@@ -3,7 +3,7 @@
 /// `text` with `body` between the markers or, given none, without the block.
 pub fn replace(text: &str, start: &str, body: Option<&str>, end: &str) -> Result<String, String> {
     let block = body.map(|body| format!("{start}\n{body}{end}\n"));
-    let Some(from) = line(text, start, 0) else {
+    let Some(first) = find_line(text, start, 0) else {
         // One line break always goes before the block, so that taking one out restores the text.
         return Ok(match block {
             Some(block) if text.is_empty() => block,
@@ -11,9 +11,12 @@ pub fn replace(text: &str, start: &str, body: Option<&str>, end: &str) -> Result
             None => text.to_owned(),
         });
     };
-    let to =
-        line(text, end, from.end).ok_or_else(|| format!("`{start}` has no `{end}` after it"))?;
-    let (before, after) = (&text[..from.start], &text[to.end..]);
+    let Some(last) = find_line(text, end, first.end) else {
+        return Err(format!("`{start}` has no `{end}` after it"));
+    };
+
+    let before = &text[..first.start];
+    let after = &text[last.end..];
     Ok(match block {
         Some(block) => format!("{before}{block}{after}"),
         None if after.is_empty() || before.ends_with("\n\n") => {
@@ -24,9 +27,13 @@ pub fn replace(text: &str, start: &str, body: Option<&str>, end: &str) -> Result
 }
 
 /// The first line from `offset` on that holds only `marker`.
-fn line(text: &str, marker: &str, mut offset: usize) -> Option<std::ops::Range<usize>> {
-    text[offset..].split_inclusive('\n').find_map(|line| {
-        offset += line.len();
-        (line.trim() == marker).then(|| offset - line.len()..offset)
-    })
+fn find_line(text: &str, marker: &str, mut offset: usize) -> Option<std::ops::Range<usize>> {
+    for line in text[offset..].split_inclusive('\n') {
+        let end = offset + line.len();
+        if line.trim() == marker {
+            return Some(offset..end);
+        }
+        offset = end;
+    }
+    None
 }

@@ -17,14 +17,11 @@ pub fn add(text: &str, server: &str) -> Result<String, String> {
             format!("{text}\n{server}")
         }),
         Some(servers) => {
-            let ours = parse(server)?[SERVERS][OURS]
-                .clone()
-                .into_value()
-                .map_err(|_| "it has no server")?;
-            servers
-                .as_inline_table_mut()
-                .ok_or(format!("`{SERVERS}` is not a table"))?
-                .insert(OURS, ours);
+            let Some(servers) = servers.as_inline_table_mut() else {
+                return Err(format!("`{SERVERS}` is not a table"));
+            };
+            let ours = parse(server)?[SERVERS][OURS].clone();
+            servers.insert(OURS, ours.into_value().map_err(|_| "it has no server")?);
             Ok(document.to_string())
         }
     }
@@ -36,17 +33,16 @@ pub fn remove(text: &str) -> Result<String, String> {
     let Some(ours) = servers.and_then(|servers| servers.remove(OURS)) else {
         return Ok(text.to_owned());
     };
+
     // The parser hands comments above a table to that table, and these are not ours.
     let above = ours
         .as_table()
         .map(Table::decor)
         .and_then(|decor| decor.prefix()?.as_str())
         .unwrap_or_default();
+    let above = above.strip_suffix('\n').unwrap_or(above);
     let trailing = document.trailing().as_str().unwrap_or_default();
-    document.set_trailing(format!(
-        "{}{trailing}",
-        above.strip_suffix('\n').unwrap_or(above)
-    ));
+    document.set_trailing(format!("{above}{trailing}"));
     Ok(document.to_string())
 }
 

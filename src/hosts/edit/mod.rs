@@ -1,4 +1,4 @@
-//! Adds our part to a file's text, or takes it out, keeping everything else as it was. Pure.
+//! Adds our section to a file's text, or takes it out, keeping everything else as it was. Pure.
 //!
 //! A missing file is the empty text, and so is one that has nothing left in it.
 
@@ -8,9 +8,9 @@ mod json;
 mod tests;
 mod toml;
 
-/// Our part of a file.
+/// Our section of a file.
 #[derive(Clone, Debug)]
-pub enum Part {
+pub enum Section {
     /// Settings to merge into a JSON file, which may have comments.
     Json(serde_json::Value),
     /// A TOML document with the table of our MCP server.
@@ -25,8 +25,8 @@ pub enum Part {
     Whole(&'static str),
 }
 
-impl Part {
-    /// `text` with this part in it, or what is wrong with `text`.
+impl Section {
+    /// `text` with this section in it, or what is wrong with `text`.
     pub fn add(&self, text: &str) -> Result<String, String> {
         in_plain_form(text, |text| match self {
             Self::Json(settings) => json::add(text, settings),
@@ -36,7 +36,7 @@ impl Part {
         })
     }
 
-    /// `text` without this part, or what is wrong with `text`.
+    /// `text` without this section, or what is wrong with `text`.
     pub fn remove(&self, text: &str) -> Result<String, String> {
         in_plain_form(text, |text| match self {
             Self::Json(settings) => json::remove(text, settings),
@@ -55,14 +55,14 @@ fn in_plain_form(
     let body = text.trim_start_matches('\u{feff}');
     let mark = &text[..text.len() - body.len()];
     let is_crlf = body.contains('\n') && body.matches('\n').count() == body.matches("\r\n").count();
+
     let edited = if is_crlf {
         edit(&body.replace("\r\n", "\n"))?.replace('\n', "\r\n")
     } else {
         edit(body)?
     };
-    Ok(if edited.is_empty() {
-        edited
-    } else {
-        format!("{mark}{edited}")
-    })
+    if edited.is_empty() {
+        return Ok(edited);
+    }
+    Ok(format!("{mark}{edited}"))
 }

@@ -1,16 +1,17 @@
 use serde_json::json;
 
-use super::Part;
+use super::Section;
 
-const BLOCK: Part = Part::Block {
+const BLOCK: Section = Section::Block {
     start: "<!-- a -->",
     body: "Ours.\n",
     end: "<!-- z -->",
 };
-const TOML: Part = Part::Toml("[mcp_servers.git-plan]\ncommand = \"git\"\ntools.a.mode = \"b\"\n");
+const TOML: Section =
+    Section::Toml("[mcp_servers.git-plan]\ncommand = \"git\"\ntools.a.mode = \"b\"\n");
 
-fn settings() -> Part {
-    Part::Json(json!({
+fn settings() -> Section {
+    Section::Json(json!({
         "allow": ["mcp__git-plan__a"],
         "mcpServers": {"git-plan": {"command": "git"}},
         "hooks": {"Before": [{"hooks": [{"command": "git-plan hook claude"}]}]},
@@ -18,7 +19,7 @@ fn settings() -> Part {
 }
 
 #[track_caller]
-fn assert_undoable(part: &Part, text: &str) {
+fn assert_undoable(part: &Section, text: &str) {
     for text in [
         text.to_owned(),
         text.replace('\n', "\r\n"),
@@ -60,7 +61,7 @@ fn adding_twice_is_adding_once_and_removing_restores_every_byte() {
 
 #[test]
 fn a_file_that_held_only_our_part_ends_up_empty() {
-    for part in [BLOCK, TOML, settings(), Part::Whole("x")] {
+    for part in [BLOCK, TOML, settings(), Section::Whole("x")] {
         assert_eq!(part.remove(&part.add("").unwrap()).unwrap(), "");
     }
 }

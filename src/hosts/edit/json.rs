@@ -11,41 +11,33 @@ const OURS: &str = "git-plan";
 
 pub fn add(text: &str, settings: &Value) -> Result<String, String> {
     let root = parse(if text.trim().is_empty() { "{}\n" } else { text })?;
-    merge(
-        &root
-            .object_value_or_create()
-            .ok_or("it does not hold a JSON object")?,
-        settings,
-    )?;
+    let object = root
+        .object_value_or_create()
+        .ok_or("it does not hold a JSON object")?;
+    merge(&object, settings)?;
     Ok(root.to_string())
 }
 
 pub fn remove(text: &str, settings: &Value) -> Result<String, String> {
     let root = parse(text)?;
-    let Some(object) = root
-        .object_value()
-        .filter(|object| unmerge(object, settings))
-    else {
+    let Some(object) = root.object_value() else {
         return Ok(text.to_owned());
     };
-    // What a file needs only in order to be valid, such as its version, goes with the last real setting.
-    let is_formality = |name: Option<String>| {
-        name.is_some_and(|name| settings[&name].is_number() || name == "$schema")
-    };
-    let is_spent = object
+    if !unmerge(&object, settings) {
+        return Ok(text.to_owned());
+    }
+
+    // A file is deleted once it holds nothing but what makes it valid, such as its version.
+    let is_boilerplate = |name: String| settings[&name].is_number() || name == "$schema";
+    let only_boilerplate = object
         .properties()
         .iter()
-        .all(|property| is_formality(property.decoded_name()));
-    let has_comments = root
-        .children()
-        .iter()
-        .chain(&object.children())
-        .any(CstNode::is_comment);
-    Ok(if is_spent && !has_comments {
-        String::new()
-    } else {
-        root.to_string()
-    })
+        .all(|property| property.decoded_name().is_some_and(is_boilerplate));
+    let nodes = [root.children(), object.children()].concat();
+    if only_boilerplate && !nodes.iter().any(CstNode::is_comment) {
+        return Ok(String::new());
+    }
+    Ok(root.to_string())
 }
 
 fn parse(text: &str) -> Result<CstRootNode, String> {
@@ -54,27 +46,32 @@ fn parse(text: &str) -> Result<CstRootNode, String> {
 
 fn merge(object: &CstObject, settings: &Value) -> Result<(), String> {
     for (name, value) in settings.as_object().into_iter().flatten() {
-        let wrong = |kind: &str| format!("`{name}` is not {kind}");
+        if object.get(name).is_none() {
+            object.append(name, input(value));
+            continue;
+        }
+
+        let is_not = |kind: &str| format!("`{name}` is not {kind}");
         match value {
-            _ if object.get(name).is_none() => _ = object.append(name, input(value)),
             // An entry that is already there is the user's to tune.
             _ if name == OURS => {}
-            Value::Object(_) => merge(
-                &object
+            Value::Object(_) => {
+                let inner = object
                     .object_value(name)
-                    .ok_or_else(|| wrong("an object"))?,
-                value,
-            )?,
-            Value::Array(wanted) => extend(
-                &object.array_value(name).ok_or_else(|| wrong("an array"))?,
-                wanted,
-            ),
+                    .ok_or_else(|| is_not("an object"))?;
+                merge(&inner, value)?;
+            }
+            Value::Array(wanted) => {
+                let array = object.array_value(name).ok_or_else(|| is_not("an array"))?;
+                extend(&array, wanted);
+            }
             _ => {}
         }
     }
     Ok(())
 }
 
+/// Appends what `array` lacks. A hook of ours replaces any that is worded differently.
 fn extend(array: &CstArray, wanted: &[Value]) {
     let present: Vec<Value> = array
         .elements()
@@ -93,17 +90,20 @@ fn extend(array: &CstArray, wanted: &[Value]) {
 fn unmerge(object: &CstObject, settings: &Value) -> bool {
     let mut changed = false;
     for (name, value) in settings.as_object().into_iter().flatten() {
-        let Some((property, node)) = object
-            .get(name)
-            .and_then(|found| Some((found.clone(), found.value()?)))
-        else {
+        let Some(property) = object.get(name) else {
             continue;
         };
+        let Some(node) = property.value() else {
+            continue;
+        };
+
         let removed = match (node.as_object(), node.as_array(), value) {
             _ if name == OURS => true,
             (Some(inner), _, _) => unmerge(&inner, value),
             (_, Some(array), Value::Array(ours)) => {
-                remove_hooks(&array) | remove_listed(&array, ours)
+                let had_hooks = remove_hooks(&array);
+                let had_listed = remove_listed(&array, ours);
+                had_hooks || had_listed
             }
             _ => false,
         };
@@ -115,39 +115,45 @@ fn unmerge(object: &CstObject, settings: &Value) -> bool {
     changed
 }
 
+/// Removes the elements that are in `ours`, and returns whether there were any.
 fn remove_listed(array: &CstArray, ours: &[Value]) -> bool {
-    let is_ours = |element: &CstNode| {
-        element
+    let mut changed = false;
+    for element in array.elements() {
+        if element
             .to_serde_value()
             .is_some_and(|value| ours.contains(&value))
-    };
-    array
-        .elements()
-        .into_iter()
-        .filter(is_ours)
-        .map(CstNode::remove)
-        .count()
-        > 0
-}
-
-/// Removes our hooks, and each group of hooks that held no others.
-fn remove_hooks(array: &CstArray) -> bool {
-    let mut changed = false;
-    for hook in array.elements().iter().filter_map(CstNode::as_object) {
-        let command = hook
-            .get("command")
-            .and_then(|command| command.value()?.to_serde_value());
-        let runs_us = command.is_some_and(|line| {
-            line.as_str()
-                .is_some_and(|line| line.contains("git-plan hook "))
-        });
-        let group = hook.array_value("hooks").filter(remove_hooks);
-        changed |= runs_us || group.is_some();
-        if runs_us || group.is_some_and(|group| group.elements().is_empty()) {
-            hook.remove();
+        {
+            element.remove();
+            changed = true;
         }
     }
     changed
+}
+
+/// Removes our hooks, and each group of hooks that held no others. Returns whether there were any.
+fn remove_hooks(array: &CstArray) -> bool {
+    let mut changed = false;
+    for hook in array.elements().iter().filter_map(CstNode::as_object) {
+        if runs_us(&hook) {
+            hook.remove();
+            changed = true;
+        } else if let Some(group) = hook.array_value("hooks")
+            && remove_hooks(&group)
+        {
+            if group.elements().is_empty() {
+                hook.remove();
+            }
+            changed = true;
+        }
+    }
+    changed
+}
+
+fn runs_us(hook: &CstObject) -> bool {
+    let command = hook
+        .get("command")
+        .and_then(|command| command.value()?.to_serde_value());
+    matches!(command, Some(Value::String(line)) if line.contains("git-plan hook "))
 }
 
 fn is_empty(node: &CstNode) -> bool {

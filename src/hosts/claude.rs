@@ -1,0 +1,152 @@
+//! Claude Code.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::edit::Section;
+use super::files::{HostFile, SetupContext, command_hook};
+use super::host::Host;
+use super::paths;
+use super::protocol::{ToolKind, ToolTable};
+
+const PERSONAL_SETTINGS: &str = ".claude/settings.local.json";
+
+/// Our tools that need no permission. `plan_step_complete` does, since it runs a command.
+const ALLOWED_TOOLS: [&str; 11] = [
+    "plan_enter",
+    "plan_exit",
+    "submit_plan",
+    "plan_status",
+    "plan_approve",
+    "plan_reject",
+    "plan_next",
+    "plan_modify",
+    "plan_complete",
+    "todo_read",
+    "todo_write",
+];
+
+pub struct Claude;
+
+impl Host for Claude {
+    fn name(&self) -> &'static str {
+        "claude"
+    }
+
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn files(&self, setup: &SetupContext) -> Vec<HostFile> {
+        // Started in a subdirectory, it does not load the shared `settings.json`. The personal file
+        // of the main worktree serves the linked ones too.
+        let main_root = match setup.git_dir.parent() {
+            Some(parent) if setup.git_dir.ends_with(".git") => parent,
+            _ => setup.root,
+        };
+        let excluded = Section::Block {
+            start: "# git plan: start",
+            body: "/.claude/settings.local.json\n",
+            end: "# git plan: end",
+        };
+
+        // A new CLAUDE.md would hide an AGENTS.md from it.
+        let instructions = setup.first_existing(&["CLAUDE.md", ".claude/CLAUDE.md"]);
+
+        vec![
+            HostFile::json(main_root.join(PERSONAL_SETTINGS), self.settings(setup)),
+            HostFile::mcp_server(".mcp.json"),
+            HostFile::instructions(instructions.unwrap_or("AGENTS.md")),
+            HostFile::new(setup.git_dir.join("info/exclude"), excluded),
+        ]
+    }
+
+    fn first_use(&self) -> &'static str {
+        "restart Claude Code, without `--bare`, and trust this folder"
+    }
+
+    fn user_dir(&self) -> Option<PathBuf> {
+        paths::from_env("CLAUDE_CONFIG_DIR").or_else(|| Some(std::env::home_dir()?.join(".claude")))
+    }
+
+    /// In the other modes, nobody is asked or a model answers.
+    fn can_ask(&self, payload: &Value) -> bool {
+        let mode = payload["permission_mode"].as_str();
+        matches!(mode, Some("default" | "acceptEdits" | "plan"))
+    }
+
+    fn tools(&self) -> ToolTable {
+        &[
+            (ToolKind::Read, "notebookread"),
+            (ToolKind::Write, "notebookedit"),
+            (ToolKind::Shell, "monitor"),
+            (
+                ToolKind::Unwatched,
+                "croncreate crondelete schedulewakeup remotetrigger workflow enterworktree \
+                 exitworktree",
+            ),
+            (
+                ToolKind::Harmless,
+                "agent askuserquestion bashoutput killshell cronlist listmcpresourcestool \
+                 readmcpresourcetool readmcpresourcedirtool refreshmcptools waitformcpservers \
+                 readnotifications reportfindings structuredoutput taskget tasklist taskoutput \
+                 taskstop",
+            ),
+            (ToolKind::ChangeTodo, "taskcreate taskupdate"),
+        ]
+    }
+
+    fn mcp_prefix(&self) -> &'static str {
+        "mcp__git-plan__"
+    }
+
+    fn plan_dirs(&self, root: &Path) -> Vec<PathBuf> {
+        let default = self.user_dir().map(|dir| dir.join("plans"));
+        let configured = self.plans_setting(root).map(|dir| root.join(dir));
+        default.into_iter().chain(configured).collect()
+    }
+
+    fn waits_for_review(&self) -> bool {
+        true
+    }
+}
+
+impl Claude {
+    fn settings(&self, setup: &SetupContext) -> Value {
+        let allowed = ALLOWED_TOOLS.map(|tool| format!("{}{tool}", self.mcp_prefix()));
+        let mut guard = command_hook(&setup.guard, 3600);
+        guard["onFailure"] = "block".into();
+        let notify = command_hook(&setup.notify, 60);
+
+        json!({
+            "enabledMcpjsonServers": ["git-plan"],
+            "permissions": {"allow": allowed},
+            "hooks": {
+                "PreToolUse": [{"hooks": [guard]}],
+                "PostToolUse": [{
+                    "matcher": "EnterPlanMode|ExitPlanMode|TodoWrite|TaskCreate|TaskUpdate",
+                    "hooks": [notify],
+                }],
+                "SessionStart": [{"hooks": [notify]}],
+                "UserPromptSubmit": [{"hooks": [notify]}],
+            },
+        })
+    }
+
+    /// `plansDirectory`, from the first settings file that has it.
+    fn plans_setting(&self, root: &Path) -> Option<String> {
+        let mut files = vec![
+            root.join(PERSONAL_SETTINGS),
+            root.join(".claude/settings.json"),
+        ];
+        files.extend(self.user_dir().map(|dir| dir.join("settings.json")));
+
+        files.iter().find_map(|file| {
+            let bytes = fs::read(file).ok()?;
+            let settings: Value = serde_json::from_slice(&bytes).ok()?;
+            settings["plansDirectory"].as_str().map(str::to_owned)
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! Codex.
+
+use serde_json::json;
+
+use super::edit::Section;
+use super::files::{HostFile, SetupContext, command_hook};
+use super::host::Host;
+use super::protocol::{ToolKind, ToolTable};
+
+const MCP_SERVER: &str = include_str!("../../templates/hosts/codex.toml");
+
+pub struct Codex;
+
+impl Host for Codex {
+    fn name(&self) -> &'static str {
+        "codex"
+    }
+
+    fn title(&self) -> &'static str {
+        "Codex"
+    }
+
+    fn files(&self, setup: &SetupContext) -> Vec<HostFile> {
+        let guard = command_hook(&setup.guard, 60);
+        let notify = command_hook(&setup.notify, 60);
+        let hooks = json!({"hooks": {
+            "PreToolUse": [{"hooks": [guard]}],
+            "PostToolUse": [{"matcher": "update_plan", "hooks": [notify]}],
+            "SessionStart": [{"hooks": [notify]}],
+            "UserPromptSubmit": [{"hooks": [notify]}],
+            "Stop": [{"hooks": [notify]}],
+        }});
+
+        vec![
+            HostFile::json(".codex/hooks.json", hooks),
+            HostFile::new(".codex/config.toml", Section::Toml(MCP_SERVER)),
+            HostFile::instructions("AGENTS.md"),
+        ]
+    }
+
+    fn first_use(&self) -> &'static str {
+        "restart Codex, trust this project, and trust each hook in `/hooks`"
+    }
+
+    fn tools(&self) -> ToolTable {
+        &[
+            (ToolKind::Read, "viewimage"),
+            (ToolKind::Shell, "shellcommand execcommand"),
+            (ToolKind::Unwatched, "writestdin"),
+            (
+                ToolKind::Harmless,
+                "listmcpresourcetemplates requestuserinput getgoal spawnagent sendinput waitagent \
+                 closeagent resumeagent followuptask interruptagent listagentmodels",
+            ),
+            (ToolKind::WriteTodos, "updateplan"),
+        ]
+    }
+
+    fn without_namespace<'a>(&self, tool: &'a str) -> &'a str {
+        tool.trim_start_matches("collaboration")
+    }
+
+    fn mcp_prefix(&self) -> &'static str {
+        "mcp__git_plan__"
+    }
+
+    fn plan_in_reply<'a>(&self, reply: &'a str) -> Option<&'a str> {
+        let (_, rest) = reply.split_once("<proposed_plan>\n")?;
+        let (plan, _) = rest.rsplit_once("</proposed_plan>")?;
+        Some(plan)
+    }
+}

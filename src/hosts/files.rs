@@ -1,0 +1,70 @@
+//! The pieces from which a host describes the files that set-up edits.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::edit::Section;
+
+/// One file to edit.
+pub struct HostFile {
+    /// Absolute, or relative to the worktree's root.
+    pub path: PathBuf,
+    pub section: Section,
+}
+
+impl HostFile {
+    pub fn new(path: impl Into<PathBuf>, section: Section) -> Self {
+        Self {
+            path: path.into(),
+            section,
+        }
+    }
+
+    pub fn json(path: impl Into<PathBuf>, settings: Value) -> Self {
+        Self::new(path, Section::Json(settings))
+    }
+
+    /// A JSON file that lists MCP servers under `mcpServers`.
+    pub fn mcp_server(path: &str) -> Self {
+        let server = json!({"command": "git", "args": ["plan", "mcp"]});
+        Self::json(path, json!({"mcpServers": {"git-plan": server}}))
+    }
+
+    /// A Markdown file that the host gives to its model.
+    pub fn instructions(path: &str) -> Self {
+        let block = Section::Block {
+            start: "<!-- git plan: start -->",
+            body: include_str!("../../templates/hosts/instructions.md"),
+            end: "<!-- git plan: end -->",
+        };
+        Self::new(path, block)
+    }
+}
+
+/// Where a host is being set up, and the commands for its hooks.
+pub struct SetupContext<'a> {
+    /// The root of the worktree.
+    pub root: &'a Path,
+    /// The git directory that all worktrees share.
+    pub git_dir: &'a Path,
+    /// The shell command before each tool call.
+    pub guard: String,
+    /// The shell command for every other event.
+    pub notify: String,
+}
+
+impl SetupContext<'_> {
+    /// The first of `names` that exists in the worktree.
+    pub fn first_existing(&self, names: &[&'static str]) -> Option<&'static str> {
+        names
+            .iter()
+            .copied()
+            .find(|name| self.root.join(name).exists())
+    }
+}
+
+/// A hook of the common protocol. The unit of `timeout` is the host's.
+pub fn command_hook(command: &str, timeout: u32) -> Value {
+    json!({"type": "command", "command": command, "timeout": timeout})
+}

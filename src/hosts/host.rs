@@ -1,0 +1,100 @@
+//! What `git plan` needs to know about an agent host.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::files::{HostFile, SetupContext};
+use super::protocol::{self, HookAnswer, HookPoint, ToolTable};
+
+/// An agent host. The defaults describe one that speaks the common hook protocol.
+pub trait Host: Sync {
+    /// Its name on the command line.
+    fn name(&self) -> &'static str;
+
+    /// Its name in a sentence.
+    fn title(&self) -> &'static str;
+
+    // Set-up
+
+    /// The files that it reads, with our section of each. The first holds the hooks.
+    fn files(&self, setup: &SetupContext) -> Vec<HostFile>;
+
+    /// What a person must do before it runs new hooks.
+    fn first_use(&self) -> &'static str;
+
+    /// The directory of the user's own settings.
+    fn user_dir(&self) -> Option<PathBuf> {
+        Some(std::env::home_dir()?.join(format!(".{}", self.name())))
+    }
+
+    /// Whether its hooks are in the user's settings, where every clone shares them.
+    fn has_user_level_hooks(&self) -> bool {
+        false
+    }
+
+    /// Text that shows that a hooks file holds our hooks.
+    fn hooks_marker(&self) -> &'static str {
+        "git-plan hook "
+    }
+
+    // Events and answers
+
+    /// Whether `payload` can only be its own. Some hosts also run the hooks of another.
+    fn is_sender_of(&self, _payload: &Value) -> bool {
+        false
+    }
+
+    /// Its name for the event at `point`.
+    fn event_name(&self, point: HookPoint) -> &'static str {
+        point.common_name()
+    }
+
+    /// Rewrites its `payload`, a JSON object, with the common protocol's fields.
+    fn translate(&self, _payload: &mut Value) {}
+
+    /// Whether it would put a question about the call in `payload` to a person.
+    fn can_ask(&self, _payload: &Value) -> bool {
+        false
+    }
+
+    /// The JSON that it expects on standard output, if any.
+    fn answer_json(&self, answer: &HookAnswer, point: HookPoint) -> Option<Value> {
+        protocol::answer_json(answer, self.event_name(point))
+    }
+
+    // Tools
+
+    /// Its tools, besides those in [`protocol::COMMON_TOOLS`].
+    fn tools(&self) -> ToolTable;
+
+    /// A tool's name without the namespace that the host puts before it.
+    fn without_namespace<'a>(&self, tool: &'a str) -> &'a str {
+        tool
+    }
+
+    /// What it puts before the names of our MCP server's tools.
+    fn mcp_prefix(&self) -> &'static str;
+
+    // Its own plan mode
+
+    /// The directories that hold its plans, as Markdown files, for the worktree at `root`.
+    fn plan_dirs(&self, _root: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// The file in `dir` that holds the plan, given the input of the tool that leaves plan mode.
+    fn plan_file(&self, _dir: &Path, _input: &Value) -> Option<PathBuf> {
+        None
+    }
+
+    /// The plan in the `reply` that ends a turn, for a host that has no tool to propose one.
+    fn plan_in_reply<'a>(&self, _reply: &'a str) -> Option<&'a str> {
+        None
+    }
+
+    /// Whether its hook is given the time to wait while a person reviews a plan.
+    fn waits_for_review(&self) -> bool {
+        false
+    }
+}

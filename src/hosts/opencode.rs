@@ -1,0 +1,110 @@
+//! OpenCode. It has no hooks, so a plugin of ours forwards its events.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::edit::Section;
+use super::files::{HostFile, SetupContext};
+use super::host::Host;
+use super::paths;
+use super::protocol::{HookAnswer, HookPoint, ToolKind, ToolTable, move_field};
+
+const PLUGIN: &str = include_str!("../../templates/hosts/opencode.js");
+
+pub struct OpenCode;
+
+impl Host for OpenCode {
+    fn name(&self) -> &'static str {
+        "opencode"
+    }
+
+    fn title(&self) -> &'static str {
+        "OpenCode"
+    }
+
+    fn files(&self, setup: &SetupContext) -> Vec<HostFile> {
+        let config = setup
+            .first_existing(&["opencode.jsonc"])
+            .unwrap_or("opencode.json");
+        let server = json!({"type": "local", "command": ["git", "plan", "mcp"]});
+
+        vec![
+            HostFile::new(".opencode/plugins/git-plan.js", Section::Whole(PLUGIN)),
+            HostFile::json(config, json!({"mcp": {"git-plan": server}})),
+            HostFile::instructions("AGENTS.md"),
+        ]
+    }
+
+    fn first_use(&self) -> &'static str {
+        "restart OpenCode, without `--pure`"
+    }
+
+    fn hooks_marker(&self) -> &'static str {
+        "GitPlan"
+    }
+
+    /// The plugin sends the two arguments of each of its handlers, as `input` and `output`.
+    fn translate(&self, payload: &mut Value) {
+        if !payload["input"].is_object() {
+            return;
+        }
+
+        let has = |pointer| payload.pointer(pointer).is_some();
+        let event = match payload["input"]["type"].as_str() {
+            Some("session.created") => HookPoint::SessionStart.common_name(),
+            Some(other) => other,
+            None if has("/output/message") => HookPoint::Prompt.common_name(),
+            None if has("/input/args") => HookPoint::AfterTool.common_name(),
+            None => HookPoint::BeforeTool.common_name(),
+        };
+        payload["hook_event_name"] = event.into();
+
+        move_field(payload, "/input/sessionID", "session_id");
+        move_field(payload, "/input/tool", "tool_name");
+        move_field(payload, "/input/args", "tool_input");
+        move_field(payload, "/output/args", "tool_input");
+    }
+
+    fn answer_json(&self, answer: &HookAnswer, _point: HookPoint) -> Option<Value> {
+        match answer {
+            HookAnswer::Tell(text) => Some(json!({"additionalContext": text})),
+            _ => None,
+        }
+    }
+
+    fn tools(&self) -> ToolTable {
+        &[
+            (ToolKind::Write, "patch"),
+            (
+                ToolKind::Harmless,
+                "list codesearch question invalid todoread",
+            ),
+            (ToolKind::EnterPlanMode, "planenter"),
+            (ToolKind::ExitPlanMode, "planexit"),
+        ]
+    }
+
+    fn mcp_prefix(&self) -> &'static str {
+        "git-plan_"
+    }
+
+    fn plan_dirs(&self, root: &Path) -> Vec<PathBuf> {
+        vec![root.join(".opencode/plans")]
+    }
+
+    /// Its tool names no file, so the plan is the newest one.
+    fn plan_file(&self, dir: &Path, _input: &Value) -> Option<PathBuf> {
+        let entries = fs::read_dir(dir).ok()?;
+        entries
+            .flatten()
+            .map(|entry| entry.path())
+            .filter(|file| paths::is_markdown(file))
+            .max_by_key(|file| file.metadata().and_then(|file| file.modified()).ok())
+    }
+
+    fn waits_for_review(&self) -> bool {
+        true
+    }
+}

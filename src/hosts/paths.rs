@@ -1,0 +1,46 @@
+//! Paths, as the file system and the environment give them.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// The path in the environment variable `name`, unless that is empty.
+pub fn from_env(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
+}
+
+pub fn is_markdown(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "md")
+}
+
+/// Unlike `fs::canonicalize`, this works for what does not exist yet, and through dangling links.
+pub fn resolve(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| follow(PathBuf::new(), path, &mut 0))
+}
+
+/// Appends `path` to `resolved`, following links and counting them in `links`.
+fn follow(mut resolved: PathBuf, path: &Path, links: &mut usize) -> PathBuf {
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => {
+                resolved.pop();
+            }
+            _ => {
+                resolved.push(component);
+                if *links < MAX_LINKS
+                    && let Ok(target) = fs::read_link(&resolved)
+                {
+                    *links += 1;
+                    resolved.pop();
+                    resolved = follow(resolved, &target, links);
+                }
+            }
+        }
+    }
+    resolved
+}
