@@ -3,7 +3,7 @@
 //! The file exists if this clone relies on the guard. It is empty until the guard has run.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -16,23 +16,18 @@ pub fn path(repo: &Repo, host: &dyn Host) -> PathBuf {
 
 /// Does nothing in a clone that has never used `git plan`, or whose git directory is read-only.
 pub fn record(repo: &Repo, host: &dyn Host) {
-    let path = path(repo, host);
-    if touch(&path).is_err()
-        && let Some(dir) = path.parent()
-        && fs::create_dir(dir).is_ok()
-    {
-        let _ = touch(&path);
+    if let Some(mut file) = open(repo, &path(repo, host)) {
+        let _ = file.write_all(b"ran\n");
     }
 }
 
 /// Does not truncate, so that a reader never sees an empty file between two runs.
-fn touch(path: &Path) -> io::Result<()> {
-    let mut file = File::options()
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .open(path)?;
-    file.write_all(b"ran\n")
+fn open(repo: &Repo, path: &Path) -> Option<File> {
+    match File::options().write(true).open(path) {
+        Ok(file) => Some(file),
+        Err(_) if repo.shared_dir().exists() => repo.sharing().ok()?.open(path).ok(),
+        Err(_) => None,
+    }
 }
 
 /// When the guard last judged a call of `host`.
