@@ -16,6 +16,13 @@ pub fn oid(id: ObjectId) -> Result<Oid> {
     Ok(Oid::from_bytes(id.as_bytes())?)
 }
 
+pub(super) fn too_large(limit: usize) -> Problem {
+    Problem::new(
+        format!("it is over the limit of {limit} bytes"),
+        "replace it",
+    )
+}
+
 /// Reads or writes an object. `git gc` may move it to a new pack, or remove its folder as empty, just
 /// after the library has looked; the library looks anew each time.
 pub(super) fn despite_gc<T>(
@@ -125,33 +132,48 @@ impl Repo {
         let Some((blob, mode)) = self.entry(tree, path)? else {
             return Ok(None);
         };
-        let unusable =
-            |message: &str| Ok(Some(Err(Problem::new(message, "replace it").within(path))));
-        if ![FileMode::Blob, FileMode::BlobExecutable]
-            .map(i32::from)
-            .contains(&mode)
-        {
-            return unusable("it is not a plain file");
+        let bytes = self.plain_file(blob, mode, limit)?;
+        Ok(Some(bytes.map_err(|problem| problem.within(path))))
+    }
+
+    /// The bytes of a tree's entry, or what keeps it from being a plain file of at most `limit` bytes.
+    pub(super) fn plain_file(
+        &self,
+        blob: ObjectId,
+        mode: i32,
+        limit: usize,
+    ) -> Result<Result<Vec<u8>, Problem>> {
+        let plain_modes = [FileMode::Blob, FileMode::BlobExecutable].map(i32::from);
+        if !plain_modes.contains(&mode) {
+            return Ok(Err(Problem::new("it is not a plain file", "replace it")));
         }
+
         let odb = self.raw().odb()?;
         if self.with_object(blob, |oid| odb.read_header(oid))?.0 > limit {
-            return unusable(&format!("it is over the limit of {limit} bytes"));
+            return Ok(Err(too_large(limit)));
         }
-        Ok(Some(Ok(self
-            .with_object(blob, |oid| odb.read(oid))?
-            .data()
-            .to_vec())))
+        let object = self.with_object(blob, |oid| odb.read(oid))?;
+        Ok(Ok(object.data().to_vec()))
+    }
+
+    /// Whether `object` is here. A partial clone does not fetch it.
+    pub(super) fn has_object(&self, object: ObjectId) -> Result<bool> {
+        Ok(self.raw().odb()?.exists(oid(object)?))
     }
 
     pub fn empty_tree(&self) -> Result<ObjectId> {
-        Ok(id(despite_gc(|| self.raw().treebuilder(None)?.write())?))
+        self.write_object(|| self.raw().treebuilder(None)?.write())
     }
 
     /// `tree`, or an empty one, with `bytes` at `path`.
     pub fn tree_with(&self, tree: Option<ObjectId>, path: &str, bytes: &[u8]) -> Result<ObjectId> {
         let base = tree.map(|tree| self.tree(tree)).transpose()?;
         let (name, object, mode) = match path.split_once('/') {
-            None => (path, despite_gc(|| self.raw().blob(bytes))?, FileMode::Blob),
+            None => (
+                path,
+                oid(self.write_object(|| self.raw().blob(bytes))?)?,
+                FileMode::Blob,
+            ),
             Some((folder, rest)) => {
                 let inner = base.as_ref().and_then(|base| base.get_name(folder));
                 if inner
@@ -169,6 +191,6 @@ impl Repo {
         };
         let mut builder = self.raw().treebuilder(base.as_ref())?;
         despite_gc(|| builder.insert(name, object, mode.into()).map(drop))?;
-        Ok(id(despite_gc(|| builder.write())?))
+        self.write_object(|| builder.write())
     }
 }

@@ -1,44 +1,15 @@
-//! Where sessions meet working files: a snapshot of them, and a branch that someone has checked out.
+//! Moving a session's branch when someone has it checked out.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::fs;
 
 use git2::Repository;
 
 use super::{RefUpdate, Repo, StoreError, Swap};
-use crate::base::error::{Result, Trying};
+use crate::base::error::Result;
 use crate::git::program::Git;
-use crate::model::session::ObjectId;
 
 impl Repo {
-    /// The tree that `git add -A` would make of the working files. The user's index is not touched.
-    pub fn working_tree(&self) -> Result<ObjectId> {
-        self.root()?;
-        let scratch = || {
-            fs::create_dir_all(self.own_dir())?;
-            let folder = tempfile::Builder::new()
-                .prefix("index-")
-                .tempdir_in(self.own_dir())?;
-            let (index, copy) = (self.raw().path().join("index"), folder.path().join("index"));
-            match fs::metadata(&index) {
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                // Git tells by the index's own time which entries were written too soon to trust.
-                original => fs::copy(&index, &copy).and_then(|_| {
-                    File::options()
-                        .write(true)
-                        .open(&copy)?
-                        .set_modified(original?.modified()?)
-                })?,
-            }
-            Ok(folder)
-        };
-        let folder = scratch().trying(|| format!("write to {}", self.own_dir().display()))?;
-        Ok(self
-            .git()
-            .write_working_tree(&folder.path().join("index"))?)
-    }
-
     /// Moves a branch. A worktree that has it checked out moves with it, which it can only do forwards.
     pub fn move_branch(&self, update: RefUpdate) -> Result<Swap> {
         let same_files = |old, new| {
@@ -102,7 +73,7 @@ impl Repo {
             .chain([common.to_owned()])
             .filter(|git_dir| git_dir != self.raw().path());
         others
-            .filter_map(|git_dir| held(&Repository::open(git_dir).ok()?))
+            .filter_map(|git_dir| held(self.other_worktree(&git_dir).ok()?.raw()))
             .chain(held(self.raw()))
             .collect()
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Workspace;
+use super::{Workspace, touched};
 use crate::base::error::Result;
 use crate::git::{Change, StoreError};
 use crate::model::plan::{Draft, paths};
@@ -23,12 +23,7 @@ impl Workspace {
 
     fn enter_with(&self, goal: &str, scope: &[String], draft: Option<&Draft>) -> Result<Status> {
         let (goal, scope) = (message::required("the goal", goal)?, self.scope(scope)?);
-        let tree = self
-            .repo
-            .root()
-            .ok()
-            .map(|_| self.repo.working_tree())
-            .transpose()?;
+        let tree = touched::record(&self.repo)?;
         let enter = Change::from(Event::Enter {
             goal: goal.clone(),
             scope,
@@ -58,7 +53,7 @@ impl Workspace {
             let Some(status) = self.repo.publish(&name, old, &state)? else {
                 continue;
             };
-            if self.chosen.is_none() || self.repo.current()?.is_none() {
+            if self.chosen.is_none() || matches!(self.repo.current(), Ok(None)) {
                 self.repo.set_current(Some(&name))?;
             }
             return Ok(status);

@@ -1,6 +1,5 @@
 //! Carrying out an approved plan.
 
-use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -12,6 +11,7 @@ use tempfile::NamedTempFile;
 use super::Workspace;
 use crate::base::error::{Advice, Class, Explain, Result, Trying};
 use crate::base::text::{self, Digest};
+use crate::git::snapshot::Snapshot;
 use crate::model::plan::StepId;
 use crate::model::session::{
     Evidence, Phase, Progress, Run, SessionName, Status, StepStatus, message,
@@ -99,12 +99,14 @@ impl Workspace {
             self.repo.state(&session)?,
         );
         let (plan, step) = before.workable(id)?;
-        let tree = Some(self.repo.working_tree()?);
+        let files = Snapshot::take(&self.repo)?;
         let run = step
             .verify
             .as_deref()
             .map(|command| self.run_check(id, command, limit, watcher))
             .transpose()?;
+        files.keep(&self.repo)?;
+        let tree = Some(files.id());
         let evidence = Evidence { result, run, tree };
         // The command may have run for minutes: `append` validates again against the tip that it swaps.
         let status = self
@@ -155,8 +157,10 @@ impl Workspace {
         watcher: &mut dyn Watcher,
     ) -> Result<Run> {
         let writing = || format!("write to {}", self.logs().display());
-        let file = fs::create_dir_all(self.logs())
-            .and_then(|()| NamedTempFile::new_in(self.logs()))
+        let file = self
+            .repo
+            .sharing()?
+            .secret_temp_file(&self.logs())
             .trying(writing)?;
         let mut logged = Logged {
             file,

@@ -1,37 +1,72 @@
 //! Working files that changed during plan mode, when none should have.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Workspace;
 use crate::base::error::Result;
 use crate::base::text;
-use crate::model::session::{Mode, State, Touched};
+use crate::git::snapshot::{Snapshot, SnapshotError};
+use crate::git::{Repo, StoreError};
+use crate::model::session::{Mode, ObjectId, State, Touched};
+
+/// Records the working files for an `enter`. A bare repository has none.
+pub fn record(repo: &Repo) -> Result<Option<ObjectId>> {
+    if repo.root().is_err() {
+        return Ok(None);
+    }
+    let files = Snapshot::take(repo)?;
+    files.keep(repo)?;
+    repo.write_local(&marker(repo, files.id()), b"")?;
+    Ok(Some(files.id()))
+}
+
+/// An empty file that tells a snapshot that was lost from one that another clone took.
+fn marker(repo: &Repo, snapshot: ObjectId) -> PathBuf {
+    repo.shared_dir().join("entered").join(snapshot.to_string())
+}
+
+/// The paths that changed since the snapshot `entered`. `None` if another clone took it.
+fn changed_since(repo: &Repo, entered: ObjectId) -> Result<Option<Vec<String>>> {
+    let then = Snapshot::load(repo, entered)?;
+    if then.is_none() && !marker(repo, entered).exists() {
+        return Ok(None);
+    }
+
+    let now = Snapshot::take(repo)?;
+    if now.id() == entered {
+        return Ok(Some(Vec::new()));
+    }
+    let lost = SnapshotError::Lost(entered);
+    match then.map(|then| then.changed_paths(repo, &now)) {
+        None => Err(lost.into()),
+        Some(Err(error)) if matches!(error.as_a(), Some(StoreError::Missing(_))) => {
+            Err(lost.into())
+        }
+        Some(paths) => paths.map(Some),
+    }
+}
 
 /// What changed in the working files since `enter`, other than the plan's own `file`.
 pub fn since_enter(workspace: &Workspace, state: &State, file: Option<&Path>) -> Result<Touched> {
+    let repo = &workspace.repo;
     let entered = state
         .history
         .cycle
         .as_ref()
         .and_then(|cycle| cycle.tree)
         .filter(|_| state.phase().mode() == Mode::Plan);
-    // The snapshot is never pushed, so another clone has nothing to compare with.
-    let is_here =
-        |tree| crate::git::oid(tree).is_ok_and(|tree| workspace.repo.raw().find_tree(tree).is_ok());
-    let (Some(entered), Ok(root)) = (entered.filter(|&tree| is_here(tree)), workspace.repo.root())
-    else {
-        return Ok(state
-            .history
-            .live()
-            .map(|live| live.touched.clone())
-            .unwrap_or_default());
+    let as_recorded = || {
+        let live = state.history.live();
+        live.map(|live| live.touched.clone()).unwrap_or_default()
     };
-    let now = workspace.repo.working_tree()?;
-    let mut paths = if now == entered {
-        Vec::new()
-    } else {
-        workspace.repo.git().changed_paths(entered, now)?
+
+    let (Some(entered), Ok(root)) = (entered, repo.root()) else {
+        return Ok(as_recorded());
     };
+    let Some(mut paths) = changed_since(repo, entered)? else {
+        return Ok(as_recorded());
+    };
+
     let own = file.and_then(|file| file.canonicalize().ok());
     paths.retain(|path| own.as_ref().is_none_or(|own| *own != root.join(path)));
     let listed = paths

@@ -1,6 +1,7 @@
 //! The user's own `git`, for what the library cannot do or does differently.
 
 mod commit;
+mod files;
 mod refs;
 mod transport;
 
@@ -115,54 +116,6 @@ impl Git {
         .map(drop)
     }
 
-    /// Adds the working files to the index at `index`, which is not the user's, and returns its tree.
-    pub fn write_working_tree(&self, index: &Path) -> Result<ObjectId> {
-        let with_index = || {
-            let mut command = self.command();
-            command.env("GIT_INDEX_FILE", index);
-            command.args([
-                "-c",
-                "core.splitIndex=false",
-                "-c",
-                "core.hooksPath=/dev/null",
-                "-c",
-                "core.safecrlf=false",
-            ]);
-            command
-        };
-        // What cannot be added, such as a nested repository with no commit, is left out.
-        capture(
-            with_index().args(["add", "--all", "--sparse", "--ignore-errors"]),
-            b"",
-        )?;
-        object_id(
-            "git write-tree",
-            &capture(with_index().args(["write-tree", "--missing-ok"]), b"")?,
-        )
-    }
-
-    /// The paths that differ between two trees. A rename is both of its names.
-    pub fn changed_paths(&self, from: ObjectId, to: ObjectId) -> Result<Vec<String>> {
-        let mut command = self.command();
-        command.args([
-            "diff-tree",
-            "-r",
-            "-z",
-            "--name-only",
-            "--no-renames",
-            "--ignore-submodules=none",
-        ]);
-        let listed = succeed(
-            "git diff-tree",
-            command.args([from.to_string(), to.to_string()]),
-            b"",
-        )?;
-        Ok(String::from_utf8_lossy(&listed)
-            .split_terminator('\0')
-            .map(str::to_owned)
-            .collect())
-    }
-
     /// Checks `commit` out in a new worktree at `folder`.
     pub fn add_worktree(&self, folder: &Path, commit: ObjectId) -> Result<()> {
         let mut command = self.plumbing();
@@ -200,7 +153,13 @@ impl Git {
             &ours.to_string(),
             &theirs.to_string(),
         ]);
-        object_id("git merge-tree", &capture(&mut command, b"")?)
+
+        let output = capture(&mut command, b"")?;
+        // Status 1 is a merge with conflicts.
+        if !matches!(output.status.code(), Some(0 | 1)) {
+            return Err(ProcessError::failed("git merge-tree", &output));
+        }
+        object_id("git merge-tree", &output)
     }
 
     /// Stores a pack, unless an object in it is malformed or names one that is nowhere.

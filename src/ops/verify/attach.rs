@@ -27,6 +27,8 @@ pub struct Attached {
     pub files: [String; 2],
     /// Whether git is set to ignore them, so that a plain `git add` would leave them out.
     pub ignored: bool,
+    /// Whether this is a sparse checkout, where `git add` may need `--sparse`.
+    pub sparse: bool,
     pub warnings: Vec<Finding>,
 }
 
@@ -75,6 +77,7 @@ impl Workspace {
             session_id,
             deliveries: [earlier, vec![delivery]].concat(),
         };
+
         self.write_working_file(&files[0], approved.plan.source())?;
         self.write_working_file(&files[1], &receipt.text())?;
         Ok(Attached {
@@ -83,9 +86,8 @@ impl Workspace {
                 .map(|issue| issue.about(&plan.id))
                 .chain(carried.findings())
                 .collect(),
-            ignored: files
-                .iter()
-                .any(|path| repo.raw().is_path_ignored(path).unwrap_or(false)),
+            ignored: repo.git().ignores_any(&files)?,
+            sparse: repo.git().is_sparse()?,
             unfinished: &steps - &finished,
             session,
             plan,

@@ -69,11 +69,11 @@ impl Carried {
 impl Sessions<'_> {
     /// What `change` does with the plan `id`. `None` if it neither delivers nor proposes it.
     pub fn carried(&self, change: &Change, id: &PlanId) -> Result<Option<Carried>> {
-        let file = self.repo.file(change.tree, &id.path(), MAX_FILE)?;
+        let file = change.files.file(self.repo, &id.path(), MAX_FILE)?;
         let exists = file.is_some();
         let file = file.and_then(Result::ok);
         if change.paths.contains(&Receipt::path(id)) {
-            match self.repo.receipt(change.tree, id)? {
+            match Receipt::read(self.repo, &change.files, id)? {
                 Some(Err(problem)) => {
                     let mut carried = Carried::new(id, Role::Delivery, None);
                     carried.issues.push(Issue::BadReceipt(problem.to_string()));

@@ -7,6 +7,7 @@ use git2::{ErrorCode, FileMode};
 use super::VerifyError;
 use super::receipt::Receipt;
 use crate::base::error::Result;
+use crate::git::snapshot::Snapshot;
 use crate::git::{Repo, Trusted, id, oid};
 use crate::model::plan::PlanId;
 use crate::model::policy::Trust;
@@ -25,7 +26,16 @@ impl Base {
     pub fn find(repo: &Repo, given: Option<&str>) -> Result<Self> {
         let (name, commit) = match given {
             Some(name) => (name.to_owned(), resolve(repo, name)?),
-            None => repo.trusted()?.branch.clone().ok_or(VerifyError::NoBase)?,
+            None => {
+                let trusted = repo.trusted()?;
+                match (&trusted.branch, trusted.trust()) {
+                    (Some(branch), _) => branch.clone(),
+                    (None, Trust::Broken(cause)) => {
+                        return Err(VerifyError::BrokenPolicy(cause.clone()).into());
+                    }
+                    (None, _) => return Err(VerifyError::NoBase.into()),
+                }
+            }
         };
         let trusted = repo.trusted_at(Some((name.clone(), commit)))?;
         if let Trust::Broken(reason) = trusted.trust() {
@@ -46,8 +56,7 @@ impl Base {
     pub fn receipt(&self, repo: &Repo, plan: &PlanId) -> Result<Option<Receipt>> {
         let within =
             |problem: crate::base::text::Problem| Box::new(problem.within(Receipt::path(plan)));
-        Ok(repo
-            .receipt(self.tree, plan)?
+        Ok(Receipt::read(repo, &Snapshot::of_tree(self.tree), plan)?
             .transpose()
             .map_err(within)
             .map_err(VerifyError::BrokenReceipt)?)
@@ -71,7 +80,7 @@ pub fn resolve(repo: &Repo, name: &str) -> Result<ObjectId> {
 pub struct Change {
     pub head: ObjectId,
     /// The files under test: those of `head`, or the working files.
-    pub tree: ObjectId,
+    pub files: Snapshot,
     /// A rename is both of its names.
     pub paths: BTreeSet<String>,
 }
@@ -79,27 +88,26 @@ pub struct Change {
 impl Change {
     /// A path counts if it differs from the base, and from any merge base: with several of those, a
     /// change could otherwise hide behind the one that git happens to pick.
-    pub fn between(repo: &Repo, base: &Base, head: ObjectId, tree: ObjectId) -> Result<Self> {
+    pub fn between(repo: &Repo, base: &Base, head: ObjectId, files: Snapshot) -> Result<Self> {
         let joints = merge_bases(repo, base, head)?;
-        let mut paths = BTreeSet::from_iter(repo.git().changed_paths(base.tree, tree)?);
+        let base_files = Snapshot::of_tree(base.tree);
+        let mut paths = BTreeSet::from_iter(base_files.changed_paths(repo, &files)?);
         if joints == [base.commit] {
-            return Ok(Self { head, tree, paths });
+            return Ok(Self { head, files, paths });
         }
         let (mut own, mut may_move) = (BTreeSet::new(), false);
         for joint in joints {
             let joint = repo.commit(joint)?.tree;
-            own.extend(repo.git().changed_paths(joint, tree)?);
+            own.extend(Snapshot::of_tree(joint).changed_paths(repo, &files)?);
             may_move |= any_is_gone(repo, &own, joint, base.tree)?;
         }
         paths.retain(|path| own.contains(path));
         // A merge follows the base's renames, so an edit can land on a path that the change never names.
         if may_move {
-            paths.extend(
-                repo.git()
-                    .changed_paths(base.tree, repo.git().merged_tree(base.commit, head)?)?,
-            );
+            let merged = Snapshot::of_tree(repo.git().merged_tree(base.commit, head)?);
+            paths.extend(base_files.changed_paths(repo, &merged)?);
         }
-        Ok(Self { head, tree, paths })
+        Ok(Self { head, files, paths })
     }
 
     /// The plans whose file or receipt it touches.
@@ -127,7 +135,7 @@ fn any_is_gone(
     let folders = paths
         .iter()
         .flat_map(|path| path.match_indices('/').map(|(at, _)| &path[..at]));
-    let differing = repo.git().changed_paths(then, now)?;
+    let differing = Snapshot::of_tree(then).changed_paths(repo, &Snapshot::of_tree(now))?;
     let files = differing
         .iter()
         .filter(|path| paths.contains(*path))

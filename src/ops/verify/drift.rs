@@ -37,21 +37,13 @@ pub fn findings(
         .map(|plan| plan.id.path())
         .chain(deliveries.iter().map(|plan| Receipt::path(&plan.id)));
     let own: BTreeSet<_> = own.collect();
-    let planned: Vec<_> = deliveries
-        .iter()
-        .flat_map(|plan| planned(plan))
-        .map(|(path, _)| path)
-        .collect();
-    let named: BTreeSet<_> = planned
-        .iter()
-        .filter_map(|path| paths::normalize(path).ok())
-        .collect();
+    let coverage: Vec<_> = deliveries.iter().map(|plan| Coverage::of(plan)).collect();
     let is_gated = !deliveries.is_empty() || policy.is_some_and(|policy| policy.require_plan);
 
     let (mut findings, mut ordinary) = (Vec::new(), Vec::new());
     for path in changed
         .difference(&own)
-        .filter(|path| !named.contains(*path))
+        .filter(|path| !coverage.iter().any(|plan| plan.names(path)))
     {
         let is_receipt = plan_of(path, ".receipt").is_some();
         match policy {
@@ -80,16 +72,9 @@ pub fn findings(
         }
     }
 
-    let covered = Patterns::new(
-        planned
-            .into_iter()
-            .chain(policy.iter().flat_map(|policy| &policy.unplanned)),
-    );
-    let tests: BTreeSet<_> = deliveries
-        .iter()
-        .flat_map(|plan| tests_to_write(plan))
-        .collect();
-    ordinary.retain(|path| !covered.covers(path) && !tests.contains(*path));
+    let unplanned = Patterns::new(policy.iter().flat_map(|policy| &policy.unplanned));
+    ordinary
+        .retain(|path| !unplanned.covers(path) && !coverage.iter().any(|plan| plan.covers(path)));
     let is_reviewed = |plan: &Carried| plan.approved().is_some();
     match deliveries.as_slice() {
         _ if ordinary.is_empty() => {}
@@ -108,7 +93,50 @@ pub fn findings(
     findings
 }
 
-/// The paths and patterns that this delivery may change, each with its step unless it is in the plan's lists.
+/// The files that one delivery may change.
+struct Coverage {
+    /// The files of the steps that it delivers.
+    delivered: Patterns,
+    /// The files of the plan's other steps. The plan's own lists do not cover these.
+    withheld: Patterns,
+    /// All that the delivered steps and the plan's lists have, as patterns and as they are spelt.
+    planned: Patterns,
+    spelt: BTreeSet<String>,
+    tests: BTreeSet<String>,
+}
+
+impl Coverage {
+    fn of(carried: &Carried) -> Self {
+        let other_steps = carried
+            .approved()
+            .into_iter()
+            .flat_map(|approved| approved.plan.steps())
+            .filter(|step| !carried.steps.contains(&step.id));
+        let planned = || planned(carried).map(|(path, _)| path);
+
+        Self {
+            delivered: Patterns::new(carried.delivered_steps().flat_map(|step| &step.files)),
+            withheld: Patterns::new(other_steps.flat_map(|step| &step.files)),
+            planned: Patterns::new(planned()),
+            spelt: planned()
+                .filter_map(|path| paths::normalize(path).ok())
+                .collect(),
+            tests: tests_to_write(carried).collect(),
+        }
+    }
+
+    fn covers(&self, path: &str) -> bool {
+        let is_listed = self.planned.covers(path) || self.tests.contains(path);
+        self.delivered.covers(path) || (is_listed && !self.withheld.covers(path))
+    }
+
+    /// Whether it covers `path` by its very name, as a protected file needs.
+    fn names(&self, path: &str) -> bool {
+        self.spelt.contains(path) && self.covers(path)
+    }
+}
+
+/// The paths and patterns that this delivery lists, each with its step unless it is in the plan's lists.
 fn planned(carried: &Carried) -> impl Iterator<Item = (&String, Option<StepId>)> {
     let outline = carried.approved().map(|approved| approved.plan.outline());
     let lists = outline.into_iter().flat_map(|outline| {

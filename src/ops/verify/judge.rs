@@ -12,9 +12,10 @@ use super::{Running, VerifyError, drift};
 use crate::base::error::Result;
 use crate::base::text::{self, yaml};
 use crate::git::Repo;
+use crate::git::snapshot::Snapshot;
 use crate::model::plan::StepId;
 use crate::model::policy::Policy;
-use crate::model::session::{ObjectId, message};
+use crate::model::session::message;
 use crate::ops::Workspace;
 
 pub struct Request<'a> {
@@ -44,16 +45,12 @@ impl Workspace {
         let is_local =
             request.head.is_none() && (request.worktree || self.session_if_any()?.is_some());
         let committed = repo.commit(head)?.tree;
-        let change = Change::between(
-            repo,
-            &base,
-            head,
-            if is_local {
-                repo.working_tree()?
-            } else {
-                committed
-            },
-        )?;
+        let files = if is_local {
+            Snapshot::take(repo)?
+        } else {
+            Snapshot::of_tree(committed)
+        };
+        let change = Change::between(repo, &base, head, files)?;
 
         let mut sessions = Sessions::list(repo, &base)?;
         sessions.tips.extend(session_under_review(repo, &change)?);
@@ -79,11 +76,9 @@ impl Workspace {
             .flat_map(|plan| &plan.steps)
             .any(|step| step.is_due);
         if let Some(running) = request.running.as_ref().filter(|_| is_due) {
-            findings.extend(if is_local {
-                None
-            } else {
-                dirt(repo, committed)
-            });
+            if !is_local {
+                findings.extend(dirt(repo, &change.files)?);
+            }
             running.steps(repo, &mut plans)?;
             if running.baseline {
                 findings.extend(running.on_base(repo, base.commit, &mut plans)?);
@@ -93,7 +88,7 @@ impl Workspace {
             base: base.name.clone(),
             base_commit: base.commit,
             head,
-            uncommitted: change.tree != committed,
+            uncommitted: change.files.id() != committed,
             changed_files: change.paths.len(),
             shard: request.running.as_ref().and_then(|running| running.shard),
         };
@@ -174,7 +169,7 @@ fn new_policy(repo: &Repo, change: &Change) -> Result<Option<Finding>> {
     if !change.paths.contains(Policy::PATH) {
         return Ok(None);
     }
-    let file = repo.file(change.tree, Policy::PATH, yaml::MAX_BYTES)?;
+    let file = change.files.file(repo, Policy::PATH, yaml::MAX_BYTES)?;
     let problem = file.and_then(|bytes| {
         bytes
             .and_then(|bytes| Policy::parse(&bytes)?.usable())
@@ -183,16 +178,8 @@ fn new_policy(repo: &Repo, change: &Change) -> Result<Option<Finding>> {
     Ok(problem.map(|problem| Issue::UnusablePolicy(Box::new(problem)).at(Policy::PATH)))
 }
 
-/// Only a warning, so it must not fail where the git directory is read-only.
-fn dirt(repo: &Repo, committed: ObjectId) -> Option<Finding> {
-    let working = repo
-        .working_tree()
-        .ok()
-        .filter(|&working| working != committed)?;
-    Some(
-        Issue::Dirty(text::listed(
-            &repo.git().changed_paths(committed, working).ok()?,
-        ))
-        .into(),
-    )
+/// Warns that the commands will run on other files than the `committed` ones.
+fn dirt(repo: &Repo, committed: &Snapshot) -> Result<Option<Finding>> {
+    let paths = committed.changed_paths(repo, &Snapshot::take(repo)?)?;
+    Ok((!paths.is_empty()).then(|| Issue::Dirty(text::listed(&paths)).into()))
 }

@@ -9,8 +9,9 @@ use serde::Deserialize;
 use crate::base::error::Result;
 use crate::base::text::{self, Digest, Problem, yaml};
 use crate::git::Repo;
+use crate::git::snapshot::Snapshot;
 use crate::model::plan::{PlanId, StepId};
-use crate::model::session::{ObjectId, SessionName};
+use crate::model::session::SessionName;
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,6 +34,16 @@ pub struct Delivery {
 impl Receipt {
     pub fn path(plan: &PlanId) -> String {
         format!(".plans/{plan}.receipt")
+    }
+
+    /// The receipt of `plan` among `files`, or why it cannot be read.
+    pub(super) fn read(
+        repo: &Repo,
+        files: &Snapshot,
+        plan: &PlanId,
+    ) -> Result<Option<Result<Self, Problem>>> {
+        let file = files.file(repo, &Self::path(plan), yaml::MAX_BYTES)?;
+        Ok(file.map(|bytes| Self::parse(&bytes?)))
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self, Problem> {
@@ -61,18 +72,6 @@ impl Receipt {
         self.deliveries
             .iter()
             .filter(|delivery| !earlier.contains(delivery))
-    }
-}
-
-impl Repo {
-    /// The receipt of `plan` in `tree`, or why it cannot be read.
-    pub(super) fn receipt(
-        &self,
-        tree: ObjectId,
-        plan: &PlanId,
-    ) -> Result<Option<Result<Receipt, Problem>>> {
-        let file = self.file(tree, &Receipt::path(plan), yaml::MAX_BYTES)?;
-        Ok(file.map(|bytes| Receipt::parse(&bytes?)))
     }
 }
 

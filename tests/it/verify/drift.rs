@@ -103,3 +103,19 @@ fn an_edit_counts_where_the_bases_renames_would_take_it() {
         assert_eq!(found(&asha.fails("drift"), "drift", "path"), [lands]);
     }
 }
+
+#[test]
+fn the_plans_lists_do_not_cover_the_files_of_a_step_that_is_not_delivered() {
+    let steps = plan(&["- files: `a`, `both`", "- files: `b.txt`, `both`"]);
+    for list in ["Files to create", "Files to modify", "Tests to write"] {
+        let asha = approved(&format!(
+            "{steps}## {list}\n\n- `b.txt`\n- `both`\n- `free`\n"
+        ));
+        asha.deliver("touch a b.txt both free", "--steps 1");
+        assert_eq!(
+            found(&asha.fails("drift"), "drift", "path"),
+            ["b.txt"],
+            "{list}"
+        );
+    }
+}

@@ -1,0 +1,160 @@
+//! Trees that are computed in memory and never written, and walks over them and git's own.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::{Entry, FOLDER, Overlay, Snapshot, hash};
+use crate::base::error::Result;
+use crate::git::{Repo, id};
+use crate::model::session::ObjectId;
+
+/// A tree's entries by name. A folder's name ends in `/`, which gives git's own order.
+type Folder = BTreeMap<Vec<u8>, Entry>;
+
+/// A path from some folder, and what is there now.
+type Edit<'a> = (&'a [u8], Option<Entry>);
+
+#[derive(Default)]
+pub struct Folders(HashMap<ObjectId, Folder>);
+
+impl Folders {
+    /// The id of `base` with `overlay` applied. Only the folders along its paths are read.
+    pub fn apply(
+        &mut self,
+        repo: &Repo,
+        base: Option<ObjectId>,
+        overlay: &Overlay,
+    ) -> Result<ObjectId> {
+        let edits: Vec<Edit<'_>> = overlay
+            .iter()
+            .map(|(path, entry)| (path.as_slice(), *entry))
+            .collect();
+        let root = self.edited(repo, base, &edits)?;
+        Ok(self.add(repo, root))
+    }
+
+    fn edited(
+        &mut self,
+        repo: &Repo,
+        tree: Option<ObjectId>,
+        edits: &[Edit<'_>],
+    ) -> Result<Folder> {
+        let mut folder = self.read(repo, tree)?.into_owned();
+
+        for group in edits.chunk_by(|a, b| first_name(a.0) == first_name(b.0)) {
+            let name = first_name(group[0].0);
+            let entry = if name.ends_with(b"/") {
+                let inner_edits: Vec<Edit<'_>> = group
+                    .iter()
+                    .map(|(path, entry)| (&path[name.len()..], *entry))
+                    .collect();
+                let before = folder.get(name).map(|entry| entry.id);
+                let inner = self.edited(repo, before, &inner_edits)?;
+                (!inner.is_empty()).then(|| Entry {
+                    mode: FOLDER,
+                    id: self.add(repo, inner),
+                })
+            } else {
+                group[0].1
+            };
+
+            match entry {
+                Some(entry) => folder.insert(name.to_owned(), entry),
+                None => folder.remove(name),
+            };
+        }
+        Ok(folder)
+    }
+
+    fn add(&mut self, repo: &Repo, folder: Folder) -> ObjectId {
+        let mut bytes = Vec::new();
+        for (name, entry) in &folder {
+            bytes.extend(format!("{:o} ", entry.mode).as_bytes());
+            bytes.extend(name.strip_suffix(b"/").unwrap_or(name));
+            bytes.push(0);
+            bytes.extend(entry.id.as_bytes());
+        }
+
+        let id = hash::object(repo, "tree", &bytes);
+        self.0.insert(id, folder);
+        id
+    }
+
+    fn read(&self, repo: &Repo, tree: Option<ObjectId>) -> Result<Cow<'_, Folder>> {
+        let Some(tree) = tree else {
+            return Ok(Cow::default());
+        };
+        if let Some(folder) = self.0.get(&tree) {
+            return Ok(Cow::Borrowed(folder));
+        }
+
+        let mut folder = Folder::new();
+        for stored in &repo.tree(tree)? {
+            let entry = Entry {
+                mode: stored.filemode(),
+                id: id(stored.id()),
+            };
+            let mut name = stored.name_bytes().to_owned();
+            if entry.mode == FOLDER {
+                name.push(b'/');
+            }
+            folder.insert(name, entry);
+        }
+        Ok(Cow::Owned(folder))
+    }
+
+    pub fn entry(&self, repo: &Repo, tree: ObjectId, path: &str) -> Result<Option<Entry>> {
+        let Some(folder) = self.0.get(&tree) else {
+            return Ok(repo.entry(tree, path)?.map(|(id, mode)| Entry { mode, id }));
+        };
+        let subfolder = |name: &str| folder.get(format!("{name}/").as_bytes());
+
+        let Some((name, rest)) = path.split_once('/') else {
+            return Ok(folder.get(path.as_bytes()).or(subfolder(path)).copied());
+        };
+        match subfolder(name) {
+            Some(inner) => self.entry(repo, inner.id, rest),
+            None => Ok(None),
+        }
+    }
+}
+
+/// The first name in `path`, with its `/` if it is a folder's.
+fn first_name(path: &[u8]) -> &[u8] {
+    path.split_inclusive(|&byte| byte == b'/')
+        .next()
+        .unwrap_or(path)
+}
+
+/// Reads only the folders that differ.
+pub fn changed_paths(repo: &Repo, old: &Snapshot, new: &Snapshot) -> Result<Vec<String>> {
+    let mut paths = Vec::new();
+    let mut pending = vec![(Vec::new(), Some(old.id), Some(new.id))];
+
+    while let Some((prefix, old_tree, new_tree)) = pending.pop() {
+        if old_tree == new_tree {
+            continue;
+        }
+        let before = old.folders.read(repo, old_tree)?;
+        let after = new.folders.read(repo, new_tree)?;
+
+        let names: BTreeSet<_> = before.keys().chain(after.keys()).collect();
+        for name in names {
+            let was = before.get(name);
+            let is = after.get(name);
+            if was == is {
+                continue;
+            }
+
+            let path = [prefix.as_slice(), name].concat();
+            if name.ends_with(b"/") {
+                pending.push((path, was.map(|entry| entry.id), is.map(|entry| entry.id)));
+            } else {
+                paths.push(String::from_utf8_lossy(&path).into_owned());
+            }
+        }
+    }
+
+    paths.sort();
+    Ok(paths)
+}

@@ -1,0 +1,182 @@
+//! The ids that git would give to content, computed without storing it.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use git2::ObjectFormat;
+use sha1::Sha1;
+use sha2::{Digest, Sha256};
+
+use super::on_disk;
+use super::status::Suspect;
+use crate::base::error::{Result, Trying};
+use crate::git::Repo;
+use crate::model::session::ObjectId;
+
+enum Hasher {
+    Sha1(Sha1),
+    Sha256(Sha256),
+}
+
+impl Hasher {
+    fn new(repo: &Repo, kind: &str, size: u64) -> Self {
+        let mut hasher = if repo.raw().object_format() == ObjectFormat::Sha256 {
+            Self::Sha256(Sha256::new())
+        } else {
+            Self::Sha1(Sha1::new())
+        };
+        hasher.update(format!("{kind} {size}\0").as_bytes());
+        hasher
+    }
+
+    fn update(&mut self, bytes: &[u8]) {
+        match self {
+            Self::Sha1(hasher) => hasher.update(bytes),
+            Self::Sha256(hasher) => hasher.update(bytes),
+        }
+    }
+
+    fn finish(self) -> ObjectId {
+        match self {
+            Self::Sha1(hasher) => ObjectId::from_bytes(&hasher.finalize()),
+            Self::Sha256(hasher) => ObjectId::from_bytes(&hasher.finalize()),
+        }
+    }
+}
+
+pub fn object(repo: &Repo, kind: &str, bytes: &[u8]) -> ObjectId {
+    let mut hasher = Hasher::new(repo, kind, bytes.len() as u64);
+    hasher.update(bytes);
+    hasher.finish()
+}
+
+/// The id that `git add` would give each of `files`, by path.
+pub fn files<'a>(
+    repo: &Repo,
+    files: &[&'a Suspect],
+    lfs_storage: Option<&Path>,
+) -> Result<HashMap<&'a [u8], ObjectId>> {
+    let mut ids = HashMap::new();
+    if files.is_empty() {
+        return Ok(ids);
+    }
+
+    let paths: Vec<_> = files.iter().map(|file| file.path.as_slice()).collect();
+    let attributes = repo.git().attributes(&paths)?;
+    let conversions = conversions(&attributes);
+
+    let mut converted = Vec::new();
+    for &file in files {
+        let path = file.path.as_slice();
+        let conversion = conversions.get(path).copied().unwrap_or_default();
+        if let Some(id) = unconverted(repo, file, conversion)? {
+            ids.insert(path, id);
+        } else {
+            converted.push(path);
+        }
+    }
+
+    if !converted.is_empty() {
+        let hashed = repo.git().hash_files(&converted, lfs_storage)?;
+        ids.extend(converted.into_iter().zip(hashed));
+    }
+    Ok(ids)
+}
+
+/// What a file's attributes ask git to do with it. Of several, the greatest holds.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Conversion {
+    /// Line ends, if `core.autocrlf` says so and the file looks like text.
+    #[default]
+    Unspecified,
+    /// Line ends, by the attributes that `text` overrides.
+    ImpliedText,
+    LineEndsIfText,
+    LineEnds,
+    Nothing,
+    Filter,
+}
+
+fn conversions(attributes: &[u8]) -> HashMap<&[u8], Conversion> {
+    let fields: Vec<_> = attributes.split(|&byte| byte == 0).collect();
+    let mut conversions = HashMap::new();
+    for &[path, name, value] in fields.as_chunks().0 {
+        let conversion = match (name, value) {
+            (b"text", b"unset") => Conversion::Nothing,
+            (b"text", b"auto") => Conversion::LineEndsIfText,
+            (b"text", _) => Conversion::LineEnds,
+            (b"eol" | b"crlf", _) => Conversion::ImpliedText,
+            (_, b"unset") => continue,
+            (b"filter" | b"ident" | b"working-tree-encoding", _) => Conversion::Filter,
+            _ => continue,
+        };
+        let greatest = conversions.entry(path).or_default();
+        *greatest = conversion.max(*greatest);
+    }
+    conversions
+}
+
+/// The id of a file that git would store as it is. `None` if git may convert it.
+fn unconverted(repo: &Repo, file: &Suspect, conversion: Conversion) -> Result<Option<ObjectId>> {
+    if conversion == Conversion::Filter {
+        return Ok(None);
+    }
+    let path = on_disk(repo.root()?, &file.path);
+    let content = stream(repo, &path).trying(|| format!("read {}", path.display()))?;
+
+    let is_unconverted = match conversion {
+        _ if !content.has_carriage_return => true,
+        Conversion::Nothing => true,
+        Conversion::Unspecified | Conversion::LineEndsIfText => {
+            content.has_nul || was_added_with_crlf(repo, file)?
+        }
+        Conversion::ImpliedText | Conversion::LineEnds | Conversion::Filter => false,
+    };
+    Ok(is_unconverted.then_some(content.id))
+}
+
+/// `git add` leaves the line ends of such a file alone. `git hash-object` does not look at the index.
+fn was_added_with_crlf(repo: &Repo, file: &Suspect) -> Result<bool> {
+    const LIMIT: usize = 16 << 20;
+
+    let Some(staged) = file.staged else {
+        return Ok(false);
+    };
+    let content = repo.plain_file(staged.id, staged.mode, LIMIT)?;
+    Ok(content
+        .is_ok_and(|bytes| !bytes.contains(&0) && bytes.windows(2).any(|pair| pair == b"\r\n")))
+}
+
+struct Content {
+    id: ObjectId,
+    has_carriage_return: bool,
+    has_nul: bool,
+}
+
+fn stream(repo: &Repo, path: &Path) -> io::Result<Content> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    let mut reader = BufReader::with_capacity(1 << 16, file.take(size));
+
+    let mut hasher = Hasher::new(repo, "blob", size);
+    let mut has_carriage_return = false;
+    let mut has_nul = false;
+    loop {
+        let bytes = reader.fill_buf()?;
+        if bytes.is_empty() {
+            return Ok(Content {
+                id: hasher.finish(),
+                has_carriage_return,
+                has_nul,
+            });
+        }
+
+        hasher.update(bytes);
+        has_carriage_return = has_carriage_return || bytes.contains(&b'\r');
+        has_nul = has_nul || bytes.contains(&0);
+        let length = bytes.len();
+        reader.consume(length);
+    }
+}
