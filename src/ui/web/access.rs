@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use axum::http::{HeaderMap, Method, header};
 
-use super::Address;
+use super::address::PageAddress;
 use crate::base::error::Result;
 use crate::base::text::Digest;
 use crate::system::signing::random_token;
@@ -18,7 +18,7 @@ use crate::system::signing::random_token;
 /// How long a browser may take to start.
 const TICKET_LIFE: Duration = Duration::from_secs(60);
 
-pub struct Access {
+pub(super) struct Access {
     secret: String,
     ticket: Mutex<Option<Ticket>>,
     redeemed: AtomicBool,
@@ -27,7 +27,7 @@ pub struct Access {
 struct Ticket {
     digest: Digest,
     issued: Instant,
-    leads_to: Address,
+    leads_to: PageAddress,
 }
 
 impl Access {
@@ -39,7 +39,7 @@ impl Access {
         })
     }
 
-    pub fn path(&self, address: &Address) -> String {
+    pub fn path(&self, address: &PageAddress) -> String {
         format!("/{}/{}", self.secret, address.link())
     }
 
@@ -48,7 +48,7 @@ impl Access {
         Digest::of(given) == Digest::of(&self.secret)
     }
 
-    pub fn issue_ticket(&self, leads_to: Address) -> Result<String> {
+    pub fn issue_ticket(&self, leads_to: PageAddress) -> Result<String> {
         let ticket = random()?;
         if let Ok(mut slot) = self.ticket.lock() {
             *slot = Some(Ticket {
@@ -70,11 +70,11 @@ impl Access {
 
     /// Whether the ticket ran out with no browser having used it.
     pub fn nobody_came(&self) -> bool {
-        !self.redeemed.load(Ordering::Relaxed)
-            && self
-                .ticket
-                .lock()
-                .is_ok_and(|ticket| ticket.as_ref().is_some_and(Ticket::has_lapsed))
+        if self.redeemed.load(Ordering::Relaxed) {
+            return false;
+        }
+        let ticket = self.ticket.lock();
+        ticket.is_ok_and(|ticket| ticket.as_ref().is_some_and(Ticket::has_lapsed))
     }
 }
 
@@ -84,9 +84,9 @@ impl Ticket {
     }
 }
 
-/// Whether a request names this machine, which one to a rebound DNS name does not, and comes from our own
-/// page if it could change anything. Any port will do, since it may have been forwarded.
-pub fn is_local(method: &Method, headers: &HeaderMap) -> bool {
+/// Whether a request names this machine, and comes from our own page if it could change anything.
+/// The name keeps out DNS rebinding. Any port will do, since it may have been forwarded.
+pub(super) fn is_local(method: &Method, headers: &HeaderMap) -> bool {
     let value = |name| {
         headers
             .get(name)
@@ -95,13 +95,19 @@ pub fn is_local(method: &Method, headers: &HeaderMap) -> bool {
     let Some(host) = value(header::HOST) else {
         return false;
     };
-    let name = host
-        .rsplit_once(':')
-        .filter(|(_, port)| port.parse::<u16>().is_ok())
-        .map_or(host, |(name, _)| name);
-    let is_ours = |origin: &str| origin.strip_prefix("http://") == Some(host);
-    ["127.0.0.1", "localhost", "[::1]"].contains(&name)
-        && value(header::ORIGIN).map_or(method.is_safe(), is_ours)
+
+    let name = match host.rsplit_once(':') {
+        Some((name, port)) if port.parse::<u16>().is_ok() => name,
+        _ => host,
+    };
+    if !["127.0.0.1", "localhost", "[::1]"].contains(&name) {
+        return false;
+    }
+
+    match value(header::ORIGIN) {
+        Some(origin) => origin.strip_prefix("http://") == Some(host),
+        None => method.is_safe(),
+    }
 }
 
 fn random() -> Result<String> {
@@ -115,7 +121,7 @@ mod tests {
     #[test]
     fn a_ticket_that_nobody_uses_lapses() {
         let access = Access::new().unwrap();
-        let ticket = access.issue_ticket(Address::default()).unwrap();
+        let ticket = access.issue_ticket(PageAddress::default()).unwrap();
         assert!(!access.nobody_came());
         access.ticket.lock().unwrap().as_mut().unwrap().issued -=
             TICKET_LIFE + Duration::from_secs(1);

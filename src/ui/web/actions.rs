@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::WebError;
+use super::error::WebError;
 use super::passphrase::{self, Passphrase};
 use crate::base::error::{Error, Result};
 use crate::base::text::{Digest, Problem};
@@ -13,8 +13,8 @@ use crate::ops::{Approving, Person, Submission, Workspace};
 use crate::system::signing::KeyError;
 
 #[derive(Deserialize)]
-pub struct Action {
-    action: Kind,
+pub(super) struct PageAction {
+    action: ActionKind,
     digest: Digest,
     /// The message, the comment or the new file.
     #[serde(default)]
@@ -26,7 +26,7 @@ pub struct Action {
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Kind {
+enum ActionKind {
     Approve,
     RequestChanges,
     Reject,
@@ -34,14 +34,14 @@ enum Kind {
     Edit,
 }
 
-pub struct Performed {
+pub(super) struct Performed {
     /// What to tell the person.
     pub said: &'static str,
     /// The revision that the action leaves as the latest. The page may show it without asking.
     pub leaves: Option<Digest>,
 }
 
-impl Action {
+impl PageAction {
     /// The error never quotes the request, which may hold a passphrase.
     pub fn read(body: &[u8]) -> Result<Self, Problem> {
         serde_json::from_slice(body).map_err(|_| {
@@ -58,27 +58,27 @@ impl Action {
         let mut leaves = seen;
 
         let said = match self.action {
-            Kind::Approve => {
+            ActionKind::Approve => {
                 if self.approve(workspace, person)?.awaits_decision() {
                     "Signed. It needs more approvals."
                 } else {
                     "Approved and signed. The work can go ahead."
                 }
             }
-            Kind::RequestChanges => {
+            ActionKind::RequestChanges => {
                 workspace.request_changes(person, seen, &self.text)?;
                 "Sent back, with the comments."
             }
-            Kind::Reject => {
+            ActionKind::Reject => {
                 let status = workspace.reject(person, seen, &self.text)?;
                 leaves = status.plan.map(|in_force| in_force.digest);
                 "Rejected."
             }
-            Kind::Comment => {
+            ActionKind::Comment => {
                 workspace.comment(&self.text, self.step, self.line, based_on)?;
                 "Comment added."
             }
-            Kind::Edit => {
+            ActionKind::Edit => {
                 let draft = Draft::parse(&self.text)?;
                 let submitted = workspace.submit(&Submission {
                     based_on,
@@ -97,19 +97,19 @@ impl Action {
 
     fn approve(&self, workspace: &Workspace, person: Person) -> Result<Status> {
         let approve = |env| {
-            workspace.approve(
-                person,
-                Approving {
-                    seen: self.digest,
-                    message: &self.text,
-                    env,
-                },
-            )
+            let approving = Approving {
+                seen: self.digest,
+                message: &self.text,
+                env,
+            };
+            workspace.approve(person, approving)
         };
+
         if !workspace.repo.approver_key()?.has_passphrase() {
-            // Whatever else the key asks for, such as a PIN, the person is not looking at the terminal.
+            // The person is not at the terminal, so a PIN must be asked for in a window.
             return approve(vec![("SSH_ASKPASS_REQUIRE".into(), "force".into())]);
         }
+
         let typed = self
             .passphrase
             .as_ref()

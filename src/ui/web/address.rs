@@ -1,13 +1,19 @@
 //! What names a page, and how that is spelled in a link. Every page is in one folder, so links are relative.
 
-use std::fmt::Write;
-
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
-use super::WebError;
+use super::error::WebError;
 use crate::base::text::Digest;
 use crate::model::plan;
 use crate::model::session::{ObjectId, SessionName};
+
+/// What is percent-encoded in a link's values.
+const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'/');
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -32,7 +38,7 @@ impl View {
         ]
     };
 
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Board => "board",
             Self::Todos => "todos",
@@ -56,22 +62,22 @@ impl View {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Address {
-    pub view: View,
-    pub session: Option<SessionName>,
+pub struct PageAddress {
+    pub(super) view: View,
+    pub(super) session: Option<SessionName>,
     /// The event to show the session as of, in place of its newest.
-    pub at: Option<ObjectId>,
+    pub(super) at: Option<ObjectId>,
     /// The revision to show changes from.
-    pub from: Option<u32>,
+    pub(super) from: Option<u32>,
     /// The session to compare with.
-    pub other: Option<SessionName>,
+    pub(super) other: Option<SessionName>,
     /// The output to show.
-    pub output: Option<Digest>,
+    pub(super) output: Option<Digest>,
     /// Words to look for in every plan.
-    pub search: Option<String>,
+    pub(super) search: Option<String>,
 }
 
-impl Address {
+impl PageAddress {
     pub fn of(view: View, session: Option<SessionName>) -> Self {
         Self {
             view,
@@ -90,71 +96,47 @@ impl Address {
             ("output", self.output.map(|output| output.to_string())),
             ("search", self.search.clone()),
         ];
+
         let mut link = self.view.name().to_owned();
-        for (index, (key, value)) in parts
-            .iter()
-            .filter_map(|(key, value)| Some((key, value.as_ref()?)))
-            .enumerate()
-        {
-            let _ = write!(
-                link,
-                "{}{key}={}",
-                if index == 0 { '?' } else { '&' },
-                encoded(value)
-            );
+        let mut separator = '?';
+        for (key, value) in parts {
+            if let Some(value) = value {
+                link += &format!("{separator}{key}={}", utf8_percent_encode(&value, ENCODED));
+                separator = '&';
+            }
         }
         link
     }
 
-    /// As an export stores it: plain ASCII, and distinct even where letter case is not.
+    /// As an export stores it: plain ASCII, and distinct even on a file system that ignores case.
     pub(super) fn file(&self) -> String {
-        let Some(session) = &self.session else {
-            return format!(
-                "{}.html",
-                if self.view == View::Board {
-                    "index"
-                } else {
-                    self.view.name()
-                }
-            );
-        };
-        let words = plan::slug(session.as_str(), 0);
-        let words = words.rsplit_once('-').map_or("", |(words, _)| words);
-        format!(
-            "{}-{words}-{}.html",
-            self.view.name(),
-            &Digest::of(self.link()).hex()[..12]
-        )
-    }
-}
-
-fn encoded(value: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte);
-    value
-        .bytes()
-        .map(|byte| {
-            if is_plain(byte) {
-                char::from(byte).into()
-            } else {
-                format!("%{byte:02X}")
+        let view = self.view.name();
+        match &self.session {
+            None if self.view == View::Board => "index.html".to_owned(),
+            None => format!("{view}.html"),
+            Some(session) => {
+                let slug = plan::slug(session.as_str(), 0);
+                let words = slug.rsplit_once('-').map_or("", |(words, _)| words);
+                let digest = Digest::of(self.link());
+                format!("{view}-{words}-{}.html", &digest.hex()[..12])
             }
-        })
-        .collect()
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn plan_of(name: &str) -> Address {
-        Address::of(View::Plan, Some(name.parse().unwrap()))
+    fn plan_of(name: &str) -> PageAddress {
+        PageAddress::of(View::Plan, Some(name.parse().unwrap()))
     }
 
     #[test]
     fn any_session_name_survives_a_link() {
         for name in ["a", "team/c++", "a=b,c@d", "计划"] {
             let uri = format!("/{}", plan_of(name).link()).parse().unwrap();
-            let read = axum::extract::Query::<Address>::try_from_uri(&uri).unwrap();
+            let read = axum::extract::Query::<PageAddress>::try_from_uri(&uri).unwrap();
             assert_eq!(read.session, plan_of(name).session);
         }
     }

@@ -1,6 +1,7 @@
 //! Reaching the person from inside an agent, by a channel that the model does not see.
 
-use super::{Address, Server, View};
+use super::address::{PageAddress, View};
+use super::server::PageServer;
 use crate::base::error::Result;
 use crate::ops::{Decision, Person, Waited, Workspace};
 
@@ -13,16 +14,21 @@ pub fn ask(workspace: &mut Workspace, mut give_up: impl FnMut() -> bool) -> Resu
     if !workspace.status()?.awaits_decision() {
         return workspace.wait(give_up).map(Some);
     }
-    let server = Server::start(workspace, 0, Some(Person::asked_privately()))?;
-    let (address, mut opened) = (
-        Address::of(View::Plan, Some(workspace.session()?.name)),
-        None,
-    );
-    // Opened from inside the wait, which has to have seen the undecided state to tell what was decided.
+
+    let server = PageServer::start(workspace, 0, Some(Person::asked_privately()))?;
+    let address = PageAddress::of(View::Plan, Some(workspace.session()?.name));
+
+    // The browser opens only once the wait has seen the undecided state, so that no decision is missed.
+    let mut opened = None;
     let waited = workspace.wait(|| {
         let opened = opened.get_or_insert_with(|| server.open(address.clone()));
         !matches!(opened, Ok(true)) || server.nobody_came() || give_up()
     })?;
-    let unreached = opened.transpose()? == Some(false) || server.nobody_came();
-    Ok(Some(waited).filter(|waited| !(unreached && waited.decision == Decision::Undecided)))
+
+    let has_browser = opened.unwrap_or(Ok(true))?;
+    let was_reached = has_browser && !server.nobody_came();
+    if !was_reached && waited.decision == Decision::Undecided {
+        return Ok(None);
+    }
+    Ok(Some(waited))
 }

@@ -1,7 +1,6 @@
 //! Lays out the steps from left to right, a column for each stage.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 
 use serde::Serialize;
 
@@ -16,18 +15,18 @@ const ROW_GAP: usize = 16;
 const MAX_EDGES: usize = 5000;
 
 #[derive(Serialize)]
-pub struct Graph {
+pub(super) struct StepDiagram {
     width: usize,
     height: usize,
     node_width: usize,
     node_height: usize,
-    nodes: Vec<Node>,
+    nodes: Vec<StepBox>,
     edges: Vec<Edge>,
     undrawn: usize,
 }
 
 #[derive(Serialize)]
-struct Node {
+struct StepBox {
     step: StepId,
     x: usize,
     y: usize,
@@ -57,9 +56,13 @@ impl Cell {
 }
 
 /// `None` if no step depends on another.
-pub fn layout(steps: &[Step]) -> Option<Graph> {
+pub(super) fn layout(steps: &[Step]) -> Option<StepDiagram> {
     let count: usize = steps.iter().map(|step| step.depends_on.len()).sum();
-    let cells = Some(place(steps)).filter(|_| count > 0)?;
+    if count == 0 {
+        return None;
+    }
+
+    let cells = place(steps);
     let pairs = steps
         .iter()
         .flat_map(|step| step.depends_on.iter().map(|&source| (source, step.id)));
@@ -71,13 +74,14 @@ pub fn layout(steps: &[Step]) -> Option<Graph> {
         })
     };
     let node = |step: &Step| {
-        cells.get(&step.id).map(|cell| Node {
+        cells.get(&step.id).map(|cell| StepBox {
             step: step.id,
             x: cell.x(),
             y: cell.y(),
         })
     };
-    Some(Graph {
+
+    Some(StepDiagram {
         width: cells.values().map(|cell| cell.x()).max()? + WIDTH,
         height: cells.values().map(|cell| cell.y()).max()? + HEIGHT + ROW_GAP,
         node_width: WIDTH,
@@ -103,6 +107,7 @@ fn place(steps: &[Step]) -> HashMap<StepId, Cell> {
             .map(|step| (level(step).unwrap_or(0), step.id))
             .collect();
         wishes.sort_unstable();
+
         let mut free = 0;
         for (wish, id) in wishes {
             let row = wish.max(free);
@@ -115,28 +120,24 @@ fn place(steps: &[Step]) -> HashMap<StepId, Cell> {
 
 /// A line that skips a column runs between two rows, so that it never seems to touch a step that it passes.
 fn path(source: Cell, target: Cell) -> String {
-    let (mut x, mut y) = (source.x() + WIDTH, source.y() + HEIGHT / 2);
+    let mut x = source.x() + WIDTH;
+    let mut y = source.y() + HEIGHT / 2;
     let mut path = format!("M{x} {y}");
-    let mut bend = |from_x: usize, to_y: usize| {
-        let middle = from_x + COLUMN_GAP / 2;
-        let _ = write!(
-            path,
-            "H{from_x}C{middle} {y} {middle} {to_y} {} {to_y}",
-            from_x + COLUMN_GAP
-        );
-        y = to_y;
-    };
+
     if target.column > source.column + 1 {
-        let upper = if target.row < source.row {
-            target
-        } else {
-            source
-        };
-        bend(x, upper.y() + HEIGHT + ROW_GAP / 2);
+        let between_rows = source.y().min(target.y()) + HEIGHT + ROW_GAP / 2;
+        path += &bend(x, y, between_rows);
         x = target.x() - COLUMN_GAP;
+        y = between_rows;
     }
-    bend(x, target.y() + HEIGHT / 2);
-    path
+    path + &bend(x, y, target.y() + HEIGHT / 2)
+}
+
+/// Runs level as far as `x`, then curves from `from_y` to `to_y` across the gap between two columns.
+fn bend(x: usize, from_y: usize, to_y: usize) -> String {
+    let middle = x + COLUMN_GAP / 2;
+    let end = x + COLUMN_GAP;
+    format!("H{x}C{middle} {from_y} {middle} {to_y} {end} {to_y}")
 }
 
 #[cfg(test)]

@@ -1,77 +1,24 @@
 //! The review page: served on loopback for a person to decide on, or written out as static files.
 //!
-//! An [`Address`] names a page, a view gathers its facts from the workflows, and a template words them.
+//! An [`PageAddress`] names a page, a view gathers its facts from the use cases, and a template words them.
 //! The server and the export differ only in how they spell an address and in what they allow.
 
 mod access;
 mod actions;
 mod address;
 mod ask;
+mod error;
 mod export;
 mod graph;
 mod markdown;
+mod mode;
 pub mod passphrase;
 mod routes;
 mod server;
 mod site;
 mod views;
 
-pub use address::{Address, View};
+pub use address::{PageAddress, View};
 pub use ask::ask;
-pub use export::{Exported, export};
-pub use server::Server;
-
-use std::path::PathBuf;
-
-use crate::base::error::{Advice, Class, Explain};
-
-#[derive(Debug, thiserror::Error)]
-pub enum WebError {
-    #[error("this address is not one that the running `git plan web` gave out")]
-    Forbidden,
-    #[error("this page is read-only, since an agent started it")]
-    ReadOnly,
-    #[error("there is no such page")]
-    NoPage,
-    #[error("that output is not in this clone")]
-    NoLog,
-    #[error("your approver key needs its passphrase")]
-    NoPassphrase,
-    #[error("that is not the key's passphrase, and the plan is as it was")]
-    WrongPassphrase,
-    #[error("cannot listen on port {0}: it is in use")]
-    PortTaken(u16),
-    #[error("{} holds files that are not from an earlier export", .0.display())]
-    FolderInUse(PathBuf),
-    #[error("the page could not be made: {0}")]
-    Faulty(String),
-}
-
-impl Explain for WebError {
-    fn advice(&self) -> Advice {
-        match self {
-            Self::Forbidden => {
-                Class::Refused.advise("forbidden", "run `git plan web` for a new one")
-            }
-            Self::ReadOnly => {
-                Class::Refused.advise("read_only", "run `git plan web` in your own terminal")
-            }
-            Self::NoPage => Class::Input.advise("no_page", "the board lists every session"),
-            Self::NoLog => Class::Refused.advise(
-                "no_log",
-                "output may hold secrets, so it stays where the command ran",
-            ),
-            Self::NoPassphrase => Class::Input.advise("no_passphrase", "type it, then sign"),
-            Self::WrongPassphrase => Class::Refused.advise("wrong_passphrase", "type it again"),
-            Self::PortTaken(_) => {
-                Class::Input.advise("port_taken", "leave out `--port` to take a free one")
-            }
-            Self::FolderInUse(_) => {
-                Class::Input.advise("folder_in_use", "name a new or empty folder")
-            }
-            Self::Faulty(_) => {
-                Class::Unknown.advise("internal", "this is a bug in git plan; please report it")
-            }
-        }
-    }
-}
+pub use export::export;
+pub use server::PageServer;

@@ -14,7 +14,7 @@ type Env = Vec<(OsString, OsString)>;
 
 /// It can be neither printed nor serialized.
 #[derive(Deserialize)]
-pub struct Passphrase(String);
+pub(super) struct Passphrase(String);
 
 impl Passphrase {
     pub(super) fn is_empty(&self) -> bool {
@@ -41,13 +41,17 @@ mod platform {
     use crate::base::error::{Result, Trying};
 
     /// Runs `sign` with the variables that lead the signing program to `passphrase`.
-    pub fn offer<T>(passphrase: &Passphrase, sign: impl FnOnce(Env) -> T) -> Result<T> {
+    pub(in crate::ui::web) fn offer<T>(
+        passphrase: &Passphrase,
+        sign: impl FnOnce(Env) -> T,
+    ) -> Result<T> {
         let passing = || "pass the passphrase to ssh-keygen";
         let folder = tempfile::Builder::new()
             .permissions(Permissions::from_mode(0o700))
             .tempdir()
             .trying(passing)?;
         let socket = folder.path().join("s");
+
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_io()
             .build()
@@ -56,6 +60,7 @@ mod platform {
             let _inside = runtime.enter();
             UnixListener::bind(&socket).trying(passing)?
         };
+
         let env = vec![
             (SOCKET.into(), socket.into()),
             (
@@ -66,6 +71,8 @@ mod platform {
             // An agent that holds the key would sign whatever was typed, and prove nothing about who typed it.
             ("SSH_AUTH_SOCK".into(), "".into()),
         ];
+
+        // The socket is served until `sign` returns and `signing` is dropped.
         let (signing, signed) = oneshot::channel::<()>();
         Ok(std::thread::scope(|scope| {
             scope.spawn(move || {
@@ -83,11 +90,9 @@ mod platform {
 
     /// Prints the passphrase that waits at `socket`.
     pub fn relay(socket: &Path) -> io::Result<()> {
-        io::copy(
-            &mut std::os::unix::net::UnixStream::connect(socket)?,
-            &mut io::stdout().lock(),
-        )
-        .map(drop)
+        let mut stream = std::os::unix::net::UnixStream::connect(socket)?;
+        io::copy(&mut stream, &mut io::stdout().lock())?;
+        Ok(())
     }
 
     async fn answer(listener: UnixListener, passphrase: &Passphrase) -> io::Result<()> {
@@ -105,20 +110,17 @@ mod platform {
     fn is_ours(pid: i32) -> bool {
         let in_our_group =
             Pid::from_raw(pid).is_some_and(|pid| getpgid(Some(pid)) == Ok(getpgrp()));
+        // Only Linux lists a process's parent in /proc.
         let mut ancestors = std::iter::successors(parent(pid), |&pid| parent(pid));
-        in_our_group
-            && (!cfg!(target_os = "linux")
-                || ancestors.any(|pid| pid.unsigned_abs() == std::process::id()))
+        let descends_from_us = !cfg!(target_os = "linux")
+            || ancestors.any(|pid| pid.unsigned_abs() == std::process::id());
+        in_our_group && descends_from_us
     }
 
     fn parent(pid: i32) -> Option<i32> {
         let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-        status
-            .lines()
-            .find_map(|line| line.strip_prefix("PPid:"))?
-            .trim()
-            .parse()
-            .ok()
+        let parent = status.lines().find_map(|line| line.strip_prefix("PPid:"))?;
+        parent.trim().parse().ok()
     }
 }
 
@@ -130,7 +132,7 @@ mod platform {
     use crate::base::error::Result;
     use crate::base::text::Problem;
 
-    pub fn offer<T>(_: &Passphrase, _: impl FnOnce(Env) -> T) -> Result<T> {
+    pub(in crate::ui::web) fn offer<T>(_: &Passphrase, _: impl FnOnce(Env) -> T) -> Result<T> {
         Err(Problem::new(
             "the page cannot pass on a passphrase on this system",
             "run `git plan approve`",

@@ -7,16 +7,17 @@ use axum::Router;
 use axum::body::Bytes;
 use axum::extract::rejection::BytesRejection;
 use axum::extract::{DefaultBodyLimit, Path, Query, Request, State};
-use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, Uri, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Json, Redirect, Response};
 use axum::routing::get;
 
 use super::access::{self, Access};
-use super::actions::Action;
+use super::actions::PageAction;
+use super::address::{PageAddress, View};
+use super::error::WebError;
 use super::site::{self, Site};
-use super::views::Reader;
-use super::{Address, View, WebError};
+use super::views::RepoReader;
 use crate::base::error::{Class, Error, Result};
 use crate::base::text::Problem;
 use crate::git::Repo;
@@ -31,16 +32,17 @@ const HEADERS: [(&str, &str); 5] = [
     ("x-content-type-options", "nosniff"),
 ];
 
-pub struct Shared {
+/// What every request is answered from.
+pub(super) struct ServerState {
     pub access: Access,
     pub site: Site,
     pub git_dir: PathBuf,
     pub person: Option<Person>,
 }
 
-impl Shared {
+impl ServerState {
     /// Opened for each request, so that it sees the policy and the settings as they are now.
-    fn workspace(&self, address: &Address) -> Result<Workspace> {
+    fn workspace(&self, address: &PageAddress) -> Result<Workspace> {
         let caller = Caller::Agent("the review page acts only through a person".to_owned());
         Ok(Workspace {
             repo: Repo::containing(&self.git_dir)?,
@@ -49,14 +51,17 @@ impl Shared {
         })
     }
 
+    /// `known` is the stamp of the page that the browser already shows.
     fn page(&self, name: &str, uri: &Uri, known: Option<&HeaderValue>) -> Result<Response> {
-        let address = address(name, uri)?;
+        let address = parse_address(name, uri)?;
         let workspace = self.workspace(&address)?;
-        let reader = Reader::new(&workspace, self.site.mode);
+        let reader = RepoReader::new(&workspace, self.site.mode);
+
         let stamp = reader.stamp(&address)?;
         if known.is_some_and(|known| *known == stamp) {
             return Ok(StatusCode::NOT_MODIFIED.into_response());
         }
+
         let html = self.site.render(&reader, &address, &stamp)?;
         Ok(([(header::ETAG, stamp)], Html(html)).into_response())
     }
@@ -64,26 +69,32 @@ impl Shared {
     /// Answers with the page to show next, since a server that waited for this decision will not be asked again.
     fn act(&self, name: &str, uri: &Uri, body: &[u8]) -> Result<Response> {
         let person = self.person.ok_or(WebError::ReadOnly)?;
-        let mut address = address(name, uri)?;
-        address.session.as_ref().ok_or(WebError::NoPage)?;
-        let workspace = self.workspace(&address)?;
-        let performed = Action::read(body)?.perform(&workspace, person)?;
-        workspace.repo.tidy();
-        if !matches!(address.view, View::Source) {
-            address = Address::of(View::Plan, address.session);
+        let address = parse_address(name, uri)?;
+        if address.session.is_none() {
+            return Err(WebError::NoPage.into());
         }
-        let reader = Reader::new(&workspace, self.site.mode);
-        let page = self
-            .site
-            .render(&reader, &address, &reader.stamp(&address)?)?;
-        Ok(
-            Json(serde_json::json!({"said": performed.said, "leaves": performed.leaves, "link": address.link(), "page": page}))
-                .into_response(),
-        )
+
+        let workspace = self.workspace(&address)?;
+        let performed = PageAction::read(body)?.perform(&workspace, person)?;
+        workspace.repo.tidy();
+
+        let next = match address.view {
+            View::Source => address,
+            _ => PageAddress::of(View::Plan, address.session),
+        };
+        let reader = RepoReader::new(&workspace, self.site.mode);
+        let stamp = reader.stamp(&next)?;
+        let answer = serde_json::json!({
+            "said": performed.said,
+            "leaves": performed.leaves,
+            "link": next.link(),
+            "page": self.site.render(&reader, &next, &stamp)?,
+        });
+        Ok(Json(answer).into_response())
     }
 }
 
-pub fn router(shared: Arc<Shared>) -> Router {
+pub(super) fn router(shared: Arc<ServerState>) -> Router {
     Router::new()
         .route("/{secret}/{name}", get(read).post(write))
         .route_layer(middleware::from_fn_with_state(shared.clone(), needs_secret))
@@ -95,6 +106,7 @@ pub fn router(shared: Arc<Shared>) -> Router {
         .with_state(shared)
 }
 
+/// Refuses requests from elsewhere, and puts the security headers on every answer.
 async fn protect(request: Request, next: Next) -> Response {
     let is_local = access::is_local(request.method(), request.headers());
     let mut response = if is_local {
@@ -102,20 +114,25 @@ async fn protect(request: Request, next: Next) -> Response {
     } else {
         forbidden()
     };
+
     let headers = response.headers_mut();
-    headers.extend(HEADERS.map(|(name, value)| {
-        (
-            HeaderName::from_static(name),
-            HeaderValue::from_static(value),
-        )
-    }));
+    for (name, value) in HEADERS {
+        headers.insert(name, HeaderValue::from_static(value));
+    }
+
     // A page's own `meta` policy, which an export relies on, cannot forbid framing.
-    let policy = HeaderValue::try_from(format!("{}; frame-ancestors 'none'", site::CONTENT_POLICY));
-    headers.extend(policy.map(|policy| (header::CONTENT_SECURITY_POLICY, policy)));
+    let policy = format!("{}; frame-ancestors 'none'", site::CONTENT_POLICY);
+    if let Ok(policy) = HeaderValue::try_from(policy) {
+        headers.insert(header::CONTENT_SECURITY_POLICY, policy);
+    }
     response
 }
 
-async fn needs_secret(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {
+async fn needs_secret(
+    State(shared): State<Arc<ServerState>>,
+    request: Request,
+    next: Next,
+) -> Response {
     let given = request.uri().path().split('/').nth(1).unwrap_or_default();
     if shared.access.is_secret(given) {
         next.run(request).await
@@ -124,15 +141,15 @@ async fn needs_secret(State(shared): State<Arc<Shared>>, request: Request, next:
     }
 }
 
-async fn open(State(shared): State<Arc<Shared>>, Path(ticket): Path<String>) -> Response {
-    shared
-        .access
-        .redeem(&ticket)
-        .map_or_else(forbidden, |path| Redirect::to(&path).into_response())
+async fn open(State(shared): State<Arc<ServerState>>, Path(ticket): Path<String>) -> Response {
+    match shared.access.redeem(&ticket) {
+        Some(path) => Redirect::to(&path).into_response(),
+        None => forbidden(),
+    }
 }
 
 async fn read(
-    State(shared): State<Arc<Shared>>,
+    State(shared): State<Arc<ServerState>>,
     Path((_, name)): Path<(String, String)>,
     uri: Uri,
     headers: HeaderMap,
@@ -140,6 +157,7 @@ async fn read(
     if let Some(asset) = site::ASSETS.iter().find(|asset| asset.name == name) {
         return ([(header::CONTENT_TYPE, asset.media_type)], asset.text).into_response();
     }
+
     blocking(move || {
         let page = shared.page(&name, &uri, headers.get(header::IF_NONE_MATCH));
         page.unwrap_or_else(|error| {
@@ -150,15 +168,16 @@ async fn read(
 }
 
 async fn write(
-    State(shared): State<Arc<Shared>>,
+    State(shared): State<Arc<ServerState>>,
     Path((_, name)): Path<(String, String)>,
     uri: Uri,
     body: Result<Bytes, BytesRejection>,
 ) -> Response {
     blocking(move || {
-        let body =
-            body.map_err(|rejection| Problem::new(rejection.body_text(), "send less text").into());
-        let answer = body.and_then(|body| shared.act(&name, &uri, &body));
+        let answer = match body {
+            Ok(body) => shared.act(&name, &uri, &body),
+            Err(rejection) => Err(Problem::new(rejection.body_text(), "send less text").into()),
+        };
         answer.unwrap_or_else(|error| (status(&error), Json(error.to_json())).into_response())
     })
     .await
@@ -169,11 +188,11 @@ async fn blocking(work: impl FnOnce() -> Response + Send + 'static) -> Response 
     answer.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
-fn address(name: &str, uri: &Uri) -> Result<Address> {
+fn parse_address(name: &str, uri: &Uri) -> Result<PageAddress> {
     let view = View::named(name)?;
-    let Query(address) = Query::<Address>::try_from_uri(uri)
+    let Query(address) = Query::<PageAddress>::try_from_uri(uri)
         .map_err(|rejection| Problem::new(rejection.body_text(), "follow a link from the board"))?;
-    Ok(Address { view, ..address })
+    Ok(PageAddress { view, ..address })
 }
 
 fn status(error: &Error) -> StatusCode {
@@ -190,9 +209,6 @@ fn status(error: &Error) -> StatusCode {
 /// Plain text, since the style sheet is behind the secret too.
 fn forbidden() -> Response {
     let error = Error::from(WebError::Forbidden);
-    (
-        StatusCode::FORBIDDEN,
-        format!("error: {error}\nhint: {}\n", error.advice().hint),
-    )
-        .into_response()
+    let text = format!("error: {error}\nhint: {}\n", error.advice().hint);
+    (StatusCode::FORBIDDEN, text).into_response()
 }

@@ -9,9 +9,11 @@ use std::time::Duration;
 use tokio::sync::watch;
 
 use super::access::Access;
-use super::routes::{self, Shared};
-use super::site::{Mode, Site};
-use super::{Address, WebError};
+use super::address::PageAddress;
+use super::error::WebError;
+use super::mode::PageMode;
+use super::routes::{self, ServerState};
+use super::site::Site;
 use crate::base::error::{Result, Trying};
 use crate::ops::{Person, Workspace};
 use crate::system::process::user;
@@ -19,14 +21,14 @@ use crate::system::process::user;
 /// How long an answer that is under way may take to reach the browser, once the server is told to stop.
 const GRACE: Duration = Duration::from_secs(3);
 
-pub struct Server {
-    shared: Arc<Shared>,
+pub struct PageServer {
+    shared: Arc<ServerState>,
     port: u16,
     stop: watch::Sender<bool>,
     thread: Option<JoinHandle<()>>,
 }
 
-impl Server {
+impl PageServer {
     /// Listens on loopback, on any free port if `port` is 0. Without a `person` the pages are read-only.
     pub fn start(workspace: &Workspace, port: u16, person: Option<Person>) -> Result<Self> {
         let listening = || "listen on 127.0.0.1";
@@ -37,27 +39,28 @@ impl Server {
             bound => bound.trying(listening)?,
         };
         let port = listener.local_addr().trying(listening)?.port();
-        let shared = Arc::new(Shared {
+
+        let mode = match person {
+            Some(_) => PageMode::Review,
+            None => PageMode::Watch,
+        };
+        let shared = Arc::new(ServerState {
             access: Access::new()?,
-            site: Site::new(if person.is_some() {
-                Mode::Review
-            } else {
-                Mode::Watch
-            })?,
+            site: Site::new(mode)?,
             git_dir: workspace.repo.raw().path().to_owned(),
             person,
         });
+
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()
             .trying(listening)?;
-        let listener = listener
-            .set_nonblocking(true)
-            .and_then(|()| {
-                let _inside = runtime.enter();
-                tokio::net::TcpListener::from_std(listener)
-            })
-            .trying(listening)?;
+        listener.set_nonblocking(true).trying(listening)?;
+        let listener = {
+            let _inside = runtime.enter();
+            tokio::net::TcpListener::from_std(listener).trying(listening)?
+        };
+
         let (stop, stopped) = watch::channel(false);
         let router = routes::router(shared.clone());
         let thread = std::thread::spawn(move || {
@@ -65,6 +68,7 @@ impl Server {
             // A signing program may still be waiting for a touch that will not come.
             runtime.shutdown_background();
         });
+
         Ok(Self {
             shared,
             port,
@@ -74,7 +78,7 @@ impl Server {
     }
 
     /// The whole address of a page, secret included.
-    pub fn url(&self, address: &Address) -> String {
+    pub fn url(&self, address: &PageAddress) -> String {
         format!(
             "http://127.0.0.1:{}{}",
             self.port,
@@ -83,12 +87,10 @@ impl Server {
     }
 
     /// Opens a page in the person's browser. Returns whether there is one.
-    pub fn open(&self, address: Address) -> Result<bool> {
+    pub fn open(&self, address: PageAddress) -> Result<bool> {
         let ticket = self.shared.access.issue_ticket(address)?;
-        Ok(user::browse(&format!(
-            "http://127.0.0.1:{}/open/{ticket}",
-            self.port
-        )))
+        let url = format!("http://127.0.0.1:{}/open/{ticket}", self.port);
+        Ok(user::browse(&url))
     }
 
     pub(super) fn nobody_came(&self) -> bool {
@@ -97,14 +99,20 @@ impl Server {
 
     /// Serves until the process ends.
     pub fn run(mut self) {
-        self.thread.take().map(JoinHandle::join);
+        self.join();
+    }
+
+    fn join(&mut self) {
+        if let Some(thread) = self.thread.take() {
+            let _ = thread.join();
+        }
     }
 }
 
-impl Drop for Server {
+impl Drop for PageServer {
     fn drop(&mut self) {
         let _ = self.stop.send(true);
-        self.thread.take().map(JoinHandle::join);
+        self.join();
     }
 }
 
@@ -113,14 +121,16 @@ async fn serve(
     router: axum::Router,
     stopped: watch::Receiver<bool>,
 ) {
-    let told = |mut stopped: watch::Receiver<bool>| async move {
+    let until_stopped = |mut stopped: watch::Receiver<bool>| async move {
         let _ = stopped.changed().await;
     };
-    let serving = axum::serve(listener, router).with_graceful_shutdown(told(stopped.clone()));
+    let serving =
+        axum::serve(listener, router).with_graceful_shutdown(until_stopped(stopped.clone()));
     let out_of_grace = async {
-        told(stopped).await;
+        until_stopped(stopped).await;
         tokio::time::sleep(GRACE).await;
     };
+
     tokio::select! {
         _ = serving.into_future() => {}
         () = out_of_grace => {}

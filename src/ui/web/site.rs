@@ -1,17 +1,20 @@
 //! The templates and assets that are built into the program, and the making of a page from them.
 
+use std::str::FromStr;
 use std::sync::{Arc, Mutex};
 
+use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Kwargs, Serde};
 use minijinja::{Environment, ErrorKind, UndefinedBehavior, Value, context};
-use serde::Serialize;
 
-use super::views::Reader;
-use super::{Address, View, WebError};
+use super::address::{PageAddress, View};
+use super::error::WebError;
+use super::mode::PageMode;
+use super::views::{self, RepoReader};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 
-pub const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+pub(super) const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
                                   connect-src 'self'; form-action 'self'; base-uri 'none'";
 
 macro_rules! built_in {
@@ -63,7 +66,7 @@ const STYLE: &str = concat!(
     built_in!("style/history.css")
 );
 
-pub const ASSETS: [Asset; 5] = [
+pub(super) const ASSETS: [Asset; 5] = [
     Asset {
         name: "style.css",
         media_type: "text/css; charset=utf-8",
@@ -76,63 +79,56 @@ pub const ASSETS: [Asset; 5] = [
     asset!("review.js", "text/javascript; charset=utf-8", exported: false),
 ];
 
-pub struct Asset {
+pub(super) struct Asset {
     pub name: &'static str,
     pub media_type: &'static str,
     pub text: &'static str,
     pub exported: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Mode {
-    /// Served to a person, who can comment, edit and decide.
-    Review,
-    /// Served, and read-only.
-    Watch,
-    /// Files, which may be published: they hold nothing that only this machine should see.
-    Export,
-}
-
-pub struct Site {
-    pub mode: Mode,
+pub(super) struct Site {
+    pub mode: PageMode,
     templates: Environment<'static>,
     /// In an export, the pages that have been linked to.
-    links: Arc<Mutex<Vec<Address>>>,
+    links: Arc<Mutex<Vec<PageAddress>>>,
 }
 
 impl Site {
-    pub fn new(mode: Mode) -> Result<Self> {
-        let (mut templates, links) = (Environment::new(), Arc::<Mutex<Vec<Address>>>::default());
-        templates.set_undefined_behavior(UndefinedBehavior::SemiStrict);
-        let syntax = minijinja::syntax::SyntaxConfig::builder()
+    pub fn new(mode: PageMode) -> Result<Self> {
+        let syntax = SyntaxConfig::builder()
             .trim_blocks(true)
             .lstrip_blocks(true)
-            .build();
-        templates.set_syntax(syntax.map_err(faulty)?);
-        TEMPLATES
-            .iter()
-            .try_for_each(|(name, source)| templates.add_template(name, source))
+            .build()
             .map_err(faulty)?;
+        let mut templates = Environment::new();
+        templates.set_syntax(syntax);
+        templates.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+        for (name, source) in TEMPLATES {
+            templates.add_template(name, source).map_err(faulty)?;
+        }
+
         templates.add_global("mode", Value::from(Serde(mode)));
         templates.add_global("content_policy", CONTENT_POLICY);
         templates.add_filter("counted", |count: usize, noun: &str| {
             text::counted(count, noun)
         });
-        templates.add_filter("visible", crate::base::text::spelled_out);
-        let linked = links.clone();
+        templates.add_filter("visible", text::spelled_out);
+
+        let links = Arc::new(Mutex::new(Vec::new()));
+        let linked = Arc::clone(&links);
         templates.add_function("href", move |view: &str, parts: Kwargs| {
-            let address = address(view, &parts)?;
-            if mode != Mode::Export {
+            let address = href_address(view, &parts)?;
+            if mode != PageMode::Export {
                 return Ok(address.link());
             }
+
             let file = address.file();
-            linked
-                .lock()
-                .into_iter()
-                .for_each(|mut linked| linked.push(address.clone()));
+            if let Ok(mut linked) = linked.lock() {
+                linked.push(address);
+            }
             Ok::<_, minijinja::Error>(file)
         });
+
         Ok(Self {
             mode,
             templates,
@@ -141,32 +137,34 @@ impl Site {
     }
 
     /// `stamp` is what the page asks the server about, to learn that it is out of date.
-    pub fn render(&self, reader: &Reader<'_>, address: &Address, stamp: &str) -> Result<String> {
+    pub fn render(
+        &self,
+        reader: &RepoReader<'_>,
+        address: &PageAddress,
+        stamp: &str,
+    ) -> Result<String> {
         let frame = context! {
             stamp,
             address => Serde(address),
-            repository => reader.repository(),
-            has_todos => reader.only().is_none(),
+            repository => reader.repository_name(),
+            has_todos => reader.only_session().is_none(),
         };
-        self.fill(
-            address.view.name(),
-            context! { ..frame, ..reader.view(address)? },
-        )
+        let facts = views::facts_for(reader, address)?;
+        self.fill(address.view.name(), context! { ..frame, ..facts })
     }
 
+    /// The page that explains `error`.
     pub fn failure(&self, error: &Error) -> String {
-        let (message, hint) = (
-            text::printable(&error.to_string()).into_owned(),
-            error.advice().hint,
-        );
-        let page = self.fill(
-            "failure",
-            context! { message => &message, hint => text::printable(&hint).as_ref() },
-        );
-        page.unwrap_or_else(|_| "The page could not be made.".to_owned())
+        let facts = context! {
+            message => text::printable(&error.to_string()).as_ref(),
+            hint => text::printable(&error.advice().hint).as_ref(),
+        };
+        self.fill("failure", facts)
+            .unwrap_or_else(|_| "The page could not be made.".to_owned())
     }
 
-    pub fn take_links(&self) -> Vec<Address> {
+    /// The pages that an export has linked to since the last call.
+    pub fn take_links(&self) -> Vec<PageAddress> {
         self.links
             .lock()
             .map(|mut links| std::mem::take(&mut *links))
@@ -183,25 +181,26 @@ impl Site {
 }
 
 /// What a template means by `href("plan", session=name, at=commit)`.
-fn address(view: &str, parts: &Kwargs) -> Result<Address, minijinja::Error> {
-    fn part<T: std::str::FromStr>(
-        parts: &Kwargs,
-        key: &str,
-    ) -> Result<Option<T>, minijinja::Error> {
-        let text: Option<&str> = parts.get(key)?;
-        text.map(|text| text.parse().map_err(|_| ErrorKind::InvalidOperation.into()))
-            .transpose()
-    }
-    let address = Address {
+fn href_address(view: &str, parts: &Kwargs) -> Result<PageAddress, minijinja::Error> {
+    let address = PageAddress {
         view: View::named(view).map_err(|_| ErrorKind::InvalidOperation)?,
-        session: part(parts, "session")?,
-        at: part(parts, "at")?,
+        session: href_part(parts, "session")?,
+        at: href_part(parts, "at")?,
         from: parts.get("since")?,
-        other: part(parts, "other")?,
-        output: part(parts, "output")?,
+        other: href_part(parts, "other")?,
+        output: href_part(parts, "output")?,
         search: None,
     };
-    parts.assert_all_used().map(|()| address)
+    parts.assert_all_used()?;
+    Ok(address)
+}
+
+fn href_part<T: FromStr>(parts: &Kwargs, key: &str) -> Result<Option<T>, minijinja::Error> {
+    let Some(text) = parts.get::<Option<&str>>(key)? else {
+        return Ok(None);
+    };
+    let part = text.parse().map_err(|_| ErrorKind::InvalidOperation)?;
+    Ok(Some(part))
 }
 
 fn faulty(error: minijinja::Error) -> Error {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::base::text::counted;
 use crate::ui::cli::{Context, Outcome};
 use crate::ui::render::Ink;
-use crate::ui::web::{self, Address, Server, View, passphrase};
+use crate::ui::web::{self, PageAddress, PageServer, View, passphrase};
 
 /// Read, comment on and sign plans in a browser
 ///
@@ -59,12 +59,12 @@ impl Args {
         };
         let first = match workspace.session_if_any()? {
             Some(session) if workspace.chosen.is_some() || is_waiting() => {
-                Address::of(View::Plan, Some(session.name))
+                PageAddress::of(View::Plan, Some(session.name))
             }
-            _ => Address::default(),
+            _ => PageAddress::default(),
         };
         let person = workspace.caller.person("decide on a plan").ok();
-        let server = Server::start(workspace, self.port.unwrap_or(0), person)?;
+        let server = PageServer::start(workspace, self.port.unwrap_or(0), person)?;
         let serving = Serving {
             url: server.url(&first),
             read_only: person.is_none(),

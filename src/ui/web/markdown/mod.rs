@@ -15,14 +15,14 @@ use crate::base::text::{self, Lines};
 use crate::model::plan::{Plan, StepId, blocks, write};
 
 /// A step, or a top-level block that is in none.
-pub struct Part {
+pub(super) struct HtmlPart {
     pub step: Option<StepId>,
     /// The line of the file that it starts on.
     pub line: usize,
     pub html: String,
 }
 
-pub fn parts(plan: &Plan) -> Vec<Part> {
+pub(super) fn parts(plan: &Plan) -> Vec<HtmlPart> {
     let body = plan.body();
     let mut writer = Writer {
         body,
@@ -34,7 +34,9 @@ pub fn parts(plan: &Plan) -> Vec<Part> {
         in_step: false,
         label_due: false,
     };
-    let (mut parts, mut steps) = (Vec::<Part>::new(), plan.steps().iter().peekable());
+
+    let mut parts: Vec<HtmlPart> = Vec::new();
+    let mut steps = plan.steps().iter().peekable();
     for (event, span) in blocks::parser(body).into_offset_iter() {
         if writer.closers.is_empty() {
             while steps.next_if(|step| step.span.end <= span.start).is_some() {}
@@ -43,11 +45,8 @@ pub fn parts(plan: &Plan) -> Vec<Part> {
                 .filter(|step| step.span.start < span.end)
                 .map(|step| step.id);
             if step.is_none() || parts.last().is_none_or(|part| part.step != step) {
-                parts
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|part| writer.flush(part));
-                parts.push(Part {
+                writer.flush(&mut parts);
+                parts.push(HtmlPart {
                     step,
                     line: writer.line(span.start),
                     html: String::new(),
@@ -57,23 +56,21 @@ pub fn parts(plan: &Plan) -> Vec<Part> {
         }
         writer.take(event, span);
     }
+
     writer.reveal(body.len());
     if parts.is_empty() {
-        parts.push(Part {
+        parts.push(HtmlPart {
             step: None,
             line: writer.line(0),
             html: String::new(),
         });
     }
-    parts
-        .last_mut()
-        .into_iter()
-        .for_each(|part| writer.flush(part));
+    writer.flush(&mut parts);
+
     // The page has the title already.
-    let is_titled =
-        body.lines().next().and_then(|line| line.strip_prefix("# ")) == Some(plan.title().as_str());
-    if let (true, [title, _, ..]) = (is_titled, parts.as_mut_slice()) {
-        title.html.clear();
+    let first_heading = body.lines().next().and_then(|line| line.strip_prefix("# "));
+    if first_heading == Some(plan.title().as_str()) && parts.len() > 1 {
+        parts[0].html.clear();
     }
     parts
 }
@@ -121,6 +118,7 @@ impl<'a> Writer<'a> {
                 markup(format!("</{name}>")),
             )
         };
+
         let (opener, closer) = match tag {
             Tag::Paragraph => element(self, "p", ""),
             Tag::Heading { level, .. } => {
@@ -156,6 +154,7 @@ impl<'a> Writer<'a> {
             ),
             tag => (Event::Start(tag.clone()), Event::End(tag.to_end())),
         };
+
         self.events.push(opener);
         self.closers.push(closer);
     }
@@ -170,8 +169,8 @@ impl<'a> Writer<'a> {
             TagEnd::TableRow if !self.unshown(until).is_empty() => {
                 self.events.push(markup("<td>".into()));
                 self.reveal(until);
-                self.events
-                    .extend([markup("</td>".into())].into_iter().chain(closer));
+                self.events.push(markup("</td>".into()));
+                self.events.extend(closer);
             }
             _ => {
                 self.reveal(until);
@@ -244,8 +243,11 @@ impl<'a> Writer<'a> {
         self.lines.place(offset).line
     }
 
-    fn flush(&mut self, part: &mut Part) {
-        html::push_html(&mut part.html, self.events.drain(..));
+    /// Writes the events so far into the last of `parts`.
+    fn flush(&mut self, parts: &mut [HtmlPart]) {
+        if let Some(part) = parts.last_mut() {
+            html::push_html(&mut part.html, self.events.drain(..));
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Every session, with what waits for the reader first.
+//! Every session, with what waits for the reviewer first.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -6,18 +6,20 @@ use std::collections::BTreeMap;
 use minijinja::Value;
 use serde::Serialize;
 
-use super::{Reader, facts};
+use super::reader::{RepoReader, facts};
+use super::shown::state_label;
 use crate::base::error::Result;
 use crate::base::text;
-use crate::git::Listed;
-use crate::model::session::{Outcome, Phase, Progress, SessionName};
-use crate::ui::web::Address;
-use crate::ui::web::site::Mode;
+use crate::git::{Listed, Located};
+use crate::model::session::{Phase, Progress, SessionName};
+use crate::ui::web::address::PageAddress;
+
+const LONGEST_TITLE: usize = 256;
 
 /// In the order shown.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Group {
+enum BoardGroup {
     Yours,
     Waiting,
     Invalid,
@@ -28,13 +30,13 @@ enum Group {
 }
 
 #[derive(Serialize)]
-struct Board {
-    groups: Vec<(Group, Vec<Row>)>,
+struct BoardPage {
+    groups: Vec<(BoardGroup, Vec<BoardRow>)>,
     current: Option<SessionName>,
 }
 
 #[derive(Serialize)]
-struct Row {
+struct BoardRow {
     session: SessionName,
     title: String,
     state: &'static str,
@@ -42,101 +44,82 @@ struct Row {
     time: Option<String>,
 }
 
-impl Reader<'_> {
-    pub(super) fn board(&self, address: &Address) -> Result<Value> {
-        let mut sessions = self.sessions()?;
-        if let Some(words) = address
-            .search
-            .as_deref()
-            .map(str::trim)
-            .filter(|words| !words.is_empty())
-        {
-            sessions = self.workspace.search(sessions, words);
-        }
-        sessions.sort_by_key(|one| Reverse(one.brief.as_ref().map(|brief| brief.time).ok()));
-        let mut groups: BTreeMap<Group, Vec<Row>> = BTreeMap::new();
-        for one in &sessions {
-            groups.entry(self.group(one)?).or_default().push(row(one));
-        }
-        let current = self
-            .workspace
-            .repo
-            .current_name()
-            .ok()
-            .flatten()
-            .filter(|_| self.mode != Mode::Export);
-        facts(Board {
-            groups: groups.into_iter().collect(),
-            current,
-        })
+pub(super) fn board(reader: &RepoReader<'_>, address: &PageAddress) -> Result<Value> {
+    let mut sessions = reader.sessions()?;
+    let words = address.search.as_deref().unwrap_or_default().trim();
+    if !words.is_empty() {
+        sessions = reader.workspace.search(sessions, words);
+    }
+    sessions.sort_by_key(|listed| Reverse(listed.brief.as_ref().map(|brief| brief.time).ok()));
+
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for listed in &sessions {
+        groups
+            .entry(group(reader, listed)?)
+            .or_default()
+            .push(row(listed));
     }
 
-    fn group(&self, Listed { session, brief }: &Listed) -> Result<Group> {
-        let Ok(brief) = brief else {
-            return Ok(Group::Invalid);
-        };
-        let repo = &self.workspace.repo;
-        // With a quorum of one, nobody who counts has signed what still waits.
-        let has_signed = || -> Result<bool> {
-            Ok(repo.trusted()?.trust().quorum().needed > 1
-                && self.me().has_signed(&repo.status(session)?))
-        };
-        Ok(match brief.phase {
-            _ if session.archived => Group::Archived,
-            _ if brief.awaits_decision => {
-                let is_others =
-                    self.mode == Mode::Export || self.me().is_unlisted() || has_signed()?;
-                if is_others {
-                    Group::Waiting
-                } else {
-                    Group::Yours
-                }
-            }
-            Phase::Executing => Group::Executing,
-            Phase::Drafting | Phase::Pending => Group::Drafting,
-            Phase::Idle => Group::Idle,
-        })
-    }
+    let current = reader.workspace.repo.current_name().ok().flatten();
+    Ok(facts(BoardPage {
+        groups: groups.into_iter().collect(),
+        current: current.filter(|_| !reader.is_export()),
+    }))
 }
 
-fn row(Listed { session, brief }: &Listed) -> Row {
-    let session = session.name.clone();
-    let brief = match brief {
+fn group(reader: &RepoReader<'_>, listed: &Listed) -> Result<BoardGroup> {
+    let Ok(brief) = &listed.brief else {
+        return Ok(BoardGroup::Invalid);
+    };
+
+    Ok(match brief.phase {
+        _ if listed.session.archived => BoardGroup::Archived,
+        _ if brief.awaits_decision && can_sign(reader, &listed.session)? => BoardGroup::Yours,
+        _ if brief.awaits_decision => BoardGroup::Waiting,
+        Phase::Executing => BoardGroup::Executing,
+        Phase::Drafting | Phase::Pending => BoardGroup::Drafting,
+        Phase::Idle => BoardGroup::Idle,
+    })
+}
+
+/// Whether the reviewer's signature would add to those of a session that awaits a decision.
+fn can_sign(reader: &RepoReader<'_>, session: &Located) -> Result<bool> {
+    if reader.is_export() || reader.reviewer().is_unlisted {
+        return Ok(false);
+    }
+
+    // With a quorum of one, a plan that still waits has no signature that counts.
+    let repo = &reader.workspace.repo;
+    if repo.trusted()?.trust().quorum().needed <= 1 {
+        return Ok(true);
+    }
+    Ok(!reader.reviewer().has_signed(&repo.status(session)?))
+}
+
+fn row(listed: &Listed) -> BoardRow {
+    let session = listed.session.name.clone();
+    let brief = match &listed.brief {
         Ok(brief) => brief,
         Err(error) => {
-            let title = text::printable(&error.to_string()).into_owned();
-            return Row {
+            return BoardRow {
                 session,
-                title,
+                title: text::printable(&error.to_string()).into_owned(),
                 state: "invalid",
                 progress: Progress::default(),
                 time: None,
             };
         }
     };
-    let plan = brief
-        .plan
-        .as_ref()
-        .or(brief.last.as_ref())
-        .map(|plan| plan.title.as_str());
-    Row {
-        title: text::shorten(
-            plan.or(brief.goal.as_deref()).unwrap_or(session.as_str()),
-            256,
-        )
-        .into_owned(),
-        state: state(brief.phase, brief.outcome, brief.awaits_decision),
+
+    let title = match brief.plan.as_ref().or(brief.last.as_ref()) {
+        Some(plan) => plan.title.as_str(),
+        None => brief.goal.as_deref().unwrap_or(session.as_str()),
+    };
+    BoardRow {
+        title: text::shorten(title, LONGEST_TITLE).into_owned(),
+        state: state_label(brief.phase, brief.outcome, brief.awaits_decision),
         progress: brief.progress,
         time: Some(text::timestamp(brief.time)),
         session,
-    }
-}
-
-/// A session's state in one word.
-pub fn state(phase: Phase, outcome: Option<Outcome>, awaits_decision: bool) -> &'static str {
-    match (phase, outcome) {
-        (_, Some(outcome)) => outcome.name(),
-        (Phase::Executing, _) if awaits_decision => "amended",
-        (phase, None) => phase.name(),
     }
 }

@@ -6,18 +6,17 @@ use minijinja::Value;
 use serde::Serialize;
 use similar::ChangeTag;
 
-use super::session::Subject;
-use super::{Reader, board, facts};
+use super::reader::{RepoReader, facts};
+use super::shown::ShownSession;
 use crate::base::error::Result;
 use crate::model::plan::{Plan, StepChanges};
 use crate::model::session::{PlanRef, Progress, SessionName};
 use crate::ops::InspectError;
 use crate::ui::render::diff;
-use crate::ui::web::site::Mode;
-use crate::ui::web::{Address, View};
+use crate::ui::web::address::{PageAddress, View};
 
 #[derive(Serialize)]
-struct Changes<'a> {
+struct ChangesPage<'a> {
     /// The earlier revisions that can be compared with.
     earlier: Vec<u32>,
     since: Option<u32>,
@@ -28,13 +27,13 @@ struct Changes<'a> {
 }
 
 #[derive(Serialize)]
-struct Forks<'a> {
-    sides: [Side<'a>; 2],
+struct ComparePage<'a> {
+    sides: [ComparedFork<'a>; 2],
     difference: Difference,
 }
 
 #[derive(Serialize)]
-struct Side<'a> {
+struct ComparedFork<'a> {
     session: &'a SessionName,
     state: &'static str,
     revision: Option<PlanRef>,
@@ -44,139 +43,142 @@ struct Side<'a> {
 #[derive(Serialize)]
 struct Difference {
     steps: StepChanges,
-    hunks: Vec<Hunk>,
+    hunks: Vec<MarkedHunk>,
 }
 
 #[derive(Serialize)]
-struct Hunk {
+struct MarkedHunk {
     line: usize,
     /// Each with the element that marks it: `del`, `ins` or none.
     pieces: Vec<(Option<&'static str>, String)>,
 }
 
-impl Difference {
-    fn between(old: Option<&Plan>, new: Option<&Plan>) -> Self {
-        let hunk = |diff::Hunk { line, pieces }| Hunk {
-            line,
-            pieces: phrases(&pieces),
-        };
-        Self {
-            steps: StepChanges::between(old.map_or(&[], Plan::steps), new.map_or(&[], Plan::steps)),
-            hunks: diff::hunks(old.map_or("", Plan::source), new.map_or("", Plan::source))
-                .into_iter()
-                .map(hunk)
-                .collect(),
-        }
-    }
+/// Compares with the revision asked for. The default is the one that the reviewer last decided on,
+/// else the approved one, else the previous one.
+pub(super) fn changes(
+    reader: &RepoReader<'_>,
+    shown: &ShownSession,
+    address: &PageAddress,
+) -> Result<Value> {
+    let latest = shown.revision().map_or(0, |revision| revision.number);
+    let mut earlier = reader.workspace.revisions(shown.state.history.tip)?;
+    earlier.retain(|revision| revision.number < latest && revision.plan.is_ok());
+
+    let decided = last_decided(reader, shown)?;
+    let approved = shown.state.in_force().map(|approved| approved.number);
+    let numbered = |number| earlier.iter().find(|revision| revision.number == number);
+    let old = match address.from {
+        Some(number) => Some(numbered(number).ok_or(InspectError::NoRevision(number))?),
+        None => decided
+            .and_then(numbered)
+            .or(approved.and_then(numbered))
+            .or(earlier.last()),
+    };
+
+    let old_plan = old.and_then(|old| old.plan.as_deref().ok());
+    let has_both = old_plan.is_some() && shown.plan().is_some();
+    let file = shown.file(reader.workspace)?;
+    Ok(facts(ChangesPage {
+        earlier: earlier.iter().map(|revision| revision.number).collect(),
+        since: old.map(|old| old.number),
+        decided,
+        difference: has_both.then(|| difference(old_plan, shown.plan())),
+        lines: file.lines().collect(),
+    }))
 }
 
-impl Reader<'_> {
-    /// From the revision asked for, else the one that the reader last decided on, else the approved one, else the last.
-    pub(super) fn changes(&self, subject: &Subject, address: &Address) -> Result<Value> {
-        let number = subject.revision().map_or(0, |revision| revision.number);
-        let mut earlier = self.workspace.revisions(subject.state.history.tip)?;
-        earlier.retain(|revision| revision.number < number && revision.plan.is_ok());
-        let decided = self.last_decided(subject)?;
-        let approved = subject.state.in_force().map(|approved| approved.number);
-        let numbered = |number| earlier.iter().find(|revision| revision.number == number);
-        let old = match address.from {
-            Some(number) => Some(numbered(number).ok_or(InspectError::NoRevision(number))?),
-            None => [decided, approved]
-                .into_iter()
-                .flatten()
-                .find_map(numbered)
-                .or(earlier.last()),
-        };
-        let plans = old
-            .and_then(|old| old.plan.as_deref().ok())
-            .zip(subject.plan());
-        let file = self.file(subject)?;
-        facts(Changes {
-            lines: file.lines().collect(),
-            earlier: earlier.iter().map(|revision| revision.number).collect(),
-            since: old.map(|old| old.number),
-            decided,
-            difference: plans.map(|(old, new)| Difference::between(Some(old), Some(new))),
-        })
+pub(super) fn compare(
+    reader: &RepoReader<'_>,
+    shown: &ShownSession,
+    address: &PageAddress,
+) -> Result<Value> {
+    let other = PageAddress::of(View::Compare, address.other.clone());
+    let other = ShownSession::at(reader.workspace, &other)?;
+
+    Ok(facts(ComparePage {
+        sides: [compared(shown), compared(&other)],
+        difference: difference(shown.plan(), other.plan()),
+    }))
+}
+
+/// The last earlier revision that the reviewer approved, rejected or sent back.
+pub(super) fn last_decided(reader: &RepoReader<'_>, shown: &ShownSession) -> Result<Option<u32>> {
+    let Some(revision) = shown.revision() else {
+        return Ok(None);
+    };
+    if revision.number == 1 || reader.is_export() {
+        return Ok(None);
     }
 
-    pub(super) fn compare(&self, subject: &Subject, address: &Address) -> Result<Value> {
-        let other = self.subject(&Address::of(View::Compare, address.other.clone()))?;
-        let difference = Difference::between(
-            subject.plan().map(AsRef::as_ref),
-            other.plan().map(AsRef::as_ref),
-        );
-        facts(Forks {
-            sides: [side(subject), side(&other)],
-            difference,
-        })
-    }
+    let mut latest = None;
+    let mut decided = None;
+    for entry in shown.entries(reader.workspace)? {
+        if entry.plan.as_ref() != Some(&revision.target.id) {
+            continue;
+        }
+        latest = entry.revision.or(latest);
 
-    /// The last earlier revision that the reader approved, rejected or sent back.
-    pub(super) fn last_decided(&self, subject: &Subject) -> Result<Option<u32>> {
-        let Some(shown) = subject
-            .revision()
-            .filter(|shown| shown.number > 1 && self.mode != Mode::Export)
-        else {
-            return Ok(None);
-        };
-        let (mut latest, mut decided) = (None, None);
-        for entry in self
-            .entries(subject)?
-            .iter()
-            .filter(|entry| entry.plan.as_ref() == Some(&shown.target.id))
+        let is_decision = matches!(entry.event, "approve" | "reject" | "request-changes");
+        if is_decision && entry.author == reader.reviewer().author && latest < Some(revision.number)
         {
-            latest = entry.revision.or(latest);
-            let is_decision = matches!(entry.event, "approve" | "reject" | "request-changes");
-            if is_decision && entry.author == self.me().author && latest < Some(shown.number) {
-                decided = latest;
-            }
+            decided = latest;
         }
-        Ok(decided)
+    }
+    Ok(decided)
+}
+
+fn compared(shown: &ShownSession) -> ComparedFork<'_> {
+    ComparedFork {
+        session: &shown.session.name,
+        state: shown.label(),
+        revision: shown.revision().map(PlanRef::from),
+        progress: shown.progress(),
     }
 }
 
-fn side(subject: &Subject) -> Side<'_> {
-    let (status, closed) = (&subject.status, subject.status.last.as_ref());
-    Side {
-        session: &subject.session.name,
-        state: board::state(
-            status.phase,
-            closed.map(|closed| closed.outcome),
-            status.awaits_decision(),
-        ),
-        revision: subject.revision().map(PlanRef::from),
-        progress: closed.map_or(status.progress, |closed| closed.progress),
-    }
+fn difference(old: Option<&Plan>, new: Option<&Plan>) -> Difference {
+    let steps = StepChanges::between(old.map_or(&[], Plan::steps), new.map_or(&[], Plan::steps));
+    let hunks = diff::hunks(old.map_or("", Plan::source), new.map_or("", Plan::source))
+        .into_iter()
+        .map(|hunk| MarkedHunk {
+            line: hunk.line,
+            pieces: phrases(&hunk.pieces),
+        })
+        .collect();
+    Difference { steps, hunks }
 }
 
-/// Joins changed words that only a space parts, so that a rewritten phrase reads as one.
+/// Joins changed words that have only a space between them, so that a rewritten phrase reads as one.
 fn phrases(pieces: &[(ChangeTag, String)]) -> Vec<(Option<&'static str>, String)> {
-    let (mut phrases, mut old, mut new) = (Vec::new(), String::new(), String::new());
+    let is_changed = |index: usize| {
+        pieces
+            .get(index)
+            .is_some_and(|(tag, _)| *tag != ChangeTag::Equal)
+    };
+    let is_between_changes =
+        |index: usize| index > 0 && is_changed(index - 1) && is_changed(index + 1);
+
+    let mut phrases = Vec::new();
+    let mut old = String::new();
+    let mut new = String::new();
     for (index, (tag, text)) in pieces.iter().enumerate() {
-        let is_changed = |at: Option<usize>| {
-            at.and_then(|at| pieces.get(at))
-                .is_some_and(|(tag, _)| *tag != ChangeTag::Equal)
-        };
         match tag {
             ChangeTag::Delete => old += text,
             ChangeTag::Insert => new += text,
-            ChangeTag::Equal
-                if text == " "
-                    && is_changed(index.checked_sub(1))
-                    && is_changed(Some(index + 1)) =>
-            {
+            ChangeTag::Equal if text == " " && is_between_changes(index) => {
                 old += text;
                 new += text;
             }
-            ChangeTag::Equal => phrases.extend([
-                (Some("del"), take(&mut old)),
-                (Some("ins"), take(&mut new)),
-                (None, text.clone()),
-            ]),
+            ChangeTag::Equal => {
+                phrases.push((Some("del"), take(&mut old)));
+                phrases.push((Some("ins"), take(&mut new)));
+                phrases.push((None, text.clone()));
+            }
         }
     }
-    phrases.extend([(Some("del"), old), (Some("ins"), new)]);
+    phrases.push((Some("del"), old));
+    phrases.push((Some("ins"), new));
+
     phrases.retain(|(_, text)| !text.is_empty());
     phrases
 }

@@ -5,121 +5,111 @@ use std::collections::HashMap;
 use minijinja::Value;
 use serde::Serialize;
 
-use super::session::Subject;
-use super::{Reader, facts};
+use super::reader::{RepoReader, facts};
+use super::shown::ShownSession;
 use crate::base::error::Result;
-use crate::git::Located;
 use crate::model::session::{Commit, ObjectId, SessionName};
 use crate::ops::Entry;
-use crate::ui::web::Address;
-use crate::ui::web::site::Mode;
+use crate::ui::web::address::PageAddress;
 
-const EVENTS_A_PAGE: usize = 500;
+const EVENTS_PER_PAGE: usize = 500;
 /// A page for every event, or for every pair of forks, would make an export grow with their square.
 const EXPORTED_LINKS: usize = 20;
 
 #[derive(Serialize)]
-struct History<'a> {
+struct HistoryPage<'a> {
     /// Newest first.
     events: Vec<&'a Entry>,
     /// The newest event that is not on this page.
     older: Option<ObjectId>,
-    forks: Option<Fork>,
+    forks: Option<ForkTree>,
     /// How many of the events, and of the forks, get a page of their own.
     linked: usize,
 }
 
 #[derive(Serialize)]
-struct Fork {
+struct ForkTree {
     session: SessionName,
+    /// Its place in the family: the original session first, then by length.
     rank: usize,
     /// The subject of the last commit that it shares with its parent.
     parted_after: Option<String>,
     /// How many commits it has since.
     since: usize,
-    forks: Vec<Fork>,
+    forks: Vec<ForkTree>,
 }
 
-impl Reader<'_> {
-    pub(super) fn history(&self, subject: &Subject, address: &Address) -> Result<Value> {
-        let is_export = self.mode == Mode::Export;
-        let mut events = self.entries(subject)?.iter().rev();
-        facts(History {
-            events: events
-                .by_ref()
-                .take(if is_export { usize::MAX } else { EVENTS_A_PAGE })
-                .collect(),
-            older: events.next().map(|entry| entry.commit),
-            forks: if address.at.is_none() {
-                self.forks(subject)?
-            } else {
-                None
-            },
-            linked: if is_export {
-                EXPORTED_LINKS
-            } else {
-                usize::MAX
-            },
-        })
+pub(super) fn history(
+    reader: &RepoReader<'_>,
+    shown: &ShownSession,
+    address: &PageAddress,
+) -> Result<Value> {
+    let page_length = if reader.is_export() {
+        usize::MAX
+    } else {
+        EVENTS_PER_PAGE
+    };
+    let linked = if reader.is_export() {
+        EXPORTED_LINKS
+    } else {
+        usize::MAX
+    };
+
+    let mut newest_first = shown.entries(reader.workspace)?.iter().rev();
+    let events = newest_first.by_ref().take(page_length).collect();
+    let older = newest_first.next().map(|entry| entry.commit);
+
+    let forks = match address.at {
+        Some(_) => None,
+        None => fork_tree(reader, shown)?,
+    };
+    Ok(facts(HistoryPage {
+        events,
+        older,
+        forks,
+        linked,
+    }))
+}
+
+/// `None` if there are no forks. Git does not record which branch came from which, so a fork's parent
+/// is the earlier-ranked session that it shares most commits with.
+fn fork_tree(reader: &RepoReader<'_>, shown: &ShownSession) -> Result<Option<ForkTree>> {
+    let history = &shown.state.history;
+    let mut family = Vec::new();
+    for session in reader.families()?.get(&history.start).into_iter().flatten() {
+        family.push((&session.name, reader.commits(session)?));
+    }
+    family
+        .sort_by_key(|(name, commits)| (Some(*name) != history.started_as.as_ref(), commits.len()));
+
+    // For each commit, the rank of the first session that has it.
+    let mut owners: HashMap<ObjectId, usize> = HashMap::new();
+    let mut forks = Vec::new();
+    for (rank, (name, commits)) in family.into_iter().enumerate() {
+        let shared_count = commits.partition_point(|commit| owners.contains_key(&commit.id));
+        let (shared, own) = commits.split_at(shared_count);
+        let parent = shared
+            .last()
+            .and_then(|commit| owners.get(&commit.id).copied());
+        owners.extend(own.iter().map(|commit| (commit.id, rank)));
+
+        let fork = ForkTree {
+            session: name.clone(),
+            rank,
+            parted_after: shared.last().map(Commit::subject),
+            since: own.len(),
+            forks: Vec::new(),
+        };
+        forks.push((parent, fork));
     }
 
-    /// Git does not record which branch came from which, so each hangs from the earlier one that it shares most with.
-    fn forks(&self, subject: &Subject) -> Result<Option<Fork>> {
-        let history = &subject.state.history;
-        let family = self.families()?.get(&history.start).into_iter().flatten();
-        let mut family = family
-            .map(|session| Ok((session, self.commits(session)?)))
-            .collect::<Result<Vec<_>>>()?;
-        family.sort_by_key(|(session, commits)| {
-            (
-                Some(&session.name) != history.started_as.as_ref(),
-                commits.len(),
-            )
-        });
-        let (mut owners, mut forks) = (HashMap::<ObjectId, usize>::new(), Vec::new());
-        for (rank, (session, commits)) in family.into_iter().enumerate() {
-            let (shared, own) =
-                commits.split_at(commits.partition_point(|commit| owners.contains_key(&commit.id)));
-            let parent = shared
-                .last()
-                .and_then(|commit| owners.get(&commit.id).copied());
-            owners.extend(own.iter().map(|commit| (commit.id, rank)));
-            let (session, parted_after) =
-                (session.name.clone(), shared.last().map(Commit::subject));
-            forks.push((
-                parent,
-                Fork {
-                    session,
-                    rank,
-                    parted_after,
-                    since: own.len(),
-                    forks: Vec::new(),
-                },
-            ));
+    // A parent ranks before its forks, so each is complete by the time it is taken off the end.
+    while let Some((parent, fork)) = forks.pop() {
+        match parent.and_then(|parent| forks.get_mut(parent)) {
+            Some((_, parent)) => parent.forks.insert(0, fork),
+            None if fork.forks.is_empty() => break,
+            None => return Ok(Some(fork)),
         }
-        while let Some((parent, fork)) = forks.pop() {
-            match parent.and_then(|parent| forks.get_mut(parent)) {
-                Some((_, parent)) => parent.forks.insert(0, fork),
-                None => return Ok(Some(fork).filter(|root| !root.forks.is_empty())),
-            }
-        }
-        Ok(None)
     }
-
-    fn families(&self) -> Result<&HashMap<ObjectId, Vec<Located>>> {
-        if let Some(families) = self.families.get() {
-            return Ok(families);
-        }
-        let mut families: HashMap<_, Vec<_>> = HashMap::new();
-        for one in self.sessions()?.into_iter().filter(|one| one.brief.is_ok()) {
-            if let Some(start) = self.commits(&one.session)?.first() {
-                families.entry(start.id).or_default().push(one.session);
-            }
-        }
-        Ok(self.families.get_or_init(|| families))
-    }
-
-    fn commits(&self, session: &Located) -> Result<Vec<Commit>> {
-        Ok(self.workspace.repo.chain(session.tip, None)?.commits)
-    }
+    Ok(None)
 }

@@ -1,0 +1,137 @@
+//! What all of a session's pages share: the revision on screen, and what can be done about it.
+
+use minijinja::Value;
+use serde::Serialize;
+
+use super::reader::{RepoReader, facts};
+use super::reviewer::Reviewer;
+use super::shown::ShownSession;
+use crate::base::error::Result;
+use crate::base::text;
+use crate::model::plan::{Plan, StepId};
+use crate::model::session::{Approval, Closed, ObjectId, PlanRef, SessionName, Touched};
+use crate::ui::web::address::{PageAddress, View};
+use crate::ui::web::mode::PageMode;
+
+#[derive(Serialize)]
+struct SessionHeader<'a> {
+    session: &'a SessionName,
+    title: &'a str,
+    state: &'static str,
+    goal: Option<&'a str>,
+    scope: &'a [String],
+    revision: Option<PlanRef>,
+    /// Why the revision's file is no plan.
+    broken: Option<String>,
+    as_of: Option<AsOf>,
+    /// The revision in force, and the event that put it there, while an amendment is on screen.
+    amends: Option<(u32, Option<ObjectId>)>,
+    reason: Option<&'a str>,
+    changes_requested: bool,
+    closed: Option<&'a Closed>,
+    approvals: &'a [Approval],
+    touched: &'a Touched,
+    open_comments: usize,
+    /// How many of them are too old for the state to keep.
+    unlisted_comments: usize,
+    commands: Vec<(StepId, &'a str)>,
+    can_edit: bool,
+    can_comment: bool,
+    decision: Option<DecisionForm<'a>>,
+}
+
+/// The past event that a page shows the session as of.
+#[derive(Serialize)]
+struct AsOf {
+    subject: String,
+    time: String,
+}
+
+#[derive(Serialize)]
+struct DecisionForm<'a> {
+    me: &'a Reviewer,
+    signed: bool,
+}
+
+pub(super) fn header(
+    reader: &RepoReader<'_>,
+    shown: &ShownSession,
+    address: &PageAddress,
+) -> Result<Value> {
+    let status = &shown.status;
+    let closed = status.last.as_ref();
+    let revision = shown.revision();
+    let problem = revision.and_then(|revision| revision.plan.as_ref().err());
+
+    let is_live = address.at.is_none() && !shown.session.archived && shown.state.head().is_some();
+    let can_edit = is_live && reader.mode == PageMode::Review;
+    // A decision is offered only by the views that show all of the text.
+    let can_comment = can_edit && matches!(address.view, View::Plan | View::Source | View::Changes);
+    let decision = (can_comment && status.awaits_decision()).then(|| DecisionForm {
+        me: reader.reviewer(),
+        signed: reader.reviewer().has_signed(status),
+    });
+
+    Ok(facts(SessionHeader {
+        session: &shown.session.name,
+        title: title(shown),
+        state: shown.label(),
+        goal: status.goal.as_deref(),
+        scope: &status.scope,
+        revision: revision.map(PlanRef::from),
+        broken: problem.map(|problem| text::printable(&problem.to_string()).into_owned()),
+        as_of: as_of(reader, address)?,
+        amends: amends(shown),
+        reason: status.reason.as_deref(),
+        changes_requested: status.changes_requested,
+        closed,
+        approvals: closed.map_or(shown.state.head_approvals(), |closed| &closed.approvals),
+        touched: &status.touched,
+        open_comments: status.open_comments,
+        unlisted_comments: status.open_comments.saturating_sub(status.comments.len()),
+        commands: shown.plan().map(commands).unwrap_or_default(),
+        can_edit,
+        can_comment,
+        decision,
+    }))
+}
+
+fn title(shown: &ShownSession) -> &str {
+    match (shown.revision(), &shown.status.goal) {
+        (Some(revision), _) => revision.title.as_str(),
+        (None, Some(goal)) => goal,
+        (None, None) => shown.session.name.as_str(),
+    }
+}
+
+fn as_of(reader: &RepoReader<'_>, address: &PageAddress) -> Result<Option<AsOf>> {
+    let Some(at) = address.at else {
+        return Ok(None);
+    };
+
+    let commit = reader.workspace.repo.commit(at)?;
+    Ok(Some(AsOf {
+        subject: commit.subject(),
+        time: text::timestamp(commit.time),
+    }))
+}
+
+fn amends(shown: &ShownSession) -> Option<(u32, Option<ObjectId>)> {
+    let approved = shown.state.amendment().and(shown.state.in_force())?;
+    let last_signature = shown
+        .status
+        .approvals
+        .iter()
+        .rfind(|approval| approval.counted);
+    Some((
+        approved.number,
+        last_signature.map(|approval| approval.commit),
+    ))
+}
+
+fn commands(plan: &Plan) -> Vec<(StepId, &str)> {
+    plan.steps()
+        .iter()
+        .filter_map(|step| Some((step.id, step.verify.as_deref()?)))
+        .collect()
+}

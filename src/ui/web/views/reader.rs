@@ -1,0 +1,122 @@
+//! What every view reads the repository through.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use minijinja::Value;
+use minijinja::value::Serde;
+use serde::Serialize;
+
+use super::reviewer::Reviewer;
+use crate::base::error::Result;
+use crate::base::text::{self, Digest};
+use crate::git::{Listed, Located};
+use crate::model::session::{Commit, ObjectId, SessionName};
+use crate::ops::Workspace;
+use crate::ui::web::address::{PageAddress, View};
+use crate::ui::web::mode::PageMode;
+
+/// One look at the repository: for a request, or for all the pages of an export.
+pub(in crate::ui::web) struct RepoReader<'a> {
+    pub(super) workspace: &'a Workspace,
+    pub(super) mode: PageMode,
+    reviewer: OnceCell<Reviewer>,
+    families: OnceCell<HashMap<ObjectId, Vec<Located>>>,
+}
+
+impl<'a> RepoReader<'a> {
+    pub fn new(workspace: &'a Workspace, mode: PageMode) -> Self {
+        Self {
+            workspace,
+            mode,
+            reviewer: OnceCell::new(),
+            families: OnceCell::new(),
+        }
+    }
+
+    /// An entity tag that changes whenever the page at `address` may have, and costs far less than the page.
+    pub fn stamp(&self, address: &PageAddress) -> Result<String> {
+        let repo = &self.workspace.repo;
+        let refs = match (&address.session, address.view) {
+            (Some(name), View::Plan | View::Source | View::Edit | View::Changes | View::Log) => {
+                let session = repo.locate(name)?;
+                format!(
+                    "{:?}",
+                    session.map(|session| (session.archived, session.tip))
+                )
+            }
+            _ => {
+                let branches = repo.refs_under(SessionName::BRANCHES)?;
+                let others = repo.refs_under("refs/plans/")?;
+                format!("{branches:?} {others:?}")
+            }
+        };
+        let trust = repo.trusted()?.trust();
+        let key = repo.approver_key().ok().map(|key| key.handle);
+        let current = repo.current_name().ok();
+
+        let digest = Digest::of(format!("{refs} {trust:?} {key:?} {current:?}"));
+        Ok(format!("\"{}\"", &digest.hex()[..32]))
+    }
+
+    /// The name of the repository's folder.
+    pub fn repository_name(&self) -> String {
+        let repo = &self.workspace.repo;
+        let folder = repo.root().unwrap_or(repo.raw().path());
+        let name = folder.file_name().unwrap_or_default();
+        text::printable(&name.to_string_lossy()).into_owned()
+    }
+
+    /// The one session that an export is limited to.
+    pub fn only_session(&self) -> Option<&SessionName> {
+        self.workspace.chosen.as_ref().filter(|_| self.is_export())
+    }
+
+    pub(super) fn is_export(&self) -> bool {
+        self.mode == PageMode::Export
+    }
+
+    /// The sessions that have pages, archived ones included.
+    pub(super) fn sessions(&self) -> Result<Vec<Listed>> {
+        let mut sessions = self.workspace.repo.list(false)?;
+        sessions.extend(self.workspace.repo.list(true)?);
+
+        if let Some(only) = self.only_session() {
+            sessions.retain(|listed| listed.session.name == *only);
+        }
+        Ok(sessions)
+    }
+
+    pub(super) fn reviewer(&self) -> &Reviewer {
+        self.reviewer
+            .get_or_init(|| Reviewer::of(&self.workspace.repo))
+    }
+
+    /// The sessions that grew from each `start` event.
+    pub(super) fn families(&self) -> Result<&HashMap<ObjectId, Vec<Located>>> {
+        if let Some(families) = self.families.get() {
+            return Ok(families);
+        }
+
+        let mut families: HashMap<_, Vec<_>> = HashMap::new();
+        for listed in self.sessions()? {
+            if listed.brief.is_err() {
+                continue;
+            }
+            if let Some(start) = self.commits(&listed.session)?.first() {
+                families.entry(start.id).or_default().push(listed.session);
+            }
+        }
+        Ok(self.families.get_or_init(|| families))
+    }
+
+    /// Oldest first.
+    pub(super) fn commits(&self, session: &Located) -> Result<Vec<Commit>> {
+        Ok(self.workspace.repo.chain(session.tip, None)?.commits)
+    }
+}
+
+/// A view's facts, as a template takes them.
+pub(super) fn facts(view: impl Serialize) -> Value {
+    Value::from(Serde(view))
+}

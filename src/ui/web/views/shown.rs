@@ -1,0 +1,110 @@
+//! The session that a page is about, and the revision of it that is on screen.
+
+use std::cell::OnceCell;
+
+use crate::base::error::Result;
+use crate::base::text;
+use crate::git::Located;
+use crate::model::plan::{MAX_FILE, Plan};
+use crate::model::session::{OpenComment, Outcome, Phase, Progress, Revision, State, Status};
+use crate::ops::{Entry, Workspace};
+use crate::ui::web::address::PageAddress;
+use crate::ui::web::error::WebError;
+
+/// A session, now or as of an event.
+pub(super) struct ShownSession {
+    pub session: Located,
+    pub state: State,
+    pub status: Status,
+    entries: OnceCell<Vec<Entry>>,
+}
+
+impl ShownSession {
+    pub fn at(workspace: &Workspace, address: &PageAddress) -> Result<Self> {
+        let name = address.session.as_ref().ok_or(WebError::NoPage)?;
+        let session = workspace.repo.find(name)?;
+        let state = match address.at {
+            Some(at) => workspace.state_at(&at.to_string())?,
+            None => workspace.repo.state(&session)?,
+        };
+
+        Ok(Self {
+            status: state.status(&session.name),
+            session,
+            state,
+            entries: OnceCell::new(),
+        })
+    }
+
+    /// The latest revision, or the one that an idle session closed on.
+    pub fn revision(&self) -> Option<&Revision> {
+        let closed = self.state.last().filter(|_| self.status.last.is_some());
+        self.state.head().or(closed.map(|(_, revision)| revision))
+    }
+
+    pub fn plan(&self) -> Option<&Plan> {
+        self.revision()?.plan.as_deref().ok()
+    }
+
+    pub fn label(&self) -> &'static str {
+        let outcome = self.status.last.as_ref().map(|closed| closed.outcome);
+        state_label(self.status.phase, outcome, self.status.awaits_decision())
+    }
+
+    pub fn progress(&self) -> Progress {
+        match &self.status.last {
+            Some(closed) => closed.progress,
+            None => self.status.progress,
+        }
+    }
+
+    /// The events that led here, oldest first.
+    pub fn entries(&self, workspace: &Workspace) -> Result<&[Entry]> {
+        if let Some(entries) = self.entries.get() {
+            return Ok(entries);
+        }
+
+        let entries = workspace.log(self.state.history.tip)?;
+        Ok(self.entries.get_or_init(|| entries))
+    }
+
+    /// The revision's file, even if it is no longer a plan, so that it can be mended.
+    pub fn file(&self, workspace: &Workspace) -> Result<String> {
+        let Some(revision) = self.revision() else {
+            return Ok(String::new());
+        };
+        if let Ok(plan) = &revision.plan {
+            return Ok(plan.source().to_owned());
+        }
+
+        let tree = workspace.repo.commit(revision.commit)?.tree;
+        let file = workspace
+            .repo
+            .file(tree, &revision.target.id.path(), MAX_FILE)?;
+        let bytes = file.and_then(Result::ok).unwrap_or_default();
+        let broken = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+        Ok(text::printable(&broken).into_owned())
+    }
+
+    /// The line of the file that `comment` is about, if it is about a place in the plan.
+    pub fn line_of(&self, comment: &OpenComment) -> Option<usize> {
+        let plan = self.plan()?;
+        match comment.line {
+            Some(line) => Some(line as usize),
+            None => Some(plan.outline().step(comment.step?)?.line),
+        }
+    }
+}
+
+/// A session's state in one word.
+pub(super) fn state_label(
+    phase: Phase,
+    outcome: Option<Outcome>,
+    awaits_decision: bool,
+) -> &'static str {
+    match (phase, outcome) {
+        (_, Some(outcome)) => outcome.name(),
+        (Phase::Executing, None) if awaits_decision => "amended",
+        (phase, None) => phase.name(),
+    }
+}

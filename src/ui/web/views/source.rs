@@ -1,0 +1,46 @@
+//! A revision's file: line by line, and in the editor.
+
+use std::collections::BTreeMap;
+
+use minijinja::{Value, context};
+use serde::Serialize;
+
+use super::reader::{RepoReader, facts};
+use super::shown::ShownSession;
+use crate::base::error::Result;
+use crate::model::session::OpenComment;
+use crate::ui::web::address::PageAddress;
+
+#[derive(Serialize)]
+struct SourceListing<'a> {
+    lines: Vec<&'a str>,
+    /// By line.
+    comments: BTreeMap<usize, Vec<&'a OpenComment>>,
+}
+
+pub(super) fn source(
+    reader: &RepoReader<'_>,
+    shown: &ShownSession,
+    _: &PageAddress,
+) -> Result<Value> {
+    let mut comments: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for comment in &shown.status.comments {
+        if let Some(line) = shown.line_of(comment) {
+            comments.entry(line).or_default().push(comment);
+        }
+    }
+
+    let file = shown.file(reader.workspace)?;
+    Ok(facts(SourceListing {
+        lines: file.lines().collect(),
+        comments,
+    }))
+}
+
+pub(super) fn edit(
+    reader: &RepoReader<'_>,
+    shown: &ShownSession,
+    _: &PageAddress,
+) -> Result<Value> {
+    Ok(context! { file => shown.file(reader.workspace)? })
+}
