@@ -9,7 +9,9 @@ use crate::base::error::Result;
 use crate::base::text;
 use crate::git::{Repo, StoreError};
 use crate::model::plan::{MAX_FILE, Plan, Step, StepId};
-use crate::model::session::{Comment, Event, ObjectId, OpenComment, SessionName, State, message};
+use crate::model::session::{
+    Comment, Event, ObjectId, OpenComment, SessionName, State, Target, message,
+};
 use crate::ops::Workspace;
 
 #[derive(Serialize)]
@@ -57,6 +59,7 @@ impl Workspace {
             let (heard, others): (Vec<_>, Vec<_>) = said(talk)
                 .filter(|said| known.insert(said.source.clone()))
                 .partition(is_heard);
+            let timeline = timeline(&self.repo, session.tip)?;
             let mut comments = Vec::new();
             for Said {
                 source,
@@ -65,8 +68,14 @@ impl Workspace {
                 remark,
             } in heard
             {
-                let (step, line) = self.place(&state, remark)?;
-                let plan = state.head().map(|head| head.target.clone());
+                let live = state.head().map(|head| head.target.clone());
+                let earlier = plan_of(remark, &timeline)
+                    .filter(|then| live.as_ref().is_some_and(|live| live.id != then.id));
+                let (step, line) = match earlier {
+                    Some(_) => (None, None),
+                    None => self.place(&state, remark)?,
+                };
+                let plan = earlier.cloned().or(live);
                 let comment = Comment {
                     text: text.clone(),
                     plan,
@@ -77,6 +86,9 @@ impl Workspace {
                 };
                 self.repo
                     .extend(&mut state, &Event::Comment(comment).into())?;
+                if earlier.is_some() {
+                    continue;
+                }
                 comments.push(OpenComment {
                     by: login,
                     commit: state.history.tip,
@@ -85,7 +97,7 @@ impl Workspace {
                     line,
                 });
             }
-            if comments.is_empty()
+            if state.history.tip == session.tip
                 || self
                     .repo
                     .publish(name, Some(session.tip), &state)?
@@ -139,6 +151,42 @@ impl Workspace {
         let file = self.repo.file(commit.tree, &plan.id().path(), MAX_FILE)?;
         Ok(file.and_then(|bytes| Plan::read(&bytes.ok()?).ok()))
     }
+}
+
+/// A commit of the session, and the plan that was live there or had closed last.
+struct Moment {
+    commit: ObjectId,
+    time: i64,
+    plan: Target,
+}
+
+fn timeline(repo: &Repo, tip: ObjectId) -> Result<Vec<Moment>> {
+    let mut moments = Vec::new();
+
+    repo.replay(tip, repo.trusted()?, &mut |commit, _, state| {
+        let revision = state.head().or(state.last().map(|(_, last)| last));
+        moments.extend(revision.map(|revision| Moment {
+            commit: commit.id,
+            time: commit.time,
+            plan: revision.target.clone(),
+        }));
+    })?;
+    Ok(moments)
+}
+
+/// The plan that `remark` was about: that of the commit that it was made on, or else of its time.
+fn plan_of<'a>(remark: &Remark, timeline: &'a [Moment]) -> Option<&'a Target> {
+    let commit = remark.original_commit_id.or(remark.commit_id);
+    let by_commit = timeline.iter().find(|moment| Some(moment.commit) == commit);
+
+    let moment = by_commit.or_else(|| {
+        let made: jiff::Timestamp = remark.created_at.as_ref()?.parse().ok()?;
+        timeline
+            .iter()
+            .take_while(|moment| moment.time <= made.as_second())
+            .last()
+    });
+    moment.map(|moment| &moment.plan)
 }
 
 /// Oldest first, without the reviews that have not been submitted, which only their writer can see.

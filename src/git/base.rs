@@ -8,7 +8,7 @@ use crate::model::session::ObjectId;
 impl Repo {
     /// Where a new session starts: on nothing that the trusted branch does not already have.
     pub fn session_base(&self) -> Result<Option<ObjectId>> {
-        let Some((_, trusted)) = self.trusted()?.branch else {
+        let Some((ref branch, trusted)) = self.trusted()?.branch else {
             return match self.config()?.get(TRUSTED_REF) {
                 Some(name) => Err(StoreError::BadSetting {
                     key: TRUSTED_REF.into(),
@@ -19,12 +19,34 @@ impl Repo {
                 None => Ok(None),
             };
         };
-        Ok(Some(match self.tip("HEAD")? {
+
+        let base = match self.tip("HEAD")? {
             Some(head) if head != trusted => self
                 .raw()
                 .merge_base(oid(head)?, oid(trusted)?)
                 .map_or(trusted, id),
             _ => trusted,
-        }))
+        };
+        if !branch.starts_with("refs/heads/") {
+            return Ok(Some(base));
+        }
+
+        // A local trusted branch may be ahead of what has been pushed.
+        let pushed = self.newest_shared(base, &self.fetched_branches()?)?;
+        Ok(pushed.or(Some(base)))
+    }
+
+    /// The tips of the default remote's branches of code, as last fetched.
+    fn fetched_branches(&self) -> Result<Vec<ObjectId>> {
+        let Some(remote) = self.default_remote()? else {
+            return Ok(Vec::new());
+        };
+
+        let branches = self.refs_under(&format!("refs/remotes/{remote}/"))?;
+        Ok(branches
+            .into_iter()
+            .filter(|(name, _)| !name.starts_with("plan/"))
+            .map(|(_, tip)| tip)
+            .collect())
     }
 }

@@ -72,6 +72,56 @@ impl Repo {
         Ok(self.has_commit(other)? && self.chain(other, Some(start.id))?.resumed)
     }
 
+    /// The newest commit that `commit` and any of `tips` have in common.
+    pub fn newest_shared(&self, commit: ObjectId, tips: &[ObjectId]) -> Result<Option<ObjectId>> {
+        if tips.is_empty() {
+            return Ok(None);
+        }
+
+        let all = std::iter::once(&commit).chain(tips).map(|&one| oid(one));
+        match self
+            .raw()
+            .merge_base_many(&all.collect::<Result<Vec<_>>>()?)
+        {
+            Ok(shared) => Ok(Some(id(shared))),
+            Err(error) if error.code() == git2::ErrorCode::NotFound => Ok(None),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Whether `commit` is `tip` or comes before it.
+    pub fn reaches(&self, tip: ObjectId, commit: ObjectId) -> Result<bool> {
+        Ok(tip == commit || self.raw().graph_descendant_of(oid(tip)?, oid(commit)?)?)
+    }
+
+    /// The newest event that was merged into `branch` from the session that began at `start`.
+    pub fn newest_merged_event(
+        &self,
+        branch: ObjectId,
+        start: ObjectId,
+    ) -> Result<Option<ObjectId>> {
+        if !self.reaches(branch, start)? {
+            return Ok(None);
+        }
+
+        let mut walk = self.raw().revwalk()?;
+        walk.set_sorting(git2::Sort::TOPOLOGICAL)?;
+        walk.push(oid(branch)?)?;
+        walk.hide(oid(start)?)?;
+        self.first_event_of(walk, start)
+    }
+
+    /// The first commit of `walk` that is an event of the session that began at `start`.
+    fn first_event_of(&self, walk: git2::Revwalk<'_>, start: ObjectId) -> Result<Option<ObjectId>> {
+        for commit in walk {
+            let commit = self.commit(id(commit?))?;
+            if message::is_event(&commit.message) && self.chain(commit.id, Some(start))?.resumed {
+                return Ok(Some(commit.id));
+            }
+        }
+        Ok(None)
+    }
+
     pub fn has_commit(&self, commit: ObjectId) -> Result<bool> {
         Ok(self.raw().odb()?.exists(oid(commit)?))
     }
@@ -113,18 +163,14 @@ impl Repo {
         };
         for &other in others {
             self.commit(other)?;
-            if other != start && !self.raw().graph_descendant_of(oid(other)?, oid(start)?)? {
+            if !self.reaches(other, start)? {
                 continue;
             }
             let mut walk = self.raw().revwalk()?;
             walk.push(oid(other)?)?;
             walk.hide(oid(*first)?)?;
-            for commit in walk {
-                let commit = self.commit(id(commit?))?;
-                if message::is_event(&commit.message) && self.chain(commit.id, Some(start))?.resumed
-                {
-                    return Ok(Some(commit.id));
-                }
+            if let Some(event) = self.first_event_of(walk, start)? {
+                return Ok(Some(event));
             }
         }
         Ok(None)

@@ -107,6 +107,24 @@ impl Transport<'_> {
         }
     }
 
+    /// The remote's refs that match `patterns`, as they are now.
+    pub fn list(&self, patterns: &[String]) -> Result<Vec<(String, ObjectId)>> {
+        let mut command = self.git.command();
+        command.args(["ls-remote", "--refs"]);
+
+        let output = self.run(command, patterns)?;
+        if !output.status.success() {
+            return Err(ProcessError::failed("git ls-remote", &output));
+        }
+
+        let entry = |line: &str| {
+            let (tip, name) = line.split_once('\t')?;
+            Some((name.to_owned(), tip.parse().ok()?))
+        };
+        let listing = String::from_utf8_lossy(&output.stdout);
+        Ok(listing.lines().filter_map(entry).collect())
+    }
+
     /// Each ref moves forward or not at all, whatever becomes of the others.
     pub fn push(&self, refspecs: &[String]) -> Result<Receipt> {
         Ok(Receipt::read(&self.run(self.push_command(), refspecs)?))
@@ -165,18 +183,5 @@ impl Git {
         let mut command = self.plumbing();
         command.args(["reset", "--quiet", "--keep", &to.to_string()]);
         succeed("git reset", command.apart(), b"").map(drop)
-    }
-
-    /// Whether some branch of `remote`, as last fetched, contains `commit`.
-    pub fn is_published(&self, remote: &str, commit: ObjectId) -> Result<bool> {
-        let mut command = self.command();
-        command.args([
-            "rev-list",
-            "-1",
-            &commit.to_string(),
-            "--not",
-            &format!("--remotes={remote}"),
-        ]);
-        Ok(succeed("git rev-list", &mut command, b"")?.is_empty())
     }
 }

@@ -122,6 +122,13 @@ impl Event {
         }
     }
 
+    /// The revision that it rejects, or asks to have changed.
+    pub fn objects_to(&self) -> Option<&Target> {
+        let is_objection = matches!(self, Self::Reject { .. } | Self::RequestChanges { .. });
+
+        self.target().filter(|_| is_objection)
+    }
+
     /// The step that it is about.
     pub fn step(&self) -> Option<StepId> {
         match self {

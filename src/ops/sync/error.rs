@@ -21,21 +21,49 @@ pub enum SyncError {
     Lost {
         remote: String,
         session: SessionName,
+        archived: bool,
+    },
+    #[error(
+        "{remote} deleted its branch, and {request} has newer events that no approver has signed"
+    )]
+    OnlyInRequest {
+        remote: String,
+        session: SessionName,
+        request: String,
+        /// The session's ref here.
+        ours: String,
+        tip: ObjectId,
     },
     #[error("{remote} had the session {session} up to {}, and has been rewound; it is kept here", .had.short())]
     Rewound {
         remote: String,
         session: SessionName,
         had: ObjectId,
+        /// The session's ref here.
+        ours: String,
+        /// Where it is on the remote.
+        tip: ObjectId,
     },
-    #[error("plan/{0} is a session on one side and an ordinary branch on the other")]
-    OrdinaryBranch(SessionName),
+    #[error("plan/{session} is a session on one side and an ordinary branch on the other")]
+    OrdinaryBranch {
+        session: SessionName,
+        archived: bool,
+    },
     #[error("it starts from commit {}, which {remote} does not have", .base.short())]
     UnpublishedBase { remote: String, base: ObjectId },
+    #[error("it has merged commit {}, which {remote} does not have", .merged.short())]
+    UnpublishedMerge {
+        remote: String,
+        merged: ObjectId,
+        /// The session's last commit before that merge.
+        before: ObjectId,
+    },
     #[error("a merge that hides some of its events was pushed to {remote}")]
     MergePushed {
         remote: String,
-        session: SessionName,
+        /// The session's ref there.
+        name: String,
+        tip: ObjectId,
     },
     #[error("the session {0} has events here that no longer fit those on the remote")]
     Diverged(SessionName),
@@ -61,28 +89,54 @@ impl Explain for SyncError {
                 Refused.advise("push_failed", "nothing is lost here; mend what it reports, then sync again")
             }
             Self::Contended => Unknown.advise("contended", "try again"),
-            Self::Lost { remote, session } => Refused.advise(
+            Self::Lost { remote, session, archived } => {
+                let delete = match archived {
+                    true => format!("git update-ref -d {}", session.archive()),
+                    false => format!("git branch -D plan/{session}"),
+                };
+                Refused.advise("remote_lost", format!("{}; `{delete}` lets it go", restore(remote, session)))
+            }
+            Self::OnlyInRequest { remote, session, ours, tip, .. } => Refused.advise(
                 "remote_lost",
-                format!("{}; `git branch -D plan/{session}` lets it go", restore(remote, session)),
-            ),
-            Self::Rewound { remote, session, .. } => Refused.advise(
-                "remote_rewound",
                 format!(
-                    "{}; `git branch -f plan/{session} {remote}/plan/{session}` accepts the loss",
-                    restore(remote, session)
+                    "anyone can open a pull request, so read them with `git log {ours}..{tip}`; \
+                     `git plan sync {remote} --restore --session {session}` takes them; \
+                     `git push {remote} {ours}` goes on without them"
                 ),
             ),
-            Self::OrdinaryBranch(name) => Refused
-                .advise("not_a_session", format!("rename the one here: `git branch -m plan/{name} NEW`")),
-            Self::UnpublishedBase { .. } => Refused.advise(
+            Self::Rewound { remote, session, ours, tip, .. } => {
+                let accept = match ours.strip_prefix("refs/heads/") {
+                    Some(branch) => format!("git branch -f {branch} {tip}"),
+                    None => format!("git update-ref {ours} {tip}"),
+                };
+                Refused.advise("remote_rewound", format!("{}; `{accept}` accepts the loss", restore(remote, session)))
+            }
+            Self::OrdinaryBranch { session, archived } => {
+                let undo = match archived {
+                    true => format!("git plan archive --undo {session} && "),
+                    false => String::new(),
+                };
+                Refused.advise(
+                    "not_a_session",
+                    format!("rename the one here: `{undo}git branch -m plan/{session} plan/{session}-local`"),
+                )
+            }
+            Self::UnpublishedBase { remote, .. } => Refused.advise(
                 "unpublished_base",
-                "pushing the session would publish that code; push its branch first, if it is ready",
+                format!(
+                    "push the code that you mean to share, then run `git plan sync {remote}`; if that commit \
+                     is not part of it, an approved session needs its approver at a terminal to sign again"
+                ),
             ),
-            Self::MergePushed { remote, session } => Unknown.advise(
+            Self::UnpublishedMerge { before, .. } => Refused.advise(
+                "unpublished_base",
+                format!("push that code first, if it is ready; `git plan fork NEW --at {before}` goes on without it"),
+            ),
+            Self::MergePushed { remote, name, tip } => Unknown.advise(
                 "hidden_events",
                 format!(
-                    "in the clone that merged, `git plan sync` puts them back in one line; \
-                     then `git push --force-with-lease {remote} plan/{session}` replaces the merge"
+                    "in the clone that merged, `git plan sync {remote}` puts them back in one line; \
+                     then `git push --force-with-lease={name}:{tip} {remote} {name}` replaces the merge"
                 ),
             ),
             Self::Diverged(_) => Refused.advise("diverged", "`git plan sync` settles that; then try again"),

@@ -44,6 +44,12 @@ fn head(state: &State) -> Option<&Target> {
     state.head().map(|head| &head.target)
 }
 
+pub(super) fn is_in_force(state: &State, revision: &Target) -> bool {
+    state
+        .in_force()
+        .is_some_and(|approved| approved.target == *revision)
+}
+
 impl Move<'_> {
     /// The event to record in place of `event`. That is nearly always the same one.
     pub fn fit(&self, event: &Event) -> Result<Event, Unfit> {
@@ -70,6 +76,24 @@ impl Move<'_> {
                 return Ok(onto.finish((plan, before.workable(*step)?.1), evidence)?);
             }
             Event::Approve { plan, .. } => drop(onto.undecided("approve", Some(plan.digest))?),
+            // An objection holds against an approval that its author had not seen. It has no signature, so
+            // it cannot put an earlier revision back in force: the amendment is sent back instead.
+            Event::Reject {
+                plan,
+                message,
+                restores: Some(_),
+            } if is_in_force(onto, plan) => {
+                let message = match message.as_str() {
+                    "" => "The amendment was rejected.",
+                    reason => reason,
+                };
+                return Ok(Event::RequestChanges {
+                    plan: plan.clone(),
+                    message: message.to_owned(),
+                });
+            }
+            Event::Reject { plan, .. } | Event::RequestChanges { plan, .. }
+                if is_in_force(onto, plan) => {}
             Event::Reject { plan, message, .. } => {
                 let now = onto.reject(Some(plan.digest), message)?;
                 require(now == *event, "it would now reject something else")?;

@@ -1,13 +1,13 @@
 //! Where each session was when this clone and a remote last agreed on it.
 //!
-//! Tracking refs cannot tell: any `git fetch` overwrites them. Without the ledger nothing is lost; a
-//! session that the remote dropped or rewound is then simply pushed again.
+//! Tracking refs cannot tell: any `git fetch` overwrites them.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
 use super::Place;
+use super::remote::Places;
 use crate::base::error::Result;
 use crate::base::text::Digest;
 use crate::git::Repo;
@@ -63,6 +63,23 @@ impl Ledger {
 
     pub fn set(&mut self, session: &SessionName, place: Place) {
         self.changed |= self.places.insert(session.clone(), place) != Some(place);
+    }
+
+    /// Records the sessions whose tracking refs a fetch has just removed. Those may have known more than
+    /// the ledger, and are the only sign of a session that was shared with plain git.
+    pub fn note_deleted(&mut self, repo: &Repo, before: &Places, after: &Places) -> Result<()> {
+        for (session, &seen) in before.iter().filter(|(name, _)| !after.contains_key(name)) {
+            let is_news = match self.get(session) {
+                Some(agreed) => {
+                    agreed.tip != seen.tip && repo.chain(seen.tip, Some(agreed.tip))?.resumed
+                }
+                None => true,
+            };
+            if is_news {
+                self.set(session, seen);
+            }
+        }
+        Ok(())
     }
 
     /// Frees the names that neither side uses any more.

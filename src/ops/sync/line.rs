@@ -2,12 +2,12 @@
 
 use super::Misfit;
 use super::copies::Copies;
-use super::fit::Move;
+use super::fit::{Move, is_in_force};
 use crate::base::error::Result;
 use crate::git::{Change, Repo, StoreError};
 use crate::model::policy::Trust;
 use crate::model::session::{
-    Commit, Event, ObjectId, PlanRef, SessionName, State, Verdict, message,
+    Commit, Event, ObjectId, PlanRef, SessionName, State, Target, Verdict, message,
 };
 use crate::ops::Person;
 use crate::system::signing;
@@ -23,7 +23,7 @@ pub struct Approver<'a> {
 pub struct Overtaken<'a> {
     pub session: &'a SessionName,
     pub plan: PlanRef,
-    /// What the approver had not seen.
+    /// What the approver had not seen. Empty if the session is being moved to another base.
     pub between: &'a [Commit],
 }
 
@@ -41,6 +41,8 @@ pub(super) struct Taken {
     pub misfits: Vec<Misfit>,
     /// Whether they end in the middle of work that began with a misfit.
     pub work_is_elsewhere: bool,
+    /// Their tip with the line's objections on top, if those turn down an approval among them.
+    pub overruled_at: Option<ObjectId>,
 }
 
 enum Fate {
@@ -72,7 +74,11 @@ impl<'a> Line<'a> {
     }
 
     /// Adds what `other` has and this line lacks. `None` if they are different sessions.
-    pub fn take(&mut self, other: Self, approver: Option<Approver<'_>>) -> Result<Option<Taken>> {
+    pub fn take(
+        &mut self,
+        mut other: Self,
+        approver: Option<Approver<'_>>,
+    ) -> Result<Option<Taken>> {
         let shared = self
             .commits
             .iter()
@@ -82,33 +88,108 @@ impl<'a> Line<'a> {
         let Some(parting) = self.commits[..shared].last() else {
             return Ok(None);
         };
-        let mut taken = Taken::default();
         if shared == self.commits.len() {
             *self = other;
-        } else if shared < other.commits.len() {
-            let mut before = Self::at(self.repo, self.session, parting.id)?.state;
-            let between = self.commits[shared..].to_vec();
-            let mut copies = Copies::among(&between);
-            for commit in &other.commits[shared..] {
-                let mut after = before.clone();
-                let event = self
-                    .repo
-                    .advance(&mut after, commit, self.repo.trusted()?)?;
-                let fate = match copies.take(commit, event.as_ref()) {
-                    true => Fate::Taken,
-                    false => self.carry(
-                        commit,
-                        event.as_ref(),
-                        (&before, &after),
-                        approver.map(|who| (who, &between[..])),
-                    )?,
-                };
-                taken.note(commit, event.as_ref(), fate);
-                taken.work_is_elsewhere &= after.history.cycle.is_some();
-                before = after;
-            }
+            return Ok(Some(Taken::default()));
+        }
+        if shared == other.commits.len() {
+            return Ok(Some(Taken::default()));
+        }
+
+        let parting = Self::at(self.repo, self.session, parting.id)?.state;
+        let between = self.commits[shared..].to_vec();
+        let mut taken = self.carry_all(
+            &other.commits[shared..],
+            parting.clone(),
+            &between,
+            approver,
+        )?;
+
+        if taken.misfits.iter().any(|misfit| misfit.event == "approve") {
+            let tip = other.tip();
+            other.carry_objections(&between, parting)?;
+            taken.overruled_at = Some(other.tip()).filter(|&new| new != tip);
         }
         Ok(Some(taken))
+    }
+
+    /// The same session, started on `base`. `None` unless all of it can be moved there.
+    pub fn moved_to(&self, base: ObjectId, approver: Option<Approver<'_>>) -> Result<Option<Self>> {
+        let Some((start, rest)) = self.commits.split_first() else {
+            return Ok(None);
+        };
+
+        let tree = self.repo.commit(base)?.tree;
+        let new_start = self
+            .repo
+            .rewrite_commit(start.id, tree, base, &start.message)?;
+        let mut moved = Self::at(self.repo, self.session, new_start.id)?;
+
+        let taken = moved.carry_all(rest, self.repo.start_at(start)?, &[], approver)?;
+        Ok(taken.misfits.is_empty().then_some(moved))
+    }
+
+    /// Adds those of `commits` that fit. They followed `before`, and did not see `between`.
+    fn carry_all(
+        &mut self,
+        commits: &[Commit],
+        mut before: State,
+        between: &[Commit],
+        approver: Option<Approver<'_>>,
+    ) -> Result<Taken> {
+        let mut taken = Taken::default();
+        let mut copies = Copies::among(between);
+
+        for commit in commits {
+            let mut after = before.clone();
+            let event = self
+                .repo
+                .advance(&mut after, commit, self.repo.trusted()?)?;
+
+            let fate = match copies.take(commit, event.as_ref()) {
+                true => Fate::Taken,
+                false => self.carry(
+                    commit,
+                    event.as_ref(),
+                    (&before, &after),
+                    approver.map(|who| (who, between)),
+                )?,
+            };
+            taken.note(commit, event.as_ref(), fate);
+            taken.work_is_elsewhere &= after.history.cycle.is_some();
+            before = after;
+        }
+        Ok(taken)
+    }
+
+    /// Adds the objections among `commits` that fit, so that an approval which lost to one does not live on.
+    fn carry_objections(&mut self, commits: &[Commit], mut before: State) -> Result<()> {
+        for commit in commits {
+            let mut after = before.clone();
+            let event = self
+                .repo
+                .advance(&mut after, commit, self.repo.trusted()?)?;
+
+            if event.as_ref().and_then(Event::objects_to).is_some() {
+                self.carry(commit, event.as_ref(), (&before, &after), None)?;
+            }
+            before = after;
+        }
+        Ok(())
+    }
+
+    /// An objection must name the latest revision, so an amendment of what it turns down goes first.
+    fn drop_amendment_of(&mut self, objected_to: &Target) -> Result<()> {
+        if !is_in_force(&self.state, objected_to) || self.state.amendment().is_none() {
+            return Ok(());
+        }
+
+        let rejection = self
+            .state
+            .reject(None, "The revision that it amends was turned down.")?;
+        self.repo.extend(&mut self.state, &rejection.into())?;
+        self.commits.push(self.repo.commit(self.tip())?);
+        Ok(())
     }
 
     fn carry(
@@ -121,6 +202,10 @@ impl<'a> Line<'a> {
         if commit.parents.len() > 1 {
             return Ok(Fate::Unfit("a merge cannot be moved".to_owned()));
         }
+        if let Some(target) = event.and_then(Event::objects_to) {
+            self.drop_amendment_of(target)?;
+        }
+
         let moved = Move {
             before,
             after,
@@ -138,7 +223,12 @@ impl<'a> Line<'a> {
                 _ => Ok(Fate::NeedsSignature),
             };
         }
-        let Some(tree) = self.tree_for(commit, &moved)? else {
+        let tree = match fitted {
+            // It may stand in for a rejection, whose commit restored an earlier text.
+            Some(Event::RequestChanges { .. }) => Some(self.state.history.tree),
+            _ => self.tree_for(commit, &moved)?,
+        };
+        let Some(tree) = tree else {
             return Ok(Fate::Unfit(
                 "its files have been changed in the meantime".to_owned(),
             ));

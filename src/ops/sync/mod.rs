@@ -6,12 +6,15 @@
 
 mod append;
 mod copies;
+mod deleted;
+mod dropped;
 mod error;
 mod fit;
 mod ledger;
 mod line;
 mod local;
 mod merges;
+mod published;
 mod push;
 mod remote;
 mod report;
@@ -21,9 +24,11 @@ mod settle;
 mod todo_merge;
 mod todos;
 
+pub use dropped::{KeepsDropped, sessions_keeping_dropped_commits};
 pub use error::SyncError;
 pub use line::{Approver, Overtaken};
 pub use report::{Exchange, Kept, Misfit, Synced, TodoExchange, Trouble};
+pub use selection::kept_from;
 
 use self::remote::Remote;
 use self::round::Syncing;

@@ -1,18 +1,22 @@
 //! One remote, and this clone's turn to talk to it.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::time::{Duration, Instant};
 
 use super::ledger::Ledger;
 use super::{Place, SyncError};
-use crate::base::error::{Result, Trying};
+use crate::base::error::{Error, Result, Trying};
 use crate::git::Repo;
 use crate::git::program::Transport;
-use crate::model::session::{AgentName, SessionName};
+use crate::model::session::{AgentName, ObjectId, SessionName};
 use crate::system::process::ProcessError;
 
 const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Keeps a command line within what every system allows.
+const MOST_FETCHED: usize = 200;
 
 pub(super) type Places = BTreeMap<SessionName, Place>;
 
@@ -20,6 +24,8 @@ pub(super) struct Remote {
     pub name: String,
     /// Not the writers' lock: events are recorded while the network is slow.
     turn: File,
+    /// Whether the last fetch found the trusted branch there.
+    pub has_trusted_branch: Cell<bool>,
 }
 
 impl Remote {
@@ -27,6 +33,7 @@ impl Remote {
         Ok(Self {
             name: repo.remote_named(name)?.to_owned(),
             turn: wait_for_turn(repo)?,
+            has_trusted_branch: Cell::new(false),
         })
     }
 
@@ -37,10 +44,7 @@ impl Remote {
             .into_iter()
             .chain(repo.config()?.remotes())
         {
-            let is_tracked = repo
-                .tip(&format!("refs/remotes/{name}/plan/{session}"))?
-                .is_some();
-            if is_tracked || Ledger::read(repo, name)?.get(session).is_some() {
+            if was_shared_with(repo, name, session)? {
                 return Self::open(repo, Some(name)).map(Some);
             }
         }
@@ -63,40 +67,73 @@ impl Remote {
         let mut refspecs: Vec<_> = shared
             .map(|prefix| format!("+{prefix}*:{}*", self.tracking(prefix)))
             .collect();
-        let trusted = repo
-            .trusted_branch_on(&self.name)?
-            .map(|branch| format!("refs/heads/{branch}"));
-        refspecs.extend(
-            trusted
-                .iter()
-                .map(|branch| format!("+{branch}:{}", self.tracking(branch))),
-        );
-        let fetched = match (self.transport(repo).fetch(&refspecs), trusted) {
-            (Err(error), Some(gone)) if error.to_string().contains(&gone) => {
-                self.transport(repo).fetch(&refspecs[..refspecs.len() - 1])
+        let transport = self.transport(repo);
+
+        if let Some(branch) = repo.trusted_branch_on(&self.name)? {
+            let branch = format!("refs/heads/{branch}");
+            refspecs.push(format!("+{branch}:{}", self.tracking(&branch)));
+
+            let fetched = transport.fetch(&refspecs);
+            self.has_trusted_branch.set(fetched.is_ok());
+            if fetched.is_ok() || self.has(repo, &branch)? {
+                return fetched.map_err(|error| self.unreachable(error));
             }
-            (fetched, _) => fetched,
-        };
-        fetched.map_err(|error| match error {
+
+            // The branch was renamed or deleted there, which need not stop a sync.
+            refspecs.pop();
+        }
+        transport
+            .fetch(&refspecs)
+            .map_err(|error| self.unreachable(error))
+    }
+
+    fn has(&self, repo: &Repo, name: &str) -> Result<bool> {
+        Ok(self
+            .list(repo, &[name])?
+            .iter()
+            .any(|(found, _)| found == name))
+    }
+
+    /// The refs there that match `patterns`, as they are now.
+    pub fn list(&self, repo: &Repo, patterns: &[&str]) -> Result<Vec<(String, ObjectId)>> {
+        let patterns: Vec<_> = patterns.iter().map(ToString::to_string).collect();
+
+        self.transport(repo)
+            .list(&patterns)
+            .map_err(|error| self.unreachable(error))
+    }
+
+    /// Gets the commits of the listed `refs` that this clone lacks. No ref is written.
+    pub fn fetch_commits(&self, repo: &Repo, refs: &[(String, ObjectId)]) -> Result<()> {
+        let mut missing = Vec::new();
+        for (name, tip) in refs {
+            if !repo.has_commit(*tip)? {
+                missing.push(name.clone());
+            }
+        }
+
+        for names in missing.chunks(MOST_FETCHED) {
+            self.transport(repo)
+                .fetch(names)
+                .map_err(|error| self.unreachable(error))?;
+        }
+        Ok(())
+    }
+
+    fn unreachable(&self, error: ProcessError) -> Error {
+        match error {
             ProcessError::Failed { said, .. } => SyncError::Unreachable {
                 remote: self.name.clone(),
                 said,
             }
             .into(),
             error => error.into(),
-        })
+        }
     }
 
     /// Our copy of the remote's ref or prefix `name`.
     pub fn tracking(&self, name: &str) -> String {
-        match name.strip_prefix("refs/heads/") {
-            Some(branch) => format!("refs/remotes/{}/{branch}", self.name),
-            None => format!(
-                "refs/plans/remotes/{}/{}",
-                self.name,
-                name.trim_start_matches("refs/plans/")
-            ),
-        }
+        tracking(&self.name, name)
     }
 
     /// What may be sessions there, as last fetched.
@@ -107,6 +144,23 @@ impl Remote {
             &self.tracking(SessionName::ARCHIVE),
         )
     }
+}
+
+/// Our copy of `remote`'s ref or prefix `name`.
+pub(super) fn tracking(remote: &str, name: &str) -> String {
+    match name.strip_prefix("refs/heads/") {
+        Some(branch) => format!("refs/remotes/{remote}/{branch}"),
+        None => format!(
+            "refs/plans/remotes/{remote}/{}",
+            name.trim_start_matches("refs/plans/")
+        ),
+    }
+}
+
+pub(super) fn was_shared_with(repo: &Repo, remote: &str, session: &SessionName) -> Result<bool> {
+    let is_tracked = repo.tip(&tracking(remote, &session.branch()))?.is_some();
+
+    Ok(is_tracked || Ledger::read(repo, remote)?.get(session).is_some())
 }
 
 /// A branch hides an archived session of the same name.
@@ -124,16 +178,7 @@ pub(super) fn places(repo: &Repo, branches: &str, archive: &str) -> Result<Place
 fn wait_for_turn(repo: &Repo) -> Result<File> {
     let (path, started) = (repo.shared_dir().join("syncing"), Instant::now());
     let locking = || format!("lock {}", path.display());
-    let open = |()| {
-        File::options()
-            .create(true)
-            .read(true)
-            .append(true)
-            .open(&path)
-    };
-    let file = fs::create_dir_all(repo.shared_dir())
-        .and_then(open)
-        .trying(locking)?;
+    let file = repo.sharing()?.open(&path).trying(locking)?;
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),

@@ -36,6 +36,8 @@ pub struct Exchange {
     pub repaired: bool,
     /// The branch that keeps that merge, if it held changes of its own.
     pub merge_kept_on: Option<String>,
+    /// The commit that it now starts from, if the remote lacked the one that it had.
+    pub moved_to: Option<ObjectId>,
     pub kept: Vec<Kept>,
 }
 
@@ -81,15 +83,15 @@ pub struct Trouble {
 
 impl Exchange {
     pub(super) fn new(session: &SessionName) -> Self {
-        let (received, sent, archived, repaired, merge_kept_on, kept) = Default::default();
         Self {
             session: session.clone(),
-            received,
-            sent,
-            archived,
-            repaired,
-            merge_kept_on,
-            kept,
+            received: 0,
+            sent: 0,
+            archived: None,
+            repaired: false,
+            merge_kept_on: None,
+            moved_to: None,
+            kept: Vec::new(),
         }
     }
 }
@@ -107,6 +109,7 @@ impl Synced {
         all.archived = more.archived.or(all.archived);
         all.repaired |= more.repaired;
         all.merge_kept_on = more.merge_kept_on.or(all.merge_kept_on.take());
+        all.moved_to = more.moved_to.or(all.moved_to);
         all.kept.extend(more.kept);
     }
 

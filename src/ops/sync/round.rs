@@ -29,7 +29,7 @@ pub(super) struct Syncing<'a> {
 }
 
 /// A ref to push, and what to record once it has arrived.
-struct Parcel {
+struct PendingPush {
     outgoing: Outgoing,
     theirs: Option<ObjectId>,
     content: Content,
@@ -66,12 +66,22 @@ impl<'a> Syncing<'a> {
             unsettled: BTreeSet::new(),
             failed: HashMap::new(),
         };
-        remote.fetch(repo, options.todos)?;
+        syncing.fetch(repo)?;
         if let Err(error) = syncing.rounds(repo) {
             syncing.trouble(&remote.name, error);
         }
         syncing.ledger.save(repo)?;
         Ok(syncing.report)
+    }
+
+    fn fetch(&mut self, repo: &Repo) -> Result<()> {
+        let before = self.remote.places(repo)?;
+        self.remote.fetch(repo, self.options.todos)?;
+
+        let repo = &repo.reopen()?;
+        self.ledger
+            .note_deleted(repo, &before, &self.remote.places(repo)?)?;
+        self.ledger.save(repo)
     }
 
     fn rounds(&mut self, repo: &Repo) -> Result<()> {
@@ -81,7 +91,7 @@ impl<'a> Syncing<'a> {
             if self.unsettled.is_empty() {
                 return Ok(());
             }
-            self.remote.fetch(repo, self.options.todos)?;
+            self.fetch(repo)?;
         }
         for name in std::mem::take(&mut self.unsettled) {
             self.trouble(name, SyncError::Contended);
@@ -91,11 +101,11 @@ impl<'a> Syncing<'a> {
 
     fn round(&mut self, repo: &Repo) -> Result<()> {
         let settled = self.settle_sessions(repo)?;
-        let mut parcels = self.move_here(repo, settled);
+        let mut pushes = self.move_here(repo, settled);
         if self.options.todos {
-            parcels.extend(self.settle_todos(repo)?);
+            pushes.extend(self.settle_todos(repo)?);
         }
-        self.send(repo, parcels)
+        self.send(repo, pushes)
     }
 
     fn settle_sessions(&mut self, repo: &Repo) -> Result<Vec<(Sides, Settled)>> {
@@ -120,10 +130,7 @@ impl<'a> Syncing<'a> {
                 .collect(),
             None => ours.keys().chain(theirs.keys()).cloned().collect(),
         };
-        let (settler, mut all) = (
-            Settler::new(repo, &self.remote.name, self.options),
-            Vec::new(),
-        );
+        let (settler, mut all) = (Settler::new(repo, self.remote, self.options), Vec::new());
         let mut selection = Selection::new(repo, self.options);
         while let Some(name) = waiting.pop_first() {
             let sides = Sides {
@@ -198,21 +205,21 @@ impl<'a> Syncing<'a> {
     }
 
     /// Moves the local refs, and returns what the remote then lacks.
-    fn move_here(&mut self, repo: &Repo, all: Vec<(Sides, Settled)>) -> Vec<Parcel> {
+    fn move_here(&mut self, repo: &Repo, all: Vec<(Sides, Settled)>) -> Vec<PendingPush> {
         let groups: Vec<_> = all
             .iter()
             .map(|(sides, one)| local::updates(&one.exchange.session, sides.ours, one.place))
             .collect();
-        let mut parcels = Vec::new();
+        let mut pushes = Vec::new();
         for ((sides, settled), moved) in all.into_iter().zip(local::apply(repo, &groups)) {
             let name = settled.exchange.session.to_string();
             match moved {
-                Ok(Swap::Done) => parcels.extend(self.arrived(sides.theirs, settled)),
+                Ok(Swap::Done) => pushes.extend(self.arrived(sides.theirs, settled)),
                 Ok(Swap::Lost) => drop(self.unsettled.insert(name)),
                 Err(error) => self.trouble(name, error),
             }
         }
-        parcels
+        pushes
     }
 
     fn arrived(
@@ -223,7 +230,7 @@ impl<'a> Syncing<'a> {
             exchange,
             obstacle,
         }: Settled,
-    ) -> Option<Parcel> {
+    ) -> Option<PendingPush> {
         let name = exchange.session.clone();
         let moves = theirs.filter(|theirs| theirs.archived != place.archived);
         let there = Exchange {
@@ -249,16 +256,16 @@ impl<'a> Syncing<'a> {
             tip: place.tip,
             replaces,
         };
-        let parcel = Parcel {
+        let pending = PendingPush {
             outgoing,
             theirs: theirs.map(|theirs| theirs.tip),
             content: Content::Session(place, there),
         };
-        (theirs != Some(place)).then_some(parcel)
+        (theirs != Some(place)).then_some(pending)
     }
 
-    fn settle_todos(&mut self, repo: &Repo) -> Result<Vec<Parcel>> {
-        let mut parcels = Vec::new();
+    fn settle_todos(&mut self, repo: &Repo) -> Result<Vec<PendingPush>> {
+        let mut pushes = Vec::new();
         for (agent, theirs) in todos::lists(repo, self.remote)? {
             let name = agent.todo_ref();
             if self.is_in_trouble(&name) {
@@ -274,7 +281,7 @@ impl<'a> Syncing<'a> {
                         tip,
                         replaces: None,
                     });
-                    parcels.extend(outgoing.map(|outgoing| Parcel {
+                    pushes.extend(outgoing.map(|outgoing| PendingPush {
                         outgoing,
                         theirs,
                         content: Content::Todos(agent),
@@ -283,14 +290,14 @@ impl<'a> Syncing<'a> {
                 Err(error) => self.trouble(name, error),
             }
         }
-        Ok(parcels)
+        Ok(pushes)
     }
 
-    fn send(&mut self, repo: &Repo, mut parcels: Vec<Parcel>) -> Result<()> {
-        parcels.retain(|parcel| match self.failed.remove(&parcel.outgoing.name) {
-            Some((theirs, said)) if theirs == parcel.theirs => {
+    fn send(&mut self, repo: &Repo, mut pushes: Vec<PendingPush>) -> Result<()> {
+        pushes.retain(|pending| match self.failed.remove(&pending.outgoing.name) {
+            Some((theirs, said)) if theirs == pending.theirs => {
                 self.trouble(
-                    parcel.content.name(),
+                    pending.content.name(),
                     SyncError::NotTaken {
                         remote: self.remote.name.clone(),
                         said,
@@ -300,16 +307,16 @@ impl<'a> Syncing<'a> {
             }
             _ => true,
         });
-        let outgoing: Vec<_> = parcels.iter().map(|parcel| &parcel.outgoing).collect();
+        let outgoing: Vec<_> = pushes.iter().map(|pending| &pending.outgoing).collect();
         let outcomes = push::send(repo, &self.remote.transport(repo), &outgoing)?;
         for (
-            Parcel {
+            PendingPush {
                 outgoing,
                 theirs,
                 content,
             },
             outcome,
-        ) in parcels.into_iter().zip(outcomes)
+        ) in pushes.into_iter().zip(outcomes)
         {
             match (outcome, content) {
                 (Pushed::Failed(said), content) => {

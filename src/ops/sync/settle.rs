@@ -1,14 +1,17 @@
 //! Deciding where one session should be, given where it is here and on the remote. No ref moves.
 
-use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
+use super::deleted::Deleted;
 use super::line::{Line, Taken};
 use super::merges::Strands;
+use super::published::Published;
+use super::remote::{Remote, was_shared_with};
 use super::{Exchange, Kept, Options, Place, SyncError};
 use crate::base::error::{Error, Result};
 use crate::git::{Repo, StoreError};
-use crate::model::session::{Fault, ObjectId, SessionName};
+use crate::model::session::{Commit, Fault, ObjectId, SessionName};
+use crate::ops::verify::Receipt;
 
 #[derive(Clone, Copy)]
 pub(super) struct Sides {
@@ -28,19 +31,20 @@ pub(super) struct Settled {
 
 pub(super) struct Settler<'a> {
     repo: &'a Repo,
-    remote: &'a str,
+    remote: &'a Remote,
     options: &'a Options<'a>,
-    /// Whether sessions may be pushed that start from each commit. Most share a few.
-    bases: RefCell<HashMap<ObjectId, bool>>,
+    published: Published<'a>,
+    deleted: Deleted<'a>,
 }
 
 impl<'a> Settler<'a> {
-    pub fn new(repo: &'a Repo, remote: &'a str, options: &'a Options<'a>) -> Self {
+    pub fn new(repo: &'a Repo, remote: &'a Remote, options: &'a Options<'a>) -> Self {
         Self {
             repo,
             remote,
             options,
-            bases: RefCell::default(),
+            published: Published::new(repo, remote),
+            deleted: Deleted::new(repo, remote),
         }
     }
 
@@ -70,7 +74,11 @@ impl<'a> Settler<'a> {
             (Some(Some(ours)), None) => self.only_ours(name, ours, agreed)?,
             (Some(Some(ours)), Some(Some(theirs))) => self.both(name, ours, theirs, agreed)?,
             (Some(Some(_)), Some(None)) | (Some(None), Some(Some(_))) => {
-                return Err(SyncError::OrdinaryBranch(name.clone()).into());
+                return Err(SyncError::OrdinaryBranch {
+                    session: name.clone(),
+                    archived: ours.is_some_and(|ours| ours.archived),
+                }
+                .into());
             }
             _ => return Ok(None),
         }))
@@ -95,32 +103,161 @@ impl<'a> Settler<'a> {
         ours: Side<'b>,
         agreed: Option<Place>,
     ) -> Result<Settled> {
-        let (place, mut exchange) = (ours.place, Exchange::new(name));
-        let line = self.join(name, None, ours, &mut exchange)?;
-        let remote = self.remote.to_owned();
-        let was_there = agreed.is_some_and(|agreed| line.has(agreed.tip));
-        let obstacle = match line.commits.first().and_then(|start| start.parent()) {
-            _ if was_there && !self.options.restore && !self.was_merged(&line)? => Some(
-                SyncError::Lost {
-                    remote,
-                    session: name.clone(),
-                }
-                .into(),
-            ),
-            Some(base) if !self.may_publish(base)? => {
-                Some(SyncError::UnpublishedBase { remote, base }.into())
-            }
-            _ => None,
-        };
+        let place = ours.place;
+        let mut exchange = Exchange::new(name);
+        let mut line = self.join(name, None, ours, &mut exchange)?;
+
+        let mut obstacle = self.recover(name, place, agreed, &mut line, &mut exchange)?;
+        if obstacle.is_none() {
+            obstacle = self.start_on_published_code(name, &mut line, &mut exchange)?;
+        }
+        if obstacle.is_none() {
+            obstacle = self.unpublished_merge(&line, &line.commits)?;
+        }
+
         exchange.sent = line.commits.len();
         Ok(Settled {
             place: Place {
                 tip: line.tip(),
-                ..place
+                archived: place.archived && exchange.received == 0,
             },
             exchange,
-            obstacle,
+            obstacle: obstacle.map(Error::from),
         })
+    }
+
+    /// If the remote once had the session, gives `line` the events that it last had there. Returns why it
+    /// may not be pushed again unasked.
+    fn recover<'b>(
+        &'b self,
+        name: &'b SessionName,
+        place: Place,
+        agreed: Option<Place>,
+        line: &mut Line<'b>,
+        exchange: &mut Exchange,
+    ) -> Result<Option<SyncError>> {
+        let seen = match agreed {
+            Some(agreed) if self.repo.have_one_start(line.tip(), agreed.tip)? => Some(agreed),
+            _ => None,
+        };
+        let arrival = self.arrival(line)?;
+        let is_fork = line.state.history.started_as.as_ref() != Some(name);
+        if seen.is_none() && (is_fork || arrival.is_none()) {
+            return Ok(None);
+        }
+
+        let ending = self.deleted.ending(name, line, seen.map(|seen| seen.tip))?;
+        let may_push = match (&ending, seen) {
+            _ if self.options.restore => true,
+            (_, Some(seen)) if seen.archived => false,
+            // Forges delete the branch of a request that they merge, and the session is still needed.
+            (Some(_), _) => arrival.is_some(),
+            (None, None) => arrival == Some(Arrival::WithItsCode),
+            (None, Some(_)) => false,
+        };
+
+        let last = match (ending, seen) {
+            (Some(ending), _) => match ending.only_in {
+                Some(request) if !self.options.restore => {
+                    return Ok(Some(SyncError::OnlyInRequest {
+                        remote: self.remote.name.clone(),
+                        session: name.clone(),
+                        request,
+                        ours: place.ref_name(name),
+                        tip: ending.line.tip(),
+                    }));
+                }
+                _ => Some(ending.line),
+            },
+            (None, Some(seen)) if !line.has(seen.tip) => Some(Line::at(self.repo, name, seen.tip)?),
+            (None, _) => None,
+        };
+        if let Some(last) = last {
+            let known: HashSet<_> = line.commits.iter().map(|commit| commit.id).collect();
+            exchange.received = last
+                .commits
+                .iter()
+                .filter(|commit| !known.contains(&commit.id))
+                .count();
+
+            let ours = std::mem::replace(line, last);
+            self.add(name, line, ours, exchange)?;
+        }
+
+        Ok((!may_push).then(|| SyncError::Lost {
+            remote: self.remote.name.clone(),
+            session: name.clone(),
+            archived: place.archived && exchange.received == 0,
+        }))
+    }
+
+    /// Moves a session that starts on code which the remote lacks. Returns why that cannot be done.
+    fn start_on_published_code<'b>(
+        &'b self,
+        name: &SessionName,
+        line: &mut Line<'b>,
+        exchange: &mut Exchange,
+    ) -> Result<Option<SyncError>> {
+        let Some(base) = line.commits.first().and_then(Commit::parent) else {
+            return Ok(None);
+        };
+        if self.published.has(base)? || self.is_fork_of_a_shared_session(line)? {
+            return Ok(None);
+        }
+
+        if !self.is_shared_elsewhere(name)?
+            && let Some(published) = self.published.nearest(base)?
+            && let Some(moved) = line.moved_to(published, self.options.approver)?
+        {
+            *line = moved;
+            exchange.moved_to = Some(published);
+            return Ok(None);
+        }
+        Ok(Some(SyncError::UnpublishedBase {
+            remote: self.remote.name.clone(),
+            base,
+        }))
+    }
+
+    fn is_fork_of_a_shared_session(&self, line: &Line<'_>) -> Result<bool> {
+        for place in self.remote.places(self.repo)?.values() {
+            if self
+                .repo
+                .chain(place.tip, Some(line.state.history.start))?
+                .resumed
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn is_shared_elsewhere(&self, name: &SessionName) -> Result<bool> {
+        for remote in self.repo.config()?.remotes() {
+            if remote != self.remote.name && was_shared_with(self.repo, remote, name)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The first of `line`'s `outgoing` commits that merges code which the remote lacks.
+    fn unpublished_merge(&self, line: &Line<'_>, outgoing: &[Commit]) -> Result<Option<SyncError>> {
+        for commit in outgoing {
+            let [before, others @ ..] = commit.parents.as_slice() else {
+                continue;
+            };
+            for &merged in others {
+                if !self.repo.have_one_start(line.tip(), merged)? && !self.published.has(merged)? {
+                    return Ok(Some(SyncError::UnpublishedMerge {
+                        remote: self.remote.name.clone(),
+                        merged,
+                        before: *before,
+                    }));
+                }
+            }
+        }
+        Ok(None)
     }
 
     fn both<'b>(
@@ -131,7 +268,7 @@ impl<'a> Settler<'a> {
         agreed: Option<Place>,
     ) -> Result<Settled> {
         let (here, there, mut exchange) = (ours.place, theirs.place, Exchange::new(name));
-        let (remote, session) = (self.remote.to_owned(), name.clone());
+        let remote = self.remote.name.clone();
         let base = match theirs.line {
             Err(error) if hides_events(&error) => {
                 let place = Place {
@@ -141,7 +278,14 @@ impl<'a> Settler<'a> {
                 return Ok(Settled {
                     place,
                     exchange,
-                    obstacle: Some(SyncError::MergePushed { remote, session }.into()),
+                    obstacle: Some(
+                        SyncError::MergePushed {
+                            remote,
+                            name: there.ref_name(name),
+                            tip: there.tip,
+                        }
+                        .into(),
+                    ),
                 });
             }
             line => line?,
@@ -157,8 +301,10 @@ impl<'a> Settler<'a> {
         if let Some(had) = agreed.map(|agreed| agreed.tip).filter(dropped) {
             return Err(SyncError::Rewound {
                 remote,
-                session,
+                session: name.clone(),
                 had,
+                ours: here.ref_name(name),
+                tip: there.tip,
             }
             .into());
         }
@@ -185,7 +331,9 @@ impl<'a> Settler<'a> {
                 archived,
             },
             exchange,
-            obstacle: None,
+            obstacle: self
+                .unpublished_merge(&line, &line.commits[length..])?
+                .map(Error::from),
         })
     }
 
@@ -212,47 +360,66 @@ impl<'a> Settler<'a> {
         let mut lines = lines.into_iter();
         let mut joined = lines.next().ok_or(StoreError::NotInSession(tip))?;
         for line in lines {
-            let tip = line.tip();
-            match joined.take(line, self.options.approver)? {
-                Some(taken) if taken.misfits.is_empty() => {}
-                _ if self.options.whole_or_nothing => {
-                    return Err(SyncError::Diverged(name.clone()).into());
-                }
-                taken => exchange.kept.push(kept(name, tip, taken)?),
-            }
+            self.add(name, &mut joined, line, exchange)?;
         }
         Ok(joined)
     }
 
-    /// Forges delete a pull request's branch when it is merged, and the session is still needed after that.
-    fn was_merged(&self, line: &Line<'_>) -> Result<bool> {
+    /// Puts all of `other` that fits on `line`. `exchange` is told of the rest.
+    fn add<'b>(
+        &self,
+        name: &SessionName,
+        line: &mut Line<'b>,
+        other: Line<'b>,
+        exchange: &mut Exchange,
+    ) -> Result<()> {
+        let tip = other.tip();
+        let taken = line.take(other, self.options.approver)?;
+        if taken.as_ref().is_some_and(|taken| taken.misfits.is_empty()) {
+            return Ok(());
+        }
+        if self.options.whole_or_nothing {
+            return Err(SyncError::Diverged(name.clone()).into());
+        }
+
+        // An interrupted sync may have made the fork already.
+        let mut kept = kept(name, tip, taken)?;
+        if let Some(fork) = self.repo.locate(&kept.fork)?
+            && self.repo.chain(fork.tip, Some(tip))?.resumed
+        {
+            kept.tip = fork.tip;
+        }
+        exchange.kept.push(kept);
+        Ok(())
+    }
+
+    /// How the session's plan came to be on the trusted branch, if it is there.
+    fn arrival(&self, line: &Line<'_>) -> Result<Option<Arrival>> {
         let plan = line
             .state
             .plan()
             .or(line.state.last().map(|(_, revision)| revision));
         let (Some(plan), Some((_, trusted))) = (plan, &self.repo.trusted()?.branch) else {
-            return Ok(false);
+            return Ok(None);
         };
-        Ok(self
-            .repo
-            .entry(self.repo.commit(*trusted)?.tree, &plan.target.id.path())?
-            .is_some())
-    }
 
-    /// A remote of which no branch is known has been named on purpose, and gets the history.
-    fn may_publish(&self, base: ObjectId) -> Result<bool> {
-        if let Some(&known) = self.bases.borrow().get(&base) {
-            return Ok(known);
+        let tree = self.repo.commit(*trusted)?.tree;
+        if self.repo.entry(tree, &plan.target.id.path())?.is_none() {
+            return Ok(None);
         }
-        let allowed = self.repo.git().is_published(self.remote, base)? || {
-            let branches = self
-                .repo
-                .refs_under(&format!("refs/remotes/{}/", self.remote))?;
-            branches.iter().all(|(name, _)| name.starts_with("plan/"))
-        };
-        self.bases.borrow_mut().insert(base, allowed);
-        Ok(allowed)
+        Ok(Some(
+            match self.repo.entry(tree, &Receipt::path(&plan.target.id))? {
+                Some(_) => Arrival::WithItsCode,
+                None => Arrival::ByItsOwnRequest,
+            },
+        ))
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Arrival {
+    ByItsOwnRequest,
+    WithItsCode,
 }
 
 struct Side<'a> {
@@ -291,7 +458,10 @@ fn kept(session: &SessionName, tip: ObjectId, taken: Option<Taken>) -> Result<Ke
     );
     Ok(Kept {
         fork,
-        tip,
+        tip: taken
+            .as_ref()
+            .and_then(|taken| taken.overruled_at)
+            .unwrap_or(tip),
         clash,
         followed,
         events: taken.unwrap_or_default().misfits,

@@ -13,6 +13,7 @@ use crate::base::error::Result;
 use crate::base::text::Digest;
 use crate::git::{StoreError, id, oid};
 use crate::model::session::{Commit, Event, Fault, ObjectId, Outcome, Revision, State, message};
+use crate::ops::sync::kept_from;
 
 /// One line of history, followed as far as `state`.
 #[derive(Clone)]
@@ -62,17 +63,24 @@ impl Sessions<'_> {
             {
                 line.approval = Some(commit.id);
             }
-            if line
+
+            let is_gone = line
                 .approval
-                .is_some_and(|approval| !stands(&line.state, approval))
-            {
-                let (how, place) = (how(event.as_ref()), self.place(commit.id)?);
+                .is_some_and(|approval| !stands(&line.state, approval));
+            if is_gone && is_approval && self.was_set_aside(commit.id)? {
+                // An amendment whose approval a sync set aside has replaced nothing.
+                continue;
+            }
+
+            let objects = event.as_ref().and_then(Event::objects_to) == Some(&revision.target);
+            if is_gone || (objects && self.lost_to(approved, commit.id)?) {
                 return Ok(Some(Issue::Revoked {
-                    how,
+                    how: how(event.as_ref()),
                     commit: commit.id.short(),
-                    place,
+                    place: self.place(commit.id)?,
                 }));
             }
+
             match (line.state.head(), line.state.last()) {
                 (Some(_), _) => open.extend(next(line)),
                 (None, Some((closed, on)))
@@ -84,6 +92,32 @@ impl Sessions<'_> {
             }
         }
         Ok(dispute)
+    }
+
+    /// Whether a sync set aside one of the approvals, which had not seen `objection`.
+    fn lost_to(&self, approved: &Approved, objection: ObjectId) -> Result<bool> {
+        for approval in &approved.approvals {
+            if !self.repo.reaches(approval.commit, objection)?
+                && self.was_set_aside(approval.commit)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether only forks that a sync kept have `commit`.
+    fn was_set_aside(&self, commit: ObjectId) -> Result<bool> {
+        let mut is_kept = false;
+        for tip in &self.tips {
+            if self.repo.reaches(tip.commit, commit)? {
+                if kept_from(&tip.name).is_none() {
+                    return Ok(false);
+                }
+                is_kept = true;
+            }
+        }
+        Ok(is_kept && !self.repo.reaches(self.base.commit, commit)?)
     }
 
     /// What identifies an approval. Its commit's id does not: a signature can be spelled in many ways.
@@ -123,7 +157,7 @@ impl Sessions<'_> {
 
     fn place(&self, commit: ObjectId) -> Result<String> {
         for tip in &self.tips {
-            if self.reaches(tip.commit, commit)? {
+            if self.repo.reaches(tip.commit, commit)? {
                 return Ok(tip.label.clone());
             }
         }

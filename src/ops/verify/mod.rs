@@ -23,6 +23,7 @@ pub use drift::CI_FILES;
 pub use error::VerifyError;
 pub use finding::{Finding, Severity};
 pub use judge::Request;
+pub(super) use receipt::Receipt;
 pub use report::{Outcome, PlanReport, Report, Role, StepReport, Subject, Totals};
 pub use run::{Observer, Running};
 pub use schedule::Shard;

@@ -124,24 +124,15 @@ impl<'a> Sessions<'a> {
         }
     }
 
-    /// Whether `commit` is `tip` or comes before it.
-    pub fn reaches(&self, tip: ObjectId, commit: ObjectId) -> Result<bool> {
-        Ok(tip == commit
-            || self
-                .repo
-                .raw()
-                .graph_descendant_of(oid(tip)?, oid(commit)?)?)
-    }
-
     /// Leaves out each copy that is only behind another of its name.
     fn newest<'t>(&self, copies: Vec<&'t Tip>) -> Result<Vec<&'t Tip>> {
         let mut kept: Vec<&Tip> = Vec::new();
         'copies: for copy in copies {
             for other in kept.iter_mut().filter(|other| other.name == copy.name) {
-                if self.reaches(copy.commit, other.commit)? {
+                if self.repo.reaches(copy.commit, other.commit)? {
                     *other = copy;
                 }
-                if self.reaches(other.commit, copy.commit)? {
+                if self.repo.reaches(other.commit, copy.commit)? {
                     continue 'copies;
                 }
             }

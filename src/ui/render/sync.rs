@@ -59,6 +59,8 @@ fn exchanged(one: &Exchange) -> String {
     let count = |count, verb| (count > 0).then(|| format!("{} {verb}", counted(count, "event")));
     let parts = [
         one.repaired.then(|| "put back in one line".to_owned()),
+        one.moved_to
+            .map(|base| format!("moved to the pushed commit {}", base.short())),
         count(one.received, "received"),
         count(one.sent, "sent"),
         count(
@@ -143,7 +145,7 @@ fn kept(
         .iter()
         .any(|misfit| matches!(misfit.event, "reject" | "request-changes"))
     {
-        out += "Your decision came too late to take effect. `git plan cancel` stops a plan that is under way.\n";
+        out += "The plan has closed or been revised since, so your decision has no effect. `git plan cancel` stops a plan that is under way.\n";
         out += &look.next(&format!("git plan status --session {session}"));
     }
     out
@@ -172,6 +174,17 @@ pub fn overtaken(
         between,
     }: &Overtaken<'_>,
 ) -> String {
+    if between.is_empty() {
+        return look.hang(
+            "",
+            &format!(
+                "{session} starts on a commit that the remote does not have. Moving it off that commit \
+                 takes a new signature on \"{}\". The plan's text is the same.",
+                plan.title
+            ),
+        );
+    }
+
     let mut out = look.hang(
         "",
         &format!(

@@ -10,12 +10,13 @@ use crate::shell::{PLAN, Run, Shell};
 fn kept(shell: &Shell) -> Value {
     let old = shell.tip_of("work");
     let kept = shell.sync()["sessions"][0]["kept"][0].clone();
-    assert_eq!(shell.tip_of(kept["fork"].as_str().unwrap()), old);
+    let fork = shell.tip_of(kept["fork"].as_str().unwrap());
+    assert_eq!(shell.git(&["merge-base", &old, &fork]), old);
     kept
 }
 
 /// A sync on a terminal, where `answer` is typed.
-fn attended_sync(shell: &Shell, answer: &str) -> Run {
+pub fn attended_sync(shell: &Shell, answer: &str) -> Run {
     Run::of(
         shell
             .command("script")
@@ -36,26 +37,6 @@ fn a_rejection_that_comes_first_beats_an_approval() {
     );
     team.converges();
     assert_eq!(team.bo.phase(), "idle");
-}
-
-#[test]
-fn a_rejection_that_comes_second_is_kept_and_its_author_told() {
-    let team = Team::pending("");
-    team.asha.approve().ok();
-    team.asha.sync();
-    team.bo.plan(&["reject", "-m", "Too costly"]).ok();
-    team.bo
-        .plan(&["sync"])
-        .ok()
-        .says("too late to take effect")
-        .says("git plan cancel");
-    team.converges();
-    assert_eq!(team.cy.phase(), "executing");
-    assert_ne!(
-        team.remote
-            .git(&["log", "--branches", "--grep", "Too costly"]),
-        ""
-    );
 }
 
 fn both_approved() -> Team {

@@ -1,15 +1,19 @@
 //! Three people, each with a clone of one bare remote.
 
 mod claims;
+mod comments;
 mod conflicts;
 mod delegate;
+mod deleted;
 mod faults;
 mod forge;
+mod objections;
 mod pull_requests;
 mod random;
 mod remotes;
 mod sharing;
 mod story;
+mod unpushed;
 
 use std::path::Path;
 
@@ -118,6 +122,17 @@ impl Shell {
         let synced = self.plan(&["--json", "sync"]).exits(status).json();
         assert_eq!(each(&synced["problems"], "code"), [code]);
         synced
+    }
+
+    /// Runs the command in the hint of the sync's one problem that starts with `prefix`.
+    #[track_caller]
+    fn follow_hint(&self, code: &str, prefix: &str) {
+        let synced = self.sync_fails(1, code);
+        let hint = synced["problems"][0]["hint"].as_str().unwrap();
+        self.sh(hint
+            .split('`')
+            .find(|part| part.starts_with(prefix))
+            .unwrap());
     }
 
     /// The refs of all sessions, with their tips.

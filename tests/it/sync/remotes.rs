@@ -26,18 +26,6 @@ fn the_name_of_a_session_that_was_let_go_is_free() {
 }
 
 #[test]
-fn a_branch_that_was_deleted_on_merging_the_plan_comes_back() {
-    let Team {
-        asha, bo, remote, ..
-    } = &Team::executing(PLAN);
-    bo.sh(
-        "git merge -q --squash plan/work; git commit -qm Plan; git push -q origin main :plan/work",
-    );
-    asha.sync();
-    assert_eq!(remote.sessions(), asha.sessions());
-}
-
-#[test]
 fn a_rewind_does_not_undo_a_cancellation() {
     let team = Team::executing(PLAN);
     team.asha.sh("git plan cancel; git plan sync");
@@ -59,8 +47,7 @@ fn a_rewind_can_be_accepted() {
     team.asha.sh("git plan note secret; git plan sync");
     team.remote
         .sh("git update-ref refs/heads/plan/work plan/work~");
-    team.asha.sync_fails(1, "remote_rewound");
-    team.asha.sh("git branch -f plan/work origin/plan/work");
+    team.asha.follow_hint("remote_rewound", "git branch");
     team.converges();
     assert_eq!(team.remote.git(&["log", "--all", "--grep", "secret"]), "");
 }
@@ -142,7 +129,7 @@ fn a_push_that_loses_a_race_is_made_again() {
 fn events_that_went_by_two_remotes_are_there_once() {
     let Team { asha, bo, .. } = &Team::pending("");
     asha.sh(
-        "git init -q --bare ../second.git; git remote add second ../second.git
+        "git init -q --bare ../second.git; git remote add second ../second.git; git push -q second main
              git plan note one; git plan sync second",
     );
     bo.sh("git plan note two; git plan sync");
@@ -161,7 +148,7 @@ fn a_missing_remote_is_named() {
     asha.sh("git remote add origin ../gone.git");
     asha.refused(&["sync", "upstream"], 2, "unknown_remote");
     asha.refused(&["sync"], 3, "remote_unreachable");
-    asha.sh("git init -q --bare ../gone.git");
+    asha.sh("git init -q --bare ../gone.git; git push -q origin main");
     assert_eq!(asha.sync()["sessions"][0]["sent"], json!(3));
 }
 
@@ -171,4 +158,24 @@ fn a_renamed_trusted_branch_does_not_stop_a_sync() {
     team.remote.sh("git branch -m main trunk");
     team.bo.note("mine");
     team.converges();
+}
+
+#[test]
+fn the_hints_for_an_archive_are_commands_that_work() {
+    const ARCHIVE: &str = "refs/plans/archive/work";
+    let Team { asha, remote, .. } = &Team::pending("");
+    asha.sh("git plan reject; git plan archive; git plan sync");
+
+    remote.sh(&format!("git update-ref {ARCHIVE} {ARCHIVE}~"));
+    asha.follow_hint("remote_rewound", "git update-ref");
+    asha.sync();
+    assert_eq!(asha.sessions(), remote.sessions());
+
+    for way_out in ["git plan sync", "git update-ref"] {
+        remote.sh(&format!("git update-ref -d {ARCHIVE}"));
+        asha.follow_hint("remote_lost", way_out);
+        asha.sync();
+        assert_eq!(asha.sessions(), remote.sessions());
+    }
+    assert_eq!(asha.sessions(), "");
 }

@@ -131,15 +131,6 @@ fn a_removed_key_stops_counting_with_the_next_sync() {
 }
 
 #[test]
-fn a_session_that_starts_on_unpushed_code_waits_for_it() {
-    let Team { asha, remote, .. } = &Team::new("");
-    asha.sh("git commit -q --allow-empty -m Secret; git -c plan.trustedRef=main plan start early");
-    asha.sync_fails(1, "unpublished_base");
-    assert_eq!(remote.sessions(), "");
-    asha.sh("git push -q origin main; git plan sync");
-}
-
-#[test]
 fn a_checked_out_session_keeps_its_files_in_step() {
     let team = Team::pending("");
     team.bo

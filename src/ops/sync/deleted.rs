@@ -1,0 +1,155 @@
+//! Finding where a session's branch ended before the remote deleted it, as forges do when they merge its
+//! pull request. A merge leaves the events in the trusted branch. After a squash or a rebase, only the
+//! pull request's own ref has them.
+
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+
+use super::line::Line;
+use super::remote::Remote;
+use crate::base::error::Result;
+use crate::git::{Repo, StoreError};
+use crate::model::session::{Commit, ObjectId, SessionName, message};
+
+/// Where GitHub and GitLab keep the last commit of each request.
+const REQUESTS: [&str; 2] = ["refs/pull/*/head", "refs/merge-requests/*/head"];
+/// How many requests are fetched at a time.
+const BATCH: usize = 16;
+
+/// The last that the remote had of a session.
+pub(super) struct Ending<'a> {
+    pub line: Line<'a>,
+    /// The request that has it, if nothing else vouches for its newest events. Anyone can open one.
+    pub only_in: Option<String>,
+}
+
+pub(super) struct Deleted<'a> {
+    repo: &'a Repo,
+    remote: &'a Remote,
+    requests: OnceCell<Vec<(String, ObjectId)>>,
+}
+
+impl<'a> Deleted<'a> {
+    pub fn new(repo: &'a Repo, remote: &'a Remote) -> Self {
+        Self {
+            repo,
+            remote,
+            requests: OnceCell::new(),
+        }
+    }
+
+    /// The longest copy of `ours` that the remote still has, among those that include the commit `seen`.
+    pub fn ending<'b>(
+        &'b self,
+        name: &'b SessionName,
+        ours: &Line<'_>,
+        seen: Option<ObjectId>,
+    ) -> Result<Option<Ending<'b>>> {
+        let start = self.repo.commit(ours.state.history.start)?;
+
+        let mut copies = Vec::new();
+        if let Some((_, trusted)) = self.repo.trusted()?.branch {
+            let merged = self.repo.newest_merged_event(trusted, start.id)?;
+            copies.extend(merged.map(|tip| (None, tip)));
+        }
+        for (request, tip) in self.requests_since(&start)? {
+            copies.push((Some(request), tip));
+        }
+
+        let mut longest: Option<Ending<'b>> = None;
+        for (request, tip) in copies {
+            let Some(line) = self.copy(name, tip, start.id, seen)? else {
+                continue;
+            };
+            if longest
+                .as_ref()
+                .is_some_and(|other| other.line.commits.len() >= line.commits.len())
+            {
+                continue;
+            }
+
+            let is_vouched_for =
+                ours.has(line.tip()) || seen == Some(line.tip()) || ends_in_approval(&line);
+            longest = Some(Ending {
+                line,
+                only_in: request.filter(|_| !is_vouched_for),
+            });
+        }
+        Ok(longest)
+    }
+
+    /// The session up to its last event or revision before `tip`. `None` if `tip` is no valid copy of it.
+    fn copy<'b>(
+        &'b self,
+        name: &'b SessionName,
+        tip: ObjectId,
+        start: ObjectId,
+        seen: Option<ObjectId>,
+    ) -> Result<Option<Line<'b>>> {
+        let line = match Line::at(self.repo, name, tip) {
+            Err(error) if error.as_a::<StoreError>().is_some() => return Ok(None),
+            line => line?,
+        };
+        if line.state.history.start != start || seen.is_some_and(|seen| !line.has(seen)) {
+            return Ok(None);
+        }
+
+        let revision = line.state.head().map(|head| head.commit);
+        let belongs = |commit: &&Commit| {
+            message::is_event(&commit.message) || [revision, seen].contains(&Some(commit.id))
+        };
+        match line.commits.iter().rfind(belongs) {
+            Some(last) if last.id != tip => Ok(Some(Line::at(self.repo, name, last.id)?)),
+            _ => Ok(Some(line)),
+        }
+    }
+
+    /// The requests that grew from `start`. They are fetched newest first, until a whole batch is older
+    /// than the session.
+    fn requests_since(&self, start: &Commit) -> Result<Vec<(String, ObjectId)>> {
+        let mut found = Vec::new();
+
+        for batch in self.requests()?.chunks(BATCH) {
+            self.remote.fetch_commits(self.repo, batch)?;
+
+            let mut is_older = true;
+            for (request, tip) in batch {
+                if !self.repo.has_commit(*tip)? {
+                    continue;
+                }
+                is_older &= self.repo.commit(*tip)?.time < start.time;
+                if self.repo.reaches(*tip, start.id)? {
+                    found.push((request.clone(), *tip));
+                }
+            }
+            if is_older {
+                break;
+            }
+        }
+        Ok(found)
+    }
+
+    /// The remote's requests, newest first.
+    fn requests(&self) -> Result<&[(String, ObjectId)]> {
+        if let Some(requests) = self.requests.get() {
+            return Ok(requests);
+        }
+
+        let mut requests = self.remote.list(self.repo, &REQUESTS)?;
+        requests.sort_by_key(|(name, _)| {
+            Reverse(
+                name.split('/')
+                    .nth(2)
+                    .and_then(|number| number.parse::<u64>().ok()),
+            )
+        });
+        Ok(self.requests.get_or_init(|| requests))
+    }
+}
+
+/// An approval's signature covers every event before it.
+fn ends_in_approval(line: &Line<'_>) -> bool {
+    let last = line.state.head_approvals().last();
+
+    last.is_some_and(|approval| approval.counted && approval.commit == line.tip())
+}
