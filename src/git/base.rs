@@ -3,7 +3,9 @@
 use super::trust::TRUSTED_REF;
 use super::{Repo, StoreError, id, oid};
 use crate::base::error::Result;
+use crate::model::policy::Trust;
 use crate::model::session::ObjectId;
+use crate::system::signing::KeyError;
 
 impl Repo {
     /// Where a new session starts: on nothing that the trusted branch does not already have.
@@ -16,7 +18,10 @@ impl Repo {
                     expected: "a branch",
                 }
                 .into()),
-                None => Ok(None),
+                None => match self.trusted()?.trust() {
+                    Trust::Broken(cause) => Err(KeyError::NoPolicy(cause.clone()).into()),
+                    _ => Ok(None),
+                },
             };
         };
 

@@ -150,7 +150,7 @@ fn switch_worktrees(repo: &Repo, from: &SessionName, to: &SessionName) -> Result
         .map(|entry| entry.path());
     for worktree in linked
         .chain([common.to_owned()])
-        .filter_map(|git_dir| Repo::containing(&git_dir).ok())
+        .filter_map(|git_dir| repo.other_worktree(&git_dir).ok())
     {
         if worktree
             .current_name()
