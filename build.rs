@@ -38,5 +38,10 @@ fn main() -> io::Result<()> {
         env!("CARGO_PKG_VERSION"),
         hasher.finish()
     );
+
+    // The unwinder is linked in, so that each call of the guard has one library fewer to load.
+    if std::env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
+        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+    }
     Ok(())
 }
