@@ -24,6 +24,11 @@ impl Repo {
         Ok(author.to_string())
     }
 
+    pub fn author_name(&self) -> Option<String> {
+        let author = self.raw().author_from_env().ok()?;
+        Some(String::from_utf8_lossy(author.name_bytes()).into_owned())
+    }
+
     /// `approver` signs it; else the user's everyday key, if they sign everything.
     pub fn write_commit(
         &self,

@@ -115,6 +115,11 @@ impl Repo {
             .filter(|_| self.raw.is_worktree())
     }
 
+    /// This worktree's git directory.
+    pub fn git_dir(&self) -> &Path {
+        self.raw.path()
+    }
+
     /// The git directory that all worktrees share.
     pub fn common_dir(&self) -> &Path {
         self.raw.commondir()
