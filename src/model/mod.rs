@@ -6,5 +6,6 @@ pub mod lint;
 pub mod plan;
 pub mod policy;
 pub mod session;
+mod shell;
 pub mod todo;
 pub mod transcript;

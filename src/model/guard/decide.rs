@@ -1,209 +1,190 @@
-//! The one decision.
+//! Decides whether a tool call may go ahead.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::rc::Rc;
 
+use super::denial::{Denial, Objection};
 use super::shell::{self, Effect, Setting};
-use super::{Act, Call, Cause, Denial, Hold, Kind, Objection, Surroundings};
+use super::{Act, Call, Cause, Hold, Kind, Surroundings};
 use crate::model::plan::paths::Patterns;
 
 /// Passes `call`, or says why not.
 pub fn decide(call: &Call, world: &impl Surroundings) -> Result<(), Denial> {
-    let hold = |dir: &Path| world.hold(&world.resolve(dir));
-    // For these, the state need not even be loaded.
-    if call.act == Act::Harmless {
-        return Ok(());
-    }
-    let mut guard = Guard {
-        world,
-        caller: hold(&call.dir),
-    };
+    let guard = || Guard::new(world, &call.dir);
     let tool = || call.tool.clone();
+
     match &call.act {
+        // For these, the state is not even loaded.
         Act::Harmless => Ok(()),
-        Act::Read(paths) => paths
-            .iter()
-            .try_for_each(|path| guard.read(&call.dir.join(path))),
-        Act::Write(paths) if paths.is_empty() => guard.object(&[], || Objection::Tool(tool())),
-        Act::Write(paths) => paths
-            .iter()
-            .try_for_each(|path| guard.write(&call.dir.join(path))),
+        Act::Read(paths) => {
+            let guard = guard();
+            let mut paths = paths.iter().map(|path| call.dir.join(path));
+            paths.try_for_each(|path| guard.read(&path))
+        }
+        Act::Write(paths) if !paths.is_empty() => {
+            let guard = guard();
+            let mut paths = paths.iter().map(|path| call.dir.join(path));
+            paths.try_for_each(|path| guard.write(&path))
+        }
+        Act::Write(_) | Act::Unwatched => guard().deny_if_held(&[], Objection::Tool(tool())),
         Act::Shell { line, dir } => {
             let dir = call.dir.join(dir.as_deref().unwrap_or(&call.dir));
-            guard.caller = guard.caller.or_else(|| hold(&dir));
-            let read_only = guard
-                .caller
-                .as_ref()
-                .map_or(&[][..], |hold| &hold.read_only_commands);
-            let mut effects = shell::effects(
-                line,
-                Setting {
-                    dir: &dir,
-                    home: world.home(),
-                    read_only,
-                },
-            );
-            // "That is not yours to run" is the more useful of two objections.
-            effects.sort_by_key(|effect| {
-                !matches!(
-                    effect,
-                    Effect::Decides(_)
-                        | Effect::MayDecide(_)
-                        | Effect::Serves(_)
-                        | Effect::Leaves { .. }
-                )
-            });
-            effects
-                .into_iter()
-                .try_for_each(|effect| guard.effect(effect))
+            guard().shell(line, &dir)
         }
-        Act::Unwatched => guard.object(&[], || Objection::Tool(tool())),
-        Act::Unknown
-            if guard
-                .caller
-                .as_ref()
-                .is_some_and(|hold| hold.lists_tool(&call.tool)) =>
-        {
-            Ok(())
-        }
-        Act::Unknown => guard.object(&[], || Objection::UnknownTool(tool())),
+        Act::Unknown => match guard().own_hold {
+            Some(hold) if !lists_tool(&hold, &call.tool) => {
+                deny(Objection::UnknownTool(tool()), Some(hold))
+            }
+            _ => Ok(()),
+        },
     }
 }
 
 struct Guard<'a, W> {
     world: &'a W,
     /// The hold on the worktree that the agent works in.
-    caller: Option<Rc<Hold>>,
+    own_hold: Option<Rc<Hold>>,
 }
 
-impl<W: Surroundings> Guard<'_, W> {
+impl<'a, W: Surroundings> Guard<'a, W> {
+    fn new(world: &'a W, dir: &Path) -> Self {
+        let own_hold = world.hold(&world.resolve(dir));
+        Self { world, own_hold }
+    }
+
+    fn shell(mut self, line: &str, dir: &Path) -> Result<(), Denial> {
+        self.own_hold = self.hold_on(&[dir.to_owned()]);
+        let setting = Setting {
+            dir,
+            home: self.world.home(),
+            read_only: match &self.own_hold {
+                Some(hold) => &hold.read_only_commands,
+                None => &[],
+            },
+        };
+
+        // That a command is not the agent's to run is the more useful of two objections.
+        let mut effects = shell::effects(line, setting);
+        effects.sort_by_key(|effect| !effect.is_plan_command());
+        for effect in effects {
+            self.effect(effect)?;
+        }
+        Ok(())
+    }
+
     fn effect(&self, effect: Effect) -> Result<(), Denial> {
         match effect {
-            Effect::Reads(path) if self.scoped_kind(&path) == Some(Kind::File) => self.read(&path),
-            Effect::Reads(_) => Ok(()),
-            Effect::Searches {
-                mut paths,
-                otherwise,
-            } => {
-                paths.retain(|path| self.scoped_kind(path).is_some());
-                let otherwise = otherwise.filter(|_| paths.is_empty());
-                paths
-                    .iter()
-                    .chain(&otherwise)
-                    .try_for_each(|path| self.read(path))
+            Effect::Reads(path) if self.kind_if_scoped(&path) == Some(Kind::File) => {
+                self.read(&path)
             }
+            Effect::Reads(_) => Ok(()),
+            Effect::Searches { paths, otherwise } => self.search(paths, otherwise),
             Effect::Writes(path) => self.write(&path),
-            Effect::MayWrite { doubt, places } => self.object(&places, || Objection::Shell(doubt)),
-            Effect::Decides(verb) => Err(Denial {
-                objection: Objection::Decision(verb),
-                hold: None,
-            }),
-            Effect::MayDecide(doubt) => Err(Denial {
-                objection: Objection::Shell(doubt),
-                hold: None,
-            }),
-            Effect::Serves(verb) => Err(Denial {
-                objection: Objection::Serving(verb),
-                hold: None,
-            }),
+            Effect::MayWrite { doubt, places } => {
+                self.deny_if_held(&places, Objection::Shell(doubt))
+            }
+            Effect::Decides(verb) => deny(Objection::Decision(verb), None),
+            Effect::MayDecide(doubt) => deny(Objection::Shell(doubt), None),
+            Effect::Serves(verb) => deny(Objection::Serving(verb), None),
             Effect::Leaves { verb, dir } => match self.hold_on(&[dir]) {
-                Some(hold) if hold.cause != Cause::PlanRequired => Err(Denial {
-                    objection: Objection::Leaving(verb),
-                    hold: Some(hold),
-                }),
+                Some(hold) if hold.cause != Cause::PlanRequired => {
+                    deny(Objection::Leaving(verb), Some(hold))
+                }
                 _ => Ok(()),
             },
         }
     }
 
-    /// What is at `path`. Without a scope that does not matter, and the disk is not asked.
-    fn scoped_kind(&self, path: &Path) -> Option<Kind> {
-        self.caller.as_ref().filter(|hold| !hold.scope.is_empty())?;
-        self.world.kind(&self.world.resolve(path))
+    fn search(&self, mut paths: Vec<PathBuf>, otherwise: Option<PathBuf>) -> Result<(), Denial> {
+        paths.retain(|path| self.kind_if_scoped(path).is_some());
+        if paths.is_empty() {
+            paths.extend(otherwise);
+        }
+        paths.iter().try_for_each(|path| self.read(path))
     }
 
     fn read(&self, path: &Path) -> Result<(), Denial> {
-        let Some(hold) = self.caller.as_ref().filter(|hold| !hold.scope.is_empty()) else {
+        let Some(hold) = self.scoped_hold() else {
             return Ok(());
         };
         let path = self.world.resolve(path);
-        let is_directory = self.world.kind(&path) == Some(Kind::Directory);
         let Ok(inside) = path.strip_prefix(&hold.root) else {
             return Ok(());
         };
-        let name = inside
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/");
-        if hold.may_read(&name, is_directory) || self.world.is_host_plan(&path) {
+
+        let name = inside.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        let is_directory = self.world.kind(&path) == Some(Kind::Directory);
+        if is_in_scope(hold, &name, is_directory) || self.world.is_host_plan(&path) {
             return Ok(());
         }
-        Err(Denial {
-            objection: Objection::OutOfScope(name),
-            hold: Some(hold.clone()),
-        })
+        deny(Objection::OutOfScope(name), Some(hold.clone()))
     }
 
     fn write(&self, path: &Path) -> Result<(), Denial> {
         let target = self.world.resolve(path);
-        match self.caller.clone().or_else(|| self.world.hold(&target)) {
-            Some(hold) if target != hold.draft && !self.world.is_host_plan(&target) => {
-                Err(Denial {
-                    objection: Objection::Write(target),
-                    hold: Some(hold),
-                })
-            }
-            _ => Ok(()),
+        let Some(hold) = self.own_hold.clone().or_else(|| self.world.hold(&target)) else {
+            return Ok(());
+        };
+
+        if target == hold.draft || self.world.is_host_plan(&target) {
+            return Ok(());
+        }
+        deny(Objection::Write(target), Some(hold))
+    }
+
+    fn deny_if_held(&self, places: &[PathBuf], objection: Objection) -> Result<(), Denial> {
+        match self.hold_on(places) {
+            Some(hold) => deny(objection, Some(hold)),
+            None => Ok(()),
         }
     }
 
-    /// Objects if the caller's worktree is held, or one that holds any of `places`.
-    fn object(
-        &self,
-        places: &[PathBuf],
-        objection: impl FnOnce() -> Objection,
-    ) -> Result<(), Denial> {
-        self.hold_on(places).map_or(Ok(()), |hold| {
-            Err(Denial {
-                objection: objection(),
-                hold: Some(hold),
-            })
-        })
+    /// The hold on the agent's own worktree, or else on one that any of `places` is in.
+    fn hold_on(&self, places: &[PathBuf]) -> Option<Rc<Hold>> {
+        if self.own_hold.is_some() {
+            return self.own_hold.clone();
+        }
+        let mut places = places.iter().map(|place| self.world.resolve(place));
+        places.find_map(|place| self.world.hold(&place))
     }
 
-    fn hold_on(&self, places: &[PathBuf]) -> Option<Rc<Hold>> {
-        let elsewhere = || {
-            places
-                .iter()
-                .find_map(|place| self.world.hold(&self.world.resolve(place)))
-        };
-        self.caller.clone().or_else(elsewhere)
+    /// The agent's own hold, if it limits reading.
+    fn scoped_hold(&self) -> Option<&Rc<Hold>> {
+        self.own_hold.as_ref().filter(|hold| !hold.scope.is_empty())
+    }
+
+    /// What is at `path`. Without a scope that does not matter, and the disk is not asked.
+    fn kind_if_scoped(&self, path: &Path) -> Option<Kind> {
+        self.scoped_hold()?;
+        self.world.kind(&self.world.resolve(path))
     }
 }
 
-impl Hold {
-    fn may_read(&self, name: &str, is_directory: bool) -> bool {
-        let scope = Patterns::new(
-            self.scope
-                .iter()
-                .map(String::as_str)
-                .chain([".git", ".plans"]),
-        );
-        // `src/**` covers what is in `src`, though not that name itself.
-        scope.covers(name)
-            || if is_directory {
-                scope.covers(&format!("{name}/_"))
-            } else {
-                !name.contains('/')
-            }
+fn deny(objection: Objection, hold: Option<Rc<Hold>>) -> Result<(), Denial> {
+    Err(Denial { objection, hold })
+}
+
+fn is_in_scope(hold: &Hold, name: &str, is_directory: bool) -> bool {
+    let patterns = hold.scope.iter().map(String::as_str);
+    let scope = Patterns::new(patterns.chain([".git", ".plans"]));
+    if scope.covers(name) {
+        return true;
     }
 
-    /// An entry that ends in `*` stands for every tool that starts with the rest.
-    fn lists_tool(&self, tool: &str) -> bool {
-        let fits = |entry: &String| {
-            entry
-                .strip_suffix('*')
-                .map_or(entry == tool, |start| tool.starts_with(start))
-        };
-        self.read_only_tools.iter().any(fits)
+    if is_directory {
+        // `src/**` covers what is in `src`, though not that name itself.
+        scope.covers(&format!("{name}/_"))
+    } else {
+        // Files at the root are always readable.
+        !name.contains('/')
     }
+}
+
+/// An entry that ends in `*` stands for every tool that starts with the rest.
+fn lists_tool(hold: &Hold, tool: &str) -> bool {
+    let fits = |entry: &String| match entry.strip_suffix('*') {
+        Some(start) => tool.starts_with(start),
+        None => entry == tool,
+    };
+    hold.read_only_tools.iter().any(fits)
 }

@@ -42,6 +42,7 @@ pub struct Call {
     pub act: Act,
 }
 
+/// What a tool call does.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Act {
     /// Lists names, asks, keeps todos, delegates to a guarded subagent, or is one of our own tools.
@@ -50,6 +51,7 @@ pub enum Act {
     Read(Vec<PathBuf>),
     /// Changes these files. With none, the target is not known.
     Write(Vec<PathBuf>),
+    /// Runs a command line, in `dir` if that is not the agent's working directory.
     Shell {
         line: String,
         dir: Option<PathBuf>,
@@ -72,6 +74,7 @@ pub struct Hold {
     pub read_only_tools: Vec<String>,
 }
 
+/// Why a worktree is held.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cause {
     Drafting,

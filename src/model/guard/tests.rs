@@ -4,10 +4,10 @@ use std::rc::Rc;
 use super::*;
 
 /// `/a` is held and `/b` is not. A name with an extension is a file, and `link` leads to `/a/docs`.
-struct Machine(Rc<Hold>);
+struct FakeMachine(Rc<Hold>);
 
-fn held(cause: Cause, scope: &[&str]) -> Machine {
-    Machine(Rc::new(Hold {
+fn held(cause: Cause, scope: &[&str]) -> FakeMachine {
+    FakeMachine(Rc::new(Hold {
         root: "/a".into(),
         cause,
         scope: scope.iter().map(|&path| path.into()).collect(),
@@ -17,7 +17,7 @@ fn held(cause: Cause, scope: &[&str]) -> Machine {
     }))
 }
 
-impl Surroundings for Machine {
+impl Surroundings for FakeMachine {
     fn resolve(&self, path: &Path) -> PathBuf {
         path.components()
             .fold(PathBuf::new(), |resolved, part| match part {
@@ -51,7 +51,7 @@ impl Surroundings for Machine {
     }
 }
 
-impl Machine {
+impl FakeMachine {
     fn objects(&self, dir: &str, act: Act) -> Option<Objection> {
         decide(
             &Call {

@@ -1,153 +1,230 @@
 //! Whether each step has a check, and whether its command can prove anything.
 
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
+use super::finding::{Findings, Rule, field_offset};
+use super::project::Project;
 use super::prose::is_placeholder;
-use super::shell::{self, Part, Shape};
-use super::{Lint, Rule};
+use crate::model::plan::Draft;
 use crate::model::plan::paths::{self, Patterns};
+use crate::model::shell::{AndOrList, Pipeline, RunsIf, Script, SimpleCommand, Stage, SyntaxError};
 
+#[rustfmt::skip]
 const BUILT_IN: [&str; 25] = [
     ".", ":", "[", "cd", "command", "echo", "eval", "exec", "exit", "export", "false", "printf",
     "pwd", "read", "set", "source", "test", "time", "trap", "true", "type", "ulimit", "umask",
     "unset", "wait",
 ];
+const ALWAYS_SUCCEED: [&str; 7] = ["true", ":", "echo", "printf", "pwd", "sleep", "date"];
+/// At the end of a pipe, these hide the status of what feeds them.
+const FILTERS: [&str; 7] = ["tee", "cat", "head", "tail", "sort", "wc", "uniq"];
+#[rustfmt::skip]
 const SENTENCE_WORDS: [&str; 12] = [
-    "the",
-    "that",
-    "should",
-    "sure",
-    "is",
-    "are",
-    "it",
-    "works",
-    "pass",
-    "passes",
-    "correctly",
+    "the", "that", "should", "sure", "is", "are", "it", "works", "pass", "passes", "correctly",
     "manually",
 ];
 
-impl Lint<'_> {
-    pub(super) fn commands(&mut self) {
-        let outline = self.draft.outline();
-        let planned = outline
-            .steps
-            .iter()
-            .flat_map(|step| &step.files)
-            .chain(&outline.files_to_create);
-        let planned = LazyCell::new(|| Patterns::new(planned));
-        let (project, mut programs) = (self.project, HashMap::new());
-        let mut exists = |name: &str| match paths::normalize(name) {
-            Ok(path) if name.contains('/') => project.has_path(&path) || planned.covers(&path),
-            _ => {
-                BUILT_IN.contains(&name)
-                    || *programs
-                        .entry(name.to_owned())
-                        .or_insert_with(|| project.has_program(name))
-            }
-        };
-        for step in &outline.steps {
-            if step.verify.is_none() && step.check.is_none() && !step.imported {
-                let message = format!("step {} has no check, so it can only be asserted", step.id);
-                self.warn(
-                    Rule::NoCheck,
-                    step.span.start,
-                    message,
-                    "add `verify` with a command, or `check` for a person",
-                );
-            }
-            let Some(command) = step
-                .verify
-                .as_deref()
-                .filter(|command| !is_placeholder(command))
-            else {
-                continue;
-            };
-            if let Some((rule, fault, hint)) = fault(command, &mut exists) {
-                self.warn(
-                    rule,
-                    self.last(command, &step.span),
-                    format!("step {}'s command {fault}", step.id),
-                    hint,
-                );
-            }
+pub fn check(draft: &Draft, project: &dyn Project, findings: &mut Findings) {
+    let mut programs = ProgramFinder {
+        draft,
+        project,
+        planned_files: OnceCell::new(),
+        installed: HashMap::new(),
+    };
+
+    for step in &draft.outline().steps {
+        if step.verify.is_none() && step.check.is_none() && !step.imported {
+            let message = format!("step {} has no check, so it can only be asserted", step.id);
+            let hint = "add `verify` with a command, or `check` for a person";
+            findings.warn(Rule::NoCheck, step.span.start, &message, hint);
+        }
+
+        if let Some(command) = &step.verify
+            && !is_placeholder(command)
+            && let Some(flaw) = find_flaw(command, &mut programs)
+        {
+            let offset = field_offset(draft.body(), step, command);
+            let message = format!("step {}'s command {flaw}", step.id);
+            let (rule, hint) = flaw.rule_and_hint();
+            findings.warn(rule, offset, &message, hint);
         }
     }
 }
 
-fn fault(
-    command: &str,
-    exists: &mut dyn FnMut(&str) -> bool,
-) -> Option<(Rule, String, &'static str)> {
-    let not_a_command =
-        "`verify` is run by the shell; use `check` for what a person should look at";
-    if reads_like_prose(command) {
-        return Some((
-            Rule::NotACommand,
-            "reads like prose".to_owned(),
-            not_a_command,
-        ));
-    }
-    let parts = match Shape::of(command) {
-        Shape::Plain(parts) => parts,
-        Shape::Script => return None,
-        Shape::Broken => {
-            return Some((
+/// What is wrong with a command, worded to follow "the command".
+#[derive(Debug, thiserror::Error)]
+enum CommandFlaw {
+    #[error("reads like prose")]
+    Prose,
+    #[error("leaves a quote or a bracket open")]
+    Unclosed,
+    #[error("does not parse as Bash")]
+    Invalid,
+    #[error("cannot fail")]
+    CannotFail,
+    #[error("runs `{0}`, which is not found")]
+    NotFound(String),
+}
+
+impl CommandFlaw {
+    fn rule_and_hint(&self) -> (Rule, &'static str) {
+        match self {
+            Self::Prose | Self::Unclosed | Self::Invalid => (
                 Rule::NotACommand,
-                "leaves a quote or a bracket open".to_owned(),
-                not_a_command,
-            ));
+                "`verify` is run by the shell; use `check` for what a person should look at",
+            ),
+            Self::CannotFail => (
+                Rule::CannotFail,
+                "only the last status counts: end with a command that exits 0 only when the step is done",
+            ),
+            Self::NotFound(_) => (
+                Rule::CommandNotFound,
+                "check the spelling; if a step creates it, list it in that step's `files`",
+            ),
         }
-    };
-    if !shell::can_fail(&parts) {
-        let hint = "only the last status counts: end with a command that exits 0 only when the step is done";
-        return Some((Rule::CannotFail, "cannot fail".to_owned(), hint));
     }
-    let missing = missing_program(&parts, command, exists)?;
-    let hint = "check the spelling; if a step creates it, list it in that step's `files`";
-    Some((
-        Rule::CommandNotFound,
-        format!("runs `{missing}`, which is not found"),
-        hint,
-    ))
 }
 
-fn reads_like_prose(command: &str) -> bool {
-    let words: Vec<_> = command.split_whitespace().collect();
-    let is_plain = |word: &&str| {
-        word.starts_with(char::is_alphanumeric)
-            && word
-                .trim_end_matches(['.', ','])
-                .chars()
-                .all(|c| c.is_alphanumeric() || "'-".contains(c))
+/// A command with here-documents, loops or conditions is a program of its own, and is left alone.
+fn find_flaw(command: &str, programs: &mut ProgramFinder) -> Option<CommandFlaw> {
+    if reads_like_prose(command) {
+        return Some(CommandFlaw::Prose);
+    }
+    if command.contains("<<") {
+        return None;
+    }
+
+    let script = match Script::parse(command) {
+        Ok(script) => script,
+        Err(SyntaxError::Unclosed) => return Some(CommandFlaw::Unclosed),
+        Err(SyntaxError::Invalid) => return Some(CommandFlaw::Invalid),
+        Err(_) => return None,
     };
-    let is_sentence = words
-        .iter()
-        .any(|word| SENTENCE_WORDS.contains(&word.trim_end_matches('.')))
-        || command.starts_with(char::is_uppercase) && words.len() > 2;
-    words.len() > 1
-        && !matches!(words[0], "echo" | "printf" | "grep")
-        && words.iter().all(is_plain)
-        && is_sentence
-}
+    let commands = simple_commands(&script)?;
 
-fn missing_program(
-    parts: &[Part],
-    command: &str,
-    exists: &mut dyn FnMut(&str) -> bool,
-) -> Option<String> {
+    let may_exit_early = commands.iter().any(|command| may_fail_the_shell(command));
+    if !may_exit_early && !script.lists.last().is_some_and(list_can_fail) {
+        return Some(CommandFlaw::CannotFail);
+    }
     if command.contains("PATH=") {
         return None;
     }
-    let mut moved = false;
-    // After these, there is no telling where programs are looked for.
-    let mut programs = parts
-        .iter()
-        .filter_map(Part::program)
-        .take_while(|name| name != "." && name != "source");
-    programs.find(|name| {
-        moved |= name == "cd";
-        !(moved && name.contains('/') || exists(name))
-    })
+    programs.first_missing(&commands).map(CommandFlaw::NotFound)
+}
+
+fn reads_like_prose(command: &str) -> bool {
+    let words: Vec<&str> = command.split_whitespace().collect();
+    if words.len() < 2 || matches!(words[0], "echo" | "printf" | "grep") {
+        return false;
+    }
+
+    let is_sentence_word = |word: &&str| SENTENCE_WORDS.contains(&word.trim_end_matches('.'));
+    let starts_like_sentence = command.starts_with(char::is_uppercase) && words.len() > 2;
+    let is_sentence = starts_like_sentence || words.iter().any(is_sentence_word);
+    is_sentence && words.iter().all(|word| is_plain_word(word))
+}
+
+fn is_plain_word(word: &str) -> bool {
+    let mut letters = word.trim_end_matches(['.', ',']).chars();
+    word.starts_with(char::is_alphanumeric)
+        && letters.all(|char| char.is_alphanumeric() || "'-".contains(char))
+}
+
+/// Every simple command in `script`, unless it also has a compound one.
+fn simple_commands(script: &Script) -> Option<Vec<&SimpleCommand>> {
+    let mut commands = Vec::new();
+    for stage in script.stages() {
+        match stage {
+            Stage::Simple(command) => commands.push(command),
+            Stage::Subshell(_) => {}
+            Stage::Compound => return None,
+        }
+    }
+    Some(commands)
+}
+
+/// Whether `command` is `exit` with a failure, or a `set` that may turn on `-e`.
+fn may_fail_the_shell(command: &SimpleCommand) -> bool {
+    match command.words.first().map(String::as_str) {
+        Some("set") => true,
+        Some("exit") => command.words != ["exit", "0"],
+        _ => false,
+    }
+}
+
+fn list_can_fail(list: &AndOrList) -> bool {
+    let mut can_fail = false;
+    for pipeline in &list.pipelines {
+        match pipeline.runs_if {
+            RunsIf::Always | RunsIf::Succeeded => can_fail |= pipeline_can_fail(pipeline),
+            RunsIf::Failed => can_fail &= pipeline_can_fail(pipeline),
+        }
+    }
+    can_fail
+}
+
+fn pipeline_can_fail(pipeline: &Pipeline) -> bool {
+    let Some(Stage::Simple(last)) = pipeline.stages.last() else {
+        return true;
+    };
+    // An assignment alone has the status of the substitution in it.
+    let Some(program) = last.words.first() else {
+        return true;
+    };
+
+    let name = program
+        .trim_start_matches("/usr")
+        .trim_start_matches("/bin/");
+    let is_filter = pipeline.stages.len() > 1 && FILTERS.contains(&name);
+    let succeeds = is_filter || ALWAYS_SUCCEED.contains(&name) || last.words == ["exit", "0"];
+    pipeline.negated || !succeeds
+}
+
+/// Tells whether a program will be there when a step runs.
+struct ProgramFinder<'a> {
+    draft: &'a Draft,
+    project: &'a dyn Project,
+    planned_files: OnceCell<Patterns>,
+    /// The project's answers so far, since each takes a search of `PATH`.
+    installed: HashMap<String, bool>,
+}
+
+impl ProgramFinder<'_> {
+    fn first_missing(&mut self, commands: &[&SimpleCommand]) -> Option<String> {
+        let mut changed_dir = false;
+        for name in commands.iter().filter_map(|command| command.program()) {
+            match name.as_str() {
+                // A sourced file may change where programs are looked for.
+                "." | "source" => return None,
+                "cd" => changed_dir = true,
+                _ if changed_dir && name.contains('/') => {}
+                _ if self.exists(&name) => {}
+                _ => return Some(name),
+            }
+        }
+        None
+    }
+
+    fn exists(&mut self, name: &str) -> bool {
+        if name.contains('/')
+            && let Ok(path) = paths::normalize(name)
+        {
+            return self.project.has_path(&path) || self.planned_files().covers(&path);
+        }
+        if BUILT_IN.contains(&name) {
+            return true;
+        }
+
+        let installed = self.installed.entry(name.to_owned());
+        *installed.or_insert_with(|| self.project.has_program(name))
+    }
+
+    fn planned_files(&self) -> &Patterns {
+        self.planned_files.get_or_init(|| {
+            let outline = self.draft.outline();
+            let of_steps = outline.steps.iter().flat_map(|step| &step.files);
+            Patterns::new(of_steps.chain(&outline.files_to_create))
+        })
+    }
 }

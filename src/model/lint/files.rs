@@ -2,178 +2,191 @@
 
 use std::collections::HashMap;
 
+use super::finding::{Findings, Rule, field_offset};
+use super::project::Project;
 use super::prose::is_placeholder;
-use super::{Lint, Rule};
 use crate::model::plan::paths::{self, Patterns};
-use crate::model::plan::{MAX_STEPS, Section, Step, StepId, dependency_order};
+use crate::model::plan::{Draft, MAX_STEPS, Section, Step, StepId, dependency_order};
 
-/// In a smaller repository, one folder often is nearly everything.
+/// With fewer tracked files than this, one folder often holds nearly all of them.
 const ENOUGH_FILES: usize = 50;
 
-impl<'a> Lint<'a> {
-    pub(super) fn files(&mut self, scope: &[String]) {
-        let outline = self.draft.outline();
-        let scope = (!scope.is_empty()).then(|| Patterns::new(scope));
-        let to_modify = self.listed(Section::FilesToModify, &outline.files_to_modify);
-        let created = Patterns::new(&outline.files_to_create);
-        for (path, offset) in normalized(to_modify.iter().copied()) {
-            if !paths::is_glob(&path) && !self.project.has_path(&path) && !created.covers(&path) {
-                let hint = "correct the path, or move it to Files to create";
-                self.warn(
-                    Rule::MissingFile,
-                    offset,
-                    format!("`{path}` is to be modified, but does not exist"),
-                    hint,
-                );
-            }
+/// A normalized path or pattern, and its offset in the body.
+struct NamedFile {
+    path: String,
+    offset: usize,
+}
+
+pub fn check(draft: &Draft, scope: &[String], project: &dyn Project, findings: &mut Findings) {
+    let outline = draft.outline();
+    let body = draft.body();
+
+    let to_modify = files_of_section(body, Section::FilesToModify, &outline.files_to_modify);
+    check_existence(&to_modify, &outline.files_to_create, project, findings);
+
+    let mut all = files_of_section(body, Section::FilesToCreate, &outline.files_to_create);
+    all.extend(to_modify);
+    all.extend(
+        outline
+            .steps
+            .iter()
+            .flat_map(|step| files_of_step(body, step)),
+    );
+    check_reach(&all, scope, project, findings);
+
+    check_collisions(draft, findings);
+}
+
+fn check_existence(
+    to_modify: &[NamedFile],
+    to_create: &[String],
+    project: &dyn Project,
+    findings: &mut Findings,
+) {
+    let created = Patterns::new(to_create);
+    for NamedFile { path, offset } in to_modify {
+        if !paths::is_glob(path) && !project.has_path(path) && !created.covers(path) {
+            let message = format!("`{path}` is to be modified, but does not exist");
+            let hint = "correct the path, or move it to Files to create";
+            findings.warn(Rule::MissingFile, *offset, &message, hint);
         }
-        let mut all = self.listed(Section::FilesToCreate, &outline.files_to_create);
-        all.extend(to_modify);
-        all.extend(outline.steps.iter().flat_map(|step| self.files_of(step)));
-        let mut widths = HashMap::new();
-        for (path, offset) in normalized(all.into_iter()) {
-            let shown = if path.is_empty() { "." } else { &path };
-            if *widths
-                .entry(path.clone())
-                .or_insert_with(|| self.is_wide(&path))
+    }
+}
+
+/// Warns of what covers nearly everything, or lies outside the scope.
+fn check_reach(
+    files: &[NamedFile],
+    scope: &[String],
+    project: &dyn Project,
+    findings: &mut Findings,
+) {
+    let in_scope = Patterns::new(scope);
+    let mut wide: HashMap<&str, bool> = HashMap::new();
+
+    for NamedFile { path, offset } in files {
+        let shown = if path.is_empty() { "." } else { path };
+        if *wide.entry(path).or_insert_with(|| is_wide(path, project)) {
+            let message = format!("`{shown}` covers so much that hardly any change would be drift");
+            let hint = "name the files or folders that will change";
+            findings.warn(Rule::WidePattern, *offset, &message, hint);
+        } else if !scope.is_empty() && !in_scope.covers(path) {
+            let message = format!("`{shown}` is outside the scope");
+            let hint = "leave it out, or tell the approver why the plan needs it";
+            findings.warn(Rule::OutsideScope, *offset, &message, hint);
+        }
+    }
+}
+
+/// Whether `pattern` matches in every folder, or covers over three quarters of the tracked files.
+fn is_wide(pattern: &str, project: &dyn Project) -> bool {
+    let is_in_subfolder = paths::fixed_prefix(pattern).contains('/');
+    let is_one_file = !paths::is_glob(pattern) && pattern.contains('.');
+    if is_in_subfolder || is_one_file {
+        return false;
+    }
+
+    let patterns = Patterns::new([pattern]);
+    let extension = pattern.rsplit('.').next().unwrap_or_default();
+    if patterns.covers(&format!("any/where/else.{extension}")) {
+        return true;
+    }
+
+    let tracked = project.tracked_files();
+    let covered = tracked.iter().filter(|file| patterns.covers(file)).count();
+    tracked.len() >= ENOUGH_FILES && covered * 4 > tracked.len() * 3
+}
+
+/// Warns of two steps that two agents could claim at once, and that change the same file.
+fn check_collisions(draft: &Draft, findings: &mut Findings) {
+    let steps = dependency_order(&draft.outline().steps).unwrap_or_default();
+    // For each step: itself, and all that it waits for.
+    let mut ancestors_of: HashMap<StepId, StepSet> = HashMap::new();
+    // For each path: the position of the last step that changes it.
+    let mut last_changed_at: HashMap<String, usize> = HashMap::new();
+
+    for (position, step) in steps.iter().enumerate() {
+        let mut ancestors = StepSet::only(position);
+        for dependency in &step.depends_on {
+            ancestors.add_all(&ancestors_of[dependency]);
+        }
+        ancestors_of.insert(step.id, ancestors);
+        if step.imported {
+            continue;
+        }
+
+        for NamedFile { path, offset } in files_of_step(draft.body(), step) {
+            if let Some(other) = last_changed_at.insert(path.clone(), position)
+                && !ancestors.contains(other)
             {
-                let message =
-                    format!("`{shown}` covers so much that hardly any change would be drift");
-                self.warn(
-                    Rule::WidePattern,
-                    offset,
-                    message,
-                    "name the files or folders that will change",
+                let message = format!(
+                    "steps {} and {} both change `{path}`, and neither waits for the other",
+                    steps[other].id, step.id
                 );
-            } else if scope.as_ref().is_some_and(|scope| !scope.covers(&path)) {
-                let hint = "leave it out, or tell the approver why the plan needs it";
-                self.warn(
-                    Rule::OutsideScope,
-                    offset,
-                    format!("`{shown}` is outside the scope"),
-                    hint,
-                );
+                let hint = "make one depend on the other";
+                findings.warn(Rule::SharedFile, offset, &message, hint);
             }
         }
     }
+}
 
-    fn is_wide(&self, pattern: &str) -> bool {
-        let fixed = fixed_part(pattern);
-        if fixed.contains('/') || fixed == pattern && pattern.contains('.') {
-            return false;
-        }
-        let patterns = Patterns::new([pattern]);
-        let anywhere = format!(
-            "any/where/else.{}",
-            pattern.rsplit('.').next().unwrap_or_default()
-        );
-        patterns.covers(&anywhere) || {
-            let tracked = self.project.tracked_files();
-            tracked.len() >= ENOUGH_FILES
-                && tracked.iter().filter(|file| patterns.covers(file)).count() * 4
-                    > tracked.len() * 3
-        }
+fn files_of_step(body: &str, step: &Step) -> Vec<NamedFile> {
+    match step.files.first() {
+        Some(first) => locate(body, &step.files, field_offset(body, step, first)),
+        None => Vec::new(),
     }
+}
 
-    /// Two steps that could be claimed at once, by two agents, and that change the same file.
-    pub(super) fn shared_files(&mut self) {
-        let mut before: HashMap<StepId, StepSet> = HashMap::new();
-        let mut last_user: HashMap<String, (usize, StepId)> = HashMap::new();
-        for (position, step) in dependency_order(&self.draft.outline().steps)
-            .unwrap_or_default()
-            .into_iter()
-            .enumerate()
+fn files_of_section(body: &str, section: Section, files: &[String]) -> Vec<NamedFile> {
+    if files.is_empty() {
+        return Vec::new();
+    }
+    locate(body, files, heading_offset(body, section).unwrap_or(0))
+}
+
+fn heading_offset(body: &str, section: Section) -> Option<usize> {
+    let mut offset = 0;
+    for line in body.split_inclusive('\n') {
+        let words = line.trim_matches(['#', ' ', '\n']);
+        if line.starts_with('#') && Section::named(words) == Some(section) {
+            return Some(offset);
+        }
+        offset += line.len();
+    }
+    None
+}
+
+/// Finds `files`, which are written in this order from `offset` on. Placeholders are left out.
+fn locate(body: &str, files: &[String], mut offset: usize) -> Vec<NamedFile> {
+    let mut located = Vec::new();
+    for file in files {
+        offset += body[offset..].find(file).unwrap_or(0);
+        if !is_placeholder(file)
+            && let Ok(path) = paths::normalize(file)
         {
-            let earlier = step
-                .depends_on
-                .iter()
-                .fold(StepSet::of(position), |set, id| set.with(&before[id]));
-            for (path, offset) in
-                normalized(self.files_of(step).into_iter().filter(|_| !step.imported))
-            {
-                if let Some((_, other)) = last_user
-                    .insert(path.clone(), (position, step.id))
-                    .filter(|(other, _)| !earlier.has(*other))
-                {
-                    let message = format!(
-                        "steps {other} and {} both change `{path}`, and neither waits for the other",
-                        step.id
-                    );
-                    self.warn(
-                        Rule::SharedFile,
-                        offset,
-                        message,
-                        "make one depend on the other",
-                    );
-                }
-            }
-            before.insert(step.id, earlier);
+            located.push(NamedFile { path, offset });
         }
     }
-
-    fn files_of(&self, step: &'a Step) -> Vec<(&'a str, usize)> {
-        let Some(first) = step.files.first() else {
-            return Vec::new();
-        };
-        self.located(&step.files, self.last(first, &step.span))
-    }
-
-    fn listed(&self, section: Section, files: &'a [String]) -> Vec<(&'a str, usize)> {
-        let opens = |line: &str| {
-            line.starts_with('#')
-                && Section::named(line.trim_matches(['#', ' ', '\n'])) == Some(section)
-        };
-        let above = self
-            .draft
-            .body()
-            .split_inclusive('\n')
-            .take_while(|line| !files.is_empty() && !opens(line));
-        self.located(
-            files,
-            above.map(str::len).sum::<usize>() % self.draft.body().len(),
-        )
-    }
-
-    /// Each of `files` with its offset, given that they are written in this order from `from` on.
-    fn located(&self, files: &'a [String], mut from: usize) -> Vec<(&'a str, usize)> {
-        let located = files.iter().map(|file| {
-            from += self.draft.body()[from..].find(file).unwrap_or(0);
-            (file.as_str(), from)
-        });
-        located.collect()
-    }
+    located
 }
 
-fn normalized<'a>(files: impl Iterator<Item = (&'a str, usize)>) -> Vec<(String, usize)> {
-    let filled = files.filter(|(file, _)| !is_placeholder(file));
-    filled
-        .filter_map(|(file, offset)| Some((paths::normalize(file).ok()?, offset)))
-        .collect()
-}
-
-/// The folders of a pattern before its first wildcard, or all of a plain path.
-fn fixed_part(pattern: &str) -> &str {
-    let Some(wildcard) = pattern.find(['*', '?', '[', '{']) else {
-        return pattern;
-    };
-    &pattern[..pattern[..wildcard].rfind('/').unwrap_or(0)]
-}
-
-/// Steps by position, a bit for each.
+/// Steps by their position, with a bit for each.
+#[derive(Clone, Copy)]
 struct StepSet([u64; MAX_STEPS.div_ceil(64)]);
 
 impl StepSet {
-    fn of(position: usize) -> Self {
-        Self(std::array::from_fn(|word| {
-            u64::from(word == position / 64) << (position % 64)
-        }))
+    fn only(position: usize) -> Self {
+        let mut bits = [0; MAX_STEPS.div_ceil(64)];
+        bits[position / 64] = 1 << (position % 64);
+        Self(bits)
     }
 
-    fn with(self, other: &Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    fn add_all(&mut self, other: &Self) {
+        for (ours, theirs) in self.0.iter_mut().zip(other.0) {
+            *ours |= theirs;
+        }
     }
 
-    fn has(&self, position: usize) -> bool {
-        self.0[position / 64] >> (position % 64) & 1 == 1
+    fn contains(&self, position: usize) -> bool {
+        self.0[position / 64] & (1 << (position % 64)) != 0
     }
 }

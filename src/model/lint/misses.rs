@@ -2,171 +2,160 @@
 
 use std::collections::HashSet;
 
-use super::{Finding, Lint, Rule};
+use super::finding::{Findings, Rule};
 use crate::model::import::DIALECT_KEY;
-use crate::model::plan::blocks::{self, Block, Kind};
-use crate::model::plan::{Section, write};
+use crate::model::plan::blocks::{self, Block, BlockKind};
+use crate::model::plan::{DoubtKind, Draft, Section, write};
 
+/// Sections whose headings are too long to be one slip away from another word.
 const LONG_SECTIONS: [Section; 4] = [
     Section::Alternatives,
     Section::FilesToCreate,
     Section::FilesToModify,
     Section::TestsToWrite,
 ];
+/// A longer heading is near no section's, and is not compared.
+const MAX_HEADING: usize = 31;
 
-impl Lint<'_> {
-    pub(super) fn near_misses(&mut self) {
-        // An imported plan keeps its source's own layout as prose, beside the fields that were made of it.
-        let imported = self.draft.key(DIALECT_KEY).is_some();
-        let doubts = self.draft.outline().doubts.iter();
-        for doubt in doubts.filter(|doubt| !(imported && doubt.message.ends_with("so it is prose")))
-        {
-            let place = doubt.place.unwrap_or_else(|| self.lines.place(0));
-            let (message, hint) = (doubt.message.clone(), doubt.hint.clone());
-            self.findings.push(Finding {
-                rule: Rule::NearMiss,
-                place,
-                message,
-                hint,
-            });
+pub fn check(draft: &Draft, findings: &mut Findings) {
+    // An imported plan keeps its source's layout as prose, beside the fields made from it.
+    let is_imported = draft.key(DIALECT_KEY).is_some();
+
+    let mut doubted_lines = HashSet::new();
+    for doubt in &draft.outline().doubts {
+        if is_imported && doubt.kind == DoubtKind::StrayField {
+            continue;
         }
-        if imported {
-            return;
-        }
-        let doubted: HashSet<_> = self
-            .findings
-            .iter()
-            .map(|finding| finding.place.line)
-            .collect();
-        let blocks = blocks::read(self.draft.body());
-        for (block, next) in blocks
-            .iter()
-            .zip(blocks.iter().skip(1).map(Some).chain([None]))
-        {
-            match block.kind {
-                Kind::Heading(_) => self.misspelled_section(block, next),
-                Kind::Code => self.open_fence(block),
-                _ => self.mistyped_lines(block, &doubted),
-            }
-        }
-        if doubted.is_empty() {
-            self.steps_elsewhere(&blocks);
+        let problem = &doubt.problem;
+        let place = problem.place.unwrap_or_else(|| findings.place(0));
+        findings.add(Rule::NearMiss, place, &problem.message, &problem.hint);
+        doubted_lines.insert(place.line);
+    }
+    if is_imported {
+        return;
+    }
+
+    let body = draft.body();
+    let blocks = blocks::read(body);
+    for (at, block) in blocks.iter().enumerate() {
+        match block.kind {
+            BlockKind::Heading(_) => check_heading(body, block, blocks.get(at + 1), findings),
+            BlockKind::Code => check_fence(body, block, findings),
+            _ => check_lines(body, block, &doubted_lines, findings),
         }
     }
 
-    fn misspelled_section(&mut self, heading: &Block, next: Option<&Block>) {
-        let words = heading.words.to_lowercase();
-        let is_near = |section: &&Section| {
-            words.len() < 32 && strsim::osa_distance(&section.heading().to_lowercase(), &words) == 1
+    if doubted_lines.is_empty() && draft.outline().steps.is_empty() {
+        check_numbered_headings(&blocks, findings);
+    }
+}
+
+fn check_heading(body: &str, heading: &Block, next: Option<&Block>, findings: &mut Findings) {
+    let words = heading.words.to_lowercase();
+    let is_above_table = next.is_some_and(|next| body[next.span.clone()].starts_with('|'));
+
+    match Section::named(&words) {
+        Some(Section::FilesToCreate | Section::FilesToModify) if is_above_table => {
+            let message = "files in a table are not read, so a change to them would be drift";
+            let hint = "give each path a list item";
+            findings.warn(Rule::NearMiss, heading.span.start, message, hint);
+        }
+        Some(_) => {}
+        None => {
+            if let Some(meant) = misspelled_heading(&words) {
+                let message = format!("this heading is no section; did you mean `{meant}`?");
+                let hint = "correct the heading";
+                findings.warn(Rule::NearMiss, heading.span.start, &message, hint);
+            }
+        }
+    }
+}
+
+/// The section's heading that is one edit away from the lower-case `words`.
+fn misspelled_heading(words: &str) -> Option<&'static str> {
+    if words.len() > MAX_HEADING {
+        return None;
+    }
+    let mut headings = LONG_SECTIONS.into_iter().map(|section| section.heading());
+    headings.find(|heading| strsim::osa_distance(&heading.to_lowercase(), words) == 1)
+}
+
+fn check_fence(body: &str, code: &Block, findings: &mut Findings) {
+    let is_fence = |line: &str| line.starts_with("```") || line.starts_with("~~~");
+    let mut lines = body[code.span.clone()].lines().map(str::trim);
+
+    if lines.next().is_some_and(is_fence) && !lines.next_back().is_some_and(is_fence) {
+        let message = "this code block is never closed, so all that follows is code";
+        let hint = "end it with a fence";
+        findings.warn(Rule::NearMiss, code.span.start, message, hint);
+    }
+}
+
+fn check_lines(body: &str, block: &Block, doubted_lines: &HashSet<usize>, findings: &mut Findings) {
+    let mut end = block.span.start;
+    for line in body[block.span.clone()].split_inclusive('\n') {
+        let start = end;
+        end += line.len();
+
+        let starts_bullet = start == block.span.start && block.kind == BlockKind::Bullet;
+        let is_field = starts_bullet && write::is_field(line);
+        let (message, hint) = if is_squeezed_heading(line) {
+            (
+                "this is no heading, so it is prose",
+                "put a space after the `#`",
+            )
+        } else if !is_field && is_mistyped_field(line) {
+            (
+                "this is no field, so it is prose",
+                "write a field as `- name: value`",
+            )
+        } else {
+            continue;
         };
-        let is_table =
-            next.is_some_and(|next| self.draft.body()[next.span.clone()].starts_with('|'));
-        match (Section::named(&words), LONG_SECTIONS.iter().find(is_near)) {
-            (None, Some(meant)) => {
-                let message = format!(
-                    "this heading is no section; did you mean `{}`?",
-                    meant.heading()
-                );
-                self.warn(
-                    Rule::NearMiss,
-                    heading.span.start,
-                    message,
-                    "correct the heading",
-                );
-            }
-            (Some(Section::FilesToCreate | Section::FilesToModify), _) if is_table => {
-                let message =
-                    "files in a table are not read, so a change to them would be drift".to_owned();
-                self.warn(
-                    Rule::NearMiss,
-                    heading.span.start,
-                    message,
-                    "give each path a list item",
-                );
-            }
-            _ => {}
-        }
-    }
 
-    fn open_fence(&mut self, code: &Block) {
-        let mut lines = self.draft.body()[code.span.clone()].lines().map(str::trim);
-        let is_fence = |line: &str| line.starts_with("```") || line.starts_with("~~~");
-        if lines.next().is_some_and(is_fence) && !lines.next_back().is_some_and(is_fence) {
-            let message = "this code block is never closed, so all that follows is code".to_owned();
-            self.warn(
-                Rule::NearMiss,
-                code.span.start,
-                message,
-                "end it with a fence",
-            );
+        if !is_in_code(block, start) && !doubted_lines.contains(&findings.place(start).line) {
+            findings.warn(Rule::NearMiss, start, message, hint);
         }
     }
+}
 
-    fn mistyped_lines(&mut self, block: &Block, doubted: &HashSet<usize>) {
-        let mut offset = block.span.start;
-        for line in self.draft.body()[block.span.clone()].split_inclusive('\n') {
-            let start = offset;
-            offset += line.len();
-            let is_read =
-                start == block.span.start && block.kind == Kind::Bullet && write::is_field(line);
-            let (message, hint) = if is_squeezed_heading(line) {
-                (
-                    "this is no heading, so it is prose",
-                    "put a space after the `#`",
-                )
-            } else if !is_read && is_mistyped_field(line) {
-                (
-                    "this is no field, so it is prose",
-                    "write a field as `- name: value`",
-                )
-            } else {
-                continue;
-            };
-            let code = &block.code[..block.code.partition_point(|code| code.span.start <= start)];
-            let in_code = code.last().is_some_and(|code| code.span.contains(&start));
-            if !in_code && !doubted.contains(&self.lines.place(start).line) {
-                self.warn(Rule::NearMiss, start, message.to_owned(), hint);
-            }
-        }
-    }
+fn is_in_code(block: &Block, offset: usize) -> bool {
+    let started = block.code.partition_point(|code| code.span.start <= offset);
+    let last_started = block.code[..started].last();
+    last_started.is_some_and(|code| code.span.contains(&offset))
+}
 
-    /// A plan may have no steps, but one with numbered headings and no steps probably meant to have some.
-    fn steps_elsewhere(&mut self, blocks: &[Block]) {
-        let is_numbered = |block: &&Block| {
-            blocks::after_marker(&block.words).len() < block.words.trim_start().len()
-        };
-        let first = blocks
-            .iter()
-            .filter(|block| matches!(block.kind, Kind::Heading(_)))
-            .find(is_numbered);
-        if let Some(first) = first.filter(|_| self.draft.outline().steps.is_empty()) {
-            let message =
-                "the plan has no steps, since this numbered heading is not under Steps".to_owned();
-            let hint =
-                "put `## Steps` above it, or use `git plan import`, which reads other layouts";
-            self.warn(Rule::NearMiss, first.span.start, message, hint);
-        }
+/// A plan may have no steps, but one with numbered headings was probably meant to have some.
+fn check_numbered_headings(blocks: &[Block], findings: &mut Findings) {
+    let mut headings = blocks
+        .iter()
+        .filter(|block| block.heading_level().is_some());
+    if let Some(first) = headings.find(|heading| is_numbered(&heading.words)) {
+        let message = "the plan has no steps, since this numbered heading is not under Steps";
+        let hint = "put `## Steps` above it, or use `git plan import`, which reads other layouts";
+        findings.warn(Rule::NearMiss, first.span.start, message, hint);
     }
+}
+
+fn is_numbered(text: &str) -> bool {
+    blocks::after_marker(text).len() < text.trim_start().len()
 }
 
 /// `###2. Title` or `##Steps`.
 fn is_squeezed_heading(line: &str) -> bool {
     let text = line.trim_start_matches('#').trim();
-    line.starts_with("##")
-        && (Section::named(text).is_some() || blocks::after_marker(text).len() < text.len())
+    line.starts_with("##") && (Section::named(text).is_some() || is_numbered(text))
 }
 
-/// `-verify: …`, `• verify: …`, `- [ ] verify: …`, a wide colon, or none.
+/// `-verify: …`, `• verify: …`, `- [ ] verify: …`, or a field with a wide colon or none.
 fn is_mistyped_field(line: &str) -> bool {
     if !line.starts_with(['-', '*', '+', '•', '–', '·']) || line.starts_with("**") {
         return false;
     }
-    let text = line
-        .trim_start_matches(|c: char| !c.is_alphanumeric())
-        .trim_end();
-    let lacks_colon = ["verify `", "files `"]
-        .iter()
-        .any(|start| text.starts_with(start))
-        && text.ends_with('`');
+
+    let text = line.trim_start_matches(|char: char| !char.is_alphanumeric());
+    let text = text.trim_end();
+    let has_name_then_code = text.starts_with("verify `") || text.starts_with("files `");
+    let lacks_colon = has_name_then_code && text.ends_with('`');
     lacks_colon || write::is_field(&text.replacen('：', ":", 1))
 }

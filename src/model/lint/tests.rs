@@ -1,5 +1,6 @@
 use proptest::prelude::*;
 
+use super::finding::Rule;
 use super::*;
 use crate::testing::{awkward_text, seeded};
 
@@ -96,6 +97,8 @@ fn sound_commands_are_left_alone() {
         "grep -q '|| true' a",
         "test -f \"$(pwd)/the file\"",
         "make check",
+        "grep -f <(git ls-files) list",
+        "out=$(make) && echo ok",
     ];
     assert_commands(None, &commands);
 }
@@ -113,6 +116,7 @@ fn missing_programs_and_prose_are_told_apart() {
             "Open settings page",
             "tests pass",
             "grep 'a b",
+            "make &&",
         ],
     );
 }

@@ -1,60 +1,203 @@
-//! Holds each action of a command line against the tables, and collects its effects.
+//! Looks each operation of a command line up in the tables, and collects its effects.
 
 use std::path::{Path, PathBuf};
 
-use super::person::{Access, PlanCommand, Unlisted};
-use super::rule::{Rule, listed};
-use super::syntax::{self, Action, Input, MAX_DEPTH, Word};
-use super::{Doubt, Effect, Setting, known, person};
-use crate::model::guard::AGENT_MARKERS;
+use super::effect::{Doubt, Effect};
+use super::person::{self, Access, PlanCommand, Unlisted};
+use super::usage::{Arguments, Operands, Usage, listed};
+use super::{awk, known, sed};
+use crate::model::shell::{self, MAX_DEPTH, Operation, Stdin, SyntaxError, Word};
 
-pub struct Judge<'a> {
-    line: &'a str,
+/// Room for the largest plan in a here-document.
+const MAX_LINE: usize = 2 << 20;
+
+/// Where a command line starts, and what the team adds to the tables.
+#[derive(Clone, Copy, Debug)]
+pub struct Setting<'a> {
+    pub dir: &'a Path,
+    pub home: Option<&'a Path>,
+    /// Commands that count as read-only, each given by its first words.
+    pub read_only: &'a [String],
+}
+
+/// Everything that `line` could do, on any path through it.
+pub fn effects(line: &str, setting: Setting) -> Vec<Effect> {
+    let mut judge = Judge {
+        setting,
+        dir: Some(setting.dir.to_owned()),
+        depth: 0,
+        effects: Vec::new(),
+        plan_commands: Vec::new(),
+        runs_text: false,
+        drops_marker: false,
+    };
+
+    if line.len() > MAX_LINE {
+        let doubt = Doubt::Syntax(format!("it is over {} MiB", MAX_LINE >> 20));
+        judge.may_write(doubt, Vec::new());
+    } else {
+        judge.script(line);
+    }
+    if judge.runs_text {
+        judge.scan(&person::words_of(line));
+    }
+    judge.finish()
+}
+
+struct Judge<'a> {
     setting: Setting<'a>,
     /// Where the current command runs, unless a `cd` went somewhere unknown.
-    pub(super) dir: Option<PathBuf>,
-    pub(super) effects: Vec<Effect>,
+    dir: Option<PathBuf>,
+    /// How many wrappers the current command is inside.
+    depth: usize,
+    effects: Vec<Effect>,
+    /// Judged last, since a marker may be dropped anywhere on the line.
+    plan_commands: Vec<PlanCommand>,
     /// Whether the line may run text that was not followed.
     runs_text: bool,
     /// Whether the line may take an agent's marker out of the environment.
     drops_marker: bool,
-    plan_commands: Vec<PlanCommand>,
-    depth: usize,
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(line: &'a str, setting: Setting<'a>) -> Self {
-        Self {
-            line,
-            setting,
-            dir: Some(setting.dir.to_owned()),
-            effects: Vec::new(),
-            runs_text: false,
-            drops_marker: false,
-            plan_commands: Vec::new(),
-            depth: 0,
+// Operations.
+impl Judge<'_> {
+    fn script(&mut self, line: &str) {
+        let operations = shell::operations(line, self.setting.home, known::prints_names);
+        self.subshell(&operations);
+    }
+
+    fn subshell(&mut self, operations: &[Operation]) {
+        let outer_dir = self.dir.clone();
+        for operation in operations {
+            self.operation(operation);
+        }
+        self.dir = outer_dir;
+    }
+
+    fn operation(&mut self, operation: &Operation) {
+        match operation {
+            Operation::Subshell(operations) => self.subshell(operations),
+            Operation::Run { words, stdin } => self.run(words, *stdin),
+            Operation::Set {
+                name,
+                value,
+                exported,
+            } => self.set(name, value, *exported),
+            Operation::ReadFrom(file) => self.effects.extend(self.path(file).map(Effect::Reads)),
+            Operation::WriteTo(file) => self.write(file),
+            Operation::Opaque(why) => {
+                self.runs_text = true;
+                self.may_write(Doubt::Syntax(why.clone()), Vec::new());
+            }
         }
     }
 
-    pub fn effects(mut self) -> Vec<Effect> {
-        self.script(self.line);
-        if self.runs_text {
-            self.scan(&person::words_of(self.line));
+    fn set(&mut self, name: &str, value: &Word, exported: bool) {
+        self.drops_marker |= person::is_marker(name);
+        if known::is_harmless_variable(name, value, exported) {
+            return;
         }
 
-        for PlanCommand { name, access, dir } in self.plan_commands {
-            match access {
-                Access::Anyone => continue,
-                Access::MarkedAgent => {}
-                Access::PersonInPlanMode => self.effects.push(Effect::Leaves { verb: name, dir }),
-                Access::Person => self.effects.push(Effect::Decides(name)),
-                Access::Host => self.effects.push(Effect::Serves(name)),
+        // The value may be a command to run, as that of `EDITOR` is.
+        self.scan(&person::words_of(&value.text));
+        self.may_write(Doubt::Variable(name.to_owned()), Vec::new());
+    }
+
+    fn write(&mut self, file: &Word) {
+        match (file.exact(), self.path(file)) {
+            (Some(name), _) if listed(known::SINKS, name) => {}
+            (Some(name), Some(path)) => {
+                // A `cd` before it may have failed, or not have run.
+                let without_cd = self.setting.dir.join(name);
+                self.effects.push(Effect::Writes(path));
+                self.effects.push(Effect::Writes(without_cd));
             }
-            if self.drops_marker {
-                self.effects.push(Effect::MayDecide(Doubt::Unmarked(name)));
+            (_, place) => {
+                let doubt = Doubt::Redirection(file.text.clone());
+                self.may_write(doubt, Vec::from_iter(place));
             }
         }
-        self.effects
+    }
+
+    /// Judges one command, given as its words.
+    fn run(&mut self, words: &[Word], stdin: Stdin) {
+        let [program, arguments @ ..] = words else {
+            return;
+        };
+        let name = file_name(&program.text);
+        let texts: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+
+        self.depth += 1;
+        let verdict = self.check_read_only(words, &texts, stdin);
+        self.depth -= 1;
+
+        self.note_plan_command(&texts);
+        // A command that was not followed may be a wrapper, and `git plan exec` is one.
+        if verdict.is_err() || texts.contains(&"exec") {
+            self.scan(&texts);
+            self.runs_text |= program.exact().is_none() || texts.iter().any(|word| runs_text(word));
+        } else if name == "env" {
+            self.drops_marker |= person::drops_marker(&texts);
+        }
+
+        match verdict {
+            Err(doubt) => self.may_write(doubt, self.targets(name, arguments)),
+            Ok(()) if matches!(name, "cd" | "pushd" | "popd") => self.change_dir(arguments),
+            Ok(()) => {}
+        }
+    }
+
+    fn change_dir(&mut self, arguments: &[Word]) {
+        let target = arguments.iter().find(|word| !word.text.starts_with('-'));
+        self.dir = match target {
+            Some(word) if word.exact().is_some() => self.path(word),
+            _ => None,
+        };
+    }
+
+    /// The paths that a command which writes plainly aims at.
+    fn targets(&self, name: &str, arguments: &[Word]) -> Vec<PathBuf> {
+        let operands = arguments.iter().filter(|word| !word.text.starts_with('-'));
+        let targets: Vec<&Word> = if listed(known::CHANGES_OPERANDS, name) {
+            operands.collect()
+        } else if listed(known::CHANGES_LAST_OPERAND, name) {
+            operands.rev().take(1).collect()
+        } else {
+            let dir_options = arguments.windows(2).filter(|pair| pair[0].text == "-C");
+            dir_options.map(|pair| &pair[1]).collect()
+        };
+        self.paths(&targets)
+    }
+
+    fn may_write(&mut self, doubt: Doubt, mut places: Vec<PathBuf>) {
+        places.extend(self.dir.clone());
+        self.effects.push(Effect::MayWrite { doubt, places });
+    }
+
+    fn path(&self, word: &Word) -> Option<PathBuf> {
+        let path = Path::new(word.path()?);
+        if path.has_root() {
+            return Some(path.to_owned());
+        }
+        Some(self.dir.as_ref()?.join(path))
+    }
+
+    fn paths(&self, words: &[&Word]) -> Vec<PathBuf> {
+        words.iter().filter_map(|word| self.path(word)).collect()
+    }
+}
+
+// `git plan` commands.
+impl Judge<'_> {
+    fn note_plan_command(&mut self, words: &[&str]) {
+        let dir = self.dir.as_deref().unwrap_or(self.setting.dir);
+        match person::command(words, dir) {
+            Ok(command) => self.plan_commands.extend(command),
+            Err(Unlisted(name)) => {
+                let doubt = Doubt::PlanCommand(name);
+                self.effects.push(Effect::MayDecide(doubt));
+            }
+        }
     }
 
     /// Looks through words that are not followed, for `git plan` commands and a dropped marker.
@@ -65,162 +208,285 @@ impl<'a> Judge<'a> {
         self.drops_marker |= person::drops_marker(words);
     }
 
-    pub(super) fn script(&mut self, line: &str) {
-        self.act(&Action::Subshell(syntax::actions(line, self.setting.home)));
-    }
-
-    fn act(&mut self, action: &Action) {
-        match action {
-            Action::Subshell(actions) => {
-                let dir = self.dir.clone();
-                actions.iter().for_each(|action| self.act(action));
-                self.dir = dir;
+    fn finish(self) -> Vec<Effect> {
+        let mut effects = self.effects;
+        for PlanCommand { name, access, dir } in self.plan_commands {
+            match access {
+                Access::Anyone => continue,
+                Access::MarkedAgent => {}
+                Access::PersonInPlanMode => effects.push(Effect::Leaves { verb: name, dir }),
+                Access::Person => effects.push(Effect::Decides(name)),
+                Access::Host => effects.push(Effect::Serves(name)),
             }
-            Action::Run { words, input } => self.run(words, *input),
-            Action::Set {
-                name,
-                value,
-                exported,
-            } => {
-                self.drops_marker |= AGENT_MARKERS.contains(&name.as_str());
-                if !known::is_harmless_variable(name, value, *exported) {
-                    // It may name a program to run, as `EDITOR` does.
-                    self.scan(&person::words_of(&value.text));
-                    self.doubt(Doubt::Variable(name.clone()), Vec::new());
-                }
-            }
-            Action::ReadFrom(file) => self.effects.extend(self.path(file).map(Effect::Reads)),
-            Action::WriteTo(file) => self.write(file),
-            Action::Opaque(why) => {
-                self.runs_text = true;
-                self.doubt(Doubt::Syntax(why.clone()), Vec::new());
+            if self.drops_marker {
+                effects.push(Effect::MayDecide(Doubt::Unmarked(name)));
             }
         }
-    }
-
-    pub(super) fn write(&mut self, file: &Word) {
-        match (file.exact(), self.path(file)) {
-            (Some(sink), _) if listed(known::SINKS, sink) => {}
-            // The `cd` before it may have failed, or not have run.
-            (Some(name), Some(path)) => self
-                .effects
-                .extend([path, self.setting.dir.join(name)].map(Effect::Writes)),
-            (_, place) => self.doubt(
-                Doubt::Redirection(file.text.clone()),
-                place.into_iter().collect(),
-            ),
-        }
-    }
-
-    /// Judges one command, given as its words.
-    pub(super) fn run(&mut self, words: &[Word], input: Input) {
-        let Some(program) = words.first() else { return };
-        let texts: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
-        self.depth += 1;
-        let outcome = self.read_only(words, &texts, input);
-        self.depth -= 1;
-
-        let dir = self.dir.as_deref().unwrap_or(self.setting.dir);
-        let name = program.text.rsplit('/').next().unwrap_or_default();
-        match person::command(&texts, dir) {
-            Ok(command) => self.plan_commands.extend(command),
-            Err(Unlisted(name)) => self
-                .effects
-                .push(Effect::MayDecide(Doubt::PlanCommand(name))),
-        }
-        if outcome.is_err() || texts.contains(&"exec") {
-            self.scan(&texts);
-            self.runs_text |= program.exact().is_none() || texts.iter().any(|word| runs_text(word));
-        } else if name == "env" {
-            self.drops_marker |= person::drops_marker(&texts);
-        }
-
-        match outcome {
-            Err(doubt) => self.doubt(doubt, self.changed_by(name, &words[1..])),
-            Ok(()) if matches!(name, "cd" | "pushd" | "popd") => {
-                let target = words[1..].iter().find(|word| !word.text.starts_with('-'));
-                self.dir = target
-                    .filter(|word| word.exact().is_some())
-                    .and_then(|word| self.path(word));
-            }
-            Ok(()) => {}
-        }
-    }
-
-    fn read_only(&mut self, words: &[Word], texts: &[&str], input: Input) -> Result<(), Doubt> {
-        if self.depth > MAX_DEPTH {
-            return Err(Doubt::Syntax(format!(
-                "it nests more than {MAX_DEPTH} deep"
-            )));
-        }
-        let starts_with = |entry: &String| {
-            let entry: Vec<&str> = entry.split_whitespace().collect();
-            !entry.is_empty() && texts.starts_with(&entry)
-        };
-        if self.setting.read_only.iter().any(starts_with) {
-            return Ok(());
-        }
-        let name = words[0]
-            .exact()
-            .map(trusted_name)
-            .ok_or_else(|| Doubt::Command(texts[0].into()))?;
-        self.any_of(known::rules(name), name, &words[1..], input)
-    }
-
-    /// Passes if one of `rules` allows the call; otherwise gives the objection of the first.
-    pub(super) fn any_of<'r>(
-        &mut self,
-        rules: impl Iterator<Item = &'r Rule>,
-        command: &str,
-        arguments: &[Word],
-        input: Input,
-    ) -> Result<(), Doubt> {
-        let mut objection = None;
-        for rule in rules {
-            match self.follow(rule, command, arguments, input) {
-                Ok(()) => return Ok(()),
-                Err(doubt) => _ = objection.get_or_insert(doubt),
-            }
-        }
-        Err(objection.unwrap_or_else(|| Doubt::Command(command.into())))
-    }
-
-    /// The paths that a command which writes plainly aims at.
-    fn changed_by(&self, name: &str, arguments: &[Word]) -> Vec<PathBuf> {
-        let operands = arguments.iter().filter(|word| !word.text.starts_with('-'));
-        let targets: Vec<&Word> = if listed(known::CHANGES_OPERANDS, name) {
-            operands.collect()
-        } else if listed(known::CHANGES_LAST_OPERAND, name) {
-            operands.rev().take(1).collect()
-        } else {
-            arguments
-                .windows(2)
-                .filter(|pair| pair[0].text == "-C")
-                .map(|pair| &pair[1])
-                .collect()
-        };
-        targets
-            .into_iter()
-            .filter_map(|word| self.path(word))
-            .collect()
-    }
-
-    fn doubt(&mut self, doubt: Doubt, mut places: Vec<PathBuf>) {
-        places.extend(self.dir.clone());
-        self.effects.push(Effect::MayWrite { doubt, places });
-    }
-
-    pub(super) fn path(&self, word: &Word) -> Option<PathBuf> {
-        let path = Path::new(word.path()?);
-        if path.has_root() {
-            Some(path.to_owned())
-        } else {
-            Some(self.dir.as_ref()?.join(path))
-        }
+        effects
     }
 }
 
-/// A program's name without its directory, where the directory vouches for it.
+// Read-only commands, and the files, scripts and further commands that their operands name.
+impl Judge<'_> {
+    fn check_read_only(
+        &mut self,
+        words: &[Word],
+        texts: &[&str],
+        stdin: Stdin,
+    ) -> Result<(), Doubt> {
+        if self.depth > MAX_DEPTH {
+            return Err(Doubt::Syntax(SyntaxError::TooDeep.to_string()));
+        }
+
+        let starts_command = |entry: &String| {
+            let first_words: Vec<&str> = entry.split_whitespace().collect();
+            !first_words.is_empty() && texts.starts_with(&first_words)
+        };
+        if self.setting.read_only.iter().any(starts_command) {
+            return Ok(());
+        }
+
+        let Some(program) = words[0].exact() else {
+            return Err(Doubt::Command(texts[0].to_owned()));
+        };
+        let name = trusted_name(program);
+        self.follow_any(known::usages(name), name, &words[1..], stdin)
+    }
+
+    /// Passes if one of `usages` allows the call. Otherwise it gives the doubt of the first.
+    fn follow_any<'u>(
+        &mut self,
+        usages: impl Iterator<Item = &'u Usage>,
+        command: &str,
+        words: &[Word],
+        stdin: Stdin,
+    ) -> Result<(), Doubt> {
+        let mut first_doubt = None;
+        for usage in usages {
+            match self.follow(usage, command, words, stdin) {
+                Ok(()) => return Ok(()),
+                Err(doubt) => first_doubt = first_doubt.or(Some(doubt)),
+            }
+        }
+        Err(first_doubt.unwrap_or_else(|| Doubt::Command(command.to_owned())))
+    }
+
+    /// Checks the `words` after `command` against one usage, and records what they read and run.
+    fn follow(
+        &mut self,
+        usage: &Usage,
+        command: &str,
+        words: &[Word],
+        stdin: Stdin,
+    ) -> Result<(), Doubt> {
+        let arguments = usage.admit(command, words)?;
+        let operands = arguments.operands.as_slice();
+        // The operands as one slice, for the kinds whose options end at the first operand.
+        let tail = &words[words.len() - operands.len()..];
+
+        match usage.operands {
+            Operands::Text | Operands::Format => {}
+            Operands::Files => self.read(operands),
+            Operands::Outputs => {
+                for file in operands {
+                    self.write(file);
+                }
+            }
+            Operands::Containing(part) => {
+                if let Some(word) = operands.iter().find(|word| !word.start().contains(part)) {
+                    return Err(Doubt::argument(command, word));
+                }
+            }
+            Operands::Search(recursive) => self.search(&arguments, recursive, stdin),
+            Operands::Subcommand(usages) => self.subcommand(usages, command, &arguments, tail)?,
+            Operands::Command(skipped) => {
+                if let Some(word) = tail.iter().take(skipped).find(|word| word.may_split) {
+                    return Err(Doubt::argument(command, word));
+                }
+                self.run(tail.get(skipped..).unwrap_or_default(), stdin);
+            }
+            Operands::Env => self.env(tail, stdin)?,
+            Operands::Xargs => {
+                let placeholder = arguments.values("-I").first().copied();
+                self.run_supplied(tail, placeholder, stdin == Stdin::Names);
+            }
+            Operands::Shell => self.inner_shell(command, tail)?,
+            Operands::Find => self.find(words)?,
+            Operands::Sed => self.filter_program(command, &arguments, sed::only_prints)?,
+            Operands::Awk => self.filter_program(command, &arguments, awk::only_prints)?,
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, files: &[&Word]) {
+        for file in files {
+            let Some(name) = file.exact() else {
+                self.effects.push(Effect::Searches {
+                    paths: self.paths(&[file]),
+                    otherwise: None,
+                });
+                continue;
+            };
+            self.effects.extend(self.path(file).map(Effect::Reads));
+
+            // git names a file in a commit as `rev:path`.
+            if let Some((_, in_commit)) = name.split_once(':') {
+                let path = self.path(&Word::literal(in_commit));
+                self.effects.extend(path.map(Effect::Reads));
+            }
+        }
+    }
+
+    fn search(&mut self, arguments: &Arguments, recursive: &str, stdin: Stdin) {
+        // This lists names, and reads no file.
+        if arguments.has("--files") {
+            return;
+        }
+
+        let mut files = arguments.operands.as_slice();
+        if !arguments.has("-e -f --regexp --file") {
+            let _pattern = files.split_off_first();
+        }
+        if !recursive.is_empty() && !arguments.has(recursive) {
+            self.read(files);
+            return;
+        }
+
+        let may_search_here =
+            stdin == Stdin::Inherited && files.iter().all(|file| file.exact().is_some());
+        self.effects.push(Effect::Searches {
+            paths: self.paths(files),
+            otherwise: self.dir.clone().filter(|_| may_search_here),
+        });
+    }
+
+    fn subcommand(
+        &mut self,
+        usages: &[Usage],
+        command: &str,
+        arguments: &Arguments,
+        words: &[Word],
+    ) -> Result<(), Doubt> {
+        let [name, rest @ ..] = words else {
+            // Without a subcommand, every group but this one prints its help or a list.
+            if command == "git stash" {
+                return Err(Doubt::Command(command.to_owned()));
+            }
+            return Ok(());
+        };
+
+        let outer_dir = self.dir.clone();
+        for dir in arguments.values("-C") {
+            self.dir = self.path(dir);
+        }
+
+        let usages = usages.iter().filter(|usage| usage.is_for(&name.text));
+        let command = format!("{command} {}", name.text);
+        let verdict = self.follow_any(usages, &command, rest, Stdin::Inherited);
+        self.dir = outer_dir;
+        verdict
+    }
+
+    fn env(&mut self, mut words: &[Word], stdin: Stdin) -> Result<(), Doubt> {
+        while let [word, rest @ ..] = words
+            && let Some((name, value)) = word.exact().and_then(|text| text.split_once('='))
+        {
+            if !known::is_harmless_variable(name, &Word::literal(value), true) {
+                return Err(Doubt::Variable(name.to_owned()));
+            }
+            words = rest;
+        }
+
+        self.run(words, stdin);
+        Ok(())
+    }
+
+    fn inner_shell(&mut self, command: &str, operands: &[Word]) -> Result<(), Doubt> {
+        let Some(word) = operands.first() else {
+            return Err(Doubt::Command(command.to_owned()));
+        };
+        let line = word.exact().ok_or_else(|| Doubt::argument(command, word))?;
+        self.script(line);
+        Ok(())
+    }
+
+    /// Runs `words` with supplied arguments in place of `placeholder`, or else at the end.
+    fn run_supplied(&mut self, words: &[Word], placeholder: Option<&Word>, only_names: bool) {
+        let mut words = words.to_vec();
+        if let Some(placeholder) = placeholder {
+            for word in &mut words {
+                if word.text.contains(&placeholder.text) {
+                    *word = Word::supplied(only_names && !word.text.starts_with('-'));
+                }
+            }
+        } else if !words.is_empty() {
+            words.push(Word::supplied(only_names));
+        }
+
+        self.run(&words, Stdin::Other);
+    }
+
+    fn find(&mut self, mut words: &[Word]) -> Result<(), Doubt> {
+        while let Some(word) = words.split_off_first() {
+            if word.may_hide_option() {
+                return Err(Doubt::expansion("find", word));
+            }
+            if listed(known::FIND_WRITES, &word.text) {
+                return Err(Doubt::argument("find", word));
+            }
+
+            if listed(known::FIND_VALUED, &word.text) {
+                // One unknown word is harmless as the value of a test.
+                if let [value, rest @ ..] = words
+                    && value.exact().is_none()
+                    && !value.may_split
+                {
+                    words = rest;
+                }
+            } else if listed(known::FIND_RUNS, &word.text) {
+                let (command, rest) = words.split_at(exec_length(words));
+                if command.iter().any(Word::may_hide_option) {
+                    return Err(Doubt::expansion("find", word));
+                }
+                self.run_supplied(command, Some(&Word::literal("{}")), true);
+                words = rest;
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks the program that sed or awk is given, and records the files that it reads.
+    fn filter_program(
+        &mut self,
+        command: &str,
+        arguments: &Arguments,
+        only_prints: fn(&str) -> bool,
+    ) -> Result<(), Doubt> {
+        let mut programs = arguments.values("-e --expression");
+        let mut files = arguments.operands.as_slice();
+        if programs.is_empty() {
+            programs.extend(files.split_off_first());
+        }
+
+        for program in programs {
+            if !program.exact().is_some_and(only_prints) {
+                return Err(Doubt::argument(command, program));
+            }
+        }
+        self.read(files);
+        Ok(())
+    }
+}
+
+/// How many of the words after `find -exec` are its command, which ends at `;` or at `{} +`.
+fn exec_length(words: &[Word]) -> usize {
+    let end = words
+        .windows(2)
+        .position(|pair| pair[1].text == ";" || (pair[0].text == "{}" && pair[1].text == "+"));
+    end.map_or(words.len(), |at| at + 1)
+}
+
+/// A program's name without its directory, if that is one of the system's.
 fn trusted_name(program: &str) -> &str {
     match program.rsplit_once('/') {
         Some((dir, name)) if listed(known::SYSTEM_DIRS, dir) => name,
@@ -228,10 +494,11 @@ fn trusted_name(program: &str) -> &str {
     }
 }
 
+/// Whether `word` is an interpreter, or defines a git alias.
 fn runs_text(word: &str) -> bool {
-    word.starts_with("alias.")
-        || word
-            .rsplit('/')
-            .next()
-            .is_some_and(|name| listed(known::RUNS_TEXT, name))
+    listed(known::RUNS_TEXT, file_name(word)) || word.starts_with("alias.")
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::rule::listed;
+use super::usage::listed;
 use crate::model::guard::AGENT_MARKERS;
 
 /// Who may run a `git plan` command.
@@ -36,7 +36,7 @@ const COMMANDS: [(Access, &str); 5] = [
     (Access::Host, "mcp hook"),
 ];
 
-/// Options of git and of `git plan` whose value is the next word.
+/// AllowedOptions of git and of `git plan` whose value is the next word.
 const VALUED: &str = "-C -c --config-env --attr-source --git-dir --work-tree --namespace --session";
 
 /// Commands that remove variables, or that run another command in a new environment.
@@ -78,12 +78,14 @@ pub fn command(words: &[&str], dir: &Path) -> Result<Option<PlanCommand>, Unlist
 /// The commands that start anywhere in `words`, which covers wrappers that are not known.
 /// The words may be prose, so an unlisted subcommand is passed over.
 pub fn within(words: &[&str], dir: &Path) -> Vec<PlanCommand> {
-    (0..words.len())
-        .filter_map(|start| {
-            let end = words.len().min(start + MAX_WORDS);
-            command(&words[start..end], dir).ok().flatten()
-        })
-        .collect()
+    let mut commands = Vec::new();
+    for start in 0..words.len() {
+        let end = words.len().min(start + MAX_WORDS);
+        if let Ok(Some(found)) = command(&words[start..end], dir) {
+            commands.push(found);
+        }
+    }
+    commands
 }
 
 /// The commands behind the git aliases that `words` define, by `-c` or by `git config`.
@@ -97,14 +99,13 @@ pub fn aliased(words: &[&str], dir: &Path) -> Vec<PlanCommand> {
         let next = rest.first().copied().unwrap_or_default();
         let (alias, value) = definition.split_once('=').unwrap_or((definition, next));
 
+        let from_its_use = rest
+            .iter()
+            .take(MAX_WORDS)
+            .skip_while(|word| **word != alias);
         let mut expanded = vec!["git"];
         expanded.extend(words_of(value));
-        expanded.extend(
-            rest.iter()
-                .take(MAX_WORDS)
-                .skip_while(|word| **word != alias)
-                .skip(1),
-        );
+        expanded.extend(from_its_use.skip(1));
         commands.extend(within(&expanded, dir));
     }
     commands
@@ -118,9 +119,13 @@ pub fn words_of(text: &str) -> Vec<&str> {
         .collect()
 }
 
+pub fn is_marker(variable: &str) -> bool {
+    AGENT_MARKERS.contains(&variable)
+}
+
 /// Whether `words` may take an agent's marker out of the environment.
 pub fn drops_marker(words: &[&str]) -> bool {
-    let names_marker = |word: &str| word.split('=').any(|part| AGENT_MARKERS.contains(&part));
+    let names_marker = |word: &str| word.split('=').any(is_marker);
     let clears_by_option = |pair: &[&str]| match program_name(pair[0]) {
         "env" => pair[1].starts_with('-'),
         "exec" => pair[1].starts_with('-') && pair[1].contains('c'),

@@ -1,68 +1,54 @@
 //! Whether a sed script only prints. Its `w` and `e`, as commands or as flags of `s`, do more.
+//!
+//! Each function skips one construct, and gives `None` if that is unfinished or not harmless.
 
 use std::iter::Peekable;
 use std::str::Chars;
 
-type Script<'a> = Peekable<Chars<'a>>;
+const ADDRESSES_AND_SEPARATORS: &str = "0123456789$,~+!IM;{} \t\n";
+const COMMANDS_WITHOUT_TEXT: &str = "pPdDnNgGhHxlqQzF=";
+const HARMLESS_FLAGS: &str = "gpiImM0123456789";
 
 pub fn only_prints(script: &str) -> bool {
-    commands(&mut script.chars().peekable()).is_some()
+    skip_commands(&mut script.chars().peekable()).is_some()
 }
 
-fn commands(script: &mut Script) -> Option<()> {
+fn skip_commands(script: &mut Peekable<Chars>) -> Option<()> {
     while let Some(char) = script.next() {
         match char {
-            // Addresses, their modifiers, and separators.
-            '0'..='9'
-            | '$'
-            | ','
-            | '~'
-            | '+'
-            | '!'
-            | 'I'
-            | 'M'
-            | ';'
-            | '{'
-            | '}'
-            | ' '
-            | '\t'
-            | '\n' => {}
-            '/' => regex(script, '/')?,
+            _ if ADDRESSES_AND_SEPARATORS.contains(char) => {}
+            _ if COMMANDS_WITHOUT_TEXT.contains(char) => {}
+            '/' => skip_regex(script, '/')?,
             '\\' => {
                 let delimiter = script.next()?;
-                regex(script, delimiter)?;
+                skip_regex(script, delimiter)?;
             }
             's' | 'y' => {
                 let delimiter = script.next()?;
-                if char == 's' {
-                    regex(script, delimiter)?
-                } else {
-                    text(script, delimiter)?
-                }
-                text(script, delimiter)?;
-                while script
-                    .next_if(|flag| "gpiImM0123456789".contains(*flag))
-                    .is_some()
-                {}
+                let skip_source = if char == 's' { skip_regex } else { skip_text };
+                skip_source(script, delimiter)?;
+                skip_text(script, delimiter)?;
+                skip_while(script, |flag| HARMLESS_FLAGS.contains(flag));
             }
-            'p' | 'P' | 'd' | 'D' | 'n' | 'N' | 'g' | 'G' | 'h' | 'H' | 'x' | 'l' | 'q' | 'Q'
-            | 'z' | 'F' | '=' => {}
+            // A label, or a jump to one.
             ':' | 'b' | 't' | 'T' => {
-                while script.next_if_eq(&' ').is_some() {}
-                while script
-                    .next_if(|char| char.is_alphanumeric() || *char == '_')
-                    .is_some()
-                {}
+                skip_while(script, |char| char == ' ');
+                skip_while(script, |char| char.is_alphanumeric() || char == '_');
             }
-            'a' | 'i' | 'c' => _ = text(script, '\n'),
-            '#' | 'r' | 'R' => _ = script.find(|char| *char == '\n'),
+            // Their text may also end with the script.
+            'a' | 'i' | 'c' => _ = skip_text(script, '\n'),
+            '#' | 'r' | 'R' => skip_while(script, |char| char != '\n'),
             _ => return None,
         }
     }
     Some(())
 }
 
-fn text(script: &mut Script, delimiter: char) -> Option<()> {
+fn skip_while(script: &mut Peekable<Chars>, is_skipped: impl Fn(char) -> bool) {
+    while script.next_if(|char| is_skipped(*char)).is_some() {}
+}
+
+fn skip_text(script: &mut Peekable<Chars>, delimiter: char) -> Option<()> {
     loop {
         match script.next()? {
             char if char == delimiter => return Some(()),
@@ -72,26 +58,28 @@ fn text(script: &mut Script, delimiter: char) -> Option<()> {
     }
 }
 
-fn regex(script: &mut Script, delimiter: char) -> Option<()> {
+fn skip_regex(script: &mut Peekable<Chars>, delimiter: char) -> Option<()> {
     loop {
         match script.next()? {
             char if char == delimiter => return Some(()),
             '\\' => _ = script.next(),
-            '[' => bracket(script)?,
+            '[' => skip_brackets(script)?,
             _ => {}
         }
     }
 }
 
 /// Inside brackets, the delimiter and the backslash are plain characters.
-fn bracket(script: &mut Script) -> Option<()> {
+fn skip_brackets(script: &mut Peekable<Chars>) -> Option<()> {
     script.next_if_eq(&'^');
     script.next_if_eq(&']');
+
     loop {
         match script.next()? {
             ']' => return Some(()),
-            '[' if script.next_if(|char| ":.=".contains(*char)).is_some() => {
-                _ = script.find(|char| *char == ']')?
+            // A class, such as `[:alpha:]`.
+            '[' if matches!(script.peek(), Some(':' | '.' | '=')) => {
+                script.find(|char| *char == ']')?;
             }
             _ => {}
         }

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use super::{Doubt, Effect, Setting, effects};
 use crate::testing::seeded;
 
-fn of(line: &str) -> Vec<Effect> {
+fn effects_of(line: &str) -> Vec<Effect> {
     effects(
         line,
         Setting {
@@ -19,7 +19,7 @@ fn of(line: &str) -> Vec<Effect> {
 }
 
 fn only_reads(line: &str) -> bool {
-    of(line)
+    effects_of(line)
         .iter()
         .all(|effect| matches!(effect, Effect::Reads(_) | Effect::Searches { .. }))
 }
@@ -71,7 +71,7 @@ fn what_only_other_shells_run_is_not_followed() {
 fn deep_nesting_is_refused_without_being_parsed() {
     let line = format!("echo {}x{}", "\"$(echo ".repeat(40), ")\"".repeat(40));
     assert!(matches!(
-        of(&line)[0],
+        effects_of(&line)[0],
         Effect::MayWrite {
             doubt: Doubt::Syntax(_),
             ..
@@ -117,6 +117,6 @@ proptest! {
 
     #[test]
     fn no_line_causes_a_panic(line in r#"(sed |awk |git |find |xargs |-exec |-e|-C|[ \n'"`$(){}\[\]<>|;&*~=\\/é-]|s|1){0,14}"#) {
-        of(&line);
+        effects_of(&line);
     }
 }

@@ -4,15 +4,15 @@ mod git;
 mod tools;
 mod unix;
 
-use super::rule::{Operands, Rule, any, group, listed};
-use super::syntax::{Input, Word};
+use super::usage::{Operands, Usage, any, group, listed};
+use crate::model::shell::{Stdin, Word};
 
-/// The rules for the program called `name`.
-pub fn rules(name: &str) -> impl Iterator<Item = &'static Rule> {
-    [unix::RULES, git::RULES, tools::RULES]
+/// The usages for the program called `name`.
+pub fn usages(name: &str) -> impl Iterator<Item = &'static Usage> {
+    [unix::USAGES, git::USAGES, tools::USAGES]
         .into_iter()
         .flatten()
-        .filter(move |rule| rule.is_for(name))
+        .filter(move |usage| usage.is_for(name))
 }
 
 /// Directories whose programs are what their names say.
@@ -38,10 +38,11 @@ pub const FIND_RUNS: &str = "-exec -execdir";
 /// Its tests whose value is a pattern or a time.
 pub const FIND_VALUED: &str = "-name -iname -path -ipath -regex -iregex -newer -newermt -printf";
 
-/// Variables that may be passed to any command, and those that may with one of a few values.
-const HARMLESS_EXPORTS: &str = "LANG LANGUAGE LC_ALL LC_COLLATE LC_CTYPE LC_NUMERIC LC_TIME TZ TERM COLUMNS \
-    LINES NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE CI GREP_COLORS GIT_OPTIONAL_LOCKS GIT_TERMINAL_PROMPT \
-    GIT_PLAN_AGENT PYTHONDONTWRITEBYTECODE";
+/// Variables that may be passed to any command.
+const HARMLESS_EXPORTS: &str = "LANG LANGUAGE LC_ALL LC_COLLATE LC_CTYPE LC_NUMERIC LC_TIME TZ \
+    TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE CI GREP_COLORS \
+    GIT_OPTIONAL_LOCKS GIT_TERMINAL_PROMPT GIT_PLAN_AGENT PYTHONDONTWRITEBYTECODE";
+/// Variables that may be passed if they are empty or `cat`.
 const PAGERS: &str = "PAGER GIT_PAGER GH_PAGER MANPAGER";
 
 /// Parts of the names of variables that steer the shell, or that are likely to be exported already.
@@ -50,73 +51,70 @@ const STEERING: &str =
 
 /// Whether setting this variable leaves read-only commands read-only.
 pub fn is_harmless_variable(name: &str, value: &Word, exported: bool) -> bool {
+    if listed(HARMLESS_EXPORTS, name) {
+        return true;
+    }
+    if listed(PAGERS, name) {
+        return matches!(value.exact(), Some("" | "cat"));
+    }
+
     let is_plain = name
         .chars()
         .all(|char| char.is_ascii_alphanumeric() || char == '_');
-    let is_local =
-        !exported && is_plain && !STEERING.split_whitespace().any(|part| name.contains(part));
-    is_local
-        || listed(HARMLESS_EXPORTS, name)
-        || (listed(PAGERS, name) && matches!(value.exact(), Some("" | "cat")))
+    let may_steer = STEERING.split_whitespace().any(|part| name.contains(part));
+    !exported && is_plain && !may_steer
 }
 
 /// Commands that print only names of files or commits, or numbers: never an option.
-const PRINTS_NAMES: &[Rule] = &[
+#[rustfmt::skip]
+const PRINTS_NAMES: &[Usage] = &[
     any("pwd which ls realpath dirname wc nproc seq fd fdfind")
         .except("-x -X --exec --format -f -s"),
     any("grep").needs("-l -L --files-with-matches"),
     any("rg").needs("-l --files --files-with-matches"),
-    group(
-        "git",
-        &[
-            any("merge-base describe ls-files rev-list").except("--format --pretty"),
-            any("rev-parse").only("--show-toplevel --git-dir --abbrev-ref --short --verify -q"),
-            any("branch").only("--show-current").needs("--show-current"),
-            any("log")
-                .only("-1")
-                .valued("-n --format=%H --format=%h")
-                .needs("--format"),
-            any("diff").needs("--name-only"),
-            any("grep").needs("-l"),
-        ],
-    ),
+    group("git", &[
+        any("merge-base describe ls-files rev-list").except("--format --pretty"),
+        any("rev-parse").only("--show-toplevel --git-dir --abbrev-ref --short --verify -q"),
+        any("branch").only("--show-current").needs("--show-current"),
+        any("log").only("-1").valued("-n --format=%H --format=%h").needs("--format"),
+        any("diff").needs("--name-only"),
+        any("grep").needs("-l"),
+    ]),
 ];
 
 /// Commands that print some of the lines of their input.
-const KEEPS_LINES: &[Rule] = &[
-    any("head tail")
-        .valued("-n")
-        .except("-c --bytes")
-        .at_most(0),
+#[rustfmt::skip]
+const KEEPS_LINES: &[Usage] = &[
+    any("head tail").valued("-n").except("-c --bytes").at_most(0),
     any("sort uniq").only("-r -u -n -V -z").at_most(0),
     any("grep").only("-v -i -E -F").at_most(1),
 ];
 
-/// Whether the output of this command can be used as arguments without smuggling in an option.
-pub fn prints_names(words: &[Word], input: Input) -> bool {
-    let is_plain_find = words.first().is_some_and(|word| word.text == "find")
-        && !words
-            .iter()
-            .any(|word| word.text == "-printf" || listed(FIND_RUNS, &word.text));
-    is_plain_find
-        || admits(PRINTS_NAMES, words)
-        || (input == Input::Names && admits(KEEPS_LINES, words))
+/// Whether the output of this command can be used as arguments without adding an option.
+pub fn prints_names(words: &[Word], stdin: Stdin) -> bool {
+    if words.first().is_some_and(|program| program.text == "find") {
+        let prints_more = |word: &Word| word.text == "-printf" || listed(FIND_RUNS, &word.text);
+        return !words.iter().any(prints_more);
+    }
+    admits(PRINTS_NAMES, words) || (stdin == Stdin::Names && admits(KEEPS_LINES, words))
 }
 
-fn admits(rules: &[Rule], words: &[Word]) -> bool {
-    let [name, arguments @ ..] = words else {
+/// Whether one of `usages` allows the command `words`.
+fn admits(usages: &[Usage], words: &[Word]) -> bool {
+    let [program, rest @ ..] = words else {
         return false;
     };
-    rules
-        .iter()
-        .filter(|rule| rule.is_for(&name.text))
-        .any(|rule| {
-            rule.admit(&name.text, arguments)
-                .is_ok_and(|call| match rule.operands {
-                    Operands::Subcommand(rules) => {
-                        admits(rules, &arguments[arguments.len() - call.operands.len()..])
-                    }
-                    _ => true,
-                })
-        })
+
+    let mut usages = usages.iter().filter(|usage| usage.is_for(&program.text));
+    usages.any(|usage| {
+        let Ok(arguments) = usage.admit(&program.text, rest) else {
+            return false;
+        };
+        match usage.operands {
+            Operands::Subcommand(inner) => {
+                admits(inner, &rest[rest.len() - arguments.operands.len()..])
+            }
+            _ => true,
+        }
+    })
 }

@@ -1,10 +1,12 @@
 //! The shell's builtins and the usual Unix programs.
 
-use crate::model::guard::shell::rule::{Operands, Rule, any, group, reader};
+use crate::model::guard::shell::usage::{Operands, Usage, any, group, reader};
 
-pub const RULES: &[Rule] = &[
+#[rustfmt::skip]
+pub const USAGES: &[Usage] = &[
     // Builtins
-    any(": true false echo test [ pwd cd pushd popd dirs type exit return break continue shift wait"),
+    any(": true false echo test [ pwd cd pushd popd dirs type exit return break continue shift \
+         wait"),
     any("printf").only("").takes(Operands::Format),
     any("read").only("-r").valued("-d"),
     any("set").only("-e -u -x -f").valued("-o=pipefail -o=errexit -o=nounset").at_most(0),
@@ -12,22 +14,32 @@ pub const RULES: &[Rule] = &[
     any("export local alias umask").only("-p").at_most(0),
     any("ulimit").only("-a -n -s -u").at_most(0),
     any("command").only("-v -V").needs("-v -V"),
+
     // Wrappers
     any("command builtin").only("").takes(Operands::Command(0)),
     any("time").only("-p -v").valued("-f").takes(Operands::Command(0)),
     any("nice").only("").valued("-n").takes(Operands::Command(0)),
     any("stdbuf").only("").valued("-i -o -e").takes(Operands::Command(0)),
-    any("timeout").only("--foreground --preserve-status").valued("-k -s").takes(Operands::Command(1)),
+    any("timeout")
+        .only("--foreground --preserve-status")
+        .valued("-k -s")
+        .takes(Operands::Command(1)),
     any("env").only("-i -0").valued("-u").takes(Operands::Env),
     any("xargs")
         .only("-0 -r -t --null --no-run-if-empty")
         .valued("-n -I -L -P -d --max-args")
         .takes(Operands::Xargs),
-    any("sh bash dash zsh").only("-c -l -e -u -x").valued("-o=pipefail").needs("-c").takes(Operands::Shell),
+    any("sh bash dash zsh")
+        .only("-c -l -e -u -x")
+        .valued("-o=pipefail")
+        .needs("-c")
+        .takes(Operands::Shell),
     reader("sh bash dash zsh").only("-n").needs("-n").at_most(1),
+
     // Names and facts
     any("ls dir stat du df realpath readlink basename dirname which whereis namei lsattr getfacl"),
-    any("whoami id groups uname arch nproc uptime free ps pgrep lscpu locale getconf getent printenv tty"),
+    any("whoami id groups uname arch nproc uptime free ps pgrep lscpu locale getconf getent \
+         printenv tty"),
     any("seq expr sleep yes tr cal factor numfmt bc"),
     any("date").except("-s --set").valued("-d -r --date").takes(Operands::Containing("+")),
     any("date").only("-u -Iseconds").at_most(0),
@@ -37,14 +49,19 @@ pub const RULES: &[Rule] = &[
     any("find").takes(Operands::Find),
     any("fd fdfind").except("-x -X --exec --exec-batch").valued("-e -t -E -d"),
     any("man").only("-w -k -f"),
+
     // Content
-    reader("cat tac nl head tail wc cut paste join comm rev fold fmt pr expand unexpand column tsort look"),
+    reader("cat tac nl head tail wc cut paste join comm rev fold fmt pr expand unexpand column \
+         tsort look"),
     reader("od hexdump strings cmp cksum sum md5sum sha1sum sha256sum sha512sum b2sum shasum"),
     reader("zcat bzcat xzcat zipinfo nm readelf size jq"),
     reader("diff diff3").except("--diff-program"),
     reader("base64 base32 iconv shuf").except("-o --output"),
     reader("sort").except("-o --output --compress-program").valued("-k -t -S"),
-    reader("uniq").only("-c -d -D -u -i -z --count --repeated --unique").valued("-f -s -w").at_most(1),
+    reader("uniq")
+        .only("-c -d -D -u -i -z --count --repeated --unique")
+        .valued("-f -s -w")
+        .at_most(1),
     reader("xxd").only("-p -r -b -u -i -e").valued("-l -s -c -g").at_most(1),
     reader("gzip gunzip bzip2 xz zstd").only("-c -d -l -t -k").needs("-c -l -t"),
     reader("tar").only("-t -v -z -j -J --list").valued("-f --file").needs("-t --list"),
@@ -56,9 +73,8 @@ pub const RULES: &[Rule] = &[
         .takes(Operands::Search("-r -R --recursive")),
     any("rg")
         .except("--pre --hostname-bin")
-        .valued(
-            "-e -f -g -t -T -A -B -C -m -M -r --regexp --glob --iglob --type --max-count --max-depth --sort",
-        )
+        .valued("-e -f -g -t -T -A -B -C -m -M -r --regexp --glob --iglob --type --max-count \
+            --max-depth --sort")
         .takes(Operands::Search("")),
     any("ag ack").except("--pager --output --ackrc").takes(Operands::Search("")),
     any("sed")
