@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::base::error::{Error, Result, Trying};
 use crate::base::text::{counted, listed};
-use crate::git::{Repo, StoreError};
+use crate::git::Repo;
 use crate::model::policy::Trust;
 use crate::system::process::sandbox;
 use crate::system::signing::KeyError;
@@ -103,11 +103,7 @@ pub fn check_repository(repo: &Repo) -> Vec<HealthCheck> {
 }
 
 fn check_identity(repo: &Repo) -> Result<Diagnosis> {
-    let author = repo
-        .raw()
-        .author_from_env()
-        .map_err(|_| StoreError::NoIdentity)?;
-    Ok(Diagnosis::ok(author.to_string()))
+    Ok(Diagnosis::ok(repo.author()?))
 }
 
 fn check_key(repo: &Repo) -> Result<Diagnosis> {
@@ -174,14 +170,12 @@ fn check_sessions(repo: &Repo) -> Result<Diagnosis> {
         }
     }
 
-    if let Some(name) = repo.current_name()?
-        && repo.current()?.is_none()
-    {
-        return Ok(Diagnosis::warning(
-            format!("the current session, {name}, is gone"),
-            "run `git plan switch --none`",
-        ));
+    // This fails if the current session was deleted unfinished. For any other, a warning is enough.
+    repo.current()?;
+    if let Some(deleted) = repo.deleted_sessions()?.into_iter().next() {
+        return Ok(Diagnosis::warning_of(&deleted.into()));
     }
+
     Ok(Diagnosis::ok(format!(
         "{} in order",
         counted(sessions.len(), "session")
@@ -205,7 +199,7 @@ fn check_refs(repo: &Repo) -> Result<Diagnosis> {
         "plan",
     ];
     for name in written_to {
-        let dir = repo.raw().commondir().join(name);
+        let dir = repo.common_dir().join(name);
         if dir.is_dir() {
             tempfile::tempfile_in(&dir).trying(|| format!("write to {}", dir.display()))?;
         }
@@ -221,7 +215,7 @@ fn check_locks(repo: &Repo) -> Result<Diagnosis> {
         "reftable",
         "packed-refs.lock",
     ] {
-        find_locks(&repo.raw().commondir().join(place), &mut locks);
+        find_locks(&repo.common_dir().join(place), &mut locks);
     }
     if locks.is_empty() {
         return Ok(Diagnosis::ok("none"));

@@ -40,7 +40,7 @@ impl Disk {
         }
 
         // A submodule's files are its parent's too; a linked worktree nested in another is not.
-        let is_main_worktree = repo.as_ref().is_ok_and(|repo| !repo.raw().is_worktree());
+        let is_main_worktree = repo.as_ref().is_ok_and(|repo| !repo.is_linked_worktree());
         let is_submodule = is_main_worktree && root.join(".git").is_file();
 
         match hold::on(root, repo, is_own) {

@@ -128,7 +128,7 @@ fn hooks_file(repo: &Repo, host: &dyn Host) -> Result<Option<PathBuf>> {
 fn host_files(repo: &Repo, host: &dyn Host) -> Result<Vec<HostFile>> {
     let setup = SetupContext {
         root: repo.root()?,
-        git_dir: repo.raw().commondir(),
+        git_dir: repo.common_dir(),
         guard: commands::guard(host),
         notify: commands::notify(host),
     };
@@ -181,7 +181,7 @@ fn link_target(repo: &Repo, path: &Path) -> Result<PathBuf> {
     let root = repo.root()?;
     let target = resolve(path);
 
-    let is_working_file = path.starts_with(root) && !path.starts_with(repo.raw().commondir());
+    let is_working_file = path.starts_with(root) && !path.starts_with(repo.common_dir());
     if is_working_file && !target.starts_with(resolve(root)) {
         let path = path.to_owned();
         return Err(SetupError::LeavesWorktree { path, target }.into());

@@ -88,3 +88,14 @@ fn claudes_hooks_in_the_main_worktree_serve_a_linked_one() {
     passes(write(&linked, "x"));
     check(&linked, "claude", "ok");
 }
+
+#[test]
+fn an_unfinished_session_whose_branch_was_deleted_is_reported() {
+    let shell = Shell::repo();
+    shell.propose("work", PLAN);
+    shell.sh("git branch -D plan/work");
+    assert!(check(&shell, "sessions", "failed").contains("work"));
+
+    shell.plan(&["switch", "--none"]).ok();
+    assert!(check(&shell, "sessions", "warning").contains("work"));
+}
