@@ -47,7 +47,7 @@ impl PageServer {
         let shared = Arc::new(ServerState {
             access: Access::new()?,
             site: Site::new(mode)?,
-            git_dir: workspace.repo.raw().path().to_owned(),
+            git_dir: workspace.repo.git_dir().to_owned(),
             person,
         });
 

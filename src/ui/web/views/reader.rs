@@ -62,7 +62,7 @@ impl<'a> RepoReader<'a> {
     /// The name of the repository's folder.
     pub fn repository_name(&self) -> String {
         let repo = &self.workspace.repo;
-        let folder = repo.root().unwrap_or(repo.raw().path());
+        let folder = repo.root().unwrap_or(repo.git_dir());
         let name = folder.file_name().unwrap_or_default();
         text::printable(&name.to_string_lossy()).into_owned()
     }

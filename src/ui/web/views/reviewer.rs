@@ -49,11 +49,7 @@ impl Reviewer {
         };
 
         Self {
-            author: repo
-                .raw()
-                .author_from_env()
-                .map(|author| String::from_utf8_lossy(author.name_bytes()).into_owned())
-                .unwrap_or_default(),
+            author: repo.author_name().unwrap_or_default(),
             approver: approver.map(|approver| approver.name.clone()),
             key: public.map(Key::label),
             needs_passphrase: key.is_ok_and(|key| key.has_passphrase()),
