@@ -181,10 +181,25 @@ impl Workspace {
 
     /// The events up to `tip`, oldest first.
     pub fn log(&self, tip: ObjectId) -> Result<Vec<Entry>> {
-        let mut entries = Vec::new();
+        let mut entries: Vec<Entry> = Vec::new();
+        // The places of the live plan's approvals that an earlier policy counts.
+        let mut earlier = Vec::new();
         self.repo
             .replay(tip, self.repo.trusted()?, &mut |commit, event, state| {
-                entries.extend(Entry::new(commit, event, state))
+                if state.counted_earlier(commit.id) {
+                    earlier.push(entries.len());
+                }
+                entries.extend(Entry::new(commit, event, state));
+
+                let is_closed = state.head().is_none();
+                let was_approved = state.last().is_some_and(|(last, _)| last.authorised);
+                if state.is_only_shipped() || (is_closed && was_approved) {
+                    for place in earlier.drain(..) {
+                        entries[place].counted = Some(true);
+                    }
+                } else if is_closed {
+                    earlier.clear();
+                }
             })?;
         Ok(entries)
     }

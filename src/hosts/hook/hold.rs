@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::base::error::{Error, Result};
 use crate::git::{Repo, StoreError};
 use crate::model::guard::{Cause, Hold};
-use crate::model::policy::{Policy, Trust};
+use crate::model::policy::Trust;
 use crate::model::session::Phase;
 use crate::ops::{Caller, Workspace};
 
@@ -49,7 +49,7 @@ fn cause(workspace: &Workspace, hold: &mut Hold) -> Result<Option<Cause>> {
         let brief = repo.brief(session)?;
         match brief.phase {
             Phase::Idle => {}
-            Phase::Executing => is_executing = true,
+            Phase::Executing => is_executing |= !brief.only_shipped,
             Phase::Drafting | Phase::Pending => {
                 if workspace.scope_binds(&brief.scope) {
                     hold.scope = brief.scope;
@@ -67,10 +67,7 @@ fn cause(workspace: &Workspace, hold: &mut Hold) -> Result<Option<Cause>> {
         // It may be one that requires a plan.
         Trust::Broken(why) => Some(Cause::Unreadable {
             why: why.clone(),
-            way_out: format!(
-                "mend {} on the trusted branch; `git plan doctor` says more",
-                Policy::PATH
-            ),
+            way_out: "`git plan doctor` says how to mend it".to_owned(),
         }),
         _ => None,
     })
