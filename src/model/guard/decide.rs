@@ -9,7 +9,7 @@ use super::{Act, Call, Cause, Hold, Kind, Surroundings};
 use crate::model::plan::paths::Patterns;
 
 /// Passes `call`, or says why not.
-pub fn decide(call: &Call, world: &impl Surroundings) -> Result<(), Denial> {
+pub fn decide(call: &Call, world: &dyn Surroundings) -> Result<(), Denial> {
     let guard = || Guard::new(world, &call.dir);
     let tool = || call.tool.clone();
 
@@ -40,14 +40,14 @@ pub fn decide(call: &Call, world: &impl Surroundings) -> Result<(), Denial> {
     }
 }
 
-struct Guard<'a, W> {
-    world: &'a W,
+struct Guard<'a> {
+    world: &'a dyn Surroundings,
     /// The hold on the worktree that the agent works in.
     own_hold: Option<Rc<Hold>>,
 }
 
-impl<'a, W: Surroundings> Guard<'a, W> {
-    fn new(world: &'a W, dir: &Path) -> Self {
+impl<'a> Guard<'a> {
+    fn new(world: &'a dyn Surroundings, dir: &Path) -> Self {
         let own_hold = world.hold(&world.resolve(dir));
         Self { world, own_hold }
     }
