@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::base::error::{Error, Result};
 use crate::git::{Repo, StoreError};
 use crate::model::guard::{Cause, Hold};
-use crate::model::policy::Trust;
+use crate::model::policy::{Policy, Trust};
 use crate::model::session::Phase;
 use crate::ops::{Caller, Workspace};
 
@@ -67,7 +67,10 @@ fn cause(workspace: &Workspace, hold: &mut Hold) -> Result<Option<Cause>> {
         // It may be one that requires a plan.
         Trust::Broken(why) => Some(Cause::Unreadable {
             why: why.clone(),
-            way_out: "`git plan doctor` says how to mend it".to_owned(),
+            way_out: format!(
+                "mend {} or fetch the trusted branch; `git plan doctor` says which",
+                Policy::PATH
+            ),
         }),
         _ => None,
     })
