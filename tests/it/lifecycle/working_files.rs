@@ -189,3 +189,14 @@ fn a_snapshot_that_is_a_tree_object_is_compared() {
         "git add .; git write-tree; rm -r .git/plan/snapshots .git/plan/entered; touch late";
     assert_eq!(touched("echo 1 > draft", during), json!(["late"]));
 }
+
+#[test]
+fn plan_mode_is_not_entered_if_the_files_cannot_be_recorded() {
+    let shell = Shell::repo();
+    shell.plan(&["start", "work"]).ok();
+    shell.write(".git/plan/snapshots", "a file in the folder's place");
+
+    shell.refused(&["enter", "Add rate limiting"], 3, "io");
+
+    assert_eq!(shell.phase(), "idle");
+}

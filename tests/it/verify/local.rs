@@ -90,3 +90,17 @@ fn attach_follows_no_link() {
     asha.sh("rm .plans; mkdir .plans; ln -s ../../outside/file .plans/three.md; git plan attach");
     assert_eq!(asha.sh("ls ../outside"), "");
 }
+
+#[test]
+fn the_git_add_that_attach_suggests_works_in_a_sparse_checkout() {
+    let asha = approved(THREE);
+    asha.git(&["sparse-checkout", "set", "--sparse-index", "src"]);
+
+    let printed = asha.plan(&["attach"]).ok().stdout;
+    asha.sh(&printed[printed.find("git add").unwrap()..]);
+
+    assert_eq!(
+        asha.git(&["diff", "--cached", "--name-only"]),
+        ".plans/three.md\n.plans/three.receipt"
+    );
+}
