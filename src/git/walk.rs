@@ -147,7 +147,7 @@ impl Repo {
         let Some((_, trusted)) = self.trusted()?.branch else {
             return Ok(false);
         };
-        if self.raw().merge_base(oid(trusted)?, oid(commit)?).ok() != Some(oid(commit)?) {
+        if !self.reaches(trusted, commit)? {
             return Ok(false);
         }
         Ok(self

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use super::Place;
 use super::remote::Places;
-use crate::base::error::Result;
+use crate::base::error::{Result, Trying};
 use crate::base::text::Digest;
 use crate::git::Repo;
 use crate::model::session::SessionName;
@@ -45,11 +45,11 @@ impl Ledger {
                 },
             ))
         };
-        let places = fs::read_to_string(&path)
-            .unwrap_or_default()
-            .lines()
-            .filter_map(entry)
-            .collect();
+        let text = match fs::read_to_string(&path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
+            text => text.trying(|| format!("read {}", path.display()))?,
+        };
+        let places = text.lines().filter_map(entry).collect();
         Ok(Self {
             path,
             places,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::remote::Remote;
 use super::todo_merge::merge;
 use crate::base::error::Result;
-use crate::git::{RefUpdate, Repo, Swap, id, oid};
+use crate::git::{RefUpdate, Repo, Swap};
 use crate::model::session::{AgentName, Commit, ObjectId};
 
 /// The agents that have a list on either side, each with the remote's tip.
@@ -51,7 +51,7 @@ pub(super) fn settle(
 /// Each of our changes stays a commit, so that `todo log` and `todo restore` still have it.
 fn rebased(repo: &Repo, ours: Option<ObjectId>, theirs: ObjectId) -> Result<ObjectId> {
     let base = match ours {
-        Some(ours) => repo.raw().merge_base(oid(ours)?, oid(theirs)?).ok().map(id),
+        Some(ours) => repo.newest_shared(ours, &[theirs])?,
         None => None,
     };
     if let Some(ours) = ours.filter(|_| base == Some(theirs)) {

@@ -52,6 +52,7 @@ impl Args {
             .map(ApproverKey::find)
             .transpose()?;
         let workspace = synced(context, remote, session)?;
+        let before = workspace.session()?.tip;
         let mut review = workspace.pull_review(
             remote,
             &Pulling {
@@ -59,7 +60,7 @@ impl Args {
                 delegate: delegate.as_ref(),
             },
         )?;
-        if !review.brought.comments.is_empty() || review.delegated.iter().any(|one| one.signed) {
+        if workspace.session()?.tip != before {
             review.status = synced(context, remote, workspace.session()?.name)?.status()?;
         }
         context.report(&review, pulled)
