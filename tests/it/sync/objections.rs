@@ -80,7 +80,11 @@ fn an_amendment_that_was_objected_to_is_not_in_force() {
             } else {
                 assert_eq!(asha.phase(), "executing");
                 assert_eq!(asha.status()["plan"]["digest"], earlier);
-                verify(asha).ok();
+                match objection {
+                    "reject" => verify(asha).ok(),
+                    // The amendment is still open, and holds the step that it changes.
+                    _ => verify(asha).exits(1).says("step_amended"),
+                };
             }
         }
     }
