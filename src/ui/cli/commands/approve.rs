@@ -9,7 +9,7 @@ use crate::ui::render::{outcome, review};
 
 /// Read the plan and sign it
 ///
-/// Shows the raw text and every command that the plan will run, or for an amendment what changed, then
+/// Shows the raw text and every command that the plan will run, for an amendment after what changed, then
 /// asks. The approval is a commit signed with your approver key. Only a person may do this.
 #[derive(clap::Args)]
 pub struct Args {
