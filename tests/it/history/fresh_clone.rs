@@ -106,3 +106,22 @@ fn archiving_leaves_them_alone() {
 
     assert_eq!(bo.git(&["for-each-ref"]), refs);
 }
+
+#[test]
+fn naming_one_says_to_sync() {
+    let bo = fresh_clone(":");
+    let refs = bo.git(&["for-each-ref"]);
+
+    for command in [
+        "show --session work",
+        "log --session work",
+        "status --session work",
+        "switch work",
+        "archive work",
+    ] {
+        let args: Vec<_> = command.split(' ').collect();
+        bo.plan(&args).exits(2).says("git plan sync");
+    }
+
+    assert_eq!(bo.git(&["for-each-ref"]), refs);
+}
