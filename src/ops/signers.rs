@@ -31,7 +31,9 @@ pub fn write_allowed_signers(repo: &Repo) -> Result<AllowedSigners> {
     let user = repo.config()?.get("user.email").unwrap_or("approver");
     let mut signers = trust.candidates(user, None).map_err(KeyError::NoPolicy)?;
     if let Some(policy) = trust.policy() {
-        signers.extend(policy.delegates.iter().map(|key| (key, "delegate")));
+        let delegates = policy.delegates.iter();
+        let delegates = delegates.filter(|key| !policy.revoked.contains(key));
+        signers.extend(delegates.map(|key| (key, "delegate")));
     }
     let lines: Vec<_> = signers
         .iter()
