@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::shell::{PLAN, Shell};
+use crate::shell::{PLAN, Run, Shell};
 
 const TWO: &str = "---\nid: two\ntitle: Two files\n---\n\n## Steps\n\n\
     ### 1. Add a\n\n- files: `a`\n- verify: `test -f a`\n\n\
@@ -91,6 +91,16 @@ fn a_leaver_approves_no_amendment_of_a_merged_plan() {
 
     asha.submit(&TWO.replace("Add b", "Add more")).ok();
     bo.approve().exits(1).says("is not in the policy");
+}
+
+#[test]
+fn a_leavers_merged_plan_does_not_satisfy_require_plan() {
+    let (asha, _) = approved_by_bo();
+    deliver(&asha, "a b", "1,2");
+    merge(&asha);
+    asha.commit_policy(&[("asha", &asha)], "require_plan: true\n");
+    assert_eq!(asha.phase(), "executing");
+    try_to_write(&asha).says("is blocked");
 }
 
 #[test]
@@ -194,18 +204,21 @@ fn clone_of_a_team(options: &str) -> Shell {
     asha.person("eve").cd("../clone")
 }
 
-#[track_caller]
-fn assert_closed(shell: &Shell, way_out: &str) {
-    shell.plan(&["doctor"]).exits(1).says(way_out);
+/// What the guard says to an agent's write.
+fn try_to_write(shell: &Shell) -> Run {
     let call = json!({
         "hook_event_name": "PreToolUse",
         "cwd": shell.cwd,
         "tool_name": "Write",
         "tool_input": {"file_path": shell.cwd.join("a")},
     });
-    shell
-        .plan_with(&["hook", "claude"], call.to_string())
-        .says("the trusted branch cannot be found");
+    shell.plan_with(&["hook", "claude"], call.to_string())
+}
+
+#[track_caller]
+fn assert_closed(shell: &Shell, way_out: &str) {
+    shell.plan(&["doctor"]).exits(1).says(way_out);
+    try_to_write(shell).says("the trusted branch cannot be found");
     shell.plan(&["verify"]).exits(3);
 }
 
@@ -215,7 +228,9 @@ fn a_renamed_default_branch_closes_everything_until_it_is_found_again() {
     eve.propose("work", PLAN);
     eve.sh("git -C ../repo branch -m main stable; git fetch -q --prune; git reset -q --hard HEAD~");
 
+    eve.plan(&["switch", "--none"]).ok();
     assert_closed(&eve, "set-head");
+    eve.plan(&["switch", "work"]).ok();
     let message = eve.refused(&["approve", "--digest", &eve.digest()], 1, "broken_policy");
     assert!(message.contains("git remote set-head origin --auto"));
 
