@@ -36,11 +36,15 @@ pub fn attached(look: &Look, attached: &Attached) -> String {
         out += &look.warning("git ignores these files, and CI needs them");
     }
     let force = if attached.ignored { "-f " } else { "" };
+    let sparse = if attached.sparse { "--sparse " } else { "" };
     out += &look.hang(
         "",
         "Commit the plan and its receipt with the code. `git plan sync` pushes the session for CI.",
     );
-    out + &look.next(&format!("git add {force}{}", attached.files.join(" ")))
+    out + &look.next(&format!(
+        "git add {force}{sparse}{}",
+        attached.files.join(" ")
+    ))
 }
 
 pub fn founded(look: &Look, founded: &Founded) -> String {
