@@ -5,14 +5,10 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use git_plan::hosts;
-use git_plan::hosts::hook::{HookEvent, Trigger};
-use git_plan::model::guard::shell;
-use git_plan::model::plan::{Draft, Plan, PlanObject, Title};
-use git_plan::model::policy::Policy;
-use git_plan::model::session::message;
-use git_plan::model::todo::List;
-use git_plan::model::transcript::Transcript;
+use git_plan::internals::{
+    Draft, HOSTS, HookEvent, Plan, PlanObject, Policy, ShellContext, Title, Transcript, Trigger,
+    effects, from_host, message, todo,
+};
 
 static PARSER: LazyLock<String> =
     LazyLock::new(|| std::env::var("PARSER").expect("PARSER is not set"));
@@ -22,16 +18,16 @@ libfuzzer_sys::fuzz_target!(init: if *PARSER == "shell" { std::panic::set_hook(B
     let text = String::from_utf8_lossy(bytes);
     match PARSER.as_str() {
         "plan" => plan(&text),
-        "import" => git_plan::model::import::from_host(&text).into_iter().for_each(|imported| drop(stored(&imported.draft))),
+        "import" => from_host(&text).into_iter().for_each(|imported| drop(stored(&imported.draft))),
         "trailers" => trailers(&text),
         "jsonl" => {
             let mut transcript = Transcript::default();
             let _ = bytes.split_inclusive(|&byte| byte == b'\n').try_for_each(|line| transcript.push(line));
         }
         "policy" => assert!(Policy::parse(bytes).into_iter().all(|policy| policy.quorum > 0)),
-        "todos" => List::from_file(bytes).into_iter().for_each(|list| assert_eq!(List::from_file(list.to_file().as_bytes()), Ok(list))),
+        "todos" => todo::from_file(bytes).into_iter().for_each(|list| assert_eq!(todo::from_file(todo::to_file(&list).as_bytes()), Ok(list))),
         "hook" => hook(bytes),
-        "shell" => drop(shell::effects(&text, shell::Setting { dir: Path::new("/repo"), home: None, read_only: &[] })),
+        "shell" => drop(effects(&text, ShellContext { dir: Path::new("/repo"), home: None, read_only: &[] })),
         other => panic!("there is no parser named {other}"),
     }
 });
@@ -67,7 +63,7 @@ fn trailers(text: &str) {
 }
 
 fn hook(bytes: &[u8]) {
-    for &host in hosts::ALL {
+    for &host in HOSTS {
         if let Ok(event) = HookEvent::parse(host, bytes, Path::new("/repo"))
             && let Some(Trigger::BeforeTool(tool)) = event.trigger
         {

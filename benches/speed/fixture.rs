@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::fmt::Write;
 
-use git_plan::base::text::Digest;
+use git_plan::internals::Digest;
 use serde_json::json;
 
 use crate::shell::{Run, Shell};

@@ -4,8 +4,7 @@
 //! failure sits beside the rule that raises it, and every surface presents it the same way.
 
 use std::any::Any;
-use std::fmt;
-use std::io;
+use std::{fmt, io};
 
 /// The result of anything in this library that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

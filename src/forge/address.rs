@@ -22,7 +22,7 @@ impl Address {
             .get(&format!("remote.{remote}.url"))
             .and_then(Self::parse);
         // With no dot in it, the host is a shorthand that `url.<base>.insteadOf` may spell out.
-        let spelled_out = || Self::parse(repo.raw().find_remote(remote).ok()?.url().ok()?);
+        let spelled_out = || Self::parse(&repo.remote_url(remote)?);
         let own = written
             .filter(|address| address.host.contains('.'))
             .or_else(spelled_out);

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::github::{Remark, Talk};
 use crate::base::error::Result;
 use crate::base::text;
+use crate::git;
 use crate::git::{Repo, StoreError};
 use crate::model::plan::{MAX_FILE, Plan, Step, StepId};
 use crate::model::session::{
@@ -30,127 +31,126 @@ struct Said<'a> {
     remark: &'a Remark,
 }
 
-impl Workspace {
-    pub(super) fn bring_comments(
-        &self,
-        name: &SessionName,
-        talk: &Talk,
-        from: &[String],
-    ) -> Result<Brought> {
-        let policy = self.repo.trusted()?.trust().policy();
-        let is_heard = |said: &Said<'_>| {
-            matches!(
-                said.remark.author_association.as_deref(),
-                Some("OWNER" | "MEMBER" | "COLLABORATOR")
-            ) || policy.is_some_and(|policy| policy.approver_with_login(&said.login).is_some())
-                || from
-                    .iter()
-                    .any(|login| login.eq_ignore_ascii_case(&said.login))
-        };
-        loop {
-            let session = self.repo.find(name)?;
-            if session.archived {
-                return Err(StoreError::Archived(session.name).into());
+pub(super) fn bring_comments(
+    workspace: &Workspace,
+    name: &SessionName,
+    talk: &Talk,
+    from: &[String],
+) -> Result<Brought> {
+    let policy = git::trusted(&workspace.repo)?.trust().policy();
+    let is_heard = |said: &Said<'_>| {
+        matches!(
+            said.remark.author_association.as_deref(),
+            Some("OWNER" | "MEMBER" | "COLLABORATOR")
+        ) || policy.is_some_and(|policy| policy.approver_with_login(&said.login).is_some())
+            || from
+                .iter()
+                .any(|login| login.eq_ignore_ascii_case(&said.login))
+    };
+    loop {
+        let session = git::find_session(&workspace.repo, name)?;
+        if session.archived {
+            return Err(StoreError::Archived(session.name).into());
+        }
+        let (mut state, mut known) = (
+            git::session_state(&workspace.repo, &session)?,
+            sources(&workspace.repo, session.tip)?,
+        );
+        let (heard, others): (Vec<_>, Vec<_>) = said(talk)
+            .filter(|said| known.insert(said.source.clone()))
+            .partition(is_heard);
+        let timeline = timeline(&workspace.repo, session.tip)?;
+        let mut comments = Vec::new();
+        for Said {
+            source,
+            login,
+            text,
+            remark,
+        } in heard
+        {
+            let live = state.head().map(|head| head.target.clone());
+            let earlier = plan_of(remark, &timeline)
+                .filter(|then| live.as_ref().is_some_and(|live| live.id != then.id));
+            let (step, line) = match earlier {
+                Some(_) => (None, None),
+                None => place_of(workspace, &state, remark)?,
+            };
+            let plan = earlier.cloned().or(live);
+            let comment = Comment {
+                text: text.clone(),
+                plan,
+                step,
+                line,
+                login: Some(login.clone()),
+                source: Some(source),
+            };
+            git::extend_session(&workspace.repo, &mut state, &Event::Comment(comment).into())?;
+            if earlier.is_some() {
+                continue;
             }
-            let (mut state, mut known) = (
-                self.repo.state(&session)?,
-                sources(&self.repo, session.tip)?,
-            );
-            let (heard, others): (Vec<_>, Vec<_>) = said(talk)
-                .filter(|said| known.insert(said.source.clone()))
-                .partition(is_heard);
-            let timeline = timeline(&self.repo, session.tip)?;
-            let mut comments = Vec::new();
-            for Said {
-                source,
-                login,
+            comments.push(OpenComment {
+                by: login,
+                commit: state.history.tip,
                 text,
-                remark,
-            } in heard
-            {
-                let live = state.head().map(|head| head.target.clone());
-                let earlier = plan_of(remark, &timeline)
-                    .filter(|then| live.as_ref().is_some_and(|live| live.id != then.id));
-                let (step, line) = match earlier {
-                    Some(_) => (None, None),
-                    None => self.place(&state, remark)?,
-                };
-                let plan = earlier.cloned().or(live);
-                let comment = Comment {
-                    text: text.clone(),
-                    plan,
-                    step,
-                    line,
-                    login: Some(login.clone()),
-                    source: Some(source),
-                };
-                self.repo
-                    .extend(&mut state, &Event::Comment(comment).into())?;
-                if earlier.is_some() {
-                    continue;
-                }
-                comments.push(OpenComment {
-                    by: login,
-                    commit: state.history.tip,
-                    text,
-                    step,
-                    line,
-                });
-            }
-            if state.history.tip == session.tip
-                || self
-                    .repo
-                    .publish(name, Some(session.tip), &state)?
-                    .is_some()
-            {
-                return Ok(Brought {
-                    comments,
-                    outsiders: others.into_iter().map(|said| said.login).collect(),
-                });
-            }
+                step,
+                line,
+            });
+        }
+        if state.history.tip == session.tip
+            || git::publish_session(&workspace.repo, name, Some(session.tip), &state)?.is_some()
+        {
+            return Ok(Brought {
+                comments,
+                outsiders: others.into_iter().map(|said| said.login).collect(),
+            });
         }
     }
+}
 
-    /// The step and line that `remark` is about. One made on an earlier revision has lost its line, and
-    /// keeps its step if that still has the same title.
-    fn place(&self, state: &State, remark: &Remark) -> Result<(Option<StepId>, Option<u32>)> {
-        let now = state.head().and_then(|head| head.plan.as_ref().ok());
-        let now = now.filter(|plan| {
-            remark.path == Some(plan.id().path()) && remark.side.as_deref() != Some("LEFT")
-        });
-        let (Some(now), Some(commit), Some(line)) =
-            (now, remark.original_commit_id, remark.original_line)
-        else {
-            return Ok((None, None));
-        };
-        let Some(then) = self.plan_in(commit, now)? else {
-            return Ok((None, None));
-        };
-        let lines =
-            |step: &Step| step.line..step.line + then.body()[step.span.clone()].lines().count();
-        let step = then
-            .steps()
-            .iter()
-            .find(|step| lines(step).contains(&(line as usize)));
-        let step = step.filter(|step| {
-            now.outline()
-                .step(step.id)
-                .is_some_and(|same| same.title() == step.title())
-        });
-        Ok((
-            step.map(|step| step.id),
-            (then.digest() == now.digest()).then_some(line),
-        ))
-    }
+/// The step and line that `remark` is about. One made on an earlier revision has lost its line, and
+/// keeps its step if that still has the same title.
+fn place_of(
+    workspace: &Workspace,
+    state: &State,
+    remark: &Remark,
+) -> Result<(Option<StepId>, Option<u32>)> {
+    let now = state.head().and_then(|head| head.plan.as_ref().ok());
+    let now = now.filter(|plan| {
+        remark.path == Some(plan.id().path()) && remark.side.as_deref() != Some("LEFT")
+    });
+    let (Some(now), Some(commit), Some(line)) =
+        (now, remark.original_commit_id, remark.original_line)
+    else {
+        return Ok((None, None));
+    };
+    let Some(then) = plan_in(workspace, commit, now)? else {
+        return Ok((None, None));
+    };
+    let lines = |step: &Step| step.line..step.line + then.body()[step.span.clone()].lines().count();
+    let step = then
+        .steps()
+        .iter()
+        .find(|step| lines(step).contains(&(line as usize)));
+    let step = step.filter(|step| {
+        now.outline()
+            .step(step.id)
+            .is_some_and(|same| same.title() == step.title())
+    });
+    Ok((
+        step.map(|step| step.id),
+        (then.digest() == now.digest()).then_some(line),
+    ))
+}
 
-    /// The revision of `plan` that `commit` has, if this clone has that commit.
-    fn plan_in(&self, commit: ObjectId, plan: &Plan) -> Result<Option<Plan>> {
-        let Ok(commit) = self.repo.commit(commit) else {
-            return Ok(None);
-        };
-        let file = self.repo.file(commit.tree, &plan.id().path(), MAX_FILE)?;
-        Ok(file.and_then(|bytes| Plan::read(&bytes.ok()?).ok()))
-    }
+/// The revision of `plan` that `commit` has, if this clone has that commit.
+fn plan_in(workspace: &Workspace, commit: ObjectId, plan: &Plan) -> Result<Option<Plan>> {
+    let Ok(commit) = workspace.repo.commit(commit) else {
+        return Ok(None);
+    };
+    let file = workspace
+        .repo
+        .file(commit.tree, &plan.id().path(), MAX_FILE)?;
+    Ok(file.and_then(|bytes| Plan::read(&bytes.ok()?).ok()))
 }
 
 /// A commit of the session, and the plan that was live there or had closed last.
@@ -163,8 +163,8 @@ struct Moment {
 fn timeline(repo: &Repo, tip: ObjectId) -> Result<Vec<Moment>> {
     let mut moments = Vec::new();
 
-    repo.replay(tip, repo.trusted()?, &mut |commit, _, state| {
-        let revision = state.head().or(state.last().map(|(_, last)| last));
+    git::replay(repo, tip, git::trusted(repo)?, &mut |commit, _, state| {
+        let revision = state.head_or_last();
         moments.extend(revision.map(|revision| Moment {
             commit: commit.id,
             time: commit.time,
@@ -252,7 +252,7 @@ fn sources(repo: &Repo, tip: ObjectId) -> Result<HashSet<String>> {
             None
         }
     };
-    let commits = repo.chain(tip, None)?.commits;
+    let commits = git::session_chain(repo, tip, None)?.commits;
     Ok(commits
         .iter()
         .filter_map(|commit| source(message::read(&commit.message).ok()??))

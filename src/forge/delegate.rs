@@ -8,9 +8,10 @@ use super::ForgeError;
 use super::github::{PullRequest, Remark};
 use crate::base::error::Result;
 use crate::base::text;
+use crate::git;
 use crate::model::policy::Policy;
 use crate::model::session::{Event, Revision, State};
-use crate::ops::Workspace;
+use crate::ops::{Workspace, review};
 use crate::system::signing::ApproverKey;
 
 #[derive(Serialize)]
@@ -27,22 +28,21 @@ pub(super) struct Delegate<'a> {
     key: &'a ApproverKey,
 }
 
-impl Workspace {
-    pub(super) fn delegate<'a>(&'a self, key: &'a ApproverKey) -> Result<Delegate<'a>> {
-        self.caller.person("sign as a delegate")?;
-        let listed = key.for_policy()?;
-        let policy = self
-            .repo
-            .trusted()?
-            .trust()
-            .policy()
-            .filter(|policy| policy.delegates.contains(&listed));
-        Ok(Delegate {
-            workspace: self,
-            policy: policy.ok_or(ForgeError::NotADelegate)?,
-            key,
-        })
-    }
+pub(super) fn delegate_for<'a>(
+    workspace: &'a Workspace,
+    key: &'a ApproverKey,
+) -> Result<Delegate<'a>> {
+    workspace.caller.person("sign as a delegate")?;
+    let listed = key.for_policy()?;
+    let policy = git::trusted(&workspace.repo)?
+        .trust()
+        .policy()
+        .filter(|policy| policy.delegates.contains(&listed));
+    Ok(Delegate {
+        workspace: workspace,
+        policy: policy.ok_or(ForgeError::NotADelegate)?,
+        key,
+    })
 }
 
 impl Delegate<'_> {
@@ -61,8 +61,13 @@ impl Delegate<'_> {
                     request.url(),
                     review.id
                 );
-                self.workspace
-                    .approve_for(login, revision.target.digest, &message, self.key)?;
+                review::approve_for(
+                    self.workspace,
+                    login,
+                    revision.target.digest,
+                    &message,
+                    self.key,
+                )?;
             }
             let login = text::printable(login).into_owned();
             all.push(Delegated {
@@ -113,9 +118,10 @@ impl Delegate<'_> {
     /// voided a signed approval. The same bytes, sent back and submitted again, need a new review.
     fn is_current(&self, review: &Remark, state: &State, revision: &Revision) -> Result<bool> {
         let (repo, mut seen) = (&self.workspace.repo, false);
-        repo.replay(
+        git::replay(
+            repo,
             state.history.tip,
-            repo.trusted()?,
+            git::trusted(repo)?,
             &mut |commit, event, then| {
                 let is_live = then
                     .head()

@@ -8,14 +8,15 @@ mod github;
 
 use serde::Serialize;
 
+use self::address::Address;
 pub use self::comments::Brought;
 pub use self::delegate::Delegated;
-
-use self::address::Address;
 use self::github::{GitHub, PullRequest};
 use crate::base::error::{Advice, Class, Explain, Result};
+use crate::git;
 use crate::model::session::{SessionName, Status};
-use crate::ops::{InspectError, Workspace};
+use crate::ops::sessions::InspectError;
+use crate::ops::{Workspace, sync};
 use crate::system::signing::ApproverKey;
 
 #[derive(Debug, thiserror::Error)]
@@ -59,7 +60,7 @@ impl Explain for ForgeError {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Action {
+pub enum PullRequestAction {
     Opened,
     Updated,
     Unchanged,
@@ -70,7 +71,7 @@ pub enum Action {
 #[derive(Serialize)]
 pub struct Proposed {
     pub session: SessionName,
-    pub action: Action,
+    pub action: PullRequestAction,
     /// Why it is left to the user.
     pub reason: Option<String>,
     /// The pull request, or else the page that opens one.
@@ -97,90 +98,92 @@ pub struct Pulled {
     pub status: Status,
 }
 
-impl Workspace {
-    /// Opens the pull request of a session that has been pushed to `remote`, or brings it up to date.
-    pub fn propose(&self, remote: &str) -> Result<Proposed> {
-        let session = self.session()?;
-        let state = self.repo.state(&session)?;
-        let revision = state
-            .head()
-            .or(state.last().map(|(_, last)| last))
-            .ok_or(InspectError::NoPlan)?;
-        let (title, body) = (
-            format!("Plan: {}", revision.title),
-            body::write(&session.name, revision)?,
-        );
-        let (address, branch, base) = (
-            Address::of(&self.repo, remote)?,
-            branch(&session.name),
-            self.base_branch()?,
-        );
-        let (action, reason, url) = match GitHub::at(address.as_ref()) {
-            Err(reason) => (
-                Action::Manual,
-                Some(reason),
-                address.map(|address| address.new_request(&base, &branch)),
-            ),
-            Ok(github) => {
-                let (action, request) =
-                    match github.pull_request(&branch)?.filter(PullRequest::is_open) {
-                        None => (Action::Opened, github.open(&branch, &base, &title, &body)?),
-                        Some(request) => match body::replace(request.body(), &body) {
-                            whole if whole == request.body() && title == request.title => {
-                                (Action::Unchanged, request)
-                            }
-                            whole => (Action::Updated, github.update(&request, &title, &whole)?),
-                        },
-                    };
-                (action, None, Some(request.url()))
-            }
-        };
-        Ok(Proposed {
-            session: session.name,
-            action,
-            reason,
-            url,
-            title,
-            body,
-        })
-    }
-
-    /// Records the pull request's new comments and, through a delegate, its approvals.
-    pub fn pull_review(&self, remote: &str, pulling: &Pulling<'_>) -> Result<Pulled> {
-        let delegate = pulling.delegate.map(|key| self.delegate(key)).transpose()?;
-        let name = self.session()?.name;
-        let address = Address::of(&self.repo, remote)?;
-        let github = GitHub::at(address.as_ref()).map_err(ForgeError::NoClient)?;
-        let request = github
-            .pull_request(&branch(&name))?
-            .ok_or_else(|| ForgeError::NoPullRequest(name.clone()))?;
-        let talk = github.talk(&request)?;
-        let brought = self.bring_comments(&name, &talk, pulling.from)?;
-        let delegated = delegate
-            .map(|delegate| delegate.sign(&request, &talk.reviews))
-            .transpose()?;
-        Ok(Pulled {
-            url: request.url(),
-            brought,
-            delegated: delegated.unwrap_or_default(),
-            status: self.status()?,
-        })
-    }
-
-    fn base_branch(&self) -> Result<String> {
-        for remote in self.repo.config()?.remotes() {
-            if let Some(branch) = self.repo.trusted_branch_on(remote)? {
-                return Ok(branch);
-            }
+/// Opens the pull request of a session that has been pushed to `remote`, or brings it up to date.
+pub fn propose(workspace: &Workspace, remote: &str) -> Result<Proposed> {
+    let session = workspace.session()?;
+    let state = git::session_state(&workspace.repo, &session)?;
+    let revision = state.head_or_last().ok_or(InspectError::NoPlan)?;
+    let (title, body) = (
+        format!("Plan: {}", revision.title),
+        body::write(&session.name, revision)?,
+    );
+    let (address, branch, base) = (
+        Address::of(&workspace.repo, remote)?,
+        branch(&session.name),
+        base_branch(workspace)?,
+    );
+    let (action, reason, url) = match GitHub::at(address.as_ref()) {
+        Err(reason) => (
+            PullRequestAction::Manual,
+            Some(reason),
+            address.map(|address| address.new_request(&base, &branch)),
+        ),
+        Ok(github) => {
+            let (action, request) = match github.pull_request(&branch)?.filter(PullRequest::is_open)
+            {
+                None => (
+                    PullRequestAction::Opened,
+                    github.open(&branch, &base, &title, &body)?,
+                ),
+                Some(request) => match body::replace(request.body(), &body) {
+                    whole if whole == request.body() && title == request.title => {
+                        (PullRequestAction::Unchanged, request)
+                    }
+                    whole => (
+                        PullRequestAction::Updated,
+                        github.update(&request, &title, &whole)?,
+                    ),
+                },
+            };
+            (action, None, Some(request.url()))
         }
-        let local = self
-            .repo
-            .trusted()?
-            .branch
-            .as_ref()
-            .and_then(|(name, _)| name.strip_prefix("refs/heads/"));
-        Ok(local.ok_or(ForgeError::NoBase)?.to_owned())
+    };
+    Ok(Proposed {
+        session: session.name,
+        action,
+        reason,
+        url,
+        title,
+        body,
+    })
+}
+
+/// Records the pull request's new comments and, through a delegate, its approvals.
+pub fn pull_review(workspace: &Workspace, remote: &str, pulling: &Pulling<'_>) -> Result<Pulled> {
+    let delegate = pulling
+        .delegate
+        .map(|key| delegate::delegate_for(workspace, key))
+        .transpose()?;
+    let name = workspace.session()?.name;
+    let address = Address::of(&workspace.repo, remote)?;
+    let github = GitHub::at(address.as_ref()).map_err(ForgeError::NoClient)?;
+    let request = github
+        .pull_request(&branch(&name))?
+        .ok_or_else(|| ForgeError::NoPullRequest(name.clone()))?;
+    let talk = github.talk(&request)?;
+    let brought = comments::bring_comments(workspace, &name, &talk, pulling.from)?;
+    let delegated = delegate
+        .map(|delegate| delegate.sign(&request, &talk.reviews))
+        .transpose()?;
+    Ok(Pulled {
+        url: request.url(),
+        brought,
+        delegated: delegated.unwrap_or_default(),
+        status: workspace.status()?,
+    })
+}
+
+fn base_branch(workspace: &Workspace) -> Result<String> {
+    for remote in workspace.repo.config()?.remotes() {
+        if let Some(branch) = sync::trusted_branch_on(&workspace.repo, remote)? {
+            return Ok(branch);
+        }
     }
+    let local = git::trusted(&workspace.repo)?
+        .branch
+        .as_ref()
+        .and_then(|(name, _)| name.strip_prefix("refs/heads/"));
+    Ok(local.ok_or(ForgeError::NoBase)?.to_owned())
 }
 
 fn branch(session: &SessionName) -> String {

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Repo, Sharing};
+use super::{Repo, Sharing, sharing};
 use crate::base::text::Digest;
 
 /// Cached values are laid out as their types are, so no other build may read them.
@@ -23,17 +23,15 @@ pub(super) struct Cache {
     sharing: Sharing,
 }
 
-impl Repo {
-    pub(super) fn cache(&self, name: &str, inputs: Digest) -> Cache {
-        let path = self
-            .shared_dir()
-            .join("cache")
-            .join(&Digest::of(name).hex()[..32]);
-        Cache {
-            path,
-            key: [BUILD.as_bytes(), inputs.as_bytes(), name.as_bytes()].concat(),
-            sharing: self.sharing().unwrap_or_default(),
-        }
+pub(super) fn open_cache(repo: &Repo, name: &str, inputs: Digest) -> Cache {
+    let path = repo
+        .shared_dir()
+        .join("cache")
+        .join(&Digest::of(name).hex()[..32]);
+    Cache {
+        path,
+        key: [BUILD.as_bytes(), inputs.as_bytes(), name.as_bytes()].concat(),
+        sharing: sharing::sharing_of(repo).unwrap_or_default(),
     }
 }
 

@@ -10,12 +10,12 @@ use crate::base::error::Result;
 
 pub struct Config {
     /// Lowest priority first.
-    entries: Vec<Entry>,
+    entries: Vec<Setting>,
     /// Whether there are settings that only the `git` program sees.
     pub(super) needs_git: bool,
 }
 
-struct Entry {
+struct Setting {
     key: String,
     value: String,
     /// Set by the user or the system, not by this repository or on a command line.
@@ -57,6 +57,11 @@ pub(super) fn environment_settings() -> impl Iterator<Item = (String, OsString)>
     })
 }
 
+/// `value` as git reads a boolean setting.
+pub fn parse_bool(value: &str) -> Option<bool> {
+    git2::Config::parse_bool(value).ok()
+}
+
 impl Config {
     pub(super) fn load(repo: &Repo) -> Result<Self> {
         let mut entries = Vec::new();
@@ -66,7 +71,7 @@ impl Config {
             } else {
                 b"true"
             };
-            entries.push(Entry {
+            entries.push(Setting {
                 key: String::from_utf8_lossy(entry.name_bytes()).into_owned(),
                 value: String::from_utf8_lossy(value).into_owned(),
                 personal: matches!(
@@ -85,7 +90,7 @@ impl Config {
             let fields: Vec<_> = listed.split_terminator('\0').collect();
             let entry = |[scope, setting]: &[&str; 2]| {
                 let (key, value) = setting.split_once('\n').unwrap_or((setting, "true"));
-                Entry {
+                Setting {
                     key: key.to_owned(),
                     value: value.to_owned(),
                     personal: matches!(*scope, "system" | "global"),
@@ -96,7 +101,7 @@ impl Config {
         Ok(Self { entries, needs_git })
     }
 
-    fn find(&self, key: &str, wanted: impl Fn(&Entry) -> bool) -> Option<&str> {
+    fn find(&self, key: &str, wanted: impl Fn(&Setting) -> bool) -> Option<&str> {
         let entry = self
             .entries
             .iter()

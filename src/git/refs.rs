@@ -11,10 +11,8 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use git2::ErrorCode;
-
 use super::deleted::last_tip_ref;
-use super::{Repo, StoreError, id};
+use super::{Repo, StoreError, local, reflog, sharing};
 use crate::base::error::{Result, Trying};
 use crate::base::text::Digest;
 use crate::model::session::ObjectId;
@@ -38,178 +36,149 @@ pub enum Swap {
     Lost,
 }
 
-impl Repo {
-    pub fn tip(&self, name: &str) -> Result<Option<ObjectId>> {
-        match self.raw().refname_to_id(name) {
-            Ok(oid) => Ok(Some(id(oid))),
-            Err(error) if matches!(error.code(), ErrorCode::NotFound | ErrorCode::InvalidSpec) => {
-                Ok(None)
-            }
-            Err(error) => Err(error.into()),
-        }
-    }
+/// Moves all of the refs, or none. It does not look for worktrees that have one checked out.
+/// A session's last tip moves with its branch.
+pub fn swap_refs(repo: &Repo, updates: &[RefUpdate]) -> Result<Swap> {
+    let _lock = local::lock_writers(repo)?;
+    heal_locks(repo);
 
-    /// The refs under `prefix`, which ends in `/`, by the rest of their names.
-    pub fn refs_under(&self, prefix: &str) -> Result<Vec<(String, ObjectId)>> {
-        let mut found = Vec::new();
-        for reference in self.raw().references_glob(&format!("{prefix}*"))? {
-            let reference = reference?;
-            let name = reference
-                .name()
-                .ok()
-                .and_then(|name| name.strip_prefix(prefix));
-            found.extend(name.map(str::to_owned).zip(reference.target().map(id)));
-        }
-        found.sort_unstable();
-        Ok(found)
-    }
-
-    /// Moves all of the refs, or none. It does not look for worktrees that have one checked out.
-    /// A session's last tip moves with its branch.
-    pub fn swap(&self, updates: &[RefUpdate]) -> Result<Swap> {
-        let _lock = self.lock()?;
-        self.heal_locks();
-
-        if let [
-            RefUpdate {
-                name,
-                old: Some(old),
-                new: Some(new),
-            },
-        ] = updates
-            && let Some(swap) = self.swap_by_link(name, *old, *new)?
+    if let [
+        RefUpdate {
+            name,
+            old: Some(old),
+            new: Some(new),
+        },
+    ] = updates
+        && let Some(swap) = swap_by_link(repo, name, *old, *new)?
+    {
+        if let (Swap::Done, Some(last)) = (swap, last_tip_ref(name))
+            && !matches!(swap_by_link(repo, &last, *old, *new), Ok(Some(Swap::Done)))
         {
-            if let (Swap::Done, Some(last)) = (swap, last_tip_ref(name))
-                && !matches!(self.swap_by_link(&last, *old, *new), Ok(Some(Swap::Done)))
-            {
-                // The branch has moved, so the caller must not hear of a failure.
-                let _ = self.overwrite_ref(&last, *new);
+            // The branch has moved, so the caller must not hear of a failure.
+            let _ = overwrite_ref(repo, &last, *new);
+        }
+        return Ok(swap);
+    }
+    swap_by_git(repo, updates)
+}
+
+/// Sets a ref whose old value does not matter.
+pub(super) fn overwrite_ref(repo: &Repo, name: &str, new: ObjectId) -> Result<()> {
+    let reflog = reflog::read_reflog(repo, Some(new))?;
+    Ok(repo
+        .git()
+        .update_refs(&format!("update {name} {new}\n"), &reflog)?)
+}
+
+/// `None` if the move has to be left to git.
+fn swap_by_link(repo: &Repo, name: &str, old: ObjectId, new: ObjectId) -> Result<Option<Swap>> {
+    let storage = repo.config()?.get("extensions.refStorage");
+    if storage.is_some_and(|storage| storage != "files") || is_head(repo, name) {
+        return Ok(None);
+    }
+    let Some(identity) = reflog::reflog_identity(repo)? else {
+        return Ok(None);
+    };
+    let reflog = reflog::read_reflog(repo, Some(new))?;
+
+    let Some(lock) = lock_ref(repo, name, new)? else {
+        return Ok(None);
+    };
+    if repo.tip(name)? != Some(old) {
+        return Ok(Some(Swap::Lost));
+    }
+    let line = format!("{old} {new} {identity}\t{}\n", reflog.message);
+    reflog::append_to_reflog(repo, name, &line, reflog.creates)?;
+    lock.commit().trying(|| format!("move {name}"))?;
+    Ok(Some(Swap::Done))
+}
+
+/// Whether `name` is checked out here, so that a move belongs in the reflog of `HEAD` too.
+fn is_head(repo: &Repo, name: &str) -> bool {
+    repo.raw()
+        .find_reference("HEAD")
+        .is_ok_and(|head| head.symbolic_target_bytes() == Some(name.as_bytes()))
+}
+
+fn swap_by_git(repo: &Repo, updates: &[RefUpdate]) -> Result<Swap> {
+    let mut lines = String::new();
+    for RefUpdate { name, old, new } in updates {
+        let _ = match (old, new) {
+            (Some(old), Some(new)) => writeln!(lines, "update {name} {new} {old}"),
+            (None, Some(new)) => writeln!(lines, "create {name} {new}"),
+            (Some(old), None) => writeln!(lines, "delete {name} {old}"),
+            (None, None) => continue,
+        };
+        let _ = match (last_tip_ref(name), new) {
+            (Some(last), Some(new)) => writeln!(lines, "update {last} {new}"),
+            (Some(last), None) => writeln!(lines, "delete {last}"),
+            (None, _) => Ok(()),
+        };
+    }
+    let reflog = match updates {
+        [only] => reflog::read_reflog(repo, only.new)?,
+        _ => reflog::read_reflog(repo, None)?,
+    };
+
+    let Err(error) = repo.git().update_refs(&lines, &reflog) else {
+        return Ok(Swap::Done);
+    };
+    for update in updates {
+        if repo.tip(&update.name)? != update.old {
+            return Ok(Swap::Lost);
+        }
+    }
+    Err(error.into())
+}
+
+/// `None` if the lock cannot be a hard link here.
+fn lock_ref(repo: &Repo, name: &str, new: ObjectId) -> Result<Option<RefLock>> {
+    let target = repo.common_dir().join(name);
+    let folder = repo.shared_dir().join("moving");
+    let mut lock = RefLock {
+        ours: folder.join(Digest::of(name).hex()),
+        lock: None,
+        target,
+    };
+    let sharing = sharing::sharing_of(repo)?;
+    let stage = || {
+        sharing.create_folder(&folder)?;
+        // A link's text holds the ref's name for `heal_locks`, and costs no write to disk.
+        name_link(name, &lock.ours.with_extension("name"))?;
+        let mut file = File::create_new(&lock.ours)?;
+        sharing.apply(&lock.ours)?;
+        file.write_all(format!("{new}\n").as_bytes())?;
+        file.sync_data()
+    };
+    if stage().is_err() {
+        return Ok(None);
+    }
+    let (path, started) = (lock.target.with_added_extension("lock"), Instant::now());
+    loop {
+        match fs::hard_link(&lock.ours, &path) {
+            Ok(()) => break,
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => return Ok(None),
+            Err(_) if started.elapsed() > PATIENCE => {
+                return Err(StoreError::Locked(path).into());
             }
-            return Ok(swap);
+            Err(_) => std::thread::sleep(Duration::from_millis(2)),
         }
-        self.swap_by_git(updates)
     }
+    lock.lock = Some(path);
+    Ok(Some(lock))
+}
 
-    /// Sets a ref whose old value does not matter.
-    pub(super) fn overwrite_ref(&self, name: &str, new: ObjectId) -> Result<()> {
-        let reflog = self.reflog(Some(new))?;
-        Ok(self
-            .git()
-            .update_refs(&format!("update {name} {new}\n"), &reflog)?)
-    }
-
-    /// `None` if the move has to be left to git.
-    fn swap_by_link(&self, name: &str, old: ObjectId, new: ObjectId) -> Result<Option<Swap>> {
-        let storage = self.config()?.get("extensions.refStorage");
-        if storage.is_some_and(|storage| storage != "files") || self.is_head(name) {
-            return Ok(None);
-        }
-        let Some(identity) = self.reflog_identity()? else {
-            return Ok(None);
-        };
-        let reflog = self.reflog(Some(new))?;
-
-        let Some(lock) = self.lock_ref(name, new)? else {
-            return Ok(None);
-        };
-        if self.tip(name)? != Some(old) {
-            return Ok(Some(Swap::Lost));
-        }
-        let line = format!("{old} {new} {identity}\t{}\n", reflog.message);
-        self.append_to_reflog(name, &line, reflog.creates)?;
-        lock.commit().trying(|| format!("move {name}"))?;
-        Ok(Some(Swap::Done))
-    }
-
-    /// Whether `name` is checked out here, so that a move belongs in the reflog of `HEAD` too.
-    fn is_head(&self, name: &str) -> bool {
-        self.raw()
-            .find_reference("HEAD")
-            .is_ok_and(|head| head.symbolic_target_bytes() == Some(name.as_bytes()))
-    }
-
-    fn swap_by_git(&self, updates: &[RefUpdate]) -> Result<Swap> {
-        let mut lines = String::new();
-        for RefUpdate { name, old, new } in updates {
-            let _ = match (old, new) {
-                (Some(old), Some(new)) => writeln!(lines, "update {name} {new} {old}"),
-                (None, Some(new)) => writeln!(lines, "create {name} {new}"),
-                (Some(old), None) => writeln!(lines, "delete {name} {old}"),
-                (None, None) => continue,
-            };
-            let _ = match (last_tip_ref(name), new) {
-                (Some(last), Some(new)) => writeln!(lines, "update {last} {new}"),
-                (Some(last), None) => writeln!(lines, "delete {last}"),
-                (None, _) => Ok(()),
-            };
-        }
-        let reflog = match updates {
-            [only] => self.reflog(only.new)?,
-            _ => self.reflog(None)?,
-        };
-
-        let Err(error) = self.git().update_refs(&lines, &reflog) else {
-            return Ok(Swap::Done);
-        };
-        for update in updates {
-            if self.tip(&update.name)? != update.old {
-                return Ok(Swap::Lost);
-            }
-        }
-        Err(error.into())
-    }
-
-    /// `None` if the lock cannot be a hard link here.
-    fn lock_ref(&self, name: &str, new: ObjectId) -> Result<Option<RefLock>> {
-        let target = self.raw().commondir().join(name);
-        let folder = self.shared_dir().join("moving");
-        let mut lock = RefLock {
-            ours: folder.join(Digest::of(name).hex()),
-            lock: None,
-            target,
-        };
-        let sharing = self.sharing()?;
-        let stage = || {
-            sharing.create_folder(&folder)?;
-            // A link's text holds the ref's name for `heal_locks`, and costs no write to disk.
-            name_link(name, &lock.ours.with_extension("name"))?;
-            let mut file = File::create_new(&lock.ours)?;
-            sharing.apply(&lock.ours)?;
-            file.write_all(format!("{new}\n").as_bytes())?;
-            file.sync_data()
-        };
-        if stage().is_err() {
-            return Ok(None);
-        }
-        let (path, started) = (lock.target.with_added_extension("lock"), Instant::now());
-        loop {
-            match fs::hard_link(&lock.ours, &path) {
-                Ok(()) => break,
-                Err(error) if error.kind() != ErrorKind::AlreadyExists => return Ok(None),
-                Err(_) if started.elapsed() > PATIENCE => {
-                    return Err(StoreError::Locked(path).into());
-                }
-                Err(_) => std::thread::sleep(Duration::from_millis(2)),
-            }
-        }
-        lock.lock = Some(path);
-        Ok(Some(lock))
-    }
-
-    /// Removes what a killed writer of ours left. The caller holds the writers' lock.
-    fn heal_locks(&self) {
-        let Ok(entries) = fs::read_dir(self.shared_dir().join("moving")) else {
-            return;
-        };
-        let paths = entries.flatten().map(|entry| entry.path());
-        for (link, name) in
-            paths.filter_map(|path| fs::read_link(&path).ok().map(|name| (path, name)))
-        {
-            let (ours, target) = (link.with_extension(""), self.raw().commondir().join(name));
-            let lock =
-                Some(target.with_added_extension("lock")).filter(|lock| same_file(lock, &ours));
-            drop(RefLock { ours, lock, target });
-        }
+/// Removes what a killed writer of ours left. The caller holds the writers' lock.
+fn heal_locks(repo: &Repo) {
+    let Ok(entries) = fs::read_dir(repo.shared_dir().join("moving")) else {
+        return;
+    };
+    let paths = entries.flatten().map(|entry| entry.path());
+    for (link, name) in paths.filter_map(|path| fs::read_link(&path).ok().map(|name| (path, name)))
+    {
+        let (ours, target) = (link.with_extension(""), repo.common_dir().join(name));
+        let lock = Some(target.with_added_extension("lock")).filter(|lock| same_file(lock, &ours));
+        drop(RefLock { ours, lock, target });
     }
 }
 

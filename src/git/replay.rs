@@ -1,7 +1,7 @@
 //! Feeds a branch's commits to the pure fold, with the files and verdicts that it needs.
 
 use super::trust::judge_approval;
-use super::{Chain, Repo, StoreError, Trusted};
+use super::{Chain, Repo, StoreError, Trusted, walk};
 use crate::base::error::{Error, Result};
 use crate::base::text::Problem;
 use crate::model::plan::MAX_FILE;
@@ -10,79 +10,83 @@ use crate::model::session::{Commit, Event, Fault, ObjectId, PlanFile, State, mes
 /// Sees each commit, its event if it is one, and the state after it.
 pub type Visitor<'a> = &'a mut dyn FnMut(&Commit, Option<&Event>, &State);
 
-impl Repo {
-    /// The state at `tip` under `trusted`, from the commits alone: no cache is read or written.
-    pub fn replay(&self, tip: ObjectId, trusted: &Trusted, visit: Visitor<'_>) -> Result<State> {
-        self.fold(&self.chain(tip, None)?, None, trusted, visit)
-    }
+/// The state at `tip` under `trusted`, from the commits alone: no cache is read or written.
+pub fn replay(repo: &Repo, tip: ObjectId, trusted: &Trusted, visit: Visitor<'_>) -> Result<State> {
+    fold(
+        repo,
+        &walk::session_chain(repo, tip, None)?,
+        None,
+        trusted,
+        visit,
+    )
+}
 
-    /// Applies `chain`, to `known` if it resumed from there.
-    pub(super) fn fold(
-        &self,
-        chain: &Chain,
-        known: Option<State>,
-        trusted: &Trusted,
-        visit: Visitor<'_>,
-    ) -> Result<State> {
-        let (mut state, commits) = match known.filter(|_| chain.resumed) {
-            Some(state) => (state, &chain.commits[..]),
-            None => match chain.commits.split_first() {
-                Some((first, rest)) if message::kind(&first.message) == Some("start") => {
-                    (begin(first, trusted, visit)?, rest)
-                }
-                _ => return Err(without_start(chain)),
-            },
-        };
-        for commit in commits {
-            let event = self.advance(&mut state, commit, trusted)?;
-            visit(commit, event.as_ref(), &state);
-        }
-        Ok(state)
+/// Applies `chain`, to `known` if it resumed from there.
+pub(super) fn fold(
+    repo: &Repo,
+    chain: &Chain,
+    known: Option<State>,
+    trusted: &Trusted,
+    visit: Visitor<'_>,
+) -> Result<State> {
+    let (mut state, commits) = match known.filter(|_| chain.resumed) {
+        Some(state) => (state, &chain.commits[..]),
+        None => match chain.commits.split_first() {
+            Some((first, rest)) if message::kind(&first.message) == Some("start") => {
+                (begin(first, trusted, visit)?, rest)
+            }
+            _ => return Err(without_start(chain)),
+        },
+    };
+    for commit in commits {
+        let event = replay_commit(repo, &mut state, commit, trusted)?;
+        visit(commit, event.as_ref(), &state);
     }
+    Ok(state)
+}
 
-    /// Applies the commit that follows `state`'s tip, and returns its event.
-    pub fn advance(
-        &self,
-        state: &mut State,
-        commit: &Commit,
-        trusted: &Trusted,
-    ) -> Result<Option<Event>> {
-        let last_good = Some(state.history.tip);
-        let invalid = |fault| StoreError::Invalid {
-            commit: commit.id,
-            last_good,
-            fault,
-        };
-        if let Some(hidden) = self.hidden_event(commit, state.history.start)? {
-            return Err(invalid(Fault::HiddenEvents(hidden)).into());
-        }
-        let event = message::read(&commit.message).map_err(invalid)?;
-        let file = match state.history.file_to_read(commit, event.as_ref()) {
-            None => PlanFile::Unchanged,
-            Some(plan) => match self.file(commit.tree, &plan.path(), MAX_FILE)? {
-                Some(Ok(bytes)) => PlanFile::Bytes(bytes),
-                Some(Err(problem)) => PlanFile::Unusable(problem),
-                None => PlanFile::Unusable(Problem::new(
-                    "the file was deleted",
-                    "submit the plan again",
-                )),
-            },
-        };
-        let judgement = match &event {
-            Some(Event::Approve { login, .. }) => Some(judge_approval(
-                self,
-                trusted,
-                state,
-                commit,
-                login.as_deref(),
-            )?),
-            _ => None,
-        };
-        state
-            .apply(commit, event.as_ref(), &file, judgement)
-            .map_err(invalid)?;
-        Ok(event)
+/// Applies the commit that follows `state`'s tip, and returns its event.
+pub fn replay_commit(
+    repo: &Repo,
+    state: &mut State,
+    commit: &Commit,
+    trusted: &Trusted,
+) -> Result<Option<Event>> {
+    let last_good = Some(state.history.tip);
+    let invalid = |fault| StoreError::Invalid {
+        commit: commit.id,
+        last_good,
+        fault,
+    };
+    if let Some(hidden) = walk::hidden_event(repo, commit, state.history.start)? {
+        return Err(invalid(Fault::HiddenEvents(hidden)).into());
     }
+    let event = message::read(&commit.message).map_err(invalid)?;
+    let file = match state.history.file_to_read(commit, event.as_ref()) {
+        None => PlanFile::Unchanged,
+        Some(plan) => match repo.file(commit.tree, &plan.path(), MAX_FILE)? {
+            Some(Ok(bytes)) => PlanFile::Bytes(bytes),
+            Some(Err(problem)) => PlanFile::Unusable(problem),
+            None => PlanFile::Unusable(Problem::new(
+                "the file was deleted",
+                "submit the plan again",
+            )),
+        },
+    };
+    let judgement = match &event {
+        Some(Event::Approve { login, .. }) => Some(judge_approval(
+            repo,
+            trusted,
+            state,
+            commit,
+            login.as_deref(),
+        )?),
+        _ => None,
+    };
+    state
+        .apply(commit, event.as_ref(), &file, judgement)
+        .map_err(invalid)?;
+    Ok(event)
 }
 
 pub(super) fn begin(start: &Commit, trusted: &Trusted, visit: Visitor<'_>) -> Result<State> {

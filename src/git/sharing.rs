@@ -28,42 +28,40 @@ pub enum Sharing {
     Exactly(u32),
 }
 
-impl Repo {
-    pub fn sharing(&self) -> Result<Sharing> {
-        let Some(value) = self.config()?.get(SETTING) else {
-            return Ok(Sharing::Umask);
-        };
-        let sharing = Sharing::parse(value).ok_or_else(|| StoreError::BadSetting {
-            key: SETTING.to_owned(),
-            value: value.to_owned(),
-            expected: "umask, group, all, or a mode such as 0660",
-        })?;
-        Ok(sharing)
-    }
+pub fn sharing_of(repo: &Repo) -> Result<Sharing> {
+    let Some(value) = repo.config()?.get(SETTING) else {
+        return Ok(Sharing::Umask);
+    };
+    let sharing = Sharing::parse(value).ok_or_else(|| StoreError::BadSetting {
+        key: SETTING.to_owned(),
+        value: value.to_owned(),
+        expected: "umask, group, all, or a mode such as 0660",
+    })?;
+    Ok(sharing)
+}
 
-    /// Runs `write`, which has the library store one object, and shares that object and its folder.
-    pub fn write_object(
-        &self,
-        write: impl FnMut() -> Result<Oid, git2::Error>,
-    ) -> Result<ObjectId> {
-        let sharing = self.sharing()?;
-        let object = id(despite_gc(write)?);
+/// Runs `write`, which has the library store one object, and shares that object and its folder.
+pub fn write_object(
+    repo: &Repo,
+    write: impl FnMut() -> Result<Oid, git2::Error>,
+) -> Result<ObjectId> {
+    let sharing = sharing_of(repo)?;
+    let object = id(despite_gc(write)?);
 
-        let name = object.to_string();
-        let folder = self.raw().commondir().join("objects").join(&name[..2]);
-        for path in [&folder, &folder.join(&name[2..])] {
-            match sharing.apply(path) {
-                // The object was here already, in a pack or from another user, or is staged in memory.
-                Err(error)
-                    if matches!(
-                        error.kind(),
-                        ErrorKind::NotFound | ErrorKind::PermissionDenied
-                    ) => {}
-                applied => applied.trying(|| format!("share {}", path.display()))?,
-            }
+    let name = object.to_string();
+    let folder = repo.common_dir().join("objects").join(&name[..2]);
+    for path in [&folder, &folder.join(&name[2..])] {
+        match sharing.apply(path) {
+            // The object was here already, in a pack or from another user, or is staged in memory.
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::NotFound | ErrorKind::PermissionDenied
+                ) => {}
+            applied => applied.trying(|| format!("share {}", path.display()))?,
         }
-        Ok(object)
     }
+    Ok(object)
 }
 
 impl Sharing {

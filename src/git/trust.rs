@@ -10,8 +10,8 @@ use branch::TrustedBranch;
 use past::Past;
 pub(super) use past::judge_approval;
 
-use super::Repo;
 use super::repo::once;
+use super::{Repo, cache, signing};
 use crate::base::error::Result;
 use crate::base::text::{Digest, Digester, Problem, yaml};
 use crate::model::policy::{Policy, Trust};
@@ -74,92 +74,75 @@ impl Trusted {
     }
 }
 
-impl Repo {
-    /// Who may approve, by the tip of the trusted branch.
-    pub fn trusted(&self) -> Result<&Trusted> {
-        once(&self.trusted, || {
-            let former_keys = self
-                .config()?
-                .personal(former_keys::SETTING)
-                .unwrap_or_default();
-            match branch::find(self)? {
-                TrustedBranch::Lost(cause) => {
-                    Ok(Trusted::without_policy(None, Trust::Broken(cause)))
-                }
-                TrustedBranch::Absent => Ok(self.trusting(None, None).with_past(None, former_keys)),
-                TrustedBranch::Found(name, tip) => {
-                    let (policy, plans) = self.policy_and_plans(tip)?;
-                    Ok(self
-                        .trusting(policy, Some((name, tip)))
-                        .with_past(plans, former_keys))
-                }
-            }
-        })
-    }
-
-    /// The policy in `tip` and the id of its `.plans` folder. They are cached, so most reads open no object.
-    fn policy_and_plans(&self, tip: ObjectId) -> Result<(PolicyFile, Option<ObjectId>)> {
-        let cache = self.cache(Policy::PATH, Digest::of(tip.as_bytes()));
-        if let Some(known) = cache.read(0) {
-            return Ok(known);
-        }
-
-        let plans = self.entry(self.commit(tip)?.tree, PLANS_FOLDER)?;
-        let found = (self.policy_in(tip)?, plans.map(|(folder, _)| folder));
-        // The guard leaves nothing behind in a repository that has never planned.
-        if self.shared_dir().exists() {
-            cache.write(&[cache.section(&found)]);
-        }
-        Ok(found)
-    }
-
-    /// Who may approve, by the policy in the given commit, or without one by the user's approver key.
-    /// No cache and no earlier policy has a part in it.
-    pub fn trusted_at(&self, branch: Option<(String, ObjectId)>) -> Result<Trusted> {
-        let policy = branch
-            .as_ref()
-            .map_or(Ok(None), |(_, tip)| self.policy_in(*tip))?;
-        Ok(self.trusting(policy, branch))
-    }
-
-    fn policy_in(&self, commit: ObjectId) -> Result<PolicyFile> {
-        self.file(self.commit(commit)?.tree, Policy::PATH, yaml::MAX_BYTES)
-    }
-
-    fn trusting(&self, policy: PolicyFile, branch: Option<(String, ObjectId)>) -> Trusted {
-        match policy {
-            Some(Ok(policy)) => Trusted {
-                branch,
-                fingerprint: Digest::of([b"policy ", &policy[..]].concat()),
-                policy,
-                trust: OnceCell::new(),
-                past: None,
-            },
-            Some(Err(problem)) => {
-                Trusted::without_policy(branch, Trust::Broken(problem.to_string()))
-            }
-            None => {
-                let trust = self.approver_key().map_or_else(
-                    |error| Trust::NoKey(error.to_string()),
-                    |key| Trust::Solo(key.public),
-                );
-                Trusted::without_policy(branch, trust)
+/// Who may approve, by the tip of the trusted branch.
+pub fn trusted(repo: &Repo) -> Result<&Trusted> {
+    once(&repo.trusted, || {
+        let former_keys = repo
+            .config()?
+            .personal(former_keys::SETTING)
+            .unwrap_or_default();
+        match branch::find(repo)? {
+            TrustedBranch::Lost(cause) => Ok(Trusted::without_policy(None, Trust::Broken(cause))),
+            TrustedBranch::Absent => Ok(trusting(repo, None, None).with_past(None, former_keys)),
+            TrustedBranch::Found(name, tip) => {
+                let (policy, plans) = policy_and_plans(repo, tip)?;
+                Ok(trusting(repo, policy, Some((name, tip))).with_past(plans, former_keys))
             }
         }
+    })
+}
+
+/// The policy in `tip` and the id of its `.plans` folder. They are cached, so most reads open no object.
+fn policy_and_plans(repo: &Repo, tip: ObjectId) -> Result<(PolicyFile, Option<ObjectId>)> {
+    let cache = cache::open_cache(repo, Policy::PATH, Digest::of(tip.as_bytes()));
+    if let Some(known) = cache.read(0) {
+        return Ok(known);
     }
 
-    /// Every policy that the trusted branch has had, newest first.
-    pub fn past_policies(&self) -> Result<Vec<Trust>> {
-        let tip = self.trusted()?.branch.as_ref().map(|(_, tip)| *tip);
-        past::policies(self, &past::versions(self, tip)?)
+    let plans = repo.entry(repo.commit(tip)?.tree, PLANS_FOLDER)?;
+    let found = (policy_in(repo, tip)?, plans.map(|(folder, _)| folder));
+    // The guard leaves nothing behind in a repository that has never planned.
+    if repo.shared_dir().exists() {
+        cache.write(&[cache.section(&found)]);
     }
+    Ok(found)
+}
 
-    /// `origin`, or else the first remote.
-    pub fn default_remote(&self) -> Result<Option<&str>> {
-        let config = self.config()?;
-        Ok(config
-            .remotes()
-            .find(|&remote| remote == "origin")
-            .or_else(|| config.remotes().next()))
+/// Who may approve, by the policy in the given commit, or without one by the user's approver key.
+/// No cache and no earlier policy has a part in it.
+pub fn trusted_at(repo: &Repo, branch: Option<(String, ObjectId)>) -> Result<Trusted> {
+    let policy = branch
+        .as_ref()
+        .map_or(Ok(None), |(_, tip)| policy_in(repo, *tip))?;
+    Ok(trusting(repo, policy, branch))
+}
+
+fn policy_in(repo: &Repo, commit: ObjectId) -> Result<PolicyFile> {
+    repo.file(repo.commit(commit)?.tree, Policy::PATH, yaml::MAX_BYTES)
+}
+
+fn trusting(repo: &Repo, policy: PolicyFile, branch: Option<(String, ObjectId)>) -> Trusted {
+    match policy {
+        Some(Ok(policy)) => Trusted {
+            branch,
+            fingerprint: Digest::of([b"policy ", &policy[..]].concat()),
+            policy,
+            trust: OnceCell::new(),
+            past: None,
+        },
+        Some(Err(problem)) => Trusted::without_policy(branch, Trust::Broken(problem.to_string())),
+        None => {
+            let trust = signing::approver_key(repo).map_or_else(
+                |error| Trust::NoKey(error.to_string()),
+                |key| Trust::Solo(key.public),
+            );
+            Trusted::without_policy(branch, trust)
+        }
     }
+}
+
+/// Every policy that the trusted branch has had, newest first.
+pub fn past_policies(repo: &Repo) -> Result<Vec<Trust>> {
+    let tip = trusted(repo)?.branch.as_ref().map(|(_, tip)| *tip);
+    past::policies(repo, &past::versions(repo, tip)?)
 }

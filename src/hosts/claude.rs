@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::edit::Section;
+use super::edit::SettingsSection;
 use super::files::{HostFile, SetupContext, command_hook};
 use super::host::Host;
 use super::paths;
@@ -46,7 +46,7 @@ impl Host for Claude {
             Some(parent) if setup.git_dir.ends_with(".git") => parent,
             _ => setup.root,
         };
-        let excluded = Section::Block {
+        let excluded = SettingsSection::Block {
             start: "# git plan: start",
             body: "/.claude/settings.local.json\n",
             end: "# git plan: end",

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::edit::Section;
+use super::edit::SettingsSection;
 use super::files::{HostFile, SetupContext, command_hook};
 use super::host::Host;
 use super::protocol::{ToolKind, ToolTable};
@@ -33,7 +33,7 @@ impl Host for Codex {
 
         vec![
             HostFile::json(".codex/hooks.json", hooks),
-            HostFile::new(".codex/config.toml", Section::Toml(MCP_SERVER)),
+            HostFile::new(".codex/config.toml", SettingsSection::Toml(MCP_SERVER)),
             HostFile::instructions("AGENTS.md"),
         ]
     }

@@ -4,17 +4,17 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::edit::Section;
+use super::edit::SettingsSection;
 
 /// One file to edit.
 pub struct HostFile {
     /// Absolute, or relative to the worktree's root.
     pub path: PathBuf,
-    pub section: Section,
+    pub section: SettingsSection,
 }
 
 impl HostFile {
-    pub fn new(path: impl Into<PathBuf>, section: Section) -> Self {
+    pub fn new(path: impl Into<PathBuf>, section: SettingsSection) -> Self {
         Self {
             path: path.into(),
             section,
@@ -22,7 +22,7 @@ impl HostFile {
     }
 
     pub fn json(path: impl Into<PathBuf>, settings: Value) -> Self {
-        Self::new(path, Section::Json(settings))
+        Self::new(path, SettingsSection::Json(settings))
     }
 
     /// A JSON file that lists MCP servers under `mcpServers`.
@@ -33,7 +33,7 @@ impl HostFile {
 
     /// A Markdown file that the host gives to its model.
     pub fn instructions(path: &str) -> Self {
-        let block = Section::Block {
+        let block = SettingsSection::Block {
             start: "<!-- git plan: start -->",
             body: include_str!("../../templates/hosts/instructions.md"),
             end: "<!-- git plan: end -->",

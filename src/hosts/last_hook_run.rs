@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::Host;
+use crate::git;
 use crate::git::Repo;
 
 pub fn path(repo: &Repo, host: &dyn Host) -> PathBuf {
@@ -25,7 +26,7 @@ pub fn record(repo: &Repo, host: &dyn Host) {
 fn open(repo: &Repo, path: &Path) -> Option<File> {
     match File::options().write(true).open(path) {
         Ok(file) => Some(file),
-        Err(_) if repo.shared_dir().exists() => repo.sharing().ok()?.open(path).ok(),
+        Err(_) if repo.shared_dir().exists() => git::sharing_of(repo).ok()?.open(path).ok(),
         Err(_) => None,
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::edit::Section;
+use super::edit::SettingsSection;
 use super::files::{HostFile, SetupContext};
 use super::host::Host;
 use super::paths;
@@ -31,7 +31,10 @@ impl Host for OpenCode {
         let server = json!({"type": "local", "command": ["git", "plan", "mcp"]});
 
         vec![
-            HostFile::new(".opencode/plugins/git-plan.js", Section::Whole(PLUGIN)),
+            HostFile::new(
+                ".opencode/plugins/git-plan.js",
+                SettingsSection::Whole(PLUGIN),
+            ),
             HostFile::json(config, json!({"mcp": {"git-plan": server}})),
             HostFile::instructions("AGENTS.md"),
         ]

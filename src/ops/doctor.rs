@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::base::error::{Error, Result, Trying};
 use crate::base::text::{counted, listed};
+use crate::git;
 use crate::git::Repo;
 use crate::model::policy::Trust;
 use crate::system::process::sandbox;
@@ -103,11 +104,11 @@ pub fn check_repository(repo: &Repo) -> Vec<HealthCheck> {
 }
 
 fn check_identity(repo: &Repo) -> Result<Diagnosis> {
-    Ok(Diagnosis::ok(repo.author()?))
+    Ok(Diagnosis::ok(git::author_identity(repo)?))
 }
 
 fn check_key(repo: &Repo) -> Result<Diagnosis> {
-    let key = match repo.approver_key() {
+    let key = match git::approver_key(repo) {
         // Nothing needs one before the first approval, and not everyone approves.
         Err(error) if matches!(error.as_a(), Some(KeyError::NotSet)) => {
             return Ok(Diagnosis::warning_of(&error));
@@ -116,7 +117,7 @@ fn check_key(repo: &Repo) -> Result<Diagnosis> {
     };
 
     let public = key.for_policy()?;
-    if let Some(policy) = repo.trusted()?.trust().policy()
+    if let Some(policy) = git::trusted(repo)?.trust().policy()
         && key.is_ssh()
         && !policy
             .approvers
@@ -140,7 +141,7 @@ fn check_key(repo: &Repo) -> Result<Diagnosis> {
 }
 
 fn check_policy(repo: &Repo) -> Result<Diagnosis> {
-    let trusted = repo.trusted()?;
+    let trusted = git::trusted(repo)?;
     let branch = trusted
         .branch
         .as_ref()
@@ -162,7 +163,7 @@ fn check_policy(repo: &Repo) -> Result<Diagnosis> {
 }
 
 fn check_sessions(repo: &Repo) -> Result<Diagnosis> {
-    let sessions = repo.list(false)?;
+    let sessions = git::list_sessions(repo, false)?;
     for entry in &sessions {
         if let Err(error) = &entry.brief {
             let finding = format!("{}: {error}", entry.session.name);
@@ -171,8 +172,8 @@ fn check_sessions(repo: &Repo) -> Result<Diagnosis> {
     }
 
     // This fails if the current session was deleted unfinished. For any other, a warning is enough.
-    repo.current()?;
-    if let Some(deleted) = repo.deleted_sessions()?.into_iter().next() {
+    git::current_session(repo)?;
+    if let Some(deleted) = git::deleted_sessions(repo)?.into_iter().next() {
         return Ok(Diagnosis::warning_of(&deleted.into()));
     }
 

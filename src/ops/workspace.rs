@@ -3,7 +3,8 @@
 use super::Caller;
 use crate::base::error::Result;
 use crate::base::text::Problem;
-use crate::git::{Located, Repo, StoreError};
+use crate::git;
+use crate::git::{Repo, SessionRef, StoreError};
 use crate::model::session::{AgentName, Event, Mode, ObjectId, SessionName, State, Status};
 
 pub struct Workspace {
@@ -28,60 +29,60 @@ impl Workspace {
     }
 
     /// The session that this request is about. It fails if that session's branch was deleted.
-    pub fn meant_session(&self) -> Result<Option<Located>> {
+    pub fn meant_session(&self) -> Result<Option<SessionRef>> {
         match &self.chosen {
-            Some(name) => self.repo.find(name).map(Some),
-            None => self.repo.current(),
+            Some(name) => git::find_session(&self.repo, name).map(Some),
+            None => git::current_session(&self.repo),
         }
     }
 
     /// For work that needs no session, and goes on if the current one's branch was deleted.
-    pub fn session_if_any(&self) -> Result<Option<Located>> {
+    pub fn session_if_any(&self) -> Result<Option<SessionRef>> {
         match &self.chosen {
-            Some(name) => self.repo.find(name).map(Some),
-            None => unless_deleted(self.repo.current(), |_| true),
+            Some(name) => git::find_session(&self.repo, name).map(Some),
+            None => unless_deleted(git::current_session(&self.repo), |_| true),
         }
     }
 
-    pub fn session(&self) -> Result<Located> {
+    pub fn session(&self) -> Result<SessionRef> {
         Ok(self.meant_session()?.ok_or(StoreError::NoSession)?)
     }
 
     /// The sessions that may hold this worktree in plan mode: the chosen one and the current one.
     /// It fails if one of them was deleted while in plan mode.
-    pub fn holding_sessions(&self) -> Result<[Option<Located>; 2]> {
+    pub fn holding_sessions(&self) -> Result<[Option<SessionRef>; 2]> {
         let chosen = match &self.chosen {
-            Some(name) => match self.repo.locate(name)? {
-                None => self.repo.check_not_deleted(name).map(|()| None),
+            Some(name) => match git::locate_session(&self.repo, name)? {
+                None => git::check_not_deleted(&self.repo, name).map(|()| None),
                 found => Ok(found),
             },
             None => Ok(None),
         };
         Ok([
             unless_deleted(chosen, |mode| mode != Mode::Plan)?,
-            unless_deleted(self.repo.current(), |mode| mode != Mode::Plan)?,
+            unless_deleted(git::current_session(&self.repo), |mode| mode != Mode::Plan)?,
         ])
     }
 
     pub fn state(&self) -> Result<State> {
-        self.repo.state(&self.session()?)
+        git::session_state(&self.repo, &self.session()?)
     }
 
     pub fn status(&self) -> Result<Status> {
         self.meant_session()?.map_or_else(
             || Ok(Status::default()),
-            |session| self.repo.status(&session),
+            |session| git::session_status(&self.repo, &session),
         )
     }
 
     /// Appends the event that `decide` makes of the session's state.
     pub fn record(&self, mut decide: impl FnMut(&State) -> Result<Event>) -> Result<Status> {
-        Ok(self
-            .repo
-            .append(&self.session()?.name, |state| {
+        Ok(
+            git::append_event(&self.repo, &self.session()?.name, |state| {
                 Ok(Some(decide(state)?.into()))
             })?
-            .status)
+            .status,
+        )
     }
 
     /// `given`, else `GIT_PLAN_AGENT`, else a linked worktree's name, else `default`.
@@ -110,9 +111,10 @@ impl Workspace {
 
     /// The state when `revision` was the tip.
     pub fn state_at(&self, revision: &str) -> Result<State> {
-        self.repo.replay(
+        git::replay(
+            &self.repo,
             self.commit(revision)?,
-            self.repo.trusted()?,
+            git::trusted(&self.repo)?,
             &mut |_, _, _| (),
         )
     }
@@ -120,9 +122,9 @@ impl Workspace {
 
 /// Reads a session that was deleted in a mode that `ignores` accepts as no session.
 pub(super) fn unless_deleted(
-    session: Result<Option<Located>>,
+    session: Result<Option<SessionRef>>,
     ignores: impl Fn(Mode) -> bool,
-) -> Result<Option<Located>> {
+) -> Result<Option<SessionRef>> {
     match session {
         Err(error)
             if error

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 pub use commit::{NewCommit, Signing};
-pub use transport::{Pushed, Receipt, Transport};
+pub use transport::{PushOutcome, Transport};
 
 use crate::model::session::ObjectId;
 use crate::system::process::{GIT_LOCAL_VARIABLES, ProcessError, Running, capture, succeed};

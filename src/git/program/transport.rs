@@ -21,7 +21,7 @@ pub struct Transport<'a> {
 
 /// What the remote did with one ref.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Pushed {
+pub enum PushOutcome {
     Moved,
     /// It was there already.
     Unchanged,
@@ -30,17 +30,17 @@ pub enum Pushed {
 }
 
 /// The outcome of one push.
-pub struct Receipt {
-    refs: HashMap<String, Pushed>,
+pub struct PushReport {
+    refs: HashMap<String, PushOutcome>,
     said: String,
 }
 
-impl Receipt {
-    pub fn of(&self, remote_ref: &str) -> Pushed {
+impl PushReport {
+    pub fn of(&self, remote_ref: &str) -> PushOutcome {
         self.refs
             .get(remote_ref)
             .cloned()
-            .unwrap_or_else(|| Pushed::Failed(self.said.clone()))
+            .unwrap_or_else(|| PushOutcome::Failed(self.said.clone()))
     }
 
     /// Reads `git push --porcelain`: a line of `flag TAB from:to TAB summary` for each ref.
@@ -57,13 +57,13 @@ impl Receipt {
                 return None;
             };
             let pushed = match flag {
-                "=" => Pushed::Unchanged,
-                "!" => Pushed::Failed(
+                "=" => PushOutcome::Unchanged,
+                "!" => PushOutcome::Failed(
                     format!("{}\n{said}", text::printable(summary))
                         .trim()
                         .to_owned(),
                 ),
-                _ => Pushed::Moved,
+                _ => PushOutcome::Moved,
             };
             Some((refs.split_once(':')?.1.to_owned(), pushed))
         };
@@ -126,8 +126,8 @@ impl Transport<'_> {
     }
 
     /// Each ref moves forward or not at all, whatever becomes of the others.
-    pub fn push(&self, refspecs: &[String]) -> Result<Receipt> {
-        Ok(Receipt::read(&self.run(self.push_command(), refspecs)?))
+    pub fn push(&self, refspecs: &[String]) -> Result<PushReport> {
+        Ok(PushReport::read(&self.run(self.push_command(), refspecs)?))
     }
 
     /// Pushes `refspecs` and removes the `old` refs, together or not at all, and only if each of those
@@ -136,14 +136,14 @@ impl Transport<'_> {
         &self,
         refspecs: &[String],
         old: &[(String, ObjectId)],
-    ) -> Result<Receipt> {
+    ) -> Result<PushReport> {
         let mut command = self.push_command();
         command.arg("--atomic").args(
             old.iter()
                 .map(|(name, tip)| format!("--force-with-lease={name}:{tip}")),
         );
         let removals = old.iter().map(|(name, _)| format!(":{name}"));
-        Ok(Receipt::read(&self.run(
+        Ok(PushReport::read(&self.run(
             command,
             &refspecs.iter().cloned().chain(removals).collect::<Vec<_>>(),
         )?))

@@ -3,16 +3,16 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{Entry, FOLDER, Overlay, Snapshot, hash};
+use super::{FOLDER, Overlay, Snapshot, TreeEntry, hash};
 use crate::base::error::Result;
 use crate::git::{Repo, id};
 use crate::model::session::ObjectId;
 
 /// A tree's entries by name. A folder's name ends in `/`, which gives git's own order.
-type Folder = BTreeMap<Vec<u8>, Entry>;
+type Folder = BTreeMap<Vec<u8>, TreeEntry>;
 
 /// A path from some folder, and what is there now.
-type Edit<'a> = (&'a [u8], Option<Entry>);
+type Edit<'a> = (&'a [u8], Option<TreeEntry>);
 
 #[derive(Default)]
 pub struct Folders(HashMap<ObjectId, Folder>);
@@ -50,7 +50,7 @@ impl Folders {
                     .collect();
                 let before = folder.get(name).map(|entry| entry.id);
                 let inner = self.edited(repo, before, &inner_edits)?;
-                (!inner.is_empty()).then(|| Entry {
+                (!inner.is_empty()).then(|| TreeEntry {
                     mode: FOLDER,
                     id: self.add(repo, inner),
                 })
@@ -90,7 +90,7 @@ impl Folders {
 
         let mut folder = Folder::new();
         for stored in &repo.tree(tree)? {
-            let entry = Entry {
+            let entry = TreeEntry {
                 mode: stored.filemode(),
                 id: id(stored.id()),
             };
@@ -103,9 +103,11 @@ impl Folders {
         Ok(Cow::Owned(folder))
     }
 
-    pub fn entry(&self, repo: &Repo, tree: ObjectId, path: &str) -> Result<Option<Entry>> {
+    pub fn entry(&self, repo: &Repo, tree: ObjectId, path: &str) -> Result<Option<TreeEntry>> {
         let Some(folder) = self.0.get(&tree) else {
-            return Ok(repo.entry(tree, path)?.map(|(id, mode)| Entry { mode, id }));
+            return Ok(repo
+                .entry(tree, path)?
+                .map(|(id, mode)| TreeEntry { mode, id }));
         };
         let subfolder = |name: &str| folder.get(format!("{name}/").as_bytes());
 

@@ -87,7 +87,7 @@ pub fn files<'a>(
 
 /// What a file's attributes ask git to do with it. Of several, the greatest holds.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Conversion {
+enum GitConversion {
     /// Line ends, if `core.autocrlf` says so and the file looks like text.
     #[default]
     Unspecified,
@@ -99,17 +99,17 @@ enum Conversion {
     Filter,
 }
 
-fn conversions(attributes: &[u8]) -> HashMap<&[u8], Conversion> {
+fn conversions(attributes: &[u8]) -> HashMap<&[u8], GitConversion> {
     let fields: Vec<_> = attributes.split(|&byte| byte == 0).collect();
     let mut conversions = HashMap::new();
     for &[path, name, value] in fields.as_chunks().0 {
         let conversion = match (name, value) {
-            (b"text", b"unset") => Conversion::Nothing,
-            (b"text", b"auto") => Conversion::LineEndsIfText,
-            (b"text", _) => Conversion::LineEnds,
-            (b"eol" | b"crlf", _) => Conversion::ImpliedText,
+            (b"text", b"unset") => GitConversion::Nothing,
+            (b"text", b"auto") => GitConversion::LineEndsIfText,
+            (b"text", _) => GitConversion::LineEnds,
+            (b"eol" | b"crlf", _) => GitConversion::ImpliedText,
             (_, b"unset") => continue,
-            (b"filter" | b"ident" | b"working-tree-encoding", _) => Conversion::Filter,
+            (b"filter" | b"ident" | b"working-tree-encoding", _) => GitConversion::Filter,
             _ => continue,
         };
         let greatest = conversions.entry(path).or_default();
@@ -119,8 +119,8 @@ fn conversions(attributes: &[u8]) -> HashMap<&[u8], Conversion> {
 }
 
 /// The id of a file that git would store as it is. `None` if git may convert it.
-fn unconverted(repo: &Repo, file: &Suspect, conversion: Conversion) -> Result<Option<ObjectId>> {
-    if conversion == Conversion::Filter {
+fn unconverted(repo: &Repo, file: &Suspect, conversion: GitConversion) -> Result<Option<ObjectId>> {
+    if conversion == GitConversion::Filter {
         return Ok(None);
     }
     let path = on_disk(repo.root()?, &file.path);
@@ -128,11 +128,11 @@ fn unconverted(repo: &Repo, file: &Suspect, conversion: Conversion) -> Result<Op
 
     let is_unconverted = match conversion {
         _ if !content.has_carriage_return => true,
-        Conversion::Nothing => true,
-        Conversion::Unspecified | Conversion::LineEndsIfText => {
+        GitConversion::Nothing => true,
+        GitConversion::Unspecified | GitConversion::LineEndsIfText => {
             content.has_nul || was_added_with_crlf(repo, file)?
         }
-        Conversion::ImpliedText | Conversion::LineEnds | Conversion::Filter => false,
+        GitConversion::ImpliedText | GitConversion::LineEnds | GitConversion::Filter => false,
     };
     Ok(is_unconverted.then_some(content.id))
 }
@@ -149,13 +149,13 @@ fn was_added_with_crlf(repo: &Repo, file: &Suspect) -> Result<bool> {
         .is_ok_and(|bytes| !bytes.contains(&0) && bytes.windows(2).any(|pair| pair == b"\r\n")))
 }
 
-struct Content {
+struct FileContent {
     id: ObjectId,
     has_carriage_return: bool,
     has_nul: bool,
 }
 
-fn stream(repo: &Repo, path: &Path) -> io::Result<Content> {
+fn stream(repo: &Repo, path: &Path) -> io::Result<FileContent> {
     let file = File::open(path)?;
     let size = file.metadata()?.len();
     let mut reader = BufReader::with_capacity(1 << 16, file.take(size));
@@ -166,7 +166,7 @@ fn stream(repo: &Repo, path: &Path) -> io::Result<Content> {
     loop {
         let bytes = reader.fill_buf()?;
         if bytes.is_empty() {
-            return Ok(Content {
+            return Ok(FileContent {
                 id: hasher.finish(),
                 has_carriage_return,
                 has_nul,

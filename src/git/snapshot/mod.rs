@@ -27,17 +27,17 @@ const FILE: i32 = 0o100_644;
 const EXECUTABLE: i32 = 0o100_755;
 const LINK: i32 = 0o120_000;
 const SUBMODULE: i32 = 0o160_000;
-const FOLDER: i32 = 0o040_000;
+pub const FOLDER: i32 = 0o040_000;
 
 /// What is at a path. A submodule with uncommitted changes has the id of its own snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct TreeEntry {
     pub mode: i32,
     pub id: ObjectId,
 }
 
 /// Paths that may differ from the base tree. `None` is a path that is gone.
-type Overlay = BTreeMap<Vec<u8>, Option<Entry>>;
+type Overlay = BTreeMap<Vec<u8>, Option<TreeEntry>>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SnapshotError {
@@ -111,7 +111,7 @@ impl Snapshot {
     }
 
     /// The file, link, submodule or folder at `path`.
-    pub fn entry(&self, repo: &Repo, path: &str) -> Result<Option<Entry>> {
+    pub fn entry(&self, repo: &Repo, path: &str) -> Result<Option<TreeEntry>> {
         self.folders.entry(repo, self.id, path)
     }
 

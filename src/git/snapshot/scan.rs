@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::stat_cache::{Inputs, Stamp, StatCache};
-use super::status::{self, Status, Suspect};
-use super::{EXECUTABLE, Entry, FILE, LINK, Overlay, SUBMODULE, Snapshot, hash, on_disk};
+use super::status::{self, GitStatus, Suspect};
+use super::{EXECUTABLE, FILE, LINK, Overlay, SUBMODULE, Snapshot, TreeEntry, hash, on_disk};
 use crate::base::error::{Result, Trying};
 use crate::base::text::Digest;
 use crate::git::Repo;
@@ -40,7 +40,7 @@ fn scan(repo: &Repo, cached: &StatCache) -> Result<Scanned> {
         overlay: Overlay::new(),
     };
 
-    let mut status = Status::parse(&repo.git().status(scan.lfs_storage())?)?;
+    let mut status = GitStatus::parse(&repo.git().status(scan.lfs_storage())?)?;
     status.suspects.extend(scan.unwatched()?);
     scan.overlay = status.known;
     scan.look_at(&status.suspects)?;
@@ -88,7 +88,7 @@ impl Scan<'_> {
 
     /// The paths that may have changed although `git status` is told to pass over them.
     fn unwatched(&mut self) -> Result<Vec<Suspect>> {
-        let stamp = Stamp::at(&self.repo.raw().path().join("index")).filter(Stamp::is_settled);
+        let stamp = Stamp::at(&self.repo.git_dir().join("index")).filter(Stamp::is_settled);
         let entries = match &self.cached.unwatched {
             Some((then, entries)) if Some(*then) == stamp => entries.clone(),
             _ => status::unwatched(&self.repo.git().index_entries()?)?,
@@ -142,7 +142,7 @@ impl Scan<'_> {
                 });
             match self.cached.files.get(&file.path) {
                 Some(&(then, id)) if Some(then) == inputs => {
-                    self.record(file, Entry { mode, id }, inputs);
+                    self.record(file, TreeEntry { mode, id }, inputs);
                 }
                 _ => unread.push((*file, mode, inputs)),
             }
@@ -152,12 +152,12 @@ impl Scan<'_> {
         let ids = hash::files(self.repo, &to_read, self.lfs_storage())?;
         for (file, mode, inputs) in unread {
             let id = ids[file.path.as_slice()];
-            self.record(file, Entry { mode, id }, inputs);
+            self.record(file, TreeEntry { mode, id }, inputs);
         }
         Ok(())
     }
 
-    fn record(&mut self, file: &Suspect, entry: Entry, inputs: Option<Inputs>) {
+    fn record(&mut self, file: &Suspect, entry: TreeEntry, inputs: Option<Inputs>) {
         self.overlay.insert(file.path.clone(), Some(entry));
         if let Some(inputs) = inputs {
             self.cache
@@ -180,16 +180,16 @@ impl Scan<'_> {
         })
     }
 
-    fn link(&self, path: &Path) -> Result<Entry> {
+    fn link(&self, path: &Path) -> Result<TreeEntry> {
         let target = fs::read_link(path).trying(|| format!("read {}", path.display()))?;
-        Ok(Entry {
+        Ok(TreeEntry {
             mode: LINK,
             id: hash::object(self.repo, "blob", target.as_os_str().as_encoded_bytes()),
         })
     }
 
     /// The submodule or nested repository in `folder`, if it is one.
-    fn repository(&mut self, suspect: &Suspect, folder: &Path) -> Result<Option<Entry>> {
+    fn repository(&mut self, suspect: &Suspect, folder: &Path) -> Result<Option<TreeEntry>> {
         let not_checked_out = suspect.staged.filter(|entry| entry.mode == SUBMODULE);
         if !folder.join(".git").exists() {
             return Ok(not_checked_out);
@@ -198,7 +198,7 @@ impl Scan<'_> {
         if inner.root()? == self.root {
             return Ok(not_checked_out);
         }
-        let entry = |id| Entry {
+        let entry = |id| TreeEntry {
             mode: SUBMODULE,
             id,
         };
@@ -232,7 +232,7 @@ struct Rules {
 
 impl Rules {
     fn new(repo: &Repo) -> Result<Self> {
-        let local = Stamp::at(&repo.raw().commondir().join("info/attributes"));
+        let local = Stamp::at(&repo.common_dir().join("info/attributes"));
         let mut settings = format!("{local:?}");
 
         let config = repo.raw().config()?;

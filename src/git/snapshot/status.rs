@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, FOLDER, Overlay, SnapshotError};
+use super::{FOLDER, Overlay, SnapshotError, TreeEntry};
 use crate::model::session::ObjectId;
 
 /// A path that has to be looked at on disk.
@@ -10,11 +10,11 @@ use crate::model::session::ObjectId;
 pub struct Suspect {
     pub path: Vec<u8>,
     /// What the index has there.
-    pub staged: Option<Entry>,
+    pub staged: Option<TreeEntry>,
 }
 
 #[derive(Default)]
-pub struct Status {
+pub struct GitStatus {
     pub head: Option<ObjectId>,
     /// Paths that are gone, or are as the index has them.
     pub known: Overlay,
@@ -29,7 +29,7 @@ pub struct Unwatched {
     pub may_be_absent: bool,
 }
 
-impl Status {
+impl GitStatus {
     pub fn parse(output: &[u8]) -> Result<Self, SnapshotError> {
         let mut status = Self::default();
         for line in lines(output) {
@@ -74,11 +74,11 @@ impl Status {
         Some(())
     }
 
-    fn know(&mut self, path: &[u8], entry: Option<Entry>) {
+    fn know(&mut self, path: &[u8], entry: Option<TreeEntry>) {
         self.known.insert(path.to_owned(), entry);
     }
 
-    fn suspect(&mut self, path: &[u8], staged: Option<Entry>) {
+    fn suspect(&mut self, path: &[u8], staged: Option<TreeEntry>) {
         self.suspects.push(Suspect {
             path: path.to_owned(),
             staged,
@@ -123,8 +123,8 @@ fn lines(output: &[u8]) -> impl Iterator<Item = &[u8]> {
         .filter(|line| !line.is_empty())
 }
 
-fn entry(mode: &[u8], id: &[u8]) -> Option<Entry> {
-    Some(Entry {
+fn entry(mode: &[u8], id: &[u8]) -> Option<TreeEntry> {
+    Some(TreeEntry {
         mode: i32::from_str_radix(str::from_utf8(mode).ok()?, 8).ok()?,
         id: object_id(id)?,
     })

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Overlay, Snapshot};
 use crate::base::error::{Result, Trying};
-use crate::git::{Repo, StoreError};
+use crate::git::{Repo, StoreError, sharing};
 use crate::model::session::ObjectId;
 
 const HEADER: &[u8] = b"git-plan snapshot 1\n";
@@ -58,7 +58,7 @@ fn path(repo: &Repo, id: ObjectId) -> PathBuf {
 
 /// Writes a file whole, for the repository's owners alone: a short secret can be guessed from its hash.
 pub fn write_private(repo: &Repo, path: &Path, bytes: &[u8], durably: bool) -> Result<()> {
-    let sharing = repo.sharing()?;
+    let sharing = sharing::sharing_of(repo)?;
     let write = || -> io::Result<()> {
         let mut file = sharing.private_temp_file(path.parent().unwrap_or(path))?;
         file.write_all(bytes)?;

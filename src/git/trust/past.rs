@@ -9,7 +9,7 @@ use super::Trusted;
 use crate::base::error::Result;
 use crate::base::text::{self, Digest, yaml};
 use crate::git::repo::once;
-use crate::git::{Repo, id, oid};
+use crate::git::{Repo, cache, id, oid};
 use crate::model::plan::StepId;
 use crate::model::policy::{Key, Policy, Trust};
 use crate::model::session::{Commit, Judgement, ObjectId, State, Verdict, Vote};
@@ -155,7 +155,7 @@ pub(super) fn versions(repo: &Repo, tip: Option<ObjectId>) -> Result<Vec<Version
     let Some(tip) = tip else {
         return Ok(Vec::new());
     };
-    let cache = repo.cache("versions of .plans", Digest::of(""));
+    let cache = cache::open_cache(repo, "versions of .plans", Digest::of(""));
     let mut known: Option<(ObjectId, Vec<Version>)> = cache.read(0);
 
     let mut versions = Vec::new();

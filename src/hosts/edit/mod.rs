@@ -10,7 +10,7 @@ mod toml;
 
 /// Our section of a file.
 #[derive(Clone, Debug)]
-pub enum Section {
+pub enum SettingsSection {
     /// Settings to merge into a JSON file, which may have comments.
     Json(serde_json::Value),
     /// A TOML document with the table of our MCP server.
@@ -25,7 +25,7 @@ pub enum Section {
     Whole(&'static str),
 }
 
-impl Section {
+impl SettingsSection {
     /// `text` with this section in it, or what is wrong with `text`.
     pub fn add(&self, text: &str) -> Result<String, String> {
         in_plain_form(text, |text| match self {

@@ -1,17 +1,17 @@
 use serde_json::json;
 
-use super::Section;
+use super::SettingsSection;
 
-const BLOCK: Section = Section::Block {
+const BLOCK: SettingsSection = SettingsSection::Block {
     start: "<!-- a -->",
     body: "Ours.\n",
     end: "<!-- z -->",
 };
-const TOML: Section =
-    Section::Toml("[mcp_servers.git-plan]\ncommand = \"git\"\ntools.a.mode = \"b\"\n");
+const TOML: SettingsSection =
+    SettingsSection::Toml("[mcp_servers.git-plan]\ncommand = \"git\"\ntools.a.mode = \"b\"\n");
 
-fn settings() -> Section {
-    Section::Json(json!({
+fn settings() -> SettingsSection {
+    SettingsSection::Json(json!({
         "allow": ["mcp__git-plan__a"],
         "mcpServers": {"git-plan": {"command": "git"}},
         "hooks": {"Before": [{"hooks": [{"command": "git-plan hook claude"}]}]},
@@ -19,7 +19,7 @@ fn settings() -> Section {
 }
 
 #[track_caller]
-fn assert_undoable(part: &Section, text: &str) {
+fn assert_undoable(part: &SettingsSection, text: &str) {
     for text in [
         text.to_owned(),
         text.replace('\n', "\r\n"),
@@ -61,7 +61,7 @@ fn adding_twice_is_adding_once_and_removing_restores_every_byte() {
 
 #[test]
 fn a_file_that_held_only_our_part_ends_up_empty() {
-    for part in [BLOCK, TOML, settings(), Section::Whole("x")] {
+    for part in [BLOCK, TOML, settings(), SettingsSection::Whole("x")] {
         assert_eq!(part.remove(&part.add("").unwrap()).unwrap(), "");
     }
 }

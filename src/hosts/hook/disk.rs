@@ -10,7 +10,7 @@ use super::hold;
 use crate::git::Repo;
 use crate::hosts::paths::{is_markdown, resolve};
 use crate::hosts::{Host, last_hook_run};
-use crate::model::guard::{Hold, Kind, Surroundings};
+use crate::model::guard::{FileKind, Hold, Surroundings};
 
 pub struct Disk {
     host: &'static dyn Host,
@@ -56,9 +56,13 @@ impl Surroundings for Disk {
         resolve(path)
     }
 
-    fn kind(&self, path: &Path) -> Option<Kind> {
+    fn kind(&self, path: &Path) -> Option<FileKind> {
         let is_dir = fs::metadata(path).ok()?.is_dir();
-        Some(if is_dir { Kind::Directory } else { Kind::File })
+        Some(if is_dir {
+            FileKind::Directory
+        } else {
+            FileKind::File
+        })
     }
 
     fn hold(&self, path: &Path) -> Option<Rc<Hold>> {

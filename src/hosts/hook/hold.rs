@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::resolve;
 use crate::base::error::{Error, Result};
+use crate::git;
 use crate::git::{Repo, StoreError};
 use crate::model::guard::{Cause, Hold};
 use crate::model::policy::{Policy, Trust};
 use crate::model::session::Phase;
-use crate::ops::{Caller, Workspace};
-
-use super::resolve;
+use crate::ops::{Caller, Workspace, planning};
 
 /// The hold on the worktree at `root`. `GIT_PLAN_SESSION` speaks only of the agent's own.
 pub fn on(root: &Path, repo: Result<Repo>, is_own: bool) -> Option<Hold> {
@@ -38,7 +38,7 @@ pub fn caller() -> Caller {
 
 fn cause(workspace: &Workspace, hold: &mut Hold) -> Result<Option<Cause>> {
     let repo = &workspace.repo;
-    let trust = repo.trusted()?.trust();
+    let trust = git::trusted(repo)?.trust();
     if let Some(policy) = trust.policy() {
         hold.read_only_commands
             .clone_from(&policy.read_only_commands);
@@ -46,12 +46,12 @@ fn cause(workspace: &Workspace, hold: &mut Hold) -> Result<Option<Cause>> {
     }
     let mut is_executing = false;
     for session in workspace.holding_sessions()?.iter().flatten() {
-        let brief = repo.brief(session)?;
+        let brief = git::session_brief(repo, session)?;
         match brief.phase {
             Phase::Idle => {}
             Phase::Executing => is_executing |= !brief.only_shipped,
             Phase::Drafting | Phase::Pending => {
-                if workspace.scope_binds(&brief.scope) {
+                if planning::scope_binds(workspace, &brief.scope) {
                     hold.scope = brief.scope;
                 }
                 return Ok(Some(if brief.phase == Phase::Drafting {

@@ -23,7 +23,7 @@ use super::paths::resolve;
 use super::protocol::{HookAnswer, HookPoint, ToolKind};
 use crate::base::error::{Error, Result};
 use crate::git::StoreError;
-use crate::model::guard::{self, Act, Call, Denial, Objection, Surroundings, shell};
+use crate::model::guard::{self, Act, Denial, GuardedCall, Objection, Surroundings, shell};
 
 /// Most hosts run the tool if its hook times out, so the guard gives up well before they do.
 const GUARD_TIMEOUT: Duration = Duration::from_secs(20);
@@ -137,7 +137,7 @@ fn guard_tool(event: &HookEvent, tool: &ToolCall) -> HookAnswer {
     let host = event.host;
     let can_ask = event.can_ask;
     let call = match tool.act() {
-        Ok(act) => Call {
+        Ok(act) => GuardedCall {
             tool: tool.name.clone(),
             dir: event.dir.clone(),
             act,
@@ -163,7 +163,7 @@ fn guard_tool(event: &HookEvent, tool: &ToolCall) -> HookAnswer {
         .unwrap_or_else(|_| undecided())
 }
 
-fn decide(host: &'static dyn Host, can_ask: bool, call: &Call) -> HookAnswer {
+fn decide(host: &'static dyn Host, can_ask: bool, call: &GuardedCall) -> HookAnswer {
     match guard::decide(call, &Disk::new(host, &call.dir)) {
         Ok(()) => HookAnswer::Pass,
         Err(denial) if can_ask && matches!(denial.objection, Objection::UnknownTool(_)) => {

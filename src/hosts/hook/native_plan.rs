@@ -8,11 +8,13 @@ use super::event::HookEvent;
 use super::tools::ToolCall;
 use crate::base::error::{Class, Result, Trying};
 use crate::base::text::{self, Digest};
+use crate::git;
 use crate::hosts::paths::resolve;
 use crate::hosts::protocol::{HookAnswer, first_text};
 use crate::model::import;
 use crate::model::session::{Mode, Phase, Status};
-use crate::ops::{Decision, Workspace};
+use crate::ops::review::Decision;
+use crate::ops::{Workspace, planning};
 
 /// Within the hour that set-up gives the hook.
 const REVIEW_TIMEOUT: Duration = Duration::from_secs(50 * 60);
@@ -35,12 +37,12 @@ pub struct PersonsAnswer {
 /// Enters plan mode, since the host has entered its own.
 pub fn after_enter(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
     let workspace = event.workspace()?;
-    let _lock = workspace.repo.lock()?;
+    let _lock = git::lock_writers(&workspace.repo)?;
 
     if workspace.status()?.mode == Mode::Default {
         let default_goal = default_goal(event);
         let goal = first_text(&tool.input, &["/reason"]).unwrap_or(&default_goal);
-        workspace.enter(goal, &[])?;
+        planning::enter(&workspace, goal, &[])?;
     }
     Ok(HookAnswer::Pass)
 }
@@ -111,7 +113,7 @@ fn submit(event: &HookEvent, workspace: &Workspace, plan: &str) -> Result<Status
     let record = workspace.repo.own_dir().join("mirrored");
     let digest = Digest::of(format!("{}\n{plan}", event.conversation)).hex();
 
-    let _lock = workspace.repo.lock()?;
+    let _lock = git::lock_writers(&workspace.repo)?;
     let status = workspace.status()?;
     let is_fresh_start = status.phase == Phase::Drafting && status.plan.is_none();
     if !is_fresh_start && fs::read_to_string(&record).is_ok_and(|last| last == digest) {
@@ -124,12 +126,12 @@ fn submit(event: &HookEvent, workspace: &Workspace, plan: &str) -> Result<Status
             Some(title) => title.to_string(),
             None => default_goal(event),
         };
-        workspace.enter_and_submit(&goal, &[], &draft)?
+        planning::enter_and_submit(workspace, &goal, &[], &draft)?
     } else {
-        workspace.submit(&(&draft).into())?.status
+        planning::submit(workspace, &(&draft).into())?.status
     };
 
-    workspace.repo.write_local(&record, digest.as_bytes())?;
+    git::write_local_file(&workspace.repo, &record, digest.as_bytes())?;
     Ok(status)
 }
 

@@ -7,7 +7,8 @@ use super::tools::ToolCall;
 use crate::base::error::Result;
 use crate::base::text::{Digest, counted};
 use crate::hosts::protocol::{HookAnswer, first_text};
-use crate::model::todo::{Item, TodoStatus, Written};
+use crate::model::todo::{TodoItem, TodoStatus, WrittenTodo};
+use crate::ops::todos;
 
 /// Mirrors a call that replaced the host's whole list.
 pub fn mirror_list(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
@@ -23,7 +24,7 @@ pub fn mirror_list(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
     };
 
     // Hosts allow several todos in progress, and we allow one.
-    let mut todos: Vec<Written> = list.iter().filter_map(read_todo).collect();
+    let mut todos: Vec<WrittenTodo> = list.iter().filter_map(read_todo).collect();
     let in_progress = todos
         .iter_mut()
         .filter(|todo| todo.status == TodoStatus::InProgress);
@@ -32,7 +33,7 @@ pub fn mirror_list(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
     }
 
     let workspace = event.workspace()?;
-    let written = workspace.write_todos(&workspace.agent(None)?, &todos, None)?;
+    let written = todos::write(&workspace, &workspace.agent(None)?, &todos, None)?;
     let omitted = written.replaced.omitted;
     if omitted.is_empty() {
         return Ok(HookAnswer::Pass);
@@ -45,7 +46,7 @@ pub fn mirror_list(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
 }
 
 /// A cancelled todo counts as left out.
-fn read_todo(todo: &Value) -> Option<Written> {
+fn read_todo(todo: &Value) -> Option<WrittenTodo> {
     let content = first_text(todo, &["/content", "/description", "/step"])?;
     let status = todo["status"].as_str().unwrap_or_default();
     if status == "cancelled" {
@@ -53,9 +54,9 @@ fn read_todo(todo: &Value) -> Option<Written> {
     }
 
     let priority = todo["priority"].as_str().unwrap_or_default();
-    Some(Written {
+    Some(WrittenTodo {
         priority: priority.parse().ok(),
-        ..Written::new(content, status.parse().unwrap_or(TodoStatus::Pending))
+        ..WrittenTodo::new(content, status.parse().unwrap_or(TodoStatus::Pending))
     })
 }
 
@@ -70,17 +71,17 @@ pub fn mirror_one(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
     let status = tool.input["status"].as_str().unwrap_or_default();
 
     let workspace = event.workspace()?;
-    workspace.change_todos(&workspace.agent(None)?, |list, moment| {
-        let mut todos: Vec<Written> = list.items().iter().map(as_written).collect();
+    todos::change(&workspace, &workspace.agent(None)?, |list, moment| {
+        let mut todos: Vec<WrittenTodo> = list.items().iter().map(as_written).collect();
         let position = list.items().iter().position(|item| item.id == id);
         match (position, subject) {
             (Some(index), _) if status == "deleted" => {
                 todos.remove(index);
             }
             (Some(index), Some(subject)) => todos[index].content = subject.into(),
-            (None, Some(subject)) => todos.push(Written {
+            (None, Some(subject)) => todos.push(WrittenTodo {
                 id: Some(id.clone()),
-                ..Written::new(subject, TodoStatus::Pending)
+                ..WrittenTodo::new(subject, TodoStatus::Pending)
             }),
             (_, None) => {}
         }
@@ -95,9 +96,9 @@ pub fn mirror_one(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
     Ok(HookAnswer::Pass)
 }
 
-fn as_written(item: &Item) -> Written {
-    Written {
+fn as_written(item: &TodoItem) -> WrittenTodo {
+    WrittenTodo {
         id: Some(item.id.clone()),
-        ..Written::new(&item.content, item.status)
+        ..WrittenTodo::new(&item.content, item.status)
     }
 }

@@ -4,12 +4,14 @@ use std::fs;
 
 use super::event::HookEvent;
 use crate::base::error::Result;
+use crate::git;
 use crate::hosts::protocol::HookAnswer;
 use crate::model::session::{Outcome, Phase, Role, Status};
+use crate::ops::sessions;
 
 pub fn at_start(event: &HookEvent) -> Result<HookAnswer> {
     let workspace = event.workspace()?;
-    let context = workspace.context(&workspace.agent(None)?, None)?;
+    let context = sessions::agent_context(&workspace, &workspace.agent(None)?, None)?;
     if context.status.session.is_none() && context.todos.items().is_empty() {
         return Ok(HookAnswer::Pass);
     }
@@ -22,11 +24,11 @@ pub fn at_prompt(event: &HookEvent) -> Result<HookAnswer> {
         return Ok(HookAnswer::Pass);
     }
 
-    let _lock = workspace.repo.lock()?;
+    let _lock = git::lock_writers(&workspace.repo)?;
     let status = workspace.status()?;
     if let Some(continuation) = status.continuation {
         // The note only marks that a prompt came: chat is never stored.
-        workspace.note(Role::User, "")?;
+        sessions::add_note(&workspace, Role::User, "")?;
         return Ok(HookAnswer::Tell(continuation));
     }
 
@@ -38,9 +40,9 @@ pub fn at_prompt(event: &HookEvent) -> Result<HookAnswer> {
     if fs::read_to_string(&record).is_ok_and(|told| told == refusal) {
         return Ok(HookAnswer::Pass);
     }
-    workspace.repo.write_local(&record, refusal.as_bytes())?;
+    git::write_local_file(&workspace.repo, &record, refusal.as_bytes())?;
 
-    let context = workspace.context(&workspace.agent(None)?, Some(0))?;
+    let context = sessions::agent_context(&workspace, &workspace.agent(None)?, Some(0))?;
     Ok(HookAnswer::Tell(context.text))
 }
 

@@ -10,6 +10,7 @@ use super::commands;
 use super::error::SetupError;
 use super::rewrite::{self, FileOutcome, Rewrite};
 use crate::base::error::{Result, Trying};
+use crate::git;
 use crate::git::Repo;
 use crate::hosts::files::{HostFile, SetupContext};
 use crate::hosts::paths::resolve;
@@ -57,7 +58,7 @@ pub fn install(repo: &Repo, host: &dyn Host) -> Result<Setup> {
     // New hooks have yet to show that they run.
     let last_run = last_hook_run::path(repo, host);
     if hooks_change || !last_run.exists() {
-        repo.write_local(&last_run, b"")?;
+        git::write_local_file(repo, &last_run, b"")?;
     }
 
     Ok(Setup {

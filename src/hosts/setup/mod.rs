@@ -7,5 +7,5 @@ mod install;
 mod rewrite;
 
 pub use doctor::diagnose;
-pub use install::{FileChange, Setup, install, remove};
+pub use install::{Setup, install, remove};
 pub use rewrite::FileOutcome;

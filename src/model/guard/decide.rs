@@ -4,12 +4,12 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::rc::Rc;
 
 use super::denial::{Denial, Objection};
-use super::shell::{self, Effect, Setting};
-use super::{Act, Call, Cause, Hold, Kind, Surroundings};
+use super::shell::{self, ShellContext, ShellEffect};
+use super::{Act, Cause, FileKind, GuardedCall, Hold, Surroundings};
 use crate::model::plan::paths::Patterns;
 
 /// Passes `call`, or says why not.
-pub fn decide(call: &Call, world: &dyn Surroundings) -> Result<(), Denial> {
+pub fn decide(call: &GuardedCall, world: &dyn Surroundings) -> Result<(), Denial> {
     let guard = || Guard::new(world, &call.dir);
     let tool = || call.tool.clone();
 
@@ -54,7 +54,7 @@ impl<'a> Guard<'a> {
 
     fn shell(mut self, line: &str, dir: &Path) -> Result<(), Denial> {
         self.own_hold = self.hold_on(&[dir.to_owned()]);
-        let setting = Setting {
+        let setting = ShellContext {
             dir,
             home: self.world.home(),
             read_only: match &self.own_hold {
@@ -72,21 +72,21 @@ impl<'a> Guard<'a> {
         Ok(())
     }
 
-    fn effect(&self, effect: Effect) -> Result<(), Denial> {
+    fn effect(&self, effect: ShellEffect) -> Result<(), Denial> {
         match effect {
-            Effect::Reads(path) if self.kind_if_scoped(&path) == Some(Kind::File) => {
+            ShellEffect::Reads(path) if self.kind_if_scoped(&path) == Some(FileKind::File) => {
                 self.read(&path)
             }
-            Effect::Reads(_) => Ok(()),
-            Effect::Searches { paths, otherwise } => self.search(paths, otherwise),
-            Effect::Writes(path) => self.write(&path),
-            Effect::MayWrite { doubt, places } => {
+            ShellEffect::Reads(_) => Ok(()),
+            ShellEffect::Searches { paths, otherwise } => self.search(paths, otherwise),
+            ShellEffect::Writes(path) => self.write(&path),
+            ShellEffect::MayWrite { doubt, places } => {
                 self.deny_if_held(&places, Objection::Shell(doubt))
             }
-            Effect::Decides(verb) => deny(Objection::Decision(verb), None),
-            Effect::MayDecide(doubt) => deny(Objection::Shell(doubt), None),
-            Effect::Serves(verb) => deny(Objection::Serving(verb), None),
-            Effect::Leaves { verb, dir } => match self.hold_on(&[dir]) {
+            ShellEffect::Decides(verb) => deny(Objection::Decision(verb), None),
+            ShellEffect::MayDecide(doubt) => deny(Objection::Shell(doubt), None),
+            ShellEffect::Serves(verb) => deny(Objection::Serving(verb), None),
+            ShellEffect::Leaves { verb, dir } => match self.hold_on(&[dir]) {
                 Some(hold) if hold.cause != Cause::PlanRequired => {
                     deny(Objection::Leaving(verb), Some(hold))
                 }
@@ -113,7 +113,7 @@ impl<'a> Guard<'a> {
         };
 
         let name = inside.to_string_lossy().replace(MAIN_SEPARATOR, "/");
-        let is_directory = self.world.kind(&path) == Some(Kind::Directory);
+        let is_directory = self.world.kind(&path) == Some(FileKind::Directory);
         if is_in_scope(hold, &name, is_directory) || self.world.is_host_plan(&path) {
             return Ok(());
         }
@@ -154,7 +154,7 @@ impl<'a> Guard<'a> {
     }
 
     /// What is at `path`. Without a scope that does not matter, and the disk is not asked.
-    fn kind_if_scoped(&self, path: &Path) -> Option<Kind> {
+    fn kind_if_scoped(&self, path: &Path) -> Option<FileKind> {
         self.scoped_hold()?;
         self.world.kind(&self.world.resolve(path))
     }

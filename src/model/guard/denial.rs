@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::shell::Doubt;
+use super::shell::ShellDoubt;
 use super::{Cause, Hold};
 use crate::base::text::{printable, shorten};
 
@@ -27,7 +27,7 @@ pub enum Objection {
     #[error("the tool {0} is not known to be read-only")]
     UnknownTool(String),
     #[error("{0}")]
-    Shell(Doubt),
+    Shell(ShellDoubt),
     #[error("{} outside the scope", if .0.is_empty() { "the whole repository reaches".into() } else { format!("{} is", .0) })]
     OutOfScope(String),
     #[error("only a person may run `git plan {0}`")]

@@ -34,7 +34,7 @@ pub const AGENT_MARKERS: [&str; 13] = [
 
 /// A tool call, in terms that no longer depend on the host.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Call {
+pub struct GuardedCall {
     /// The tool's name, as the host gives it.
     pub tool: String,
     /// The agent's working directory, which relative paths start from.
@@ -89,7 +89,7 @@ pub enum Cause {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum FileKind {
     File,
     Directory,
 }
@@ -98,7 +98,7 @@ pub enum Kind {
 pub trait Surroundings {
     /// `path` without `..` and symbolic links, whether or not it exists.
     fn resolve(&self, path: &Path) -> PathBuf;
-    fn kind(&self, path: &Path) -> Option<Kind>;
+    fn kind(&self, path: &Path) -> Option<FileKind>;
     /// The hold on the worktree that `path` is in.
     fn hold(&self, path: &Path) -> Option<Rc<Hold>>;
     /// Whether this is where the host keeps a plan of its own.

@@ -27,14 +27,14 @@ impl Surroundings for FakeMachine {
             })
     }
 
-    fn kind(&self, path: &Path) -> Option<Kind> {
+    fn kind(&self, path: &Path) -> Option<FileKind> {
         let is_directory = ["/a", "/a/src", "/a/src/auth", "/a/docs"]
             .map(Path::new)
             .contains(&path);
         if is_directory {
-            Some(Kind::Directory)
+            Some(FileKind::Directory)
         } else {
-            path.extension().map(|_| Kind::File)
+            path.extension().map(|_| FileKind::File)
         }
     }
 
@@ -54,7 +54,7 @@ impl Surroundings for FakeMachine {
 impl FakeMachine {
     fn objects(&self, dir: &str, act: Act) -> Option<Objection> {
         decide(
-            &Call {
+            &GuardedCall {
                 tool: "Tool".into(),
                 dir: dir.into(),
                 act,
@@ -262,7 +262,7 @@ fn the_policy_extends_what_is_read_only() {
     );
     let unknown = |tool: &str| {
         decide(
-            &Call {
+            &GuardedCall {
                 tool: tool.into(),
                 dir: "/a".into(),
                 act: Act::Unknown,
@@ -281,7 +281,7 @@ fn a_denial_says_what_the_agent_and_the_person_do_next() {
         dir: None,
     };
     let denial = decide(
-        &Call {
+        &GuardedCall {
             tool: "Bash".into(),
             dir: "/a".into(),
             act,

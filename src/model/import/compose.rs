@@ -25,7 +25,7 @@ pub fn draft(
     let overview = write::prose(&front.text("overview").unwrap_or_default());
     let opening = left_over_text(conversion, 0..steps_start, notes);
 
-    let mut body = Body {
+    let mut body = PlanBody {
         before: paragraphs(&[front.above, &overview, &opening]),
         steps: steps_section(tasks, steps),
         after: left_over_text(conversion, steps_start..document.lines.len(), notes),
@@ -47,7 +47,7 @@ pub fn draft(
     Ok(draft)
 }
 
-struct Body {
+struct PlanBody {
     before: String,
     steps: String,
     after: String,
@@ -56,7 +56,7 @@ struct Body {
     may_be_open: bool,
 }
 
-impl Body {
+impl PlanBody {
     fn read(&self) -> Result<Draft, Problem> {
         let has_heading =
             self.after.is_empty() || self.after.starts_with("# ") || self.after.starts_with("## ");

@@ -2,7 +2,7 @@
 //!
 //! One reader makes a `Document` of the source. Its [`Dialect`] says where the tasks are. What each
 //! task touches, needs and proves is then read the same way for all. Every line of the source ends up
-//! in a step or in the text around the steps, and every guess becomes a [`Note`].
+//! in a step or in the text around the steps, and every guess becomes a [`ImportNote`].
 
 mod appendix;
 mod commands;
@@ -27,7 +27,7 @@ mod update;
 mod words;
 
 pub use dialect::Dialect;
-pub use note::{Note, NoteKind};
+pub use note::{ImportNote, NoteKind};
 pub use origin::Origin;
-pub use pipeline::{DIALECT_KEY, Imported, SOURCE_KEY, from_host, read};
-pub use update::Earlier;
+pub use pipeline::{DIALECT_KEY, ImportedPlan, SOURCE_KEY, from_host, read};
+pub use update::EarlierImport;

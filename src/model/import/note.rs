@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Note {
+pub struct ImportNote {
     pub kind: NoteKind,
     /// The line of the source, unless the note is about all of it.
     pub line: Option<usize>,
@@ -21,7 +21,7 @@ pub enum NoteKind {
     Skipped,
 }
 
-impl fmt::Display for Note {
+impl fmt::Display for ImportNote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(line) = self.line {
             write!(f, "line {line}: ")?;
@@ -31,11 +31,11 @@ impl fmt::Display for Note {
 }
 
 #[derive(Default)]
-pub struct ImportNotes(Vec<Note>);
+pub struct ImportNotes(Vec<ImportNote>);
 
 impl ImportNotes {
     pub fn guessed(&mut self, line: impl Into<Option<usize>>, message: impl Into<String>) {
-        self.0.push(Note {
+        self.0.push(ImportNote {
             kind: NoteKind::Guessed,
             line: line.into(),
             message: message.into(),
@@ -43,14 +43,14 @@ impl ImportNotes {
     }
 
     pub fn skipped(&mut self, line: impl Into<Option<usize>>, message: impl Into<String>) {
-        self.0.push(Note {
+        self.0.push(ImportNote {
             kind: NoteKind::Skipped,
             line: line.into(),
             message: message.into(),
         });
     }
 
-    pub fn in_order(mut self) -> Vec<Note> {
+    pub fn in_order(mut self) -> Vec<ImportNote> {
         self.0.sort_by_key(|note| note.line);
         self.0.dedup();
         self.0

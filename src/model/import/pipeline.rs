@@ -7,10 +7,11 @@ use super::document::Document;
 use super::front::SourceFrontmatter;
 use super::note::ImportNotes;
 use super::{
-    Dialect, Earlier, Note, Origin, commands, compose, detect, files, find, order, repair, task,
+    Dialect, EarlierImport, ImportNote, Origin, commands, compose, detect, files, find, order,
+    repair, task,
 };
 use crate::base::text::{self, Problem};
-use crate::model::plan::{Draft, MAX_FILE, MAX_STEPS, Step, write};
+use crate::model::plan::{Draft, MAX_FILE, MAX_STEPS, Step, Verification, write};
 
 /// The frontmatter key that names the file which a plan was imported from.
 pub const SOURCE_KEY: &str = "source";
@@ -18,19 +19,23 @@ pub const SOURCE_KEY: &str = "source";
 pub const DIALECT_KEY: &str = "dialect";
 
 #[derive(Debug)]
-pub struct Imported {
+pub struct ImportedPlan {
     pub draft: Draft,
     pub dialect: Dialect,
-    pub notes: Vec<Note>,
+    pub notes: Vec<ImportNote>,
 }
 
 /// Reads the text of a host's own plan mode.
-pub fn from_host(text: &str) -> Result<Imported, Problem> {
+pub fn from_host(text: &str) -> Result<ImportedPlan, Problem> {
     read(text, &Origin::default(), None)
 }
 
 /// Reads a plan in any dialect. Given an `earlier` import of it, steps keep their numbers and progress.
-pub fn read(source: &str, origin: &Origin, earlier: Option<&Earlier>) -> Result<Imported, Problem> {
+pub fn read(
+    source: &str,
+    origin: &Origin,
+    earlier: Option<&EarlierImport>,
+) -> Result<ImportedPlan, Problem> {
     let mut notes = ImportNotes::default();
     let text = cleaned(source)?;
     let text = repair::mend(&text, &mut notes);
@@ -69,13 +74,13 @@ fn finish(
     dialect: Dialect,
     origin: &Origin,
     notes: ImportNotes,
-) -> Result<Imported, Problem> {
+) -> Result<ImportedPlan, Problem> {
     draft.title = draft.title.or_else(|| origin.title());
     if !origin.name().is_empty() {
         draft = draft.with_key(SOURCE_KEY, &text::printable(origin.name()))?;
     }
 
-    Ok(Imported {
+    Ok(ImportedPlan {
         draft,
         dialect,
         notes: notes.in_order(),
@@ -132,7 +137,9 @@ fn own_format(source: &str, document: &Document, notes: &mut ImportNotes) -> Opt
 fn is_plainly_ours(draft: &Draft) -> bool {
     let steps = &draft.outline().steps;
     let has_field = |step: &Step| {
-        !step.files.is_empty() || !step.depends_on.is_empty() || !step.verification().is_empty()
+        !step.files.is_empty()
+            || !step.depends_on.is_empty()
+            || step.verification() != Verification::Unstated
     };
 
     !steps.is_empty() && (draft.id.is_some() || steps.iter().any(has_field))

@@ -368,7 +368,7 @@ fn bad_input_is_refused_at_its_place() {
 }
 
 fn updated(before: &str, done: &[StepId], after: &str) -> (StepChanges, Vec<Step>) {
-    let earlier = Earlier {
+    let earlier = EarlierImport {
         steps: steps_of(before),
         done: done.iter().copied().collect(),
     };
@@ -413,9 +413,9 @@ fn an_update_leaves_unchanged_steps_as_they_were() {
 
 #[test]
 fn an_update_keeps_the_check_that_a_person_added() {
-    let mut earlier = Earlier {
+    let mut earlier = EarlierImport {
         steps: steps_of("- [ ] a"),
-        ..Earlier::default()
+        ..EarlierImport::default()
     };
     earlier.steps[0].verify = Some("make".into());
     let draft = read("- [ ] b\n- [ ] a", &Origin::default(), Some(&earlier))

@@ -12,13 +12,13 @@ use crate::model::plan::{Step, StepId, dependency_order};
 
 /// The steps that an earlier import made, and how far the work on them is.
 #[derive(Debug, Default)]
-pub struct Earlier {
+pub struct EarlierImport {
     pub steps: Vec<Step>,
     /// The steps that were completed since.
     pub done: HashSet<StepId>,
 }
 
-impl Earlier {
+impl EarlierImport {
     /// Takes `steps` numbered from 1, one for each of `tasks`.
     pub(super) fn carry_over(
         &self,

@@ -30,7 +30,7 @@ pub enum Rule {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Finding {
+pub struct LintFinding {
     pub rule: Rule,
     #[serde(flatten)]
     pub place: Place,
@@ -38,7 +38,7 @@ pub struct Finding {
     pub hint: String,
 }
 
-impl fmt::Display for Finding {
+impl fmt::Display for LintFinding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Place { line, column } = self.place;
         write!(f, "line {line}, column {column}: {}", self.message)
@@ -46,7 +46,7 @@ impl fmt::Display for Finding {
 }
 
 /// A line for each of the first few findings of each rule, and a last one that counts the rest.
-pub fn brief(findings: &[Finding]) -> Vec<String> {
+pub fn brief(findings: &[LintFinding]) -> Vec<String> {
     let mut counts: HashMap<Rule, usize> = HashMap::new();
     let mut lines = Vec::new();
     for finding in findings {
@@ -69,7 +69,7 @@ pub fn brief(findings: &[Finding]) -> Vec<String> {
 /// Collects the findings in one draft.
 pub struct Findings<'a> {
     lines: Lines<'a>,
-    found: Vec<Finding>,
+    found: Vec<LintFinding>,
     counts: HashMap<Rule, usize>,
 }
 
@@ -92,7 +92,7 @@ impl<'a> Findings<'a> {
     }
 
     pub fn add(&mut self, rule: Rule, place: Place, message: &str, hint: &str) {
-        self.found.push(Finding {
+        self.found.push(LintFinding {
             rule,
             place,
             message: message.to_owned(),
@@ -104,7 +104,7 @@ impl<'a> Findings<'a> {
         self.lines.place(offset)
     }
 
-    pub fn into_sorted(mut self) -> Vec<Finding> {
+    pub fn into_sorted(mut self) -> Vec<LintFinding> {
         self.found.sort_by_key(|finding| finding.place);
         self.found
     }

@@ -12,13 +12,13 @@ mod prose;
 mod tests;
 
 use finding::Findings;
-pub use finding::{Finding, brief};
+pub use finding::{LintFinding, brief};
 pub use project::Project;
 
 use crate::model::plan::Draft;
 
 /// The findings in `draft`, from top to bottom. `scope` is empty unless one binds.
-pub fn check(draft: &Draft, scope: &[String], project: &dyn Project) -> Vec<Finding> {
+pub fn check(draft: &Draft, scope: &[String], project: &dyn Project) -> Vec<LintFinding> {
     let mut findings = Findings::new(draft);
     misses::check(draft, &mut findings);
     prose::check(draft.body(), &mut findings);

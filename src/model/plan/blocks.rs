@@ -39,8 +39,6 @@ impl Block {
     }
 }
 
-pub use BlockKind as Kind;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockKind {
     Heading(usize),

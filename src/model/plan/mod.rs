@@ -5,6 +5,7 @@
 
 pub mod blocks;
 mod changes;
+mod complexity;
 mod escape;
 mod fields;
 mod file;
@@ -19,13 +20,16 @@ mod reader;
 mod step;
 #[cfg(test)]
 mod tests;
+mod verification;
 pub mod write;
 
 pub use changes::StepChanges;
-pub use file::{Draft, MAX_BODY, MAX_FILE, Plan};
+pub use complexity::Complexity;
+pub use file::{Draft, MAX_FILE, Plan};
 pub use graph::dependency_order;
 pub use names::{PlanId, Title, slug};
-pub use object::{Complexity, PlanObject, StepObject};
+pub use object::{PlanObject, StepObject};
 pub use outline::{Doubt, DoubtKind, MAX_STEPS, Outline, Section};
 pub use reader::read_outline;
 pub use step::{Step, StepId};
+pub use verification::Verification;

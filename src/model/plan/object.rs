@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Draft, MAX_STEPS, Section, Step, StepId, dependency_order, paths, write};
+use super::{Complexity, Draft, MAX_STEPS, Section, Step, StepId, dependency_order, paths, write};
 use crate::base::text::{self, Problem};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -48,29 +48,6 @@ pub struct StepObject {
     /// A shell command that exits 0 only when the step is done, or `manual:` and what a person should check.
     #[serde(default)]
     pub verification: String,
-}
-
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    strum::Display,
-    strum::EnumString,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Complexity {
-    #[serde(alias = "Small", alias = "SMALL")]
-    Small,
-    #[serde(alias = "Medium", alias = "MEDIUM")]
-    Medium,
-    #[serde(alias = "Large", alias = "LARGE")]
-    Large,
 }
 
 impl PlanObject {
@@ -176,7 +153,7 @@ impl From<&Step> for StepObject {
             description: step.description.clone(),
             files: step.files.clone(),
             depends_on: step.depends_on.clone(),
-            verification: step.verification(),
+            verification: step.verification().to_string(),
         }
     }
 }

@@ -68,14 +68,6 @@ pub enum DoubtKind {
     StrayField,
 }
 
-impl std::ops::Deref for Doubt {
-    type Target = Problem;
-
-    fn deref(&self) -> &Problem {
-        &self.problem
-    }
-}
-
 impl Outline {
     pub fn step(&self, id: StepId) -> Option<&Step> {
         self.steps.iter().find(|step| step.id == id)

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::Verification;
 use crate::base::text::Digest;
 
 /// The number in a step's heading.
@@ -35,12 +36,12 @@ impl Step {
         self.description.lines().next().unwrap_or_default().trim()
     }
 
-    /// The plan object's form: the command, or `manual:` and the check, or nothing.
-    pub fn verification(&self) -> String {
+    /// Its command, or else its check.
+    pub fn verification(&self) -> Verification {
         match (&self.verify, &self.check) {
-            (Some(command), _) => command.clone(),
-            (None, Some(check)) => format!("manual: {check}"),
-            (None, None) => String::new(),
+            (Some(command), _) => Verification::Command(command.clone()),
+            (None, Some(check)) => Verification::Manual(check.clone()),
+            (None, None) => Verification::Unstated,
         }
     }
 

@@ -48,7 +48,10 @@ fn the_documented_file_reads_and_is_stored_as_written() {
     assert_eq!(first.files, ["src/limit.rs", "tests/limit/**"]);
     assert_eq!(first.verify.as_deref(), Some("test -f src/limit.rs"));
     assert_eq!(
-        (second.verification().as_str(), &second.depends_on[..]),
+        (
+            second.verification().to_string().as_str(),
+            &second.depends_on[..]
+        ),
         ("manual: the table renders on a phone", &[1][..])
     );
     assert_eq!(plan.draft().complexity, Some(Complexity::Medium));
@@ -238,7 +241,7 @@ fn near_misses_that_are_valid_prose_are_named() {
             .outline()
             .doubts
             .iter()
-            .map(|doubt| doubt.place.unwrap().line)
+            .map(|doubt| doubt.problem.place.unwrap().line)
             .collect();
         assert_eq!(lines, [line], "{source}");
     }

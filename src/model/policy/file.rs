@@ -74,6 +74,33 @@ impl Policy {
         })
     }
 
+    /// Refuses a policy under which no plan could ever be approved.
+    pub fn usable(&self) -> Result<(), Problem> {
+        let can_sign = |one: &&Approver| {
+            one.keys.iter().any(|key| !self.revoked.contains(key))
+                || (one.login.is_some() && !self.delegates.is_empty())
+        };
+        let people = self
+            .approvers
+            .iter()
+            .filter(can_sign)
+            .map(|one| &one.name)
+            .collect::<std::collections::BTreeSet<_>>()
+            .len();
+        if people >= self.quorum {
+            return Ok(());
+        }
+        let message = format!(
+            "`quorum` is {}, and {} could sign",
+            self.quorum,
+            text::counted(people, "approver")
+        );
+        Err(Problem::new(
+            message,
+            "add an approver with a key first, or lower `quorum`",
+        ))
+    }
+
     fn checked(mut self) -> Result<Self, Problem> {
         if self.quorum == 0 {
             return Err(Problem::new(

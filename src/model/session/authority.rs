@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AgentName, Commit, Done, Event, Live, ObjectId, RejectedAmendment, Revision, Role, Target,
+    AgentName, Commit, Event, Live, ObjectId, RejectedAmendment, Revision, Role, StepEvidence,
+    Target,
 };
 use crate::base::text::Digest;
 use crate::model::plan::{Step, StepId};
@@ -104,7 +105,7 @@ pub struct Authority {
     pub(super) continuation: bool,
     pub(super) claims: BTreeMap<StepId, AgentName>,
     /// Each with the print of the step that it was recorded for.
-    evidence: BTreeMap<StepId, (Digest, Done)>,
+    evidence: BTreeMap<StepId, (Digest, StepEvidence)>,
 }
 
 impl Authority {
@@ -135,7 +136,7 @@ impl Authority {
                 step,
                 evidence,
             } => {
-                let done = Done::recorded(commit, evidence);
+                let done = StepEvidence::recorded(commit, evidence);
                 self.evidence.extend(
                     live.print(plan.digest, *step)
                         .map(|print| (*step, (print, done))),
@@ -210,7 +211,12 @@ impl Authority {
     }
 
     /// What shows `step` of `revision` to be done. A step with a command is done only if that ran.
-    pub(super) fn done(&self, live: &Live, revision: &Revision, step: &Step) -> Option<Done> {
+    pub(super) fn done(
+        &self,
+        live: &Live,
+        revision: &Revision,
+        step: &Step,
+    ) -> Option<StepEvidence> {
         let print = live.print(revision.target.digest, step.id);
         let recorded = self
             .evidence
@@ -221,7 +227,7 @@ impl Authority {
             .filter(|done| done.output.is_some() == step.verify.is_some());
         fitting
             .cloned()
-            .or_else(|| step.imported.then(Done::before_import))
+            .or_else(|| step.imported.then(StepEvidence::before_import))
     }
 
     fn withdraw(&mut self) {

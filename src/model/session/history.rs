@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Commit, Event, ObjectId, SessionName, Target, Touched, message};
+use super::{Commit, Event, ObjectId, Refusal, SessionName, Target, Touched, message};
 use crate::base::text::{Digest, Digester, Problem};
 use crate::model::plan::{self, Plan, PlanId, StepId, Title};
 
@@ -99,6 +99,14 @@ pub struct Revision {
     pub title: Title,
     /// A commit made with plain git may have broken the file.
     pub plan: Result<Arc<Plan>, Problem>,
+}
+
+impl Revision {
+    pub fn valid(&self) -> Result<&Arc<Plan>, Refusal> {
+        self.plan
+            .as_ref()
+            .map_err(|problem| Refusal::Broken(Box::new(problem.clone())))
+    }
 }
 
 impl History {

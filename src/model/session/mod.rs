@@ -12,7 +12,7 @@ mod history;
 pub mod message;
 mod names;
 mod refusal;
-mod rules;
+pub mod rules;
 mod state;
 mod status;
 mod view;
@@ -20,11 +20,12 @@ mod view;
 pub use authority::{Approval, Authority, Judgement, Quorum, Verdict, Vote};
 pub use commit::{Commit, ObjectId};
 pub use event::{Comment, Event, Evidence, Role, Run, Target, Touched};
-pub use history::{Cycle, Fault, History, Live, PlanFile, Revision};
+pub use history::{Fault, History, Live, PlanFile, Revision};
 pub use names::{AgentName, SessionName};
 pub use refusal::Refusal;
-pub use state::{Notes, State};
+pub use state::State;
 pub use status::{
-    Brief, Closed, Done, Mode, OpenComment, Outcome, Phase, PlanRef, Progress, Proof,
-    RejectedAmendment, Status, StepState, StepStatus,
+    Brief, Closed, EvidenceKind, Mode, OpenComment, Outcome, Phase, PlanRef, Progress,
+    RejectedAmendment, Status, StepEvidence, StepState, StepStatus,
 };
+pub use view::{brief_of, status_of};

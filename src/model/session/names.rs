@@ -47,6 +47,12 @@ validated_string! {
 }
 
 impl AgentName {
+    pub const TODO_REFS: &str = "refs/plans/todo/";
+
+    pub fn todo_ref(&self) -> String {
+        format!("{}{self}", Self::TODO_REFS)
+    }
+
     /// `name` if it is valid, else a name made from it that is always the same.
     pub fn nearest(name: &str) -> Self {
         name.parse()

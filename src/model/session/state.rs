@@ -1,15 +1,18 @@
 //! Replay and authority in step: the one fold behind `status`, `--at`, `log` and `verify`.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::authority::Count;
+use super::authority::{Count, counted};
 use super::{
-    Approval, Authority, Closed, Commit, Event, Fault, History, Judgement, Live, ObjectId,
-    OpenComment, Outcome, Phase, PlanFile, PlanRef, Progress, Quorum, RejectedAmendment, Revision,
-    StepState, continuation,
+    AgentName, Approval, Authority, Closed, Commit, Event, Fault, History, Judgement, Live,
+    ObjectId, OpenComment, Outcome, Phase, PlanFile, PlanRef, Progress, Quorum, Refusal,
+    RejectedAmendment, Revision, StepState, StepStatus, Target, continuation,
 };
+use crate::base::text::Digest;
+use crate::model::plan::{Plan, Step, StepChanges, StepId};
 
 /// The state stays small however long the history; `log` has every comment.
 const KEPT_COMMENTS: usize = 100;
@@ -223,6 +226,175 @@ impl State {
     pub fn continuation(&self, with_plan: bool) -> Option<String> {
         let revision = self.in_force().filter(|_| self.continuation_waits())?;
         Some(continuation::prompt(revision, self.approvals(), with_plan))
+    }
+
+    /// The latest revision of the live plan, or else the one that the last plan closed on.
+    pub fn head_or_last(&self) -> Option<&Revision> {
+        self.head().or(self.last().map(|(_, revision)| revision))
+    }
+
+    /// Like [`State::head_or_last`], but the revision in force comes before an open amendment.
+    pub fn plan_or_last(&self) -> Option<&Revision> {
+        self.in_force().or(self.head_or_last())
+    }
+
+    pub fn steps(&self) -> Vec<StepStatus> {
+        self.history
+            .live()
+            .map(|live| self.steps_of(live))
+            .unwrap_or_default()
+    }
+
+    /// Why the latest revision is not in force.
+    pub fn reason(&self) -> Option<String> {
+        let head = self
+            .history
+            .live()
+            .filter(|live| !self.authority.head_is_in_force(live))
+            .map(|live| &live.head)?;
+        let approvals = &self.authority.approvals;
+        let tally = format!("{} of {} approvals", counted(approvals), self.quorum.needed);
+        let uncounted = approvals
+            .iter()
+            .rev()
+            .find_map(|approval| Some((&approval.by, approval.reason.as_ref()?)));
+        Some(match (&head.plan, &self.quorum.obstacle, uncounted) {
+            (Err(problem), ..) => format!("revision {} is broken: {problem}", head.number),
+            _ if self.authority.changes_requested => "changes were requested".to_owned(),
+            (_, Some(obstacle), _) => obstacle.clone(),
+            (_, _, Some((by, why))) => format!("{tally}; the one by {by} does not count: {why}"),
+            _ => tally,
+        })
+    }
+
+    pub(super) fn steps_of(&self, live: &Live) -> Vec<StepStatus> {
+        let revision = self.in_force().unwrap_or(&live.head);
+        let Ok(plan) = &revision.plan else {
+            return Vec::new();
+        };
+        let proposed = live
+            .head
+            .plan
+            .as_ref()
+            .ok()
+            .filter(|head| head.digest() != plan.digest());
+        let changes = proposed
+            .map(|head| StepChanges::between(plan.steps(), head.steps()))
+            .unwrap_or_default();
+        let held: HashSet<_> = changes.changed.iter().chain(&changes.removed).collect();
+        let evidence: Vec<_> = plan
+            .steps()
+            .iter()
+            .map(|step| self.authority.done(live, revision, step))
+            .collect();
+        let done: HashSet<_> = plan
+            .steps()
+            .iter()
+            .zip(&evidence)
+            .filter(|(_, done)| done.is_some())
+            .map(|(step, _)| step.id)
+            .collect();
+        let is_free = |step: &Step| {
+            self.in_force().is_some()
+                && !held.contains(&step.id)
+                && step.depends_on.iter().all(|id| done.contains(id))
+        };
+        let status = |(step, evidence): (&Step, Option<_>)| {
+            let claimed_by = self
+                .authority
+                .claims
+                .get(&step.id)
+                .filter(|_| evidence.is_none())
+                .cloned();
+            StepStatus {
+                id: step.id,
+                description: step.description.clone(),
+                files: step.files.clone(),
+                depends_on: step.depends_on.clone(),
+                verification: step.verification(),
+                status: match (&evidence, &claimed_by) {
+                    (Some(_), _) => StepState::Done,
+                    _ if !is_free(step) => StepState::Waiting,
+                    (_, Some(_)) => StepState::Claimed,
+                    (None, None) => StepState::Ready,
+                },
+                evidence,
+                claimed_by,
+                held: held.contains(&step.id),
+            }
+        };
+        plan.steps().iter().zip(evidence).map(status).collect()
+    }
+
+    pub(super) fn wrong_phase(&self, action: &'static str) -> Refusal {
+        Refusal::WrongPhase {
+            action,
+            phase: self.phase(),
+        }
+    }
+
+    /// The revision that a person can decide on. `seen` is the digest of the one that they read.
+    pub fn undecided(
+        &self,
+        action: &'static str,
+        seen: Option<Digest>,
+    ) -> Result<&Revision, Refusal> {
+        let waiting = if self.phase() == Phase::Pending {
+            self.head()
+        } else {
+            self.amendment()
+        };
+        let revision = waiting.ok_or_else(|| self.wrong_phase(action))?;
+        match seen {
+            Some(seen) if seen != revision.target.digest => Err(Refusal::Stale {
+                seen,
+                live: revision.target.digest,
+            }),
+            _ => Ok(revision),
+        }
+    }
+
+    /// The plan in force, for an `action` that needs authority.
+    pub fn approved(&self, action: &'static str) -> Result<&Arc<Plan>, Refusal> {
+        match (self.in_force(), self.phase(), self.reason()) {
+            (Some(revision), ..) => revision.valid(),
+            (None, Phase::Pending, Some(reason)) => Err(Refusal::NotApproved { action, reason }),
+            _ => Err(self.wrong_phase(action)),
+        }
+    }
+
+    /// The approved step `id`, if nothing stands in the way of finishing it.
+    pub fn workable(&self, id: StepId) -> Result<(Target, &Step), Refusal> {
+        let plan = self.approved("work on a step")?;
+        let steps = self.steps();
+        let (step, status) = plan
+            .steps()
+            .iter()
+            .zip(&steps)
+            .find(|(step, _)| step.id == id)
+            .ok_or(Refusal::UnknownStep(id))?;
+        match status.status {
+            _ if status.held => Err(Refusal::Held(id)),
+            StepState::Done => Err(Refusal::AlreadyDone(id)),
+            StepState::Ready | StepState::Claimed => Ok((plan.as_ref().into(), step)),
+            StepState::Waiting | StepState::Skipped => {
+                let open = steps.iter().filter(|other| {
+                    other.status != StepState::Done && step.depends_on.contains(&other.id)
+                });
+                Err(Refusal::Waiting {
+                    step: id,
+                    on: open.map(|other| other.id).collect(),
+                })
+            }
+        }
+    }
+
+    /// Who has claimed `step`.
+    pub fn holder(&self, step: StepId) -> Option<AgentName> {
+        self.steps()
+            .into_iter()
+            .find(|status| status.id == step)?
+            .claimed_by
     }
 
     fn close(&mut self, event: &Event, live: &Live) {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{AgentName, Approval, Commit, Evidence, ObjectId, Revision, SessionName, Touched};
 use crate::base::text::Digest;
-use crate::model::plan::{PlanId, StepId, Title};
+use crate::model::plan::{PlanId, StepId, Title, Verification};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -158,9 +158,9 @@ pub struct StepStatus {
     pub files: Vec<String>,
     pub depends_on: Vec<StepId>,
     /// The command, or `manual:` and the check, or nothing.
-    pub verification: String,
+    pub verification: Verification,
     pub status: StepState,
-    pub evidence: Option<Done>,
+    pub evidence: Option<StepEvidence>,
     pub claimed_by: Option<AgentName>,
     /// Whether an open amendment changes or removes it, so that it cannot be done meanwhile.
     pub held: bool,
@@ -173,8 +173,10 @@ impl StepStatus {
 
     /// Its command, if it has one.
     pub fn command(&self) -> Option<&str> {
-        Some(self.verification.as_str())
-            .filter(|text| !text.is_empty() && !text.starts_with("manual: "))
+        match &self.verification {
+            Verification::Command(command) => Some(command),
+            Verification::Manual(_) | Verification::Unstated => None,
+        }
     }
 }
 
@@ -191,8 +193,8 @@ pub enum StepState {
 
 /// The evidence that a step is done.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Done {
-    pub kind: Proof,
+pub struct StepEvidence {
+    pub kind: EvidenceKind,
     /// What whoever finished the step said of it.
     pub result: Option<String>,
     pub by: Option<String>,
@@ -203,13 +205,13 @@ pub struct Done {
     pub tree: Option<ObjectId>,
 }
 
-impl Done {
+impl StepEvidence {
     pub(super) fn recorded(commit: &Commit, evidence: &Evidence) -> Self {
         Self {
             kind: if evidence.run.is_some() {
-                Proof::Verified
+                EvidenceKind::Verified
             } else {
-                Proof::Asserted
+                EvidenceKind::Asserted
             },
             result: Some(evidence.result.clone()).filter(|result| !result.is_empty()),
             by: Some(commit.author.clone()),
@@ -223,7 +225,7 @@ impl Done {
     pub(super) fn before_import() -> Self {
         let result = Some("done before import".to_owned());
         Self {
-            kind: Proof::Asserted,
+            kind: EvidenceKind::Asserted,
             result,
             by: None,
             commit: None,
@@ -236,7 +238,7 @@ impl Done {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Proof {
+pub enum EvidenceKind {
     /// The approved command passed.
     Verified,
     /// Somebody said so.

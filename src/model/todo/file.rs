@@ -4,7 +4,7 @@
 //! - [>] Write the parser <!-- k3fa high 2027-01-01T09:00:00Z 2027-01-01T09:30:00Z -->
 //! ```
 
-use super::{Item, List, TodoError, TodoStatus};
+use super::{TodoError, TodoItem, TodoList, TodoStatus};
 use crate::base::text;
 use crate::model::plan::frontmatter;
 use crate::model::session::message::FORMAT;
@@ -16,49 +16,47 @@ pub const MAX_FILE: usize = 64 * 1024 * 1024;
 const IN_CONTENT: &[(char, char)] = &[('\\', '\\'), ('\n', 'n'), ('<', '<')];
 const IN_ID: &[(char, char)] = &[('\\', '\\'), (' ', 's'), ('<', 'l'), ('>', 'g')];
 
-impl List {
-    pub fn to_file(&self) -> String {
-        let mut file = String::with_capacity(self.items().len() * 96 + 32);
-        file += &format!("---\nformat: {FORMAT}\n---\n\n");
-        for item in self.items() {
-            write_item(&mut file, item);
-        }
-        file
+pub fn to_file(list: &TodoList) -> String {
+    let mut file = String::with_capacity(list.items().len() * 96 + 32);
+    file += &format!("---\nformat: {FORMAT}\n---\n\n");
+    for item in list.items() {
+        write_item(&mut file, item);
+    }
+    file
+}
+
+pub fn from_file(bytes: &[u8]) -> Result<TodoList, TodoError> {
+    let text = text::utf8(bytes)
+        .and_then(text::clean)
+        .map_err(unreadable)?;
+    let parts = frontmatter::split(&text).map_err(unreadable)?;
+
+    let format = parts
+        .yaml
+        .lines()
+        .find_map(|line| line.strip_prefix("format:"));
+    let format = format.map_or("not given", str::trim);
+    if format.parse() != Ok(FORMAT) {
+        let cause = format!("its format is {format}, and this version reads format {FORMAT}");
+        return Err(unreadable(cause));
     }
 
-    pub fn from_file(bytes: &[u8]) -> Result<Self, TodoError> {
-        let text = text::utf8(bytes)
-            .and_then(text::clean)
-            .map_err(unreadable)?;
-        let parts = frontmatter::split(&text).map_err(unreadable)?;
-
-        let format = parts
-            .yaml
-            .lines()
-            .find_map(|line| line.strip_prefix("format:"));
-        let format = format.map_or("not given", str::trim);
-        if format.parse() != Ok(FORMAT) {
-            let cause = format!("its format is {format}, and this version reads format {FORMAT}");
-            return Err(unreadable(cause));
+    let first_line = parts.yaml_line + parts.yaml.lines().count() + 1;
+    let mut items = Vec::new();
+    for (number, line) in (first_line..).zip(parts.below.lines()) {
+        if !line.trim().is_empty() {
+            let not_an_item = || unreadable(format!("line {number} is not an item"));
+            items.push(read_item(line).ok_or_else(not_an_item)?);
         }
-
-        let first_line = parts.yaml_line + parts.yaml.lines().count() + 1;
-        let mut items = Vec::new();
-        for (number, line) in (first_line..).zip(parts.below.lines()) {
-            if !line.trim().is_empty() {
-                let not_an_item = || unreadable(format!("line {number} is not an item"));
-                items.push(read_item(line).ok_or_else(not_an_item)?);
-            }
-        }
-        Self::new(items).map_err(unreadable)
     }
+    TodoList::new(items).map_err(unreadable)
 }
 
 fn unreadable(cause: impl ToString) -> TodoError {
     TodoError::Unreadable(cause.to_string())
 }
 
-fn write_item(file: &mut String, item: &Item) {
+fn write_item(file: &mut String, item: &TodoItem) {
     file.push_str(match item.status {
         TodoStatus::Pending => "- [ ] ",
         TodoStatus::InProgress => "- [>] ",
@@ -78,7 +76,7 @@ fn write_item(file: &mut String, item: &Item) {
     file.push_str(" -->\n");
 }
 
-fn read_item(line: &str) -> Option<Item> {
+fn read_item(line: &str) -> Option<TodoItem> {
     let (checkbox, rest) = line.split_at_checked(6)?;
     let status = match checkbox {
         "- [ ] " => TodoStatus::Pending,
@@ -104,7 +102,7 @@ fn read_item(line: &str) -> Option<Item> {
         return None;
     }
 
-    Some(Item {
+    Some(TodoItem {
         id: unescape(id, IN_ID),
         content: unescape(content, IN_CONTENT),
         status,

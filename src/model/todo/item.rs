@@ -12,7 +12,7 @@ const MAX_ID: usize = 128;
 const MAX_CONTENT: usize = 64 * 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Item {
+pub struct TodoItem {
     pub id: String,
     pub content: String,
     pub status: TodoStatus,
@@ -26,7 +26,7 @@ pub struct Item {
     pub omitted: bool,
 }
 
-impl Item {
+impl TodoItem {
     pub(super) fn set_status(&mut self, status: TodoStatus, now: &str) {
         self.status = status;
         self.omitted = false;
@@ -129,7 +129,7 @@ impl<'de> Deserialize<'de> for Priority {
 /// An item in a write. What it leaves out is kept from the stored item, or filled in.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Written {
+pub struct WrittenTodo {
     /// Unique in the list. Without one, the item is the stored one with the same content, or a new one.
     #[serde(default, deserialize_with = "text_or_number")]
     pub id: Option<String>,
@@ -154,7 +154,7 @@ fn text_or_number<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, 
     }
 }
 
-impl Written {
+impl WrittenTodo {
     pub fn new(content: impl Into<String>, status: TodoStatus) -> Self {
         Self {
             id: None,

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::{Item, Priority, TodoStatus, Written};
+use super::{Priority, TodoItem, TodoStatus, WrittenTodo};
 use crate::base::error::{Advice, Class, Explain, Result};
 
 pub const MAX_ITEMS: usize = 100_000;
@@ -46,13 +46,13 @@ impl Explain for TodoError {
 }
 
 /// The clock and the random numbers for one change, which the rules cannot get themselves.
-pub struct Moment {
+pub struct TodoClock {
     /// ISO 8601.
     pub now: String,
     pub random: fastrand::Rng,
 }
 
-impl Moment {
+impl TodoClock {
     /// A short id for a list of `items`. It is random, so that two clones do not pick the same one.
     fn new_id(&mut self, items: usize, is_taken: impl Fn(&str) -> bool) -> String {
         const LETTERS: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";
@@ -69,8 +69,8 @@ impl Moment {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, schemars::JsonSchema)]
-pub struct List {
-    todos: Vec<Item>,
+pub struct TodoList {
+    todos: Vec<TodoItem>,
 }
 
 /// What a write did to the stored items that it left out, by id.
@@ -84,9 +84,9 @@ pub struct Replaced {
     pub kept: Vec<String>,
 }
 
-impl List {
+impl TodoList {
     /// Refuses too many items, a repeated id, and two in progress.
-    pub fn new(todos: Vec<Item>) -> Result<Self, TodoError> {
+    pub fn new(todos: Vec<TodoItem>) -> Result<Self, TodoError> {
         if todos.len() > MAX_ITEMS {
             return Err(TodoError::TooMany);
         }
@@ -108,7 +108,7 @@ impl List {
         Ok(Self { todos })
     }
 
-    pub fn items(&self) -> &[Item] {
+    pub fn items(&self) -> &[TodoItem] {
         &self.todos
     }
 
@@ -123,9 +123,9 @@ impl List {
     /// all that is written is completed. One whose id is not in `seen` was not left out, and stays.
     pub fn replace(
         &mut self,
-        written: &[Written],
+        written: &[WrittenTodo],
         seen: Option<&HashSet<String>>,
-        moment: &mut Moment,
+        moment: &mut TodoClock,
     ) -> Result<Replaced> {
         if written.len() > MAX_ITEMS {
             return Err(TodoError::TooMany.into());
@@ -164,7 +164,7 @@ impl List {
     }
 
     /// Matches each written item with the stored one that it is, and fills in what it leaves out.
-    fn identify(&self, written: Vec<Written>, moment: &mut Moment) -> Vec<Item> {
+    fn identify(&self, written: Vec<WrittenTodo>, moment: &mut TodoClock) -> Vec<TodoItem> {
         let by_id: HashMap<_, _> = self
             .todos
             .iter()
@@ -186,7 +186,7 @@ impl List {
         }
 
         let count = written.len() + self.todos.len();
-        let identify = |item: Written| {
+        let identify = |item: WrittenTodo| {
             let stored = match &item.id {
                 Some(id) => by_id.get(id.as_str()).copied(),
                 None => by_content.get_mut(item.content.as_str()).and_then(Vec::pop),
@@ -206,15 +206,15 @@ impl List {
         &mut self,
         content: &str,
         priority: Option<Priority>,
-        moment: &mut Moment,
+        moment: &mut TodoClock,
     ) -> Result<String> {
         if self.todos.len() == MAX_ITEMS {
             return Err(TodoError::TooMany.into());
         }
 
-        let written = Written {
+        let written = WrittenTodo {
             priority,
-            ..Written::new(content, TodoStatus::Pending)
+            ..WrittenTodo::new(content, TodoStatus::Pending)
         }
         .checked(self.todos.len())?;
         let id = moment.new_id(self.todos.len(), |id| {
@@ -231,7 +231,7 @@ impl List {
         id: &str,
         status: TodoStatus,
         now: &str,
-    ) -> Result<&Item, TodoError> {
+    ) -> Result<&TodoItem, TodoError> {
         let at = self
             .todos
             .iter()
@@ -252,8 +252,8 @@ impl List {
     }
 }
 
-fn merge(id: String, written: Written, stored: Option<&Item>, now: &str) -> Item {
-    let Written {
+fn merge(id: String, written: WrittenTodo, stored: Option<&TodoItem>, now: &str) -> TodoItem {
+    let WrittenTodo {
         content,
         status,
         priority,
@@ -272,7 +272,7 @@ fn merge(id: String, written: Written, stored: Option<&Item>, now: &str) -> Item
     let updated_at =
         updated_at.filter(|given| stored.is_none_or(|stored| stored.updated_at != *given));
 
-    Item {
+    TodoItem {
         id,
         content,
         status,

@@ -6,6 +6,6 @@ mod list;
 #[cfg(test)]
 mod tests;
 
-pub use file::{MAX_FILE, PATH};
-pub use item::{Item, Priority, TodoStatus, Written};
-pub use list::{List, MAX_ITEMS, Moment, Replaced, TodoError};
+pub use file::{MAX_FILE, PATH, from_file, to_file};
+pub use item::{Priority, TodoItem, TodoStatus, WrittenTodo};
+pub use list::{MAX_ITEMS, Replaced, TodoClock, TodoError, TodoList};

@@ -17,9 +17,9 @@ pub struct Header {
 }
 
 #[derive(Serialize)]
-pub struct Entry<'a> {
+pub struct TranscriptEntry<'a> {
     #[serde(flatten)]
-    pub body: &'a Body,
+    pub body: &'a EntryBody,
     pub id: &'a str,
     #[serde(rename = "parentId")]
     pub parent: Option<&'a str>,
@@ -34,7 +34,7 @@ pub struct Entry<'a> {
 /// What an entry says to any agent.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum Body {
+pub enum EntryBody {
     CollaborationModeChange {
         mode: Mode,
     },
@@ -47,7 +47,7 @@ pub enum Body {
         resolution: Resolution,
     },
     Message {
-        message: Message,
+        message: SharedMessage,
     },
     Compaction {
         summary: String,
@@ -73,14 +73,14 @@ pub enum Resolution {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Message {
+pub struct SharedMessage {
     pub role: String,
     /// Text, or a list of parts of which some are text.
     #[serde(default)]
     pub content: Value,
 }
 
-impl Message {
+impl SharedMessage {
     pub fn text(&self) -> String {
         let parts = self
             .content
@@ -137,21 +137,23 @@ impl Object {
 }
 
 /// What a commit says in the shared types, given the phase `before` it and the state `after`.
-pub fn shared_view(event: Option<&Event>, before: Phase, after: &State) -> Body {
+pub fn shared_view(event: Option<&Event>, before: Phase, after: &State) -> EntryBody {
     let resolution = match event {
         Some(Event::Note { role, text }) => {
-            let message = Message {
+            let message = SharedMessage {
                 role: role.name().to_owned(),
                 content: text.as_str().into(),
             };
-            return Body::Message { message };
+            return EntryBody::Message { message };
         }
         Some(Event::Compact { summary }) => {
-            return Body::Compaction {
+            return EntryBody::Compaction {
                 summary: summary.clone(),
             };
         }
-        Some(Event::Enter { .. }) => return Body::CollaborationModeChange { mode: Mode::Plan },
+        Some(Event::Enter { .. }) => {
+            return EntryBody::CollaborationModeChange { mode: Mode::Plan };
+        }
         Some(Event::Approve { .. } | Event::Complete { .. }) => Some(Resolution::Implement),
         Some(Event::Reject { .. } | Event::Cancel { .. }) => Some(Resolution::Discard),
         Some(
@@ -168,19 +170,19 @@ pub fn shared_view(event: Option<&Event>, before: Phase, after: &State) -> Body 
     };
 
     if let Some(plan) = just_submitted(after) {
-        return Body::Plan { plan };
+        return EntryBody::Plan { plan };
     }
 
     let leaves_plan_mode = before.mode() == Mode::Plan && after.phase().mode() == Mode::Default;
     let Some(resolution) = resolution.filter(|_| leaves_plan_mode) else {
-        return Body::GitPlan;
+        return EntryBody::GitPlan;
     };
     match event.and_then(Event::target) {
-        Some(plan) => Body::PlanResolution {
+        Some(plan) => EntryBody::PlanResolution {
             plan_id: plan.id.to_string(),
             resolution,
         },
-        None => Body::CollaborationModeChange {
+        None => EntryBody::CollaborationModeChange {
             mode: Mode::Default,
         },
     }

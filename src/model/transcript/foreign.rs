@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Body, Resolution, SharedPlan};
+use super::{EntryBody, Resolution, SharedPlan};
 use crate::base::text::{self, Problem};
 use crate::model::plan::{self, Draft, Plan, PlanId, Title};
 use crate::model::session::{Event, Mode, Role, State, Touched, message};
 
 /// Where the other program stood, along one path of its transcript.
 #[derive(Clone, Default)]
-pub struct Foreign {
+pub struct ForeignSession {
     in_plan_mode: bool,
     /// Its id for the plan that waits for a resolution.
     pending: Option<String>,
@@ -25,11 +25,11 @@ pub struct Translation {
     pub plan: Option<Arc<Plan>>,
 }
 
-impl Foreign {
+impl ForeignSession {
     /// As it stands after an event of our own, which the entry described as `said`. An approval may
     /// not count in this clone, and still have ended plan mode where it was exported.
-    pub fn after(said: &Body, state: &State) -> Self {
-        let is_resolved = matches!(said, Body::PlanResolution { .. });
+    pub fn after(said: &EntryBody, state: &State) -> Self {
+        let is_resolved = matches!(said, EntryBody::PlanResolution { .. });
         let in_plan_mode = state.phase().mode() == Mode::Plan && !is_resolved;
         let pending = state.head().filter(|_| in_plan_mode);
 
@@ -44,29 +44,29 @@ impl Foreign {
     /// The events for `body`, or `None` if it is not ours to keep. `is_free` tells an unused plan id.
     pub fn translate(
         &mut self,
-        body: &Body,
+        body: &EntryBody,
         state: &State,
         is_free: impl Fn(&PlanId) -> bool,
     ) -> Result<Option<Translation>, Problem> {
         let events = match body {
-            Body::CollaborationModeChange { mode: Mode::Plan } => self.enter(state)?,
-            Body::CollaborationModeChange {
+            EntryBody::CollaborationModeChange { mode: Mode::Plan } => self.enter(state)?,
+            EntryBody::CollaborationModeChange {
                 mode: Mode::Default,
             } => self.leave(state)?,
-            Body::Plan { plan } => return Ok(Some(self.submit(plan, state, is_free)?)),
-            Body::PlanResolution {
+            EntryBody::Plan { plan } => return Ok(Some(self.submit(plan, state, is_free)?)),
+            EntryBody::PlanResolution {
                 plan_id,
                 resolution,
             } => self.resolve(plan_id, *resolution, state)?,
-            Body::Message { message } => match message.role.parse() {
+            EntryBody::Message { message } => match message.role.parse() {
                 Ok(role) => self.note(role, &message.text(), state)?,
                 Err(_) => return Ok(None),
             },
-            Body::Compaction { summary } => {
+            EntryBody::Compaction { summary } => {
                 let summary = message::text("the summary", summary)?;
                 vec![Event::Compact { summary }]
             }
-            Body::GitPlan | Body::Unknown => return Ok(None),
+            EntryBody::GitPlan | EntryBody::Unknown => return Ok(None),
         };
 
         Ok(Some(Translation { events, plan: None }))

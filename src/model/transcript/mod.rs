@@ -5,7 +5,8 @@ mod foreign;
 mod read;
 
 pub use entry::{
-    Body, Entry, Header, Object, Rebuild, Resolution, SharedPlan, VERSION, shared_view,
+    EntryBody, Header, Object, Rebuild, Resolution, SharedPlan, TranscriptEntry, VERSION,
+    shared_view,
 };
-pub use foreign::{Foreign, Translation};
-pub use read::{Line, MAX_LINE, Transcript, at_line};
+pub use foreign::{ForeignSession, Translation};
+pub use read::{MAX_LINE, Transcript, TranscriptLine, at_line};

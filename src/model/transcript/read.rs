@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Body, Rebuild, VERSION};
+use super::{EntryBody, Rebuild, VERSION};
 use crate::base::text::{self, Problem};
 use crate::model::session::SessionName;
 
@@ -13,9 +13,9 @@ pub const MAX_LINE: usize = 16 * 1024 * 1024;
 const MAX_LINES: usize = 1_000_000;
 const MAX_BYTES: usize = 256 * 1024 * 1024;
 
-pub struct Line {
+pub struct TranscriptLine {
     pub number: usize,
-    pub body: Body,
+    pub body: EntryBody,
     pub git: Option<Box<Rebuild>>,
     pub sessions: Vec<SessionName>,
     /// The entries that follow it, by their index.
@@ -24,7 +24,7 @@ pub struct Line {
 
 #[derive(Default)]
 pub struct Transcript {
-    pub entries: Vec<Line>,
+    pub entries: Vec<TranscriptLine>,
     /// The entries that have no parent.
     pub roots: Vec<usize>,
     has_header: bool,
@@ -87,7 +87,7 @@ impl Transcript {
     }
 
     fn add_entry(&mut self, mut json: Value) -> Result<(), Problem> {
-        let body = Body::deserialize(&json).map_err(|error| {
+        let body = EntryBody::deserialize(&json).map_err(|error| {
             refusal(format!(
                 "it is not a valid {}: {}",
                 json["type"],
@@ -96,7 +96,7 @@ impl Transcript {
         })?;
 
         // Another program's entries may use our keys for something else.
-        if body == Body::Unknown {
+        if body == EntryBody::Unknown {
             json = serde_json::json!({"id": json["id"], "parentId": json["parentId"]});
         }
         let fields: Fields =
@@ -113,7 +113,7 @@ impl Transcript {
         }
 
         self.ids.insert(fields.id, index);
-        self.entries.push(Line {
+        self.entries.push(TranscriptLine {
             number: self.lines,
             body,
             git: fields.git,

@@ -5,9 +5,10 @@
 use std::cell::OnceCell;
 use std::cmp::Reverse;
 
-use super::line::Line;
+use super::line::SessionLine;
 use super::remote::Remote;
 use crate::base::error::Result;
+use crate::git;
 use crate::git::{Repo, StoreError};
 use crate::model::session::{Commit, ObjectId, SessionName, message};
 
@@ -17,19 +18,19 @@ const REQUESTS: [&str; 2] = ["refs/pull/*/head", "refs/merge-requests/*/head"];
 const BATCH: usize = 16;
 
 /// The last that the remote had of a session.
-pub(super) struct Ending<'a> {
-    pub line: Line<'a>,
+pub(super) struct LastKnownEnd<'a> {
+    pub line: SessionLine<'a>,
     /// The request that has it, if nothing else vouches for its newest events. Anyone can open one.
     pub only_in: Option<String>,
 }
 
-pub(super) struct Deleted<'a> {
+pub(super) struct DeletedOnRemote<'a> {
     repo: &'a Repo,
     remote: &'a Remote,
     requests: OnceCell<Vec<(String, ObjectId)>>,
 }
 
-impl<'a> Deleted<'a> {
+impl<'a> DeletedOnRemote<'a> {
     pub fn new(repo: &'a Repo, remote: &'a Remote) -> Self {
         Self {
             repo,
@@ -42,21 +43,21 @@ impl<'a> Deleted<'a> {
     pub fn ending<'b>(
         &'b self,
         name: &'b SessionName,
-        ours: &Line<'_>,
+        ours: &SessionLine<'_>,
         seen: Option<ObjectId>,
-    ) -> Result<Option<Ending<'b>>> {
+    ) -> Result<Option<LastKnownEnd<'b>>> {
         let start = self.repo.commit(ours.state.history.start)?;
 
         let mut copies = Vec::new();
-        if let Some((_, trusted)) = self.repo.trusted()?.branch {
-            let merged = self.repo.newest_merged_event(trusted, start.id)?;
+        if let Some((_, trusted)) = git::trusted(self.repo)?.branch {
+            let merged = git::newest_merged_event(self.repo, trusted, start.id)?;
             copies.extend(merged.map(|tip| (None, tip)));
         }
         for (request, tip) in self.requests_since(&start)? {
             copies.push((Some(request), tip));
         }
 
-        let mut longest: Option<Ending<'b>> = None;
+        let mut longest: Option<LastKnownEnd<'b>> = None;
         for (request, tip) in copies {
             let Some(line) = self.copy(name, tip, start.id, seen)? else {
                 continue;
@@ -70,7 +71,7 @@ impl<'a> Deleted<'a> {
 
             let is_vouched_for =
                 ours.has(line.tip()) || seen == Some(line.tip()) || ends_in_approval(&line);
-            longest = Some(Ending {
+            longest = Some(LastKnownEnd {
                 line,
                 only_in: request.filter(|_| !is_vouched_for),
             });
@@ -85,8 +86,8 @@ impl<'a> Deleted<'a> {
         tip: ObjectId,
         start: ObjectId,
         seen: Option<ObjectId>,
-    ) -> Result<Option<Line<'b>>> {
-        let line = match Line::at(self.repo, name, tip) {
+    ) -> Result<Option<SessionLine<'b>>> {
+        let line = match SessionLine::at(self.repo, name, tip) {
             Err(error) if error.as_a::<StoreError>().is_some() => return Ok(None),
             line => line?,
         };
@@ -99,7 +100,7 @@ impl<'a> Deleted<'a> {
             message::is_event(&commit.message) || [revision, seen].contains(&Some(commit.id))
         };
         match line.commits.iter().rfind(belongs) {
-            Some(last) if last.id != tip => Ok(Some(Line::at(self.repo, name, last.id)?)),
+            Some(last) if last.id != tip => Ok(Some(SessionLine::at(self.repo, name, last.id)?)),
             _ => Ok(Some(line)),
         }
     }
@@ -114,11 +115,11 @@ impl<'a> Deleted<'a> {
 
             let mut is_older = true;
             for (request, tip) in batch {
-                if !self.repo.has_commit(*tip)? {
+                if !git::has_commit(self.repo, *tip)? {
                     continue;
                 }
                 is_older &= self.repo.commit(*tip)?.time < start.time;
-                if self.repo.reaches(*tip, start.id)? {
+                if git::reaches(self.repo, *tip, start.id)? {
                     found.push((request.clone(), *tip));
                 }
             }
@@ -148,7 +149,7 @@ impl<'a> Deleted<'a> {
 }
 
 /// An approval's signature covers every event before it.
-fn ends_in_approval(line: &Line<'_>) -> bool {
+fn ends_in_approval(line: &SessionLine<'_>) -> bool {
     let last = line.state.head_approvals().last();
 
     last.is_some_and(|approval| approval.counted && approval.commit == line.tip())

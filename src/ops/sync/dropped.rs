@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::remote::{places, tracking};
 use crate::base::error::Result;
+use crate::git;
 use crate::git::Repo;
 use crate::model::session::{ObjectId, SessionName, message};
 
@@ -37,7 +38,7 @@ impl KeepsDropped {
 
 /// Looks at this clone's sessions and archives, and at each remote's as last fetched. It uses no network.
 pub fn sessions_keeping_dropped_commits(repo: &Repo) -> Result<Vec<KeepsDropped>> {
-    let Some((_, trusted)) = repo.trusted()?.branch else {
+    let Some((_, trusted)) = git::trusted(repo)?.branch else {
         return Ok(Vec::new());
     };
 
@@ -58,7 +59,7 @@ pub fn sessions_keeping_dropped_commits(repo: &Repo) -> Result<Vec<KeepsDropped>
             for commit in code_in(repo, place.tip)? {
                 let trusted = match is_trusted.get(&commit) {
                     Some(&known) => known,
-                    None => !repo.has_commit(commit)? || repo.reaches(trusted, commit)?,
+                    None => !git::has_commit(repo, commit)? || git::reaches(repo, trusted, commit)?,
                 };
                 is_trusted.insert(commit, trusted);
 
@@ -79,7 +80,7 @@ pub fn sessions_keeping_dropped_commits(repo: &Repo) -> Result<Vec<KeepsDropped>
 
 /// The commit that the session at `tip` starts from, and those that it merged from other branches.
 fn code_in(repo: &Repo, tip: ObjectId) -> Result<Vec<ObjectId>> {
-    let commits = repo.chain(tip, None)?.commits;
+    let commits = git::session_chain(repo, tip, None)?.commits;
     let Some(start) = commits
         .first()
         .filter(|first| message::kind(&first.message) == Some("start"))
@@ -92,7 +93,7 @@ fn code_in(repo: &Repo, tip: ObjectId) -> Result<Vec<ObjectId>> {
         .iter()
         .flat_map(|commit| commit.parents.iter().skip(1))
     {
-        if !repo.have_one_start(tip, merged)? {
+        if !git::have_one_start(repo, tip, merged)? {
             code.push(merged);
         }
     }

@@ -3,7 +3,7 @@
 //! Replay would accept far more. This asks the rules that the command asked, and also that whatever the
 //! event's author was looking at has not been replaced in the meantime.
 
-use crate::model::session::{Event, Phase, Refusal, State, Target, Touched};
+use crate::model::session::{Event, Phase, Refusal, State, Target, Touched, rules};
 
 /// One local commit, and the state that it would now follow.
 pub(super) struct Move<'a> {
@@ -67,13 +67,17 @@ impl Move<'_> {
         match event {
             Event::Submit { touched, .. } => return self.revision(touched, event),
             Event::Amend { .. } => return self.revision(&Touched::default(), event),
-            Event::Cancel { message, .. } => return Ok(onto.cancel(message)?),
+            Event::Cancel { message, .. } => return Ok(rules::cancel(onto, message)?),
             Event::Step {
                 plan,
                 step,
                 evidence,
             } => {
-                return Ok(onto.finish((plan, before.workable(*step)?.1), evidence)?);
+                return Ok(rules::finish_step(
+                    onto,
+                    (plan, before.workable(*step)?.1),
+                    evidence,
+                )?);
             }
             Event::Approve { plan, .. } => drop(onto.undecided("approve", Some(plan.digest))?),
             // An objection holds against an approval that its author had not seen. It has no signature, so
@@ -95,7 +99,7 @@ impl Move<'_> {
             Event::Reject { plan, .. } | Event::RequestChanges { plan, .. }
                 if is_in_force(onto, plan) => {}
             Event::Reject { plan, message, .. } => {
-                let now = onto.reject(Some(plan.digest), message)?;
+                let now = rules::reject(onto, Some(plan.digest), message)?;
                 require(now == *event, "it would now reject something else")?;
             }
             // Two reviewers may well send the same revision back.
@@ -128,7 +132,7 @@ impl Move<'_> {
                 ..
             } => {
                 self.same_revision()?;
-                return Ok(onto.complete(summary, deviations)?);
+                return Ok(rules::complete(onto, summary, deviations)?);
             }
             _ => {}
         }
@@ -168,9 +172,7 @@ impl Move<'_> {
             .head()
             .ok_or(Unfit::Because("it has no plan"))?
             .valid()?;
-        let revised = self
-            .onto
-            .revise(plan, touched, event.text(), event.step())?;
+        let revised = rules::revise(self.onto, plan, touched, event.text(), event.step())?;
         revised.ok_or(Unfit::Because("that is the plan already"))
     }
 }

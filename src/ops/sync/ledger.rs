@@ -6,16 +6,17 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
-use super::Place;
+use super::SessionPlace;
 use super::remote::Places;
 use crate::base::error::{Result, Trying};
 use crate::base::text::Digest;
+use crate::git;
 use crate::git::Repo;
 use crate::model::session::SessionName;
 
 pub(super) struct Ledger {
     path: PathBuf,
-    places: BTreeMap<SessionName, Place>,
+    places: BTreeMap<SessionName, SessionPlace>,
     changed: bool,
 }
 
@@ -39,7 +40,7 @@ impl Ledger {
                 .ok()?;
             Some((
                 session,
-                Place {
+                SessionPlace {
                     tip: tip.parse().ok()?,
                     archived: archived.is_some(),
                 },
@@ -57,11 +58,11 @@ impl Ledger {
         })
     }
 
-    pub fn get(&self, session: &SessionName) -> Option<Place> {
+    pub fn get(&self, session: &SessionName) -> Option<SessionPlace> {
         self.places.get(session).copied()
     }
 
-    pub fn set(&mut self, session: &SessionName, place: Place) {
+    pub fn set(&mut self, session: &SessionName, place: SessionPlace) {
         self.changed |= self.places.insert(session.clone(), place) != Some(place);
     }
 
@@ -71,7 +72,8 @@ impl Ledger {
         for (session, &seen) in before.iter().filter(|(name, _)| !after.contains_key(name)) {
             let is_news = match self.get(session) {
                 Some(agreed) => {
-                    agreed.tip != seen.tip && repo.chain(seen.tip, Some(agreed.tip))?.resumed
+                    agreed.tip != seen.tip
+                        && git::session_chain(repo, seen.tip, Some(agreed.tip))?.resumed
                 }
                 None => true,
             };
@@ -97,6 +99,6 @@ impl Ledger {
             .places
             .iter()
             .map(|(name, place)| format!("{} {}\n", place.tip, place.ref_name(name)));
-        repo.write_local(&self.path, lines.collect::<String>().as_bytes())
+        git::write_local_file(repo, &self.path, lines.collect::<String>().as_bytes())
     }
 }

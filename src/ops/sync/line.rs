@@ -4,17 +4,18 @@ use super::Misfit;
 use super::copies::Copies;
 use super::fit::{Move, is_in_force};
 use crate::base::error::Result;
-use crate::git::{Change, Repo, StoreError};
+use crate::git;
+use crate::git::{NewEvent, Repo, StoreError};
 use crate::model::policy::Trust;
 use crate::model::session::{
-    Commit, Event, ObjectId, PlanRef, SessionName, State, Target, Verdict, message,
+    Commit, Event, ObjectId, PlanRef, SessionName, State, Target, Verdict, message, rules,
 };
 use crate::ops::Person;
 use crate::system::signing;
 
 /// The person who runs the sync, and the way to ask them whether an approval of theirs still stands.
 #[derive(Clone, Copy)]
-pub struct Approver<'a> {
+pub struct Resigner<'a> {
     pub person: Person,
     pub agrees: &'a dyn Fn(&Overtaken<'_>) -> Result<bool>,
 }
@@ -28,7 +29,7 @@ pub struct Overtaken<'a> {
 }
 
 /// A valid history that more commits can be put on.
-pub(super) struct Line<'a> {
+pub(super) struct SessionLine<'a> {
     repo: &'a Repo,
     session: &'a SessionName,
     pub state: State,
@@ -37,7 +38,7 @@ pub(super) struct Line<'a> {
 
 /// What became of the commits that were offered.
 #[derive(Default)]
-pub(super) struct Taken {
+pub(super) struct TakenCommits {
     pub misfits: Vec<Misfit>,
     /// Whether they end in the middle of work that began with a misfit.
     pub work_is_elsewhere: bool,
@@ -51,10 +52,10 @@ enum Fate {
     NeedsSignature,
 }
 
-impl<'a> Line<'a> {
+impl<'a> SessionLine<'a> {
     pub fn at(repo: &'a Repo, session: &'a SessionName, tip: ObjectId) -> Result<Self> {
         let mut commits = Vec::new();
-        let state = repo.replay(tip, repo.trusted()?, &mut |commit, _, _| {
+        let state = git::replay(repo, tip, git::trusted(repo)?, &mut |commit, _, _| {
             commits.push(commit.clone())
         })?;
         Ok(Self {
@@ -77,8 +78,8 @@ impl<'a> Line<'a> {
     pub fn take(
         &mut self,
         mut other: Self,
-        approver: Option<Approver<'_>>,
-    ) -> Result<Option<Taken>> {
+        approver: Option<Resigner<'_>>,
+    ) -> Result<Option<TakenCommits>> {
         let shared = self
             .commits
             .iter()
@@ -90,10 +91,10 @@ impl<'a> Line<'a> {
         };
         if shared == self.commits.len() {
             *self = other;
-            return Ok(Some(Taken::default()));
+            return Ok(Some(TakenCommits::default()));
         }
         if shared == other.commits.len() {
-            return Ok(Some(Taken::default()));
+            return Ok(Some(TakenCommits::default()));
         }
 
         let parting = Self::at(self.repo, self.session, parting.id)?.state;
@@ -114,18 +115,16 @@ impl<'a> Line<'a> {
     }
 
     /// The same session, started on `base`. `None` unless all of it can be moved there.
-    pub fn moved_to(&self, base: ObjectId, approver: Option<Approver<'_>>) -> Result<Option<Self>> {
+    pub fn moved_to(&self, base: ObjectId, approver: Option<Resigner<'_>>) -> Result<Option<Self>> {
         let Some((start, rest)) = self.commits.split_first() else {
             return Ok(None);
         };
 
         let tree = self.repo.commit(base)?.tree;
-        let new_start = self
-            .repo
-            .rewrite_commit(start.id, tree, base, &start.message)?;
+        let new_start = git::rewrite_commit(self.repo, start.id, tree, base, &start.message)?;
         let mut moved = Self::at(self.repo, self.session, new_start.id)?;
 
-        let taken = moved.carry_all(rest, self.repo.start_at(start)?, &[], approver)?;
+        let taken = moved.carry_all(rest, git::state_at_start(self.repo, start)?, &[], approver)?;
         Ok(taken.misfits.is_empty().then_some(moved))
     }
 
@@ -135,16 +134,15 @@ impl<'a> Line<'a> {
         commits: &[Commit],
         mut before: State,
         between: &[Commit],
-        approver: Option<Approver<'_>>,
-    ) -> Result<Taken> {
-        let mut taken = Taken::default();
+        approver: Option<Resigner<'_>>,
+    ) -> Result<TakenCommits> {
+        let mut taken = TakenCommits::default();
         let mut copies = Copies::among(between);
 
         for commit in commits {
             let mut after = before.clone();
-            let event = self
-                .repo
-                .advance(&mut after, commit, self.repo.trusted()?)?;
+            let event =
+                git::replay_commit(self.repo, &mut after, commit, git::trusted(self.repo)?)?;
 
             let fate = match copies.take(commit, event.as_ref()) {
                 true => Fate::Taken,
@@ -166,9 +164,8 @@ impl<'a> Line<'a> {
     fn carry_objections(&mut self, commits: &[Commit], mut before: State) -> Result<()> {
         for commit in commits {
             let mut after = before.clone();
-            let event = self
-                .repo
-                .advance(&mut after, commit, self.repo.trusted()?)?;
+            let event =
+                git::replay_commit(self.repo, &mut after, commit, git::trusted(self.repo)?)?;
 
             if event.as_ref().and_then(Event::objects_to).is_some() {
                 self.carry(commit, event.as_ref(), (&before, &after), None)?;
@@ -184,10 +181,12 @@ impl<'a> Line<'a> {
             return Ok(());
         }
 
-        let rejection = self
-            .state
-            .reject(None, "The revision that it amends was turned down.")?;
-        self.repo.extend(&mut self.state, &rejection.into())?;
+        let rejection = rules::reject(
+            &self.state,
+            None,
+            "The revision that it amends was turned down.",
+        )?;
+        git::extend_session(self.repo, &mut self.state, &rejection.into())?;
         self.commits.push(self.repo.commit(self.tip())?);
         Ok(())
     }
@@ -197,7 +196,7 @@ impl<'a> Line<'a> {
         commit: &Commit,
         event: Option<&Event>,
         (before, after): (&State, &State),
-        approver: Option<(Approver<'_>, &[Commit])>,
+        approver: Option<(Resigner<'_>, &[Commit])>,
     ) -> Result<Fate> {
         if commit.parents.len() > 1 {
             return Ok(Fate::Unfit("a merge cannot be moved".to_owned()));
@@ -237,7 +236,8 @@ impl<'a> Line<'a> {
         let reworded = fitted
             .filter(|fitted| Some(fitted) != event)
             .map(|fitted| message::write(&fitted, title));
-        self.push(self.repo.rewrite_commit(
+        self.push(git::rewrite_commit(
+            self.repo,
             commit.id,
             tree,
             self.tip(),
@@ -266,7 +266,9 @@ impl<'a> Line<'a> {
 
     fn push(&mut self, commit: Commit) -> Result<Fate> {
         let mut state = self.state.clone();
-        if let Err(error) = self.repo.advance(&mut state, &commit, self.repo.trusted()?) {
+        if let Err(error) =
+            git::replay_commit(self.repo, &mut state, &commit, git::trusted(self.repo)?)
+        {
             let Some(StoreError::Invalid { fault, .. }) = error.as_a() else {
                 return Err(error);
             };
@@ -280,7 +282,8 @@ impl<'a> Line<'a> {
     /// Whether our own key signed `approval`. A commit that only looks like the person's approval must
     /// not get them to sign.
     fn is_own(&self, commit: &Commit, approval: &Event) -> Result<bool> {
-        let (Event::Approve { login, .. }, Ok(key)) = (approval, self.repo.approver_key()) else {
+        let (Event::Approve { login, .. }, Ok(key)) = (approval, git::approver_key(self.repo))
+        else {
             return Ok(false);
         };
         let signature = self.repo.signature(commit.id)?;
@@ -296,7 +299,7 @@ impl<'a> Line<'a> {
     fn sign(
         &mut self,
         approval: &Event,
-        approver: Approver<'_>,
+        approver: Resigner<'_>,
         between: &[Commit],
     ) -> Result<Fate> {
         let plan = self.state.undecided("approve", None)?.into();
@@ -307,10 +310,14 @@ impl<'a> Line<'a> {
         })? {
             return Ok(Fate::NeedsSignature);
         }
-        let signing = Some(self.repo.signing_with(&self.repo.approver_key()?)?);
-        self.repo.extend(
+        let signing = Some(git::signing_with(
+            self.repo,
+            &git::approver_key(self.repo)?,
+        )?);
+        git::extend_session(
+            self.repo,
             &mut self.state,
-            &Change {
+            &NewEvent {
                 event: approval.clone(),
                 plan: None,
                 signing,
@@ -321,7 +328,7 @@ impl<'a> Line<'a> {
     }
 }
 
-impl Taken {
+impl TakenCommits {
     fn note(&mut self, commit: &Commit, event: Option<&Event>, fate: Fate) {
         if matches!(event, Some(Event::Enter { .. })) {
             self.work_is_elsewhere = !matches!(fate, Fate::Taken);

@@ -1,10 +1,10 @@
 //! Moving this clone's refs to where a round has settled them.
 
 use std::collections::HashMap;
-use std::fs;
 
-use super::{Exchange, Place};
+use super::{Exchange, SessionPlace};
 use crate::base::error::Result;
+use crate::git;
 use crate::git::program::Git;
 use crate::git::{RefUpdate, Repo, StoreError, Swap};
 use crate::model::session::{ObjectId, SessionName};
@@ -13,7 +13,11 @@ use crate::model::session::{ObjectId, SessionName};
 const MOST_FLUSHED: usize = 100;
 
 /// What takes `session` from one place to another.
-pub(super) fn updates(session: &SessionName, from: Option<Place>, to: Place) -> Vec<RefUpdate> {
+pub(super) fn updates(
+    session: &SessionName,
+    from: Option<SessionPlace>,
+    to: SessionPlace,
+) -> Vec<RefUpdate> {
     let arrive = |old| RefUpdate {
         name: to.ref_name(session),
         old,
@@ -36,8 +40,8 @@ pub(super) fn updates(session: &SessionName, from: Option<Place>, to: Place) -> 
 }
 
 /// Applies each group whole or not at all, and nearly always all of them in one transaction.
-pub(super) fn apply(repo: &Repo, groups: &[Vec<RefUpdate>]) -> Vec<Result<Swap>> {
-    let in_use = repo.checked_out_branches();
+pub(super) fn apply(repo: &Repo, groups: &[Vec<RefUpdate>]) -> Result<Vec<Result<Swap>>> {
+    let in_use = git::checked_out_branches(repo)?;
     let is_plain = |group: &[RefUpdate]| {
         group
             .iter()
@@ -57,13 +61,14 @@ pub(super) fn apply(repo: &Repo, groups: &[Vec<RefUpdate>]) -> Vec<Result<Swap>>
         .flatten()
         .cloned()
         .collect();
-    let together = rest.is_empty() || repo.swap(&rest).is_ok_and(|swap| swap == Swap::Done);
+    let together =
+        rest.is_empty() || git::swap_refs(repo, &rest).is_ok_and(|swap| swap == Swap::Done);
     let outcome = |group: &Vec<RefUpdate>| match is_plain(group) {
         false => move_with_worktree(repo, group, &in_use),
         true if together || !is_due(group) => Ok(Swap::Done),
-        true => repo.swap(group),
+        true => git::swap_refs(repo, group),
     };
-    groups.iter().map(outcome).collect()
+    Ok(groups.iter().map(outcome).collect())
 }
 
 /// The ref and tip of a session that is new here, and so is wholly on the remote.
@@ -87,7 +92,7 @@ fn move_with_worktree(
     in_use: &HashMap<String, Git>,
 ) -> Result<Swap> {
     let Some(git) = group.iter().find_map(|update| in_use.get(&update.name)) else {
-        return repo.swap(group);
+        return git::swap_refs(repo, group);
     };
     let refusal = |cause| StoreError::CheckedOut {
         worktree: git.work_tree.clone().unwrap_or_default(),
@@ -103,10 +108,12 @@ fn move_with_worktree(
     else {
         return Err(refusal("it goes into the archive, or comes out of it".to_owned()).into());
     };
-    if repo.commit(*old)?.tree == repo.commit(*new)?.tree || repo.chain(*new, Some(*old))?.resumed {
-        return repo.move_branch(update.clone());
+    if repo.commit(*old)?.tree == repo.commit(*new)?.tree
+        || git::session_chain(repo, *new, Some(*old))?.resumed
+    {
+        return git::move_branch(repo, update.clone());
     }
-    let _lock = repo.lock()?;
+    let _lock = git::lock_writers(repo)?;
     if repo.tip(&update.name)? != update.old {
         return Ok(Swap::Lost);
     }
@@ -118,19 +125,22 @@ fn move_with_worktree(
 /// Gives a name to all that the session is about to leave behind at `old`. Safe to repeat.
 pub(super) fn keep(repo: &Repo, exchange: &Exchange, old: ObjectId) -> Result<()> {
     let create = |name, tip| {
-        repo.swap(&[RefUpdate {
-            name,
-            old: None,
-            new: Some(tip),
-        }])
+        git::swap_refs(
+            repo,
+            &[RefUpdate {
+                name,
+                old: None,
+                new: Some(tip),
+            }],
+        )
     };
     if let Some(branch) = &exchange.merge_kept_on {
         let _there_either_way = create(format!("refs/heads/{branch}"), old)?;
     }
     for kept in &exchange.kept {
-        match repo.locate(&kept.fork)? {
+        match git::locate_session(repo, &kept.fork)? {
             None if create(kept.fork.branch(), kept.tip)? == Swap::Done => {}
-            Some(fork) if repo.chain(fork.tip, Some(kept.tip))?.resumed => {}
+            Some(fork) if git::session_chain(repo, fork.tip, Some(kept.tip))?.resumed => {}
             _ => return Err(StoreError::NameTaken(kept.fork.clone()).into()),
         }
         if kept.followed {
@@ -142,21 +152,10 @@ pub(super) fn keep(repo: &Repo, exchange: &Exchange, old: ObjectId) -> Result<()
 
 /// Or else their agents would find themselves under somebody else's plan, and perhaps out of plan mode.
 fn switch_worktrees(repo: &Repo, from: &SessionName, to: &SessionName) -> Result<()> {
-    let common = repo.raw().commondir();
-    let linked = fs::read_dir(common.join("worktrees"))
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    for worktree in linked
-        .chain([common.to_owned()])
-        .filter_map(|git_dir| repo.other_worktree(&git_dir).ok())
-    {
-        if worktree
-            .current_name()
-            .is_ok_and(|current| current.as_ref() == Some(from))
+    for worktree in git::worktrees(repo)? {
+        if git::current_session_name(&worktree).is_ok_and(|current| current.as_ref() == Some(from))
         {
-            worktree.set_current(Some(to))?;
+            git::set_current_session(&worktree, Some(to))?;
         }
     }
     Ok(())

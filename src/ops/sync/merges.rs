@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::base::error::Result;
+use crate::git;
 use crate::git::Repo;
 use crate::model::session::{ObjectId, message};
 
@@ -27,10 +28,10 @@ impl Strands {
 
     /// The parents of the newest merge up to `tip` that hides events. Without one, `tip` is a strand.
     fn split(&mut self, repo: &Repo, tip: ObjectId) -> Result<Vec<ObjectId>> {
-        let commits = repo.chain(tip, None)?.commits;
+        let commits = git::session_chain(repo, tip, None)?.commits;
         let start = commits.first().map_or(tip, |start| start.id);
         for merge in commits.iter().rev() {
-            if repo.hidden_event(merge, start)?.is_some() {
+            if git::hidden_event(repo, merge, start)?.is_some() {
                 let trees = merge
                     .parents
                     .iter()

@@ -24,9 +24,10 @@ mod settle;
 mod todo_merge;
 mod todos;
 
-pub use dropped::{KeepsDropped, sessions_keeping_dropped_commits};
+pub use append::append_shared;
 pub use error::SyncError;
-pub use line::{Approver, Overtaken};
+pub use line::{Overtaken, Resigner};
+pub use remote::{remote_named, trusted_branch_on};
 pub use report::{Exchange, Kept, Misfit, Synced, TodoExchange, Trouble};
 pub use selection::kept_from;
 
@@ -37,7 +38,7 @@ use crate::model::session::{ObjectId, SessionName};
 use crate::ops::Workspace;
 
 #[derive(Default)]
-pub struct Options<'a> {
+pub struct SyncOptions<'a> {
     /// This session alone, and not all of them.
     pub only: Option<SessionName>,
     /// Also push the sessions that are neither current nor shared yet.
@@ -48,17 +49,17 @@ pub struct Options<'a> {
     /// Refuse a session of which something would have to be set aside.
     pub whole_or_nothing: bool,
     /// Without one, no approval is signed.
-    pub approver: Option<Approver<'a>>,
+    pub approver: Option<Resigner<'a>>,
 }
 
 /// Where a session is, on one side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Place {
+struct SessionPlace {
     tip: ObjectId,
     archived: bool,
 }
 
-impl Place {
+impl SessionPlace {
     fn ref_name(self, session: &SessionName) -> String {
         if self.archived {
             session.archive()
@@ -68,9 +69,15 @@ impl Place {
     }
 }
 
-impl Workspace {
-    /// Exchanges sessions with `remote`, or else the default one. A session in trouble holds up no other.
-    pub fn sync(&self, remote: Option<&str>, options: &Options<'_>) -> Result<Synced> {
-        Syncing::run(&self.repo, &Remote::open(&self.repo, remote)?, options)
-    }
+/// Exchanges sessions with `remote`, or else the default one. A session in trouble holds up no other.
+pub fn sync_sessions(
+    workspace: &Workspace,
+    remote: Option<&str>,
+    options: &SyncOptions<'_>,
+) -> Result<Synced> {
+    Syncing::run(
+        &workspace.repo,
+        &Remote::open(&workspace.repo, remote)?,
+        options,
+    )
 }

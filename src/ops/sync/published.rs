@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use super::remote::Remote;
 use crate::base::error::Result;
+use crate::git;
 use crate::git::Repo;
 use crate::model::session::{ObjectId, SessionName};
 
@@ -31,14 +32,14 @@ impl<'a> Published<'a> {
             return Ok(true);
         }
 
-        if let Some((_, trusted)) = self.repo.trusted()?.branch
+        if let Some((_, trusted)) = git::trusted(self.repo)?.branch
             && self.remote.has_trusted_branch.get()
-            && self.repo.reaches(trusted, commit)?
+            && git::reaches(self.repo, trusted, commit)?
         {
             self.known.borrow_mut().insert(commit);
             return Ok(true);
         }
-        Ok(self.repo.newest_shared(commit, self.branches()?)? == Some(commit))
+        Ok(git::newest_shared(self.repo, commit, self.branches()?)? == Some(commit))
     }
 
     /// A published commit to start from in place of `base`: its newest such ancestor, or else that of the
@@ -47,10 +48,10 @@ impl<'a> Published<'a> {
         let branches = self.branches()?;
 
         match (
-            self.repo.newest_shared(base, branches)?,
-            &self.repo.trusted()?.branch,
+            git::newest_shared(self.repo, base, branches)?,
+            &git::trusted(self.repo)?.branch,
         ) {
-            (None, Some((_, trusted))) => self.repo.newest_shared(*trusted, branches),
+            (None, Some((_, trusted))) => git::newest_shared(self.repo, *trusted, branches),
             (ancestor, _) => Ok(ancestor),
         }
     }
@@ -69,7 +70,7 @@ impl<'a> Published<'a> {
 
         let mut tips = Vec::new();
         for (_, tip) in refs {
-            if self.repo.has_commit(tip)? {
+            if git::has_commit(self.repo, tip)? {
                 tips.push(tip);
             }
         }

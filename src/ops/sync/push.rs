@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::base::error::Result;
 use crate::git::Repo;
-use crate::git::program::{Pushed, Transport};
+use crate::git::program::{PushOutcome, Transport};
 use crate::model::session::{AgentName, ObjectId, SessionName};
 
 /// Git compares every refspec with every ref, so past this many a pattern is much faster.
@@ -31,7 +31,7 @@ pub(super) fn send(
     repo: &Repo,
     transport: &Transport<'_>,
     all: &[&Outgoing],
-) -> Result<Vec<Pushed>> {
+) -> Result<Vec<PushOutcome>> {
     let (plain, moves): (Vec<&Outgoing>, Vec<_>) =
         all.iter().partition(|one| one.replaces.is_none());
     let mut outcomes = std::collections::HashMap::new();

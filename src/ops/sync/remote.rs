@@ -6,8 +6,9 @@ use std::fs::{File, TryLockError};
 use std::time::{Duration, Instant};
 
 use super::ledger::Ledger;
-use super::{Place, SyncError};
+use super::{SessionPlace, SyncError};
 use crate::base::error::{Error, Result, Trying};
+use crate::git;
 use crate::git::Repo;
 use crate::git::program::Transport;
 use crate::model::session::{AgentName, ObjectId, SessionName};
@@ -18,7 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 /// Keeps a command line within what every system allows.
 const MOST_FETCHED: usize = 200;
 
-pub(super) type Places = BTreeMap<SessionName, Place>;
+pub(super) type Places = BTreeMap<SessionName, SessionPlace>;
 
 pub(super) struct Remote {
     pub name: String,
@@ -31,7 +32,7 @@ pub(super) struct Remote {
 impl Remote {
     pub fn open(repo: &Repo, name: Option<&str>) -> Result<Self> {
         Ok(Self {
-            name: repo.remote_named(name)?.to_owned(),
+            name: remote_named(repo, name)?.to_owned(),
             turn: wait_for_turn(repo)?,
             has_trusted_branch: Cell::new(false),
         })
@@ -69,7 +70,7 @@ impl Remote {
             .collect();
         let transport = self.transport(repo);
 
-        if let Some(branch) = repo.trusted_branch_on(&self.name)? {
+        if let Some(branch) = trusted_branch_on(repo, &self.name)? {
             let branch = format!("refs/heads/{branch}");
             refspecs.push(format!("+{branch}:{}", self.tracking(&branch)));
 
@@ -107,7 +108,7 @@ impl Remote {
     pub fn fetch_commits(&self, repo: &Repo, refs: &[(String, ObjectId)]) -> Result<()> {
         let mut missing = Vec::new();
         for (name, tip) in refs {
-            if !repo.has_commit(*tip)? {
+            if !git::has_commit(repo, *tip)? {
                 missing.push(name.clone());
             }
         }
@@ -169,7 +170,9 @@ pub(super) fn places(repo: &Repo, branches: &str, archive: &str) -> Result<Place
     for (prefix, archived) in [(archive, true), (branches, false)] {
         let refs = repo.refs_under(prefix)?.into_iter();
         places.extend(
-            refs.filter_map(|(name, tip)| Some((name.parse().ok()?, Place { tip, archived }))),
+            refs.filter_map(|(name, tip)| {
+                Some((name.parse().ok()?, SessionPlace { tip, archived }))
+            }),
         );
     }
     Ok(places)
@@ -178,7 +181,7 @@ pub(super) fn places(repo: &Repo, branches: &str, archive: &str) -> Result<Place
 fn wait_for_turn(repo: &Repo) -> Result<File> {
     let (path, started) = (repo.shared_dir().join("syncing"), Instant::now());
     let locking = || format!("lock {}", path.display());
-    let file = repo.sharing()?.open(&path).trying(locking)?;
+    let file = git::sharing_of(repo)?.open(&path).trying(locking)?;
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),
@@ -191,27 +194,24 @@ fn wait_for_turn(repo: &Repo) -> Result<File> {
     }
 }
 
-impl Repo {
-    /// The remote `name`, or else the default one.
-    pub fn remote_named(&self, name: Option<&str>) -> Result<&str> {
-        Ok(match name {
-            None => self.default_remote()?.ok_or(SyncError::NoRemote)?,
-            Some(name) => {
-                let known = self.config()?.remotes().find(|&remote| remote == name);
-                known.ok_or_else(|| SyncError::UnknownRemote(name.to_owned()))?
-            }
-        })
-    }
+/// The remote `name`, or else the default one.
+pub fn remote_named<'a>(repo: &'a Repo, name: Option<&str>) -> Result<&'a str> {
+    Ok(match name {
+        None => repo.default_remote()?.ok_or(SyncError::NoRemote)?,
+        Some(name) => {
+            let known = repo.config()?.remotes().find(|&remote| remote == name);
+            known.ok_or_else(|| SyncError::UnknownRemote(name.to_owned()))?
+        }
+    })
+}
 
-    /// The name that `remote` has for the trusted branch, if it is one of that remote's.
-    pub fn trusted_branch_on(&self, remote: &str) -> Result<Option<String>> {
-        let Some((name, _)) = &self.trusted()?.branch else {
-            return Ok(None);
-        };
-        let direct = self.raw().find_reference(name)?.resolve()?;
-        Ok(direct
-            .name()?
-            .strip_prefix(&format!("refs/remotes/{remote}/"))
-            .map(str::to_owned))
-    }
+/// The name that `remote` has for the trusted branch, if it is one of that remote's.
+pub fn trusted_branch_on(repo: &Repo, remote: &str) -> Result<Option<String>> {
+    let Some((name, _)) = &git::trusted(repo)?.branch else {
+        return Ok(None);
+    };
+    let direct = repo.target_of(name)?;
+    Ok(direct
+        .strip_prefix(&format!("refs/remotes/{remote}/"))
+        .map(str::to_owned))
 }

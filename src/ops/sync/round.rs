@@ -6,10 +6,11 @@ use super::ledger::Ledger;
 use super::push::{self, Outgoing};
 use super::remote::{Places, Remote, places};
 use super::selection::Selection;
-use super::settle::{Settled, Settler, Sides};
-use super::{Exchange, Options, Place, SyncError, Synced, Trouble, local, todos};
+use super::settle::{SettledSession, Settler, Sides};
+use super::{Exchange, SessionPlace, SyncError, SyncOptions, Synced, Trouble, local, todos};
 use crate::base::error::{Error, Result};
-use crate::git::program::Pushed;
+use crate::git;
+use crate::git::program::PushOutcome;
 use crate::git::{Repo, StoreError, Swap};
 use crate::model::session::{AgentName, ObjectId, SessionName};
 
@@ -18,7 +19,7 @@ pub(super) const ROUNDS: usize = 20;
 
 pub(super) struct Syncing<'a> {
     remote: &'a Remote,
-    options: &'a Options<'a>,
+    options: &'a SyncOptions<'a>,
     ledger: Ledger,
     report: Synced,
     /// The names that lost a race in this round.
@@ -32,15 +33,15 @@ pub(super) struct Syncing<'a> {
 struct PendingPush {
     outgoing: Outgoing,
     theirs: Option<ObjectId>,
-    content: Content,
+    content: PushContent,
 }
 
-enum Content {
-    Session(Place, Exchange),
+enum PushContent {
+    Session(SessionPlace, Exchange),
     Todos(AgentName),
 }
 
-impl Content {
+impl PushContent {
     fn name(&self) -> String {
         match self {
             Self::Session(_, exchange) => exchange.session.to_string(),
@@ -50,7 +51,7 @@ impl Content {
 }
 
 impl<'a> Syncing<'a> {
-    pub fn run(repo: &Repo, remote: &'a Remote, options: &'a Options<'a>) -> Result<Synced> {
+    pub fn run(repo: &Repo, remote: &'a Remote, options: &'a SyncOptions<'a>) -> Result<Synced> {
         let (ledger, report) = (
             Ledger::read(repo, &remote.name)?,
             Synced {
@@ -101,14 +102,14 @@ impl<'a> Syncing<'a> {
 
     fn round(&mut self, repo: &Repo) -> Result<()> {
         let settled = self.settle_sessions(repo)?;
-        let mut pushes = self.move_here(repo, settled);
+        let mut pushes = self.move_here(repo, settled)?;
         if self.options.todos {
             pushes.extend(self.settle_todos(repo)?);
         }
         self.send(repo, pushes)
     }
 
-    fn settle_sessions(&mut self, repo: &Repo) -> Result<Vec<(Sides, Settled)>> {
+    fn settle_sessions(&mut self, repo: &Repo) -> Result<Vec<(Sides, SettledSession)>> {
         let (mut ours, theirs) = (
             places(repo, SessionName::BRANCHES, SessionName::ARCHIVE)?,
             self.remote.places(repo)?,
@@ -151,7 +152,7 @@ impl<'a> Syncing<'a> {
                     continue;
                 }
             }
-            let keep = |settled: Settled| {
+            let keep = |settled: SettledSession| {
                 sides
                     .ours
                     .map_or(Ok(()), |ours| {
@@ -166,7 +167,7 @@ impl<'a> Syncing<'a> {
                 Ok(None) => {}
                 Ok(Some(settled)) => {
                     for kept in &settled.exchange.kept {
-                        ours.entry(kept.fork.clone()).or_insert(Place {
+                        ours.entry(kept.fork.clone()).or_insert(SessionPlace {
                             tip: kept.tip,
                             archived: false,
                         });
@@ -197,7 +198,8 @@ impl<'a> Syncing<'a> {
         }
 
         if let Some(ours) = sides.ours
-            && (ours.archived || repo.is_session(name, &repo.chain(ours.tip, None)?)?)
+            && (ours.archived
+                || git::is_session(repo, name, &git::session_chain(repo, ours.tip, None)?)?)
         {
             self.report.local.insert(name.clone());
         }
@@ -205,13 +207,17 @@ impl<'a> Syncing<'a> {
     }
 
     /// Moves the local refs, and returns what the remote then lacks.
-    fn move_here(&mut self, repo: &Repo, all: Vec<(Sides, Settled)>) -> Vec<PendingPush> {
+    fn move_here(
+        &mut self,
+        repo: &Repo,
+        all: Vec<(Sides, SettledSession)>,
+    ) -> Result<Vec<PendingPush>> {
         let groups: Vec<_> = all
             .iter()
             .map(|(sides, one)| local::updates(&one.exchange.session, sides.ours, one.place))
             .collect();
         let mut pushes = Vec::new();
-        for ((sides, settled), moved) in all.into_iter().zip(local::apply(repo, &groups)) {
+        for ((sides, settled), moved) in all.into_iter().zip(local::apply(repo, &groups)?) {
             let name = settled.exchange.session.to_string();
             match moved {
                 Ok(Swap::Done) => pushes.extend(self.arrived(sides.theirs, settled)),
@@ -219,17 +225,17 @@ impl<'a> Syncing<'a> {
                 Err(error) => self.trouble(name, error),
             }
         }
-        pushes
+        Ok(pushes)
     }
 
     fn arrived(
         &mut self,
-        theirs: Option<Place>,
-        Settled {
+        theirs: Option<SessionPlace>,
+        SettledSession {
             place,
             exchange,
             obstacle,
-        }: Settled,
+        }: SettledSession,
     ) -> Option<PendingPush> {
         let name = exchange.session.clone();
         let moves = theirs.filter(|theirs| theirs.archived != place.archived);
@@ -259,7 +265,7 @@ impl<'a> Syncing<'a> {
         let pending = PendingPush {
             outgoing,
             theirs: theirs.map(|theirs| theirs.tip),
-            content: Content::Session(place, there),
+            content: PushContent::Session(place, there),
         };
         (theirs != Some(place)).then_some(pending)
     }
@@ -284,7 +290,7 @@ impl<'a> Syncing<'a> {
                     pushes.extend(outgoing.map(|outgoing| PendingPush {
                         outgoing,
                         theirs,
-                        content: Content::Todos(agent),
+                        content: PushContent::Todos(agent),
                     }));
                 }
                 Err(error) => self.trouble(name, error),
@@ -319,15 +325,15 @@ impl<'a> Syncing<'a> {
         ) in pushes.into_iter().zip(outcomes)
         {
             match (outcome, content) {
-                (Pushed::Failed(said), content) => {
+                (PushOutcome::Failed(said), content) => {
                     self.failed.insert(outgoing.name, (theirs, said));
                     self.unsettled.insert(content.name());
                 }
-                (_, Content::Session(place, exchange)) => {
+                (_, PushContent::Session(place, exchange)) => {
                     self.ledger.set(&exchange.session, place);
                     self.report.add(exchange);
                 }
-                (_, Content::Todos(agent)) => self.report.todo(&agent).sent = true,
+                (_, PushContent::Todos(agent)) => self.report.todo(&agent).sent = true,
             }
         }
         Ok(())

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::Options;
+use super::SyncOptions;
 use super::remote::Places;
 use super::settle::Sides;
 use crate::base::error::Result;
+use crate::git;
 use crate::git::Repo;
 use crate::model::session::SessionName;
 
@@ -16,9 +17,9 @@ pub(super) struct Selection {
 }
 
 impl Selection {
-    pub fn new(repo: &Repo, options: &Options<'_>) -> Self {
+    pub fn new(repo: &Repo, options: &SyncOptions<'_>) -> Self {
         // A pointer that cannot be read selects nothing, and other commands report it.
-        let current = repo.current().ok().flatten();
+        let current = git::current_session(repo).ok().flatten();
 
         Self {
             everything: options.all || options.only.is_some(),
@@ -52,7 +53,7 @@ impl Selection {
         // An interrupted sync may have kept a fork of a shared session without pushing it.
         let kept_from = kept_from(name).and_then(|session| remote.get(&session).copied());
         for shared in [sides.agreed, kept_from].into_iter().flatten() {
-            if repo.have_one_start(ours.tip, shared.tip)? {
+            if git::have_one_start(repo, ours.tip, shared.tip)? {
                 return Ok(false);
             }
         }

@@ -2,27 +2,28 @@
 
 use std::collections::HashSet;
 
-use super::deleted::Deleted;
-use super::line::{Line, Taken};
+use super::deleted::DeletedOnRemote;
+use super::line::{SessionLine, TakenCommits};
 use super::merges::Strands;
 use super::published::Published;
 use super::remote::{Remote, was_shared_with};
-use super::{Exchange, Kept, Options, Place, SyncError};
+use super::{Exchange, Kept, SessionPlace, SyncError, SyncOptions};
 use crate::base::error::{Error, Result};
+use crate::git;
 use crate::git::{Repo, StoreError};
 use crate::model::session::{Commit, Fault, ObjectId, SessionName};
 use crate::ops::verify::Receipt;
 
 #[derive(Clone, Copy)]
 pub(super) struct Sides {
-    pub ours: Option<Place>,
-    pub theirs: Option<Place>,
+    pub ours: Option<SessionPlace>,
+    pub theirs: Option<SessionPlace>,
     /// Where it was when both last agreed.
-    pub agreed: Option<Place>,
+    pub agreed: Option<SessionPlace>,
 }
 
-pub(super) struct Settled {
-    pub place: Place,
+pub(super) struct SettledSession {
+    pub place: SessionPlace,
     /// What it comes to, once `place` has been reached on both sides.
     pub exchange: Exchange,
     /// Why it can be reached only here.
@@ -32,19 +33,19 @@ pub(super) struct Settled {
 pub(super) struct Settler<'a> {
     repo: &'a Repo,
     remote: &'a Remote,
-    options: &'a Options<'a>,
+    options: &'a SyncOptions<'a>,
     published: Published<'a>,
-    deleted: Deleted<'a>,
+    deleted: DeletedOnRemote<'a>,
 }
 
 impl<'a> Settler<'a> {
-    pub fn new(repo: &'a Repo, remote: &'a Remote, options: &'a Options<'a>) -> Self {
+    pub fn new(repo: &'a Repo, remote: &'a Remote, options: &'a SyncOptions<'a>) -> Self {
         Self {
             repo,
             remote,
             options,
             published: Published::new(repo, remote),
-            deleted: Deleted::new(repo, remote),
+            deleted: DeletedOnRemote::new(repo, remote),
         }
     }
 
@@ -57,15 +58,16 @@ impl<'a> Settler<'a> {
             theirs,
             agreed,
         }: Sides,
-    ) -> Result<Option<Settled>> {
-        let read = |place: Option<Place>| place.map(|place| self.read(name, place)).transpose();
+    ) -> Result<Option<SettledSession>> {
+        let read =
+            |place: Option<SessionPlace>| place.map(|place| self.read(name, place)).transpose();
         Ok(Some(match (read(ours)?, read(theirs)?) {
             (None, Some(Some(theirs))) => {
                 let exchange = Exchange {
                     received: theirs.line?.commits.len(),
                     ..Exchange::new(name)
                 };
-                Settled {
+                SettledSession {
                     place: theirs.place,
                     exchange,
                     obstacle: None,
@@ -85,15 +87,17 @@ impl<'a> Settler<'a> {
     }
 
     /// `None` for an ordinary branch.
-    fn read<'b>(&'b self, name: &'b SessionName, place: Place) -> Result<Option<Side<'b>>> {
-        let line = Line::at(self.repo, name, place.tip);
+    fn read<'b>(&'b self, name: &'b SessionName, place: SessionPlace) -> Result<Option<Side<'b>>> {
+        let line = SessionLine::at(self.repo, name, place.tip);
         let is_session = place.archived
             || line
                 .as_ref()
                 .is_ok_and(|line| line.state.history.started_as.as_ref() == Some(name))
-            || self
-                .repo
-                .is_session(name, &self.repo.chain(place.tip, None)?)?;
+            || git::is_session(
+                self.repo,
+                name,
+                &git::session_chain(self.repo, place.tip, None)?,
+            )?;
         Ok(is_session.then_some(Side { place, line }))
     }
 
@@ -101,8 +105,8 @@ impl<'a> Settler<'a> {
         &'b self,
         name: &'b SessionName,
         ours: Side<'b>,
-        agreed: Option<Place>,
-    ) -> Result<Settled> {
+        agreed: Option<SessionPlace>,
+    ) -> Result<SettledSession> {
         let place = ours.place;
         let mut exchange = Exchange::new(name);
         let mut line = self.join(name, None, ours, &mut exchange)?;
@@ -116,8 +120,8 @@ impl<'a> Settler<'a> {
         }
 
         exchange.sent = line.commits.len();
-        Ok(Settled {
-            place: Place {
+        Ok(SettledSession {
+            place: SessionPlace {
                 tip: line.tip(),
                 archived: place.archived && exchange.received == 0,
             },
@@ -131,13 +135,13 @@ impl<'a> Settler<'a> {
     fn recover<'b>(
         &'b self,
         name: &'b SessionName,
-        place: Place,
-        agreed: Option<Place>,
-        line: &mut Line<'b>,
+        place: SessionPlace,
+        agreed: Option<SessionPlace>,
+        line: &mut SessionLine<'b>,
         exchange: &mut Exchange,
     ) -> Result<Option<SyncError>> {
         let seen = match agreed {
-            Some(agreed) if self.repo.have_one_start(line.tip(), agreed.tip)? => Some(agreed),
+            Some(agreed) if git::have_one_start(self.repo, line.tip(), agreed.tip)? => Some(agreed),
             _ => None,
         };
         let arrival = self.arrival(line)?;
@@ -169,7 +173,9 @@ impl<'a> Settler<'a> {
                 }
                 _ => Some(ending.line),
             },
-            (None, Some(seen)) if !line.has(seen.tip) => Some(Line::at(self.repo, name, seen.tip)?),
+            (None, Some(seen)) if !line.has(seen.tip) => {
+                Some(SessionLine::at(self.repo, name, seen.tip)?)
+            }
             (None, _) => None,
         };
         if let Some(last) = last {
@@ -195,7 +201,7 @@ impl<'a> Settler<'a> {
     fn start_on_published_code<'b>(
         &'b self,
         name: &SessionName,
-        line: &mut Line<'b>,
+        line: &mut SessionLine<'b>,
         exchange: &mut Exchange,
     ) -> Result<Option<SyncError>> {
         let Some(base) = line.commits.first().and_then(Commit::parent) else {
@@ -219,13 +225,9 @@ impl<'a> Settler<'a> {
         }))
     }
 
-    fn is_fork_of_a_shared_session(&self, line: &Line<'_>) -> Result<bool> {
+    fn is_fork_of_a_shared_session(&self, line: &SessionLine<'_>) -> Result<bool> {
         for place in self.remote.places(self.repo)?.values() {
-            if self
-                .repo
-                .chain(place.tip, Some(line.state.history.start))?
-                .resumed
-            {
+            if git::session_chain(self.repo, place.tip, Some(line.state.history.start))?.resumed {
                 return Ok(true);
             }
         }
@@ -242,13 +244,19 @@ impl<'a> Settler<'a> {
     }
 
     /// The first of `line`'s `outgoing` commits that merges code which the remote lacks.
-    fn unpublished_merge(&self, line: &Line<'_>, outgoing: &[Commit]) -> Result<Option<SyncError>> {
+    fn unpublished_merge(
+        &self,
+        line: &SessionLine<'_>,
+        outgoing: &[Commit],
+    ) -> Result<Option<SyncError>> {
         for commit in outgoing {
             let [before, others @ ..] = commit.parents.as_slice() else {
                 continue;
             };
             for &merged in others {
-                if !self.repo.have_one_start(line.tip(), merged)? && !self.published.has(merged)? {
+                if !git::have_one_start(self.repo, line.tip(), merged)?
+                    && !self.published.has(merged)?
+                {
                     return Ok(Some(SyncError::UnpublishedMerge {
                         remote: self.remote.name.clone(),
                         merged,
@@ -265,17 +273,17 @@ impl<'a> Settler<'a> {
         name: &'b SessionName,
         ours: Side<'b>,
         theirs: Side<'b>,
-        agreed: Option<Place>,
-    ) -> Result<Settled> {
+        agreed: Option<SessionPlace>,
+    ) -> Result<SettledSession> {
         let (here, there, mut exchange) = (ours.place, theirs.place, Exchange::new(name));
         let remote = self.remote.name.clone();
         let base = match theirs.line {
             Err(error) if hides_events(&error) => {
-                let place = Place {
+                let place = SessionPlace {
                     tip: self.join(name, None, ours, &mut exchange)?.tip(),
                     ..here
                 };
-                return Ok(Settled {
+                return Ok(SettledSession {
                     place,
                     exchange,
                     obstacle: Some(
@@ -325,8 +333,8 @@ impl<'a> Settler<'a> {
             stays_archived(here, there, agreed, line.tip())
         };
         exchange.archived = (here.archived != there.archived).then_some(archived);
-        Ok(Settled {
-            place: Place {
+        Ok(SettledSession {
+            place: SessionPlace {
                 tip: line.tip(),
                 archived,
             },
@@ -341,10 +349,10 @@ impl<'a> Settler<'a> {
     fn join<'b>(
         &'b self,
         name: &'b SessionName,
-        base: Option<Line<'b>>,
+        base: Option<SessionLine<'b>>,
         ours: Side<'b>,
         exchange: &mut Exchange,
-    ) -> Result<Line<'b>> {
+    ) -> Result<SessionLine<'b>> {
         let (tip, mut lines) = (ours.place.tip, Vec::from_iter(base));
         match ours.line {
             Err(error) if hides_events(&error) => {
@@ -352,7 +360,7 @@ impl<'a> Settler<'a> {
                 exchange.repaired = true;
                 exchange.merge_kept_on = incomplete.then(|| format!("plan-merge-{}", tip.short()));
                 for tip in tips {
-                    lines.push(Line::at(self.repo, name, tip)?);
+                    lines.push(SessionLine::at(self.repo, name, tip)?);
                 }
             }
             line => lines.push(line?),
@@ -369,8 +377,8 @@ impl<'a> Settler<'a> {
     fn add<'b>(
         &self,
         name: &SessionName,
-        line: &mut Line<'b>,
-        other: Line<'b>,
+        line: &mut SessionLine<'b>,
+        other: SessionLine<'b>,
         exchange: &mut Exchange,
     ) -> Result<()> {
         let tip = other.tip();
@@ -384,8 +392,8 @@ impl<'a> Settler<'a> {
 
         // An interrupted sync may have made the fork already.
         let mut kept = kept(name, tip, taken)?;
-        if let Some(fork) = self.repo.locate(&kept.fork)?
-            && self.repo.chain(fork.tip, Some(tip))?.resumed
+        if let Some(fork) = git::locate_session(self.repo, &kept.fork)?
+            && git::session_chain(self.repo, fork.tip, Some(tip))?.resumed
         {
             kept.tip = fork.tip;
         }
@@ -394,12 +402,9 @@ impl<'a> Settler<'a> {
     }
 
     /// How the session's plan came to be on the trusted branch, if it is there.
-    fn arrival(&self, line: &Line<'_>) -> Result<Option<Arrival>> {
-        let plan = line
-            .state
-            .plan()
-            .or(line.state.last().map(|(_, revision)| revision));
-        let (Some(plan), Some((_, trusted))) = (plan, &self.repo.trusted()?.branch) else {
+    fn arrival(&self, line: &SessionLine<'_>) -> Result<Option<Arrival>> {
+        let plan = line.state.plan_or_last();
+        let (Some(plan), Some((_, trusted))) = (plan, &git::trusted(self.repo)?.branch) else {
             return Ok(None);
         };
 
@@ -423,8 +428,8 @@ enum Arrival {
 }
 
 struct Side<'a> {
-    place: Place,
-    line: Result<Line<'a>>,
+    place: SessionPlace,
+    line: Result<SessionLine<'a>>,
 }
 
 fn hides_events(error: &Error) -> bool {
@@ -438,7 +443,12 @@ fn hides_events(error: &Error) -> bool {
 }
 
 /// The side that moved the session wins, but events that its archiver has not seen bring it back.
-fn stays_archived(ours: Place, theirs: Place, agreed: Option<Place>, tip: ObjectId) -> bool {
+fn stays_archived(
+    ours: SessionPlace,
+    theirs: SessionPlace,
+    agreed: Option<SessionPlace>,
+    tip: ObjectId,
+) -> bool {
     match (ours.archived, theirs.archived) {
         (true, true) => true,
         (false, false) => false,
@@ -448,7 +458,7 @@ fn stays_archived(ours: Place, theirs: Place, agreed: Option<Place>, tip: Object
     }
 }
 
-fn kept(session: &SessionName, tip: ObjectId, taken: Option<Taken>) -> Result<Kept> {
+fn kept(session: &SessionName, tip: ObjectId, taken: Option<TakenCommits>) -> Result<Kept> {
     let fork = format!("{session}-kept-{}", tip.short())
         .parse()
         .or_else(|_| format!("kept-{}", tip.short()).parse())?;

@@ -3,10 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::model::plan;
-use crate::model::todo::{Item, List, TodoError, TodoStatus};
+use crate::model::todo::{TodoError, TodoItem, TodoList, TodoStatus};
 
 /// The remote's items in its order, then those that only we have.
-pub(super) fn merge(base: &List, ours: &List, theirs: &List) -> Result<List, TodoError> {
+pub(super) fn merge(
+    base: &TodoList,
+    ours: &TodoList,
+    theirs: &TodoList,
+) -> Result<TodoList, TodoError> {
     let (old, own, other) = (by_id(base), by_id(ours), by_id(theirs));
     let (mut items, mut renamed) = (Vec::new(), Vec::new());
     for their in theirs.items() {
@@ -21,10 +25,10 @@ pub(super) fn merge(base: &List, ours: &List, theirs: &List) -> Result<List, Tod
         }
     }
     let is_only_ours =
-        |our: &&Item| !other.contains_key(&*our.id) && old.get(&*our.id) != Some(our);
+        |our: &&TodoItem| !other.contains_key(&*our.id) && old.get(&*our.id) != Some(our);
     items.extend(ours.items().iter().filter(is_only_ours).cloned());
     let mut taken: HashSet<_> = items.iter().map(|item| item.id.clone()).collect();
-    items.extend(renamed.into_iter().map(|our| Item {
+    items.extend(renamed.into_iter().map(|our| TodoItem {
         id: free_id(our, &mut taken),
         ..our.clone()
     }));
@@ -35,10 +39,10 @@ pub(super) fn merge(base: &List, ours: &List, theirs: &List) -> Result<List, Tod
     {
         second.status = TodoStatus::Pending;
     }
-    List::new(items)
+    TodoList::new(items)
 }
 
-fn by_id(list: &List) -> HashMap<&str, &Item> {
+fn by_id(list: &TodoList) -> HashMap<&str, &TodoItem> {
     list.items()
         .iter()
         .map(|item| (item.id.as_str(), item))
@@ -46,16 +50,16 @@ fn by_id(list: &List) -> HashMap<&str, &Item> {
 }
 
 /// Agents number their todos from 1, so an id alone does not make two items the same task.
-fn are_two_tasks(base: Option<&Item>, ours: &Item, theirs: &Item) -> bool {
-    let has_news = |side: &Item| base != Some(side);
+fn are_two_tasks(base: Option<&TodoItem>, ours: &TodoItem, theirs: &TodoItem) -> bool {
+    let has_news = |side: &TodoItem| base != Some(side);
     ours.content != theirs.content && has_news(ours) && has_news(theirs)
 }
 
-fn merge_item(base: Option<&Item>, ours: &Item, theirs: &Item) -> Item {
+fn merge_item(base: Option<&TodoItem>, ours: &TodoItem, theirs: &TodoItem) -> TodoItem {
     if let Some(side) = changed(base, ours, theirs) {
         return side.clone();
     }
-    let progress = |item: &&Item| {
+    let progress = |item: &&TodoItem| {
         (
             item.status == TodoStatus::Completed,
             item.status == TodoStatus::InProgress,
@@ -63,7 +67,7 @@ fn merge_item(base: Option<&Item>, ours: &Item, theirs: &Item) -> Item {
         )
     };
     let further = std::cmp::max_by_key(ours, theirs, progress);
-    let state = |item: &Item| (item.status, item.omitted);
+    let state = |item: &TodoItem| (item.status, item.omitted);
     let (status, omitted) =
         changed(base.map(state), state(ours), state(theirs)).unwrap_or(state(further));
     let priority = changed(
@@ -75,7 +79,7 @@ fn merge_item(base: Option<&Item>, ours: &Item, theirs: &Item) -> Item {
     let updated_at = std::cmp::max_by_key(&ours.updated_at, &theirs.updated_at, |time| {
         time.parse::<jiff::Timestamp>().ok()
     });
-    Item {
+    TodoItem {
         status,
         omitted,
         priority,
@@ -94,7 +98,7 @@ fn changed<T: PartialEq>(base: Option<T>, ours: T, theirs: T) -> Option<T> {
 }
 
 /// Made from the content, so that it is the same in each commit of one sync.
-fn free_id(item: &Item, taken: &mut HashSet<String>) -> String {
+fn free_id(item: &TodoItem, taken: &mut HashSet<String>) -> String {
     let mut salt = crc32fast::hash(item.content.as_bytes());
     loop {
         let id = plan::slug(&item.id, salt);
@@ -114,8 +118,8 @@ mod tests {
     use crate::testing::seeded;
 
     /// `1a.` is the pending item 1 with the content `a`; `>` is in progress, and `x` completed.
-    fn list(items: &str) -> List {
-        let item = |code: &str| Item {
+    fn list(items: &str) -> TodoList {
+        let item = |code: &str| TodoItem {
             id: code[..1].into(),
             content: code[1..2].into(),
             status: match &code[2..3] {
@@ -132,7 +136,7 @@ mod tests {
             updated_at: "2027-01-01T00:00:00Z".into(),
             omitted: false,
         };
-        List::new(items.split_whitespace().map(item).collect()).unwrap()
+        TodoList::new(items.split_whitespace().map(item).collect()).unwrap()
     }
 
     #[test]
@@ -171,7 +175,7 @@ mod tests {
         );
     }
 
-    fn any_list() -> impl Strategy<Value = List> {
+    fn any_list() -> impl Strategy<Value = TodoList> {
         (
             prop::collection::btree_map("[1-4]", "[a-c][.x]!?", 0..4),
             0..6usize,

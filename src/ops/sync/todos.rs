@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::remote::Remote;
 use super::todo_merge::merge;
 use crate::base::error::Result;
+use crate::git;
 use crate::git::{RefUpdate, Repo, Swap};
 use crate::model::session::{AgentName, Commit, ObjectId};
 
@@ -37,11 +38,14 @@ pub(super) fn settle(
             .transpose()?
             .or(old);
         if new == old
-            || repo.swap(&[RefUpdate {
-                name: agent.todo_ref(),
-                old,
-                new,
-            }])? == Swap::Done
+            || git::swap_refs(
+                repo,
+                &[RefUpdate {
+                    name: agent.todo_ref(),
+                    old,
+                    new,
+                }],
+            )? == Swap::Done
         {
             return Ok((new, new != old));
         }
@@ -51,7 +55,7 @@ pub(super) fn settle(
 /// Each of our changes stays a commit, so that `todo log` and `todo restore` still have it.
 fn rebased(repo: &Repo, ours: Option<ObjectId>, theirs: ObjectId) -> Result<ObjectId> {
     let base = match ours {
-        Some(ours) => repo.newest_shared(ours, &[theirs])?,
+        Some(ours) => git::newest_shared(repo, ours, &[theirs])?,
         None => None,
     };
     if let Some(ours) = ours.filter(|_| base == Some(theirs)) {
@@ -63,13 +67,18 @@ fn rebased(repo: &Repo, ours: Option<ObjectId>, theirs: ObjectId) -> Result<Obje
         .first_parents(ours)
         .take_while(is_new)
         .collect::<Result<Vec<_>>>()?;
-    let (base_list, their_list, mut tip) =
-        (repo.todos_at(base)?, repo.todos_at(Some(theirs))?, theirs);
+    let (base_list, their_list, mut tip) = (
+        git::todos_at(repo, base)?,
+        git::todos_at(repo, Some(theirs))?,
+        theirs,
+    );
     for change in changes.iter().rev() {
-        let list = merge(&base_list, &repo.todos_at(Some(change.id))?, &their_list)?;
-        tip = repo
-            .write_todos(&list, Some(tip), &change.subject())?
-            .unwrap_or(tip);
+        let list = merge(
+            &base_list,
+            &git::todos_at(repo, Some(change.id))?,
+            &their_list,
+        )?;
+        tip = git::write_todos(repo, &list, Some(tip), &change.subject())?.unwrap_or(tip);
     }
     Ok(tip)
 }

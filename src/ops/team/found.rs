@@ -5,10 +5,11 @@ use serde::Serialize;
 use super::edit;
 use crate::base::error::Result;
 use crate::base::text::{self, Problem, yaml};
+use crate::git;
 use crate::git::StoreError;
 use crate::model::policy::{Approver, Policy};
 use crate::ops::verify::CI_FILES;
-use crate::ops::{Person, Workspace};
+use crate::ops::{Person, Workspace, team};
 use crate::system::signing::ApproverKey;
 
 /// Stands where the source of git plan is not known. No account can have this name, so nobody can pose as it.
@@ -38,7 +39,7 @@ pub enum Ci {
     None,
 }
 
-pub struct Founding<'a> {
+pub struct TeamSetup<'a> {
     /// The first approver's.
     pub key: &'a ApproverKey,
     /// Told from the remote's address, if not given.
@@ -48,7 +49,7 @@ pub struct Founding<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Founded {
+pub struct TeamFiles {
     pub written: Vec<&'static str>,
     /// Files that were there, and are never written over.
     pub kept: Vec<&'static str>,
@@ -58,110 +59,108 @@ pub struct Founded {
     pub needs_source: bool,
 }
 
-impl Workspace {
-    pub fn found_team(&self, _: Person, founding: &Founding<'_>) -> Result<Founded> {
-        let (branch, ci) = (
-            self.trusted_branch_name()?,
-            founding.ci.map_or_else(|| self.likely_ci(), Ok)?,
+pub fn set_up_team(
+    workspace: &Workspace,
+    _: Person,
+    founding: &TeamSetup<'_>,
+) -> Result<TeamFiles> {
+    let (branch, ci) = (
+        trusted_branch_name(workspace)?,
+        founding.ci.map_or_else(|| likely_ci(workspace), Ok)?,
+    );
+    let (repository, revision) = source(founding.source)?;
+    let first = Approver {
+        name: own_name(workspace)?,
+        keys: vec![founding.key.for_policy()?],
+        login: None,
+    };
+    let fill = |template: &str| {
+        let template = template.replace(
+            &format!("{UNSET_SOURCE}@main"),
+            &format!("{repository}@{revision}"),
         );
-        let (repository, revision) = source(founding.source)?;
-        let first = Approver {
-            name: self.own_name()?,
-            keys: vec![founding.key.for_policy()?],
-            login: None,
-        };
-        let fill = |template: &str| {
-            let template = template.replace(
-                &format!("{UNSET_SOURCE}@main"),
-                &format!("{repository}@{revision}"),
-            );
-            let template = template.replace(
-                &format!("{UNSET_SOURCE}#main"),
-                &format!("{repository}#{revision}"),
-            );
-            template.replace("- main\n", &format!("- {}\n", yaml::scalar(&branch)))
-        };
-        let policy = POLICY.replace(
-            "approvers: []\n",
-            &format!("approvers:\n{}", edit::entry(&first, "  ")),
+        let template = template.replace(
+            &format!("{UNSET_SOURCE}#main"),
+            &format!("{repository}#{revision}"),
         );
-        let jobs = CI_FILES
-            .into_iter()
-            .zip(JOBS)
-            .filter(|(_, (own, _))| *own == ci);
-        let (mut written, mut kept) = (Vec::new(), Vec::new());
-        for (path, text) in [(Policy::PATH, policy)]
-            .into_iter()
-            .chain(jobs.map(|(path, (_, job))| (path, fill(job))))
-        {
-            // A branch that was cut before the policy came lacks the file, and must not bring a second one.
-            let is_merged = path == Policy::PATH && self.repo.trusted()?.trust().policy().is_some();
-            if is_merged || self.repo.root()?.join(path).symlink_metadata().is_ok() {
-                kept.push(path);
-            } else {
-                self.write_working_file(path, &text)?;
-                written.push(path);
-            }
+        template.replace("- main\n", &format!("- {}\n", yaml::scalar(&branch)))
+    };
+    let policy = POLICY.replace(
+        "approvers: []\n",
+        &format!("approvers:\n{}", edit::entry(&first, "  ")),
+    );
+    let jobs = CI_FILES
+        .into_iter()
+        .zip(JOBS)
+        .filter(|(_, (own, _))| *own == ci);
+    let (mut written, mut kept) = (Vec::new(), Vec::new());
+    for (path, text) in [(Policy::PATH, policy)]
+        .into_iter()
+        .chain(jobs.map(|(path, (_, job))| (path, fill(job))))
+    {
+        // A branch that was cut before the policy came lacks the file, and must not bring a second one.
+        let is_merged =
+            path == Policy::PATH && git::trusted(&workspace.repo)?.trust().policy().is_some();
+        if is_merged || workspace.repo.root()?.join(path).symlink_metadata().is_ok() {
+            kept.push(path);
+        } else {
+            team::write_working_file(workspace, path, &text)?;
+            written.push(path);
         }
-        let needs_source =
-            repository == UNSET_SOURCE && written.iter().any(|path| CI_FILES.contains(path));
-        Ok(Founded {
-            written,
-            kept,
-            branch,
-            needs_source,
-        })
     }
+    let needs_source =
+        repository == UNSET_SOURCE && written.iter().any(|path| CI_FILES.contains(path));
+    Ok(TeamFiles {
+        written,
+        kept,
+        branch,
+        needs_source,
+    })
+}
 
-    fn own_name(&self) -> Result<String> {
-        let author = self.repo.raw().author_from_env().ok();
-        let name = self
-            .repo
-            .config()?
-            .get("user.name")
-            .or(author.as_ref().and_then(|author| author.name().ok()));
-        Ok(text::one_line(&text::printable(
-            name.ok_or(StoreError::NoIdentity)?,
-        )))
-    }
+fn own_name(workspace: &Workspace) -> Result<String> {
+    let author = git::author_name(&workspace.repo);
+    let name = workspace
+        .repo
+        .config()?
+        .get("user.name")
+        .or(author.as_deref());
+    Ok(text::one_line(&text::printable(
+        name.ok_or(StoreError::NoIdentity)?,
+    )))
+}
 
-    /// As the forge calls it.
-    fn trusted_branch_name(&self) -> Result<String> {
-        let name = self
-            .repo
-            .trusted()?
-            .branch
-            .as_ref()
-            .map_or("HEAD", |(name, _)| name);
-        let reference = self.repo.raw().find_reference(name)?;
-        let name = reference
-            .symbolic_target_bytes()
-            .map_or(name.into(), String::from_utf8_lossy);
-        let remote = name
-            .strip_prefix("refs/remotes/")
-            .and_then(|name| name.split_once('/'))
-            .map(|(_, name)| name);
-        Ok(remote
-            .or(name.strip_prefix("refs/heads/"))
-            .unwrap_or("main")
-            .to_owned())
-    }
+/// As the forge calls it.
+fn trusted_branch_name(workspace: &Workspace) -> Result<String> {
+    let name = git::trusted(&workspace.repo)?
+        .branch
+        .as_ref()
+        .map_or("HEAD", |(name, _)| name);
+    let name = workspace.repo.target_of(name)?;
+    let remote = name
+        .strip_prefix("refs/remotes/")
+        .and_then(|name| name.split_once('/'))
+        .map(|(_, name)| name);
+    Ok(remote
+        .or(name.strip_prefix("refs/heads/"))
+        .unwrap_or("main")
+        .to_owned())
+}
 
-    fn likely_ci(&self) -> Result<Ci> {
-        let config = self.repo.config()?;
-        let url = self
-            .repo
-            .default_remote()?
-            .and_then(|remote| config.get(&format!("remote.{remote}.url")));
-        let is_gitlab = url.is_some_and(|url| url.contains("gitlab") && !url.contains("github"));
-        Ok(
-            if is_gitlab || self.repo.root()?.join(".gitlab-ci.yml").exists() {
-                Ci::Gitlab
-            } else {
-                Ci::Github
-            },
-        )
-    }
+fn likely_ci(workspace: &Workspace) -> Result<Ci> {
+    let config = workspace.repo.config()?;
+    let url = workspace
+        .repo
+        .default_remote()?
+        .and_then(|remote| config.get(&format!("remote.{remote}.url")));
+    let is_gitlab = url.is_some_and(|url| url.contains("gitlab") && !url.contains("github"));
+    Ok(
+        if is_gitlab || workspace.repo.root()?.join(".gitlab-ci.yml").exists() {
+            Ci::Gitlab
+        } else {
+            Ci::Github
+        },
+    )
 }
 
 /// The repository and the revision. By default, this very version from where it was published.

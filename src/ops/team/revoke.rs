@@ -1,11 +1,11 @@
 //! Revoking one's own earlier keys, where there is no policy to list them in.
 
+use super::keys::without;
 use crate::base::error::Result;
 use crate::base::text::Problem;
 use crate::git::Trusted;
 use crate::model::policy::Key;
 use crate::ops::Person;
-use crate::ops::keys::without;
 
 /// Forgets the earlier key `revoked`, or all of them, so that their approvals no longer count.
 pub fn revoke_own_keys(_: Person, present: &Key, revoked: Option<&Key>) -> Result<()> {

@@ -7,62 +7,60 @@ use serde::Serialize;
 
 use crate::base::error::{Result, Trying};
 use crate::base::text;
-use crate::git::{Located, Repo};
+use crate::git;
+use crate::git::{Repo, SessionRef};
 use crate::model::session::{Commit, Mode, ObjectId, Phase, SessionName};
-use crate::model::transcript::{Body, Entry, Header, Object, Rebuild, VERSION, shared_view};
+use crate::model::transcript::{
+    EntryBody, Header, Object, Rebuild, TranscriptEntry, VERSION, shared_view,
+};
 use crate::ops::Workspace;
 
-impl Workspace {
-    pub fn export(&self, with_forks: bool, out: &mut dyn Write) -> Result<()> {
-        let own = self.session()?;
-        let history = self.repo.state(&own)?.history;
-        let mut sessions = if with_forks {
-            self.repo
-                .list(false)?
-                .into_iter()
-                .map(|one| one.session)
-                .collect()
-        } else {
-            Vec::new()
-        };
-        sessions.retain(|other| {
-            other.name != own.name
-                && self
-                    .repo
-                    .state(other)
-                    .is_ok_and(|state| state.history.start == history.start)
-        });
-        sessions.insert(0, own);
-        let (cwd, timestamp) = (
-            self.repo.root().map(|root| root.display().to_string()),
-            text::timestamp(self.repo.commit(history.start)?.time),
-        );
-        line(
-            out,
-            &Header {
-                version: VERSION,
-                id: history.session,
-                timestamp,
-                cwd: cwd.unwrap_or_default(),
-            },
-        )?;
-        let mut exporter = Exporter {
-            repo: &self.repo,
-            out,
-            tips: HashMap::new(),
-            written: HashMap::new(),
-        };
-        sessions.iter().for_each(|session| {
-            exporter
-                .tips
-                .entry(session.tip)
-                .or_default()
-                .push(session.name.clone())
-        });
-        sessions
-            .iter()
-            .try_for_each(|session| exporter.session(session))
-    }
+pub fn export(workspace: &Workspace, with_forks: bool, out: &mut dyn Write) -> Result<()> {
+    let own = workspace.session()?;
+    let history = git::session_state(&workspace.repo, &own)?.history;
+    let mut sessions = if with_forks {
+        git::list_sessions(&workspace.repo, false)?
+            .into_iter()
+            .map(|one| one.session)
+            .collect()
+    } else {
+        Vec::new()
+    };
+    sessions.retain(|other| {
+        other.name != own.name
+            && git::session_state(&workspace.repo, other)
+                .is_ok_and(|state| state.history.start == history.start)
+    });
+    sessions.insert(0, own);
+    let (cwd, timestamp) = (
+        workspace.repo.root().map(|root| root.display().to_string()),
+        text::timestamp(workspace.repo.commit(history.start)?.time),
+    );
+    line(
+        out,
+        &Header {
+            version: VERSION,
+            id: history.session,
+            timestamp,
+            cwd: cwd.unwrap_or_default(),
+        },
+    )?;
+    let mut exporter = Exporter {
+        repo: &workspace.repo,
+        out,
+        tips: HashMap::new(),
+        written: HashMap::new(),
+    };
+    sessions.iter().for_each(|session| {
+        exporter
+            .tips
+            .entry(session.tip)
+            .or_default()
+            .push(session.name.clone())
+    });
+    sessions
+        .iter()
+        .try_for_each(|session| exporter.session(session))
 }
 
 struct Exporter<'a> {
@@ -74,11 +72,12 @@ struct Exporter<'a> {
 }
 
 impl Exporter<'_> {
-    fn session(&mut self, session: &Located) -> Result<()> {
+    fn session(&mut self, session: &SessionRef) -> Result<()> {
         let (mut before, mut outcome) = (Phase::Idle, Ok(()));
-        self.repo.replay(
+        git::replay(
+            self.repo,
             session.tip,
-            self.repo.trusted()?,
+            git::trusted(self.repo)?,
             &mut |commit, event, state| {
                 if outcome.is_ok() && !self.written.contains_key(&commit.id) {
                     outcome = self.commit(commit, &shared_view(event, before, state));
@@ -89,7 +88,7 @@ impl Exporter<'_> {
         outcome
     }
 
-    fn commit(&mut self, commit: &Commit, body: &Body) -> Result<()> {
+    fn commit(&mut self, commit: &Commit, body: &EntryBody) -> Result<()> {
         let after_mode = |commit: ObjectId| format!("{commit}-mode");
         let parent = commit.parent().and_then(|parent| {
             Some(if *self.written.get(&parent)? {
@@ -98,10 +97,8 @@ impl Exporter<'_> {
                 parent.to_string()
             })
         });
-        let object = |(id, path)| Ok(Object::new(path, self.repo.object_bytes(id)?));
-        let objects = self
-            .repo
-            .new_objects(commit)?
+        let object = |(id, path)| Ok(Object::new(path, git::object_bytes(self.repo, id)?));
+        let objects = git::new_objects(self.repo, commit)?
             .into_iter()
             .map(object)
             .collect::<Result<_>>()?;
@@ -112,11 +109,11 @@ impl Exporter<'_> {
         let (id, timestamp) = (&commit.id.to_string(), &text::timestamp(commit.time));
         let sessions = self.tips.get(&commit.id).map_or(&[][..], Vec::as_slice);
         // To other agents a resolution does not leave plan mode by itself.
-        let resolves = matches!(body, Body::PlanResolution { .. });
+        let resolves = matches!(body, EntryBody::PlanResolution { .. });
         self.written.insert(commit.id, resolves);
         line(
             self.out,
-            &Entry {
+            &TranscriptEntry {
                 body,
                 id,
                 parent: parent.as_deref(),
@@ -125,13 +122,13 @@ impl Exporter<'_> {
                 sessions: if resolves { &[] } else { sessions },
             },
         )?;
-        let body = &Body::CollaborationModeChange {
+        let body = &EntryBody::CollaborationModeChange {
             mode: Mode::Default,
         };
         if resolves {
             line(
                 self.out,
-                &Entry {
+                &TranscriptEntry {
                     body,
                     id: &after_mode(commit.id),
                     parent: Some(id),

@@ -3,24 +3,25 @@
 use std::collections::HashSet;
 use std::io::{BufRead, Read};
 
-use git2::ObjectType;
 use serde::Serialize;
 
 use crate::base::error::{Error, Result, Trying};
 use crate::base::text::Problem;
-use crate::git::{Change, RefUpdate, Repo, StoreError, Swap, id, oid};
+use crate::git;
+use crate::git::{NewEvent, RefUpdate, Repo, StoreError, Swap};
 use crate::model::plan::PlanId;
 use crate::model::session::{Commit, Event, ObjectId, Phase, SessionName, State, message};
 use crate::model::transcript::{
-    Body, Foreign, Line, MAX_LINE, Rebuild, Transcript, Translation, at_line, shared_view,
+    EntryBody, ForeignSession, MAX_LINE, Rebuild, Transcript, TranscriptLine, Translation, at_line,
+    shared_view,
 };
 use crate::ops::Workspace;
 
 /// Told how many entries are done, and how many there are.
-pub type Progress<'a> = &'a mut dyn FnMut(usize, usize);
+pub type ProgressCallback<'a> = &'a mut dyn FnMut(usize, usize);
 
 #[derive(Default, Serialize)]
-pub struct Imported {
+pub struct ImportedTranscript {
     pub sessions: Vec<SessionName>,
     pub entries: usize,
     /// Entries of types that are not ours.
@@ -29,70 +30,68 @@ pub struct Imported {
     pub rebuilt: usize,
 }
 
-impl Workspace {
-    /// The last session made becomes current, unless the current one has work under way.
-    pub fn import_transcript(
-        &self,
-        input: &mut dyn BufRead,
-        progress: Progress<'_>,
-    ) -> Result<Imported> {
-        let transcript = read(input)?;
-        let name = self
-            .chosen
-            .clone()
-            .unwrap_or_else(|| SessionName::generate("imported", fastrand::u32(..)));
-        let mut importer = Importer {
-            repo: self.repo.staging()?,
-            name,
-            commits: Vec::new(),
-            leaves: Vec::new(),
-            tally: Imported::default(),
-        };
-        importer.walk(transcript, progress)?;
-        importer.repo.keep(&importer.commits)?;
-        let _lock = self.repo.lock()?;
-        let (mut updates, mut names) = (Vec::new(), HashSet::new());
-        for (own_name, tip) in importer.leaves {
-            let wanted = own_name
-                .filter(|_| self.chosen.is_none())
-                .unwrap_or_else(|| importer.name.clone());
-            let (name, is_new) = self.free_name(&wanted, tip, &mut names)?;
-            updates.extend(is_new.then(|| RefUpdate {
-                name: name.branch(),
-                old: None,
-                new: Some(tip),
-            }));
-            importer.tally.sessions.push(name);
-        }
-        if self.repo.swap(&updates)? == Swap::Lost {
-            return Err(StoreError::Moved.into());
-        }
-        if self.repo.current()?.is_none_or(|current| {
-            self.repo
-                .brief(&current)
-                .is_ok_and(|brief| brief.phase == Phase::Idle)
-        }) {
-            self.repo.set_current(importer.tally.sessions.last())?;
-        }
-        Ok(importer.tally)
+/// The last session made becomes current, unless the current one has work under way.
+pub fn import_transcript(
+    workspace: &Workspace,
+    input: &mut dyn BufRead,
+    progress: ProgressCallback<'_>,
+) -> Result<ImportedTranscript> {
+    let transcript = read(input)?;
+    let name = workspace
+        .chosen
+        .clone()
+        .unwrap_or_else(|| SessionName::generate("imported", fastrand::u32(..)));
+    let mut importer = Importer {
+        repo: git::staging_repo(&workspace.repo)?,
+        name,
+        commits: Vec::new(),
+        leaves: Vec::new(),
+        tally: ImportedTranscript::default(),
+    };
+    importer.walk(transcript, progress)?;
+    git::keep_commits(&importer.repo, &importer.commits)?;
+    let _lock = git::lock_writers(&workspace.repo)?;
+    let (mut updates, mut names) = (Vec::new(), HashSet::new());
+    for (own_name, tip) in importer.leaves {
+        let wanted = own_name
+            .filter(|_| workspace.chosen.is_none())
+            .unwrap_or_else(|| importer.name.clone());
+        let (name, is_new) = free_name(workspace, &wanted, tip, &mut names)?;
+        updates.extend(is_new.then(|| RefUpdate {
+            name: name.branch(),
+            old: None,
+            new: Some(tip),
+        }));
+        importer.tally.sessions.push(name);
     }
+    if git::swap_refs(&workspace.repo, &updates)? == Swap::Lost {
+        return Err(StoreError::Moved.into());
+    }
+    // A current session that cannot be read may be in plan mode, so it stays current.
+    let is_idle = |current| {
+        git::session_brief(&workspace.repo, &current).is_ok_and(|brief| brief.phase == Phase::Idle)
+    };
+    if git::current_session(&workspace.repo).is_ok_and(|current| current.is_none_or(is_idle)) {
+        git::set_current_session(&workspace.repo, importer.tally.sessions.last())?;
+    }
+    Ok(importer.tally)
+}
 
-    /// `wanted` or a numbered variant of it, and whether it is new rather than this very session already.
-    fn free_name(
-        &self,
-        wanted: &SessionName,
-        tip: ObjectId,
-        taken: &mut HashSet<SessionName>,
-    ) -> Result<(SessionName, bool)> {
-        let (mut name, mut number) = (wanted.clone(), taken.len().max(1));
-        loop {
-            let existing = self.repo.locate(&name)?.map(|session| session.tip);
-            if existing.is_none_or(|existing| existing == tip) && taken.insert(name.clone()) {
-                return Ok((name, existing.is_none()));
-            }
-            number += 1;
-            name = format!("{wanted}-{number}").parse()?;
+/// `wanted` or a numbered variant of it, and whether it is new rather than this very session already.
+fn free_name(
+    workspace: &Workspace,
+    wanted: &SessionName,
+    tip: ObjectId,
+    taken: &mut HashSet<SessionName>,
+) -> Result<(SessionName, bool)> {
+    let (mut name, mut number) = (wanted.clone(), taken.len().max(1));
+    loop {
+        let existing = git::locate_session(&workspace.repo, &name)?.map(|session| session.tip);
+        if existing.is_none_or(|existing| existing == tip) && taken.insert(name.clone()) {
+            return Ok((name, existing.is_none()));
         }
+        number += 1;
+        name = format!("{wanted}-{number}").parse()?;
     }
 }
 
@@ -116,18 +115,18 @@ struct Importer {
     name: SessionName,
     commits: Vec<ObjectId>,
     leaves: Vec<(Option<SessionName>, ObjectId)>,
-    tally: Imported,
+    tally: ImportedTranscript,
 }
 
 impl Importer {
     /// Depth first, so that a state is copied only where the transcript forks.
-    fn walk(&mut self, transcript: Transcript, progress: Progress<'_>) -> Result<()> {
+    fn walk(&mut self, transcript: Transcript, progress: ProgressCallback<'_>) -> Result<()> {
         let mut lines: Vec<_> = transcript.entries.into_iter().map(Some).collect();
         let mut stack: Vec<_> = transcript
             .roots
             .iter()
             .rev()
-            .map(|&root| (root, None, Foreign::default()))
+            .map(|&root| (root, None, ForeignSession::default()))
             .collect();
         while let Some((index, state, mut foreign)) = stack.pop() {
             let Some(line) = lines[index].take() else {
@@ -158,10 +157,15 @@ impl Importer {
         Ok(())
     }
 
-    fn entry(&mut self, line: &Line, state: Option<State>, foreign: &mut Foreign) -> Result<State> {
+    fn entry(
+        &mut self,
+        line: &TranscriptLine,
+        state: Option<State>,
+        foreign: &mut ForeignSession,
+    ) -> Result<State> {
         if let Some(git) = &line.git {
             let state = self.ours(git, &line.body, state)?;
-            *foreign = Foreign::after(&line.body, &state);
+            *foreign = ForeignSession::after(&line.body, &state);
             return Ok(state);
         }
         let mut state = state.map_or_else(|| self.begin(), Ok)?;
@@ -179,65 +183,38 @@ impl Importer {
             let plan = plan
                 .clone()
                 .filter(|_| matches!(event, Event::Submit { .. }));
-            let change = Change {
+            let change = NewEvent {
                 event,
                 plan,
                 signing: None,
             };
-            self.repo.extend(&mut state, &change)?;
+            git::extend_session(&self.repo, &mut state, &change)?;
             self.commits.push(state.history.tip);
         }
         Ok(state)
     }
 
     fn begin(&mut self) -> Result<State> {
-        self.repo
-            .begin(&self.name)
+        git::begin_session(&self.repo, &self.name)
             .inspect(|state| self.commits.push(state.history.tip))
     }
 
     /// An entry that we wrote: the very commit if its parents are here, else one like it.
-    fn ours(&mut self, git: &Rebuild, said: &Body, state: Option<State>) -> Result<State> {
-        let odb = self.repo.raw().odb()?;
-        let hashed = id(git2::Oid::hash_object_ext(
-            ObjectType::Commit,
-            git.commit.bytes(),
-            self.repo.raw().object_format(),
-        )?);
-        let commit = Commit::parse(hashed, git.commit.bytes())
+    fn ours(&mut self, git: &Rebuild, said: &EntryBody, state: Option<State>) -> Result<State> {
+        let commit = git::commit_from_bytes(&self.repo, git.commit.bytes())?
             .ok_or_else(|| altered("its `git` key holds no commit"))?;
-        let fits = commit.tree.as_bytes().len() == hashed.as_bytes().len()
-            && commit
-                .parents
-                .iter()
-                .all(|&parent| oid(parent).is_ok_and(|parent| odb.exists(parent)))
-            && state
-                .as_ref()
-                .is_none_or(|state| commit.parent() == Some(state.history.tip));
+        let fits = self.can_store_as_it_is(&commit, state.as_ref())?;
         if fits {
-            for object in &git.objects {
-                odb.write(
-                    if object.path.is_some() {
-                        ObjectType::Blob
-                    } else {
-                        ObjectType::Tree
-                    },
-                    object.bytes(),
-                )?;
+            git::write_exported(&self.repo, git)?;
+            // Reading each one shows that the entry carried all that its commit names.
+            for (object, _) in git::new_objects(&self.repo, &commit)? {
+                git::object_bytes(&self.repo, object)?;
             }
-            odb.write(ObjectType::Commit, git.commit.bytes())?;
-            self.repo
-                .new_objects(&commit)?
-                .into_iter()
-                .try_for_each(|(object, _)| self.repo.object_bytes(object).map(drop))?;
         }
-        drop(odb);
         self.tally.rebuilt += usize::from(!fits);
         let Some(mut state) = state else {
             return if fits {
-                self.repo
-                    .start_at(&commit)
-                    .inspect(|_| self.commits.push(commit.id))
+                git::state_at_start(&self.repo, &commit).inspect(|_| self.commits.push(commit.id))
             } else {
                 self.begin()
             };
@@ -248,11 +225,22 @@ impl Importer {
             self.rewrite(&commit, git, &state)?
         };
         let before = state.phase();
-        let event = self
-            .repo
-            .advance(&mut state, &commit, self.repo.trusted()?)?;
+        let event = git::replay_commit(&self.repo, &mut state, &commit, git::trusted(&self.repo)?)?;
         self.commits.push(commit.id);
         agrees(said, event.as_ref(), before, &state).map(|()| state)
+    }
+
+    /// Whether `commit` is in our object format, has its parents here, and follows `state`.
+    fn can_store_as_it_is(&self, commit: &Commit, state: Option<&State>) -> Result<bool> {
+        if commit.tree.as_bytes().len() != commit.id.as_bytes().len() {
+            return Ok(false);
+        }
+        for &parent in &commit.parents {
+            if !self.repo.has_object(parent)? {
+                return Ok(false);
+            }
+        }
+        Ok(state.is_none_or(|state| commit.parent() == Some(state.history.tip)))
     }
 
     fn rewrite(&self, commit: &Commit, git: &Rebuild, state: &State) -> Result<Commit> {
@@ -274,13 +262,18 @@ impl Importer {
             }
             None => state.history.tree,
         };
-        self.repo
-            .write_commit(tree, Some(state.history.tip), &commit.message, None)
+        git::write_commit(
+            &self.repo,
+            tree,
+            Some(state.history.tip),
+            &commit.message,
+            None,
+        )
     }
 }
 
 /// Refuses an entry whose readable part was edited, since only its commit is imported.
-fn agrees(said: &Body, event: Option<&Event>, before: Phase, after: &State) -> Result<()> {
+fn agrees(said: &EntryBody, event: Option<&Event>, before: Phase, after: &State) -> Result<()> {
     let meant = shared_view(event, before, after);
     // Whether a commit counts as a plan or a resolution depends on whom each clone trusts.
     let comparable = std::mem::discriminant(said) == std::mem::discriminant(&meant);

@@ -3,4 +3,5 @@
 mod export;
 mod import;
 
-pub use import::{Imported, Progress};
+pub use export::export;
+pub use import::{ImportedTranscript, import_transcript};

@@ -3,23 +3,23 @@
 use std::collections::BTreeSet;
 
 use super::VerifyError;
-use super::change::Change;
+use super::change::CodeChange;
 use super::finding::{Finding, Issue};
 use super::receipt::{Delivery, Receipt};
-use super::report::Role;
-use super::sessions::Sessions;
-use super::standing::{Approved, Standing};
+use super::report::PlanRole;
+use super::sessions::SessionCopies;
+use super::standing::{Approved, PlanStanding};
 use crate::base::error::Result;
 use crate::base::text::{self, Digest};
 use crate::model::plan::{MAX_FILE, Plan, PlanId, Step, StepId};
 use crate::model::policy::Trust;
 use crate::model::session::{Refusal, StepState};
 
-pub struct Carried {
+pub struct CarriedPlan {
     pub id: PlanId,
-    pub role: Role,
+    pub role: PlanRole,
     /// `None` if the receipt does not even say where to look.
-    pub standing: Option<Standing>,
+    pub standing: Option<PlanStanding>,
     /// The steps that the change delivers.
     pub steps: BTreeSet<StepId>,
     /// The steps that the base already has.
@@ -27,8 +27,8 @@ pub struct Carried {
     pub issues: Vec<Issue>,
 }
 
-impl Carried {
-    fn new(id: &PlanId, role: Role, standing: Option<Standing>) -> Self {
+impl CarriedPlan {
+    fn new(id: &PlanId, role: PlanRole, standing: Option<PlanStanding>) -> Self {
         let (steps, earlier, issues) = Default::default();
         Self {
             id: id.clone(),
@@ -66,16 +66,16 @@ impl Carried {
     }
 }
 
-impl Sessions<'_> {
+impl SessionCopies<'_> {
     /// What `change` does with the plan `id`. `None` if it neither delivers nor proposes it.
-    pub fn carried(&self, change: &Change, id: &PlanId) -> Result<Option<Carried>> {
+    pub fn carried(&self, change: &CodeChange, id: &PlanId) -> Result<Option<CarriedPlan>> {
         let file = change.files.file(self.repo, &id.path(), MAX_FILE)?;
         let exists = file.is_some();
         let file = file.and_then(Result::ok);
         if change.paths.contains(&Receipt::path(id)) {
             match Receipt::read(self.repo, &change.files, id)? {
                 Some(Err(problem)) => {
-                    let mut carried = Carried::new(id, Role::Delivery, None);
+                    let mut carried = CarriedPlan::new(id, PlanRole::Delivery, None);
                     carried.issues.push(Issue::BadReceipt(problem.to_string()));
                     return Ok(Some(carried));
                 }
@@ -102,11 +102,11 @@ impl Sessions<'_> {
     /// The plan of the session at hand, as if `steps`, or else all that is left of it, were attached.
     pub fn unattached(
         &self,
-        standing: Standing,
+        standing: PlanStanding,
         steps: Option<&BTreeSet<StepId>>,
-    ) -> Result<Carried> {
+    ) -> Result<CarriedPlan> {
         let id = standing.revision.target.id.clone();
-        let mut carried = Carried::new(&id, Role::Delivery, None);
+        let mut carried = CarriedPlan::new(&id, PlanRole::Delivery, None);
         carried.issues.extend(self.authority(&standing)?);
         if let Ok(approved) = &standing.approved {
             let before = self.base.receipt(self.repo, &id)?;
@@ -122,7 +122,7 @@ impl Sessions<'_> {
             carried.earlier = standing.delivered(&approved.plan, &earlier);
             carried.steps = choose(approved, &carried.earlier, &earlier, steps)?;
         }
-        Ok(Carried {
+        Ok(CarriedPlan {
             standing: Some(standing),
             ..carried
         })
@@ -134,9 +134,9 @@ impl Sessions<'_> {
         file: Option<&[u8]>,
         receipt: &Receipt,
         before: Option<&Receipt>,
-    ) -> Result<Carried> {
+    ) -> Result<CarriedPlan> {
         let standing = self.named(id, receipt, file.map(Digest::of))?;
-        let mut carried = Carried::new(id, Role::Delivery, None);
+        let mut carried = CarriedPlan::new(id, PlanRole::Delivery, None);
         carried.issues.extend(self.authority(&standing)?);
         if let Ok(approved) = &standing.approved {
             let earlier = before.map_or(&[][..], |before| &before.deliveries);
@@ -157,13 +157,18 @@ impl Sessions<'_> {
                 &carried.earlier,
             )));
         }
-        Ok(Carried {
+        Ok(CarriedPlan {
             standing: Some(standing),
             ..carried
         })
     }
 
-    fn review(&self, change: &Change, id: &PlanId, file: Option<&[u8]>) -> Result<Option<Carried>> {
+    fn review(
+        &self,
+        change: &CodeChange,
+        id: &PlanId,
+        file: Option<&[u8]>,
+    ) -> Result<Option<CarriedPlan>> {
         let Some(standing) = self.holding(id, file.map(Digest::of))? else {
             // Some other document that is kept in the same folder.
             let is_plan = file.is_some_and(|bytes| Plan::read(bytes).is_ok());
@@ -173,7 +178,7 @@ impl Sessions<'_> {
                 Ok(None)
             };
         };
-        let mut carried = Carried::new(id, Role::Review, None);
+        let mut carried = CarriedPlan::new(id, PlanRole::Review, None);
         let is_followed = standing
             .later
             .iter()
@@ -195,13 +200,13 @@ impl Sessions<'_> {
                 );
             }
         }
-        Ok(Some(Carried {
+        Ok(Some(CarriedPlan {
             standing: Some(standing),
             ..carried
         }))
     }
 
-    fn authority(&self, standing: &Standing) -> Result<Option<Issue>> {
+    fn authority(&self, standing: &PlanStanding) -> Result<Option<Issue>> {
         match (&standing.approved, self.base.trusted.trust()) {
             (_, Trust::NoKey(reason)) => Err(VerifyError::NoTrustedKey(reason.clone()).into()),
             (Err(issue), _) => Ok(Some(issue.clone())),
@@ -249,7 +254,7 @@ fn choose(
 }
 
 /// How `file` is not the approved revision. Line ends are git's to convert, and change no meaning.
-fn difference(standing: &Standing, approved: &Approved, file: Option<&[u8]>) -> Option<Issue> {
+fn difference(standing: &PlanStanding, approved: &Approved, file: Option<&[u8]>) -> Option<Issue> {
     let Some(file) = file else {
         return Some(Issue::NotTheApproved(
             "the file is missing, or is not a plain file",

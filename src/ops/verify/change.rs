@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use git2::{ErrorCode, FileMode};
-
 use super::VerifyError;
 use super::receipt::Receipt;
 use crate::base::error::Result;
-use crate::git::snapshot::Snapshot;
-use crate::git::{Repo, Trusted, id, oid};
+use crate::git;
+use crate::git::snapshot::{FOLDER, Snapshot};
+use crate::git::{Repo, Trusted};
 use crate::model::plan::PlanId;
 use crate::model::policy::Trust;
 use crate::model::session::ObjectId;
@@ -27,7 +26,7 @@ impl Base {
         let (name, commit) = match given {
             Some(name) => (name.to_owned(), resolve(repo, name)?),
             None => {
-                let trusted = repo.trusted()?;
+                let trusted = git::trusted(repo)?;
                 match (&trusted.branch, trusted.trust()) {
                     (Some(branch), _) => branch.clone(),
                     (None, Trust::Broken(cause)) => {
@@ -37,7 +36,7 @@ impl Base {
                 }
             }
         };
-        let trusted = repo.trusted_at(Some((name.clone(), commit)))?;
+        let trusted = git::trusted_at(repo, Some((name.clone(), commit)))?;
         if let Trust::Broken(reason) = trusted.trust() {
             return Err(VerifyError::BrokenPolicy(reason.clone()).into());
         }
@@ -77,7 +76,7 @@ pub fn resolve(repo: &Repo, name: &str) -> Result<ObjectId> {
         .map_err(|_| VerifyError::NoCommit(name.to_owned()))?)
 }
 
-pub struct Change {
+pub struct CodeChange {
     pub head: ObjectId,
     /// The files under test: those of `head`, or the working files.
     pub files: Snapshot,
@@ -85,7 +84,7 @@ pub struct Change {
     pub paths: BTreeSet<String>,
 }
 
-impl Change {
+impl CodeChange {
     /// A path counts if it differs from the base, and from any merge base: with several of those, a
     /// change could otherwise hide behind the one that git happens to pick.
     pub fn between(repo: &Repo, base: &Base, head: ObjectId, files: Snapshot) -> Result<Self> {
@@ -140,8 +139,7 @@ fn any_is_gone(
         .iter()
         .filter(|path| paths.contains(*path))
         .map(String::as_str);
-    let is_folder =
-        |entry: Option<(ObjectId, i32)>| entry.map(|(_, mode)| mode == i32::from(FileMode::Tree));
+    let is_folder = |entry: Option<(ObjectId, i32)>| entry.map(|(_, mode)| mode == FOLDER);
     for path in folders.chain(files).collect::<BTreeSet<_>>() {
         let was = is_folder(repo.entry(then, path)?);
         if was.is_some() && was != is_folder(repo.entry(now, path)?) {
@@ -153,29 +151,19 @@ fn any_is_gone(
 
 fn merge_bases(repo: &Repo, base: &Base, head: ObjectId) -> Result<Vec<ObjectId>> {
     let missing = || VerifyError::MissingHistory(base.name.clone()).into();
-    let ends = [oid(base.commit)?, oid(head)?];
-    let joints = match repo.raw().merge_bases(ends[0], ends[1]) {
-        Err(error) if error.code() == ErrorCode::NotFound => return Err(missing()),
-        joints => joints?,
-    };
+    let bases = git::merge_bases(repo, base.commit, head)?;
+    if bases.is_empty() {
+        return Err(missing());
+    }
+
     // Behind the edge of a shallow clone there may be a nearer merge base than the one that was found.
-    if repo.raw().is_shallow() && !joints.iter().any(|joint| ends.contains(joint)) {
-        let mut walk = repo.raw().revwalk()?;
-        ends.iter().try_for_each(|&end| walk.push(end))?;
-        joints.iter().try_for_each(|&joint| walk.hide(joint))?;
-        for commit in walk {
-            if repo.is_cut(id(commit?))? {
+    let ends = [base.commit, head];
+    if repo.is_shallow() && !bases.iter().any(|commit| ends.contains(commit)) {
+        for commit in git::commits_between(repo, &bases, &ends)? {
+            if git::is_cut(repo, commit)? {
                 return Err(missing());
             }
         }
     }
-    Ok(joints.iter().copied().map(id).collect())
-}
-
-impl Repo {
-    /// Whether `commit` has parents that a shallow clone hides.
-    pub(super) fn is_cut(&self, commit: ObjectId) -> Result<bool> {
-        Ok(self.raw().find_commit(oid(commit)?)?.parent_count()
-            < self.commit(commit)?.parents.len())
-    }
+    Ok(bases)
 }

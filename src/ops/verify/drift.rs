@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::carried::Carried;
+use super::carried::CarriedPlan;
 use super::change::plan_of;
 use super::finding::{Finding, Issue};
 use super::receipt::Receipt;
-use super::report::Role;
+use super::report::PlanRole;
 use crate::model::plan::StepId;
 use crate::model::plan::paths::{self, Patterns};
 use crate::model::policy::Policy;
@@ -21,12 +21,12 @@ pub const CI_FILES: [&str; 3] = [
 /// `policy` is the base's.
 pub fn findings(
     changed: &BTreeSet<String>,
-    plans: &[Carried],
+    plans: &[CarriedPlan],
     policy: Option<&Policy>,
 ) -> Vec<Finding> {
     let deliveries: Vec<_> = plans
         .iter()
-        .filter(|plan| plan.role == Role::Delivery)
+        .filter(|plan| plan.role == PlanRole::Delivery)
         .collect();
     // Every file would be drift, which would only bury the cause.
     if deliveries.iter().any(|plan| plan.approved().is_none()) {
@@ -75,7 +75,7 @@ pub fn findings(
     let unplanned = Patterns::new(policy.iter().flat_map(|policy| &policy.unplanned));
     ordinary
         .retain(|path| !unplanned.covers(path) && !coverage.iter().any(|plan| plan.covers(path)));
-    let is_reviewed = |plan: &Carried| plan.approved().is_some();
+    let is_reviewed = |plan: &CarriedPlan| plan.approved().is_some();
     match deliveries.as_slice() {
         _ if ordinary.is_empty() => {}
         [] if plans.iter().any(is_reviewed) => findings.push(Issue::NoReceipt.into()),
@@ -106,7 +106,7 @@ struct Coverage {
 }
 
 impl Coverage {
-    fn of(carried: &Carried) -> Self {
+    fn of(carried: &CarriedPlan) -> Self {
         let other_steps = carried
             .approved()
             .into_iter()
@@ -137,7 +137,7 @@ impl Coverage {
 }
 
 /// The paths and patterns that this delivery lists, each with its step unless it is in the plan's lists.
-fn planned(carried: &Carried) -> impl Iterator<Item = (&String, Option<StepId>)> {
+fn planned(carried: &CarriedPlan) -> impl Iterator<Item = (&String, Option<StepId>)> {
     let outline = carried.approved().map(|approved| approved.plan.outline());
     let lists = outline.into_iter().flat_map(|outline| {
         outline
@@ -152,7 +152,7 @@ fn planned(carried: &Carried) -> impl Iterator<Item = (&String, Option<StepId>)>
 }
 
 /// These items are prose. One that starts with a file's path covers that file, and never a folder or a glob.
-fn tests_to_write(carried: &Carried) -> impl Iterator<Item = String> {
+fn tests_to_write(carried: &CarriedPlan) -> impl Iterator<Item = String> {
     let items = carried
         .approved()
         .into_iter()
@@ -168,14 +168,14 @@ fn tests_to_write(carried: &Carried) -> impl Iterator<Item = String> {
 }
 
 /// Whether any part of the plan does, delivered now or not.
-fn lists_files(carried: &Carried) -> bool {
+fn lists_files(carried: &CarriedPlan) -> bool {
     let steps = carried
         .approved()
         .map_or(&[][..], |approved| approved.plan.steps());
     planned(carried).next().is_some() || steps.iter().any(|step| !step.files.is_empty())
 }
 
-fn untouched(carried: &Carried, changed: &BTreeSet<String>) -> Vec<Finding> {
+fn untouched(carried: &CarriedPlan, changed: &BTreeSet<String>) -> Vec<Finding> {
     // Another change may have been, or may yet be, the one for a file in the plan's own lists.
     let is_whole = carried
         .approved()

@@ -7,23 +7,24 @@ use std::collections::{HashMap, HashSet};
 
 use super::VerifyError;
 use super::finding::Issue;
-use super::sessions::Sessions;
+use super::sessions::SessionCopies;
 use super::standing::Approved;
 use crate::base::error::Result;
 use crate::base::text::Digest;
-use crate::git::{StoreError, id, oid};
+use crate::git;
+use crate::git::StoreError;
 use crate::model::session::{Commit, Event, Fault, ObjectId, Outcome, Revision, State, message};
 use crate::ops::sync::kept_from;
 
 /// One line of history, followed as far as `state`.
 #[derive(Clone)]
-struct Line {
+struct HistoryLine {
     state: State,
     /// The commit on this line of an approval that the change relies on.
     approval: Option<ObjectId>,
 }
 
-impl Sessions<'_> {
+impl SessionCopies<'_> {
     /// What other lines of the session have against `approved`.
     pub fn objections(&self, revision: &Revision, approved: &Approved) -> Result<Option<Issue>> {
         let signed = approved
@@ -31,31 +32,32 @@ impl Sessions<'_> {
             .iter()
             .map(|approval| self.signed(approval.commit));
         let relied_on: HashSet<_> = signed.collect::<Result<_>>()?;
-        let state = self
-            .repo
-            .replay(revision.commit, &self.base.trusted, &mut |_, _, _| ())?;
+        let state = git::replay(
+            self.repo,
+            revision.commit,
+            &self.base.trusted,
+            &mut |_, _, _| (),
+        )?;
         let children = self.children(revision.commit)?;
-        let next = |line: Line| {
+        let next = |line: HistoryLine| {
             let commits = children
                 .get(&line.state.history.tip)
                 .map_or(&[][..], Vec::as_slice);
             commits.iter().zip(std::iter::repeat_n(line, commits.len()))
         };
         let (mut open, mut dispute) = (
-            Vec::from_iter(next(Line {
+            Vec::from_iter(next(HistoryLine {
                 state,
                 approval: None,
             })),
             None,
         );
         while let Some((commit, mut line)) = open.pop() {
-            let event = match self
-                .repo
-                .advance(&mut line.state, commit, &self.base.trusted)
-            {
-                Err(error) if error.as_a().is_some_and(ends_a_line) => continue,
-                event => event?,
-            };
+            let event =
+                match git::replay_commit(self.repo, &mut line.state, commit, &self.base.trusted) {
+                    Err(error) if error.as_a().is_some_and(ends_a_line) => continue,
+                    event => event?,
+                };
             let is_approval = matches!(event, Some(Event::Approve { .. }));
             if is_approval
                 && line.approval.is_none()
@@ -97,7 +99,7 @@ impl Sessions<'_> {
     /// Whether a sync set aside one of the approvals, which had not seen `objection`.
     fn lost_to(&self, approved: &Approved, objection: ObjectId) -> Result<bool> {
         for approval in &approved.approvals {
-            if !self.repo.reaches(approval.commit, objection)?
+            if !git::reaches(self.repo, approval.commit, objection)?
                 && self.was_set_aside(approval.commit)?
             {
                 return Ok(true);
@@ -110,14 +112,14 @@ impl Sessions<'_> {
     fn was_set_aside(&self, commit: ObjectId) -> Result<bool> {
         let mut is_kept = false;
         for tip in &self.tips {
-            if self.repo.reaches(tip.commit, commit)? {
+            if git::reaches(self.repo, tip.commit, commit)? {
                 if kept_from(&tip.name).is_none() {
                     return Ok(false);
                 }
                 is_kept = true;
             }
         }
-        Ok(is_kept && !self.repo.reaches(self.base.commit, commit)?)
+        Ok(is_kept && !git::reaches(self.repo, self.base.commit, commit)?)
     }
 
     /// What identifies an approval. Its commit's id does not: a signature can be spelled in many ways.
@@ -130,22 +132,16 @@ impl Sessions<'_> {
 
     /// The commits that a session or the base reaches and `root` does not, by their first parent.
     fn children(&self, root: ObjectId) -> Result<HashMap<ObjectId, Vec<Commit>>> {
-        let mut walk = self.repo.raw().revwalk()?;
-        for tip in self
-            .tips
-            .iter()
-            .map(|tip| tip.commit)
-            .chain([self.base.commit])
-        {
-            walk.push(oid(tip)?)?;
-        }
-        walk.hide(oid(root)?)?;
-        let (mut children, shallow) = (HashMap::<_, Vec<_>>::new(), self.repo.raw().is_shallow());
-        for commit in walk {
-            let commit = self.repo.commit(id(commit?))?;
+        let mut tips: Vec<_> = self.tips.iter().map(|tip| tip.commit).collect();
+        tips.push(self.base.commit);
+        let shallow = self.repo.is_shallow();
+
+        let mut children = HashMap::<_, Vec<_>>::new();
+        for commit in git::commits_between(self.repo, &[root], &tips)? {
+            let commit = self.repo.commit(commit)?;
             let follows_an_event =
                 message::kind(&commit.message).is_some_and(|kind| kind != "start");
-            if shallow && follows_an_event && self.repo.is_cut(commit.id)? {
+            if shallow && follows_an_event && git::is_cut(self.repo, commit.id)? {
                 return Err(VerifyError::CutSession(commit.id).into());
             }
             if let Some(parent) = commit.parent() {
@@ -157,7 +153,7 @@ impl Sessions<'_> {
 
     fn place(&self, commit: ObjectId) -> Result<String> {
         for tip in &self.tips {
-            if self.repo.reaches(tip.commit, commit)? {
+            if git::reaches(self.repo, tip.commit, commit)? {
                 return Ok(tip.label.clone());
             }
         }

@@ -18,12 +18,12 @@ mod schedule;
 mod sessions;
 mod standing;
 
-pub use attach::Attached;
+pub use attach::{Attached, attach};
 pub use drift::CI_FILES;
 pub use error::VerifyError;
-pub use finding::{Finding, Severity};
-pub use judge::Request;
+pub use finding::Finding;
+pub use judge::{VerifyRequest, verify_change};
 pub(super) use receipt::Receipt;
-pub use report::{Outcome, PlanReport, Report, Role, StepReport, Subject, Totals};
-pub use run::{Observer, Running};
+pub use report::{PlanReport, PlanRole, StepOutcome, StepReport, Subject, VerifyReport};
+pub use run::{Observer, RunOptions};
 pub use schedule::Shard;

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::carried::Carried;
+use super::carried::CarriedPlan;
 use super::{Finding, Shard};
 use crate::base::error::Error;
 use crate::base::text::Digest;
@@ -11,7 +11,7 @@ use crate::model::plan::{PlanId, Step, StepId, dependency_order};
 use crate::model::session::{Approval, ObjectId, SessionName, StepState, StepStatus};
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Report {
+pub struct VerifyReport {
     pub ok: bool,
     /// `None` if the change could not be judged at all.
     pub subject: Option<Subject>,
@@ -35,7 +35,7 @@ pub struct Subject {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Role {
+pub enum PlanRole {
     /// The change carries out steps of the plan.
     Delivery,
     /// The change holds only the plan's text.
@@ -46,7 +46,7 @@ pub enum Role {
 pub struct PlanReport {
     pub id: PlanId,
     pub title: String,
-    pub role: Role,
+    pub role: PlanRole,
     pub session: Option<SessionName>,
     pub digest: Option<Digest>,
     /// Whether it may be relied on. If not, it has no approvals or steps here, and nothing of it ran.
@@ -68,7 +68,7 @@ pub struct StepReport {
     pub line: usize,
     pub depends_on: Vec<StepId>,
     pub command: Option<String>,
-    pub outcome: Outcome,
+    pub outcome: StepOutcome,
     /// Why it failed or was skipped, or who asserted what.
     pub detail: Option<String>,
     pub duration_ms: Option<u64>,
@@ -83,7 +83,7 @@ pub struct StepReport {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Outcome {
+pub enum StepOutcome {
     /// Its approved command passed, here and now.
     Verified,
     /// It has no command, and somebody says that it is done.
@@ -93,7 +93,7 @@ pub enum Outcome {
     Failed,
 }
 
-impl Outcome {
+impl StepOutcome {
     pub fn name(self) -> &'static str {
         match self {
             Self::Verified => "verified",
@@ -112,7 +112,7 @@ pub struct Totals {
     pub failed: usize,
 }
 
-impl Report {
+impl VerifyReport {
     pub(super) fn new(
         subject: Option<Subject>,
         plans: Vec<PlanReport>,
@@ -126,10 +126,10 @@ impl Report {
                 .count()
         };
         let totals = Totals {
-            verified: count(Outcome::Verified),
-            asserted: count(Outcome::Asserted),
-            skipped: count(Outcome::Skipped),
-            failed: count(Outcome::Failed),
+            verified: count(StepOutcome::Verified),
+            asserted: count(StepOutcome::Asserted),
+            skipped: count(StepOutcome::Skipped),
+            failed: count(StepOutcome::Failed),
         };
         findings.sort_by_key(|finding| (finding.severity, finding.code));
         let ok = totals.failed == 0 && !findings.iter().any(Finding::is_error);
@@ -148,8 +148,8 @@ impl Report {
     }
 }
 
-impl From<&Carried> for PlanReport {
-    fn from(carried: &Carried) -> Self {
+impl From<&CarriedPlan> for PlanReport {
+    fn from(carried: &CarriedPlan) -> Self {
         let revision = carried.standing.as_ref().map(|standing| &standing.revision);
         let mut report = Self {
             id: carried.id.clone(),
@@ -173,7 +173,7 @@ impl From<&Carried> for PlanReport {
         };
         let Some(approved) = carried
             .approved()
-            .filter(|_| carried.role == Role::Delivery)
+            .filter(|_| carried.role == PlanRole::Delivery)
         else {
             return report;
         };
@@ -203,7 +203,7 @@ impl StepReport {
             line: step.line,
             depends_on: step.depends_on.clone(),
             command: step.verify.clone(),
-            outcome: Outcome::Skipped,
+            outcome: StepOutcome::Skipped,
             detail: Some(why.to_owned()),
             duration_ms: None,
             output: None,
@@ -232,7 +232,7 @@ impl StepReport {
                     .flatten()
                     .collect::<Vec<_>>();
                 Self {
-                    outcome: Outcome::Asserted,
+                    outcome: StepOutcome::Asserted,
                     ..Self::skipped(step, &said.join(": "))
                 }
             }

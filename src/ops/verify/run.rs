@@ -7,8 +7,8 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use super::finding::{Finding, Issue};
-use super::report::{Outcome, PlanReport, StepReport};
-use super::schedule::{Schedule, Settled, Shard, Task};
+use super::report::{PlanReport, StepOutcome, StepReport};
+use super::schedule::{Schedule, Shard, Task, TaskOutcome};
 use crate::base::error::{Result, Trying};
 use crate::git::Repo;
 use crate::model::plan::StepId;
@@ -21,7 +21,7 @@ pub trait Observer: Sync {
     fn watch(&self, step: StepId, on_base: bool) -> Box<dyn Watcher + '_>;
 }
 
-pub struct Running<'a> {
+pub struct RunOptions<'a> {
     pub jobs: NonZeroUsize,
     pub shard: Option<Shard>,
     /// For each command.
@@ -31,7 +31,7 @@ pub struct Running<'a> {
     pub observer: &'a dyn Observer,
 }
 
-impl Running<'_> {
+impl RunOptions<'_> {
     /// Runs what is due in the working files.
     pub(super) fn steps(&self, repo: &Repo, plans: &mut [PlanReport]) -> Result<()> {
         if let Some(shard) = self.shard {
@@ -59,7 +59,7 @@ impl Running<'_> {
                     .as_ref()
                     .and_then(|command| checked.get(command)),
             ) {
-                (Some(Settled::Blocked(cause)), _) => {
+                (Some(TaskOutcome::Blocked(cause)), _) => {
                     step.detail = Some(format!("step {} failed", ids[cause]))
                 }
                 (_, Some(checked)) => step.record(checked),
@@ -76,7 +76,7 @@ impl Running<'_> {
         base: ObjectId,
         plans: &mut [PlanReport],
     ) -> Result<Vec<Finding>> {
-        let mut tasks = tasks(plans, |step| step.outcome == Outcome::Verified);
+        let mut tasks = tasks(plans, |step| step.outcome == StepOutcome::Verified);
         if tasks.iter().all(|task| task.command.is_none()) {
             return Ok(Vec::new());
         }
@@ -92,7 +92,7 @@ impl Running<'_> {
             for step in plan
                 .steps
                 .iter_mut()
-                .filter(|step| step.outcome == Outcome::Verified)
+                .filter(|step| step.outcome == StepOutcome::Verified)
             {
                 step.passes_on_base = step
                     .command
@@ -148,16 +148,16 @@ impl Running<'_> {
 }
 
 /// How each task ended, and what each command did.
-type Results = (Vec<Option<Settled>>, HashMap<String, Checked>);
+type Results = (Vec<Option<TaskOutcome>>, HashMap<String, Checked>);
 
 impl StepReport {
     fn record(&mut self, checked: &Checked) {
         self.duration_ms = Some(checked.duration.as_millis() as u64);
         (self.outcome, self.detail, self.output) = if checked.passed() {
-            (Outcome::Verified, None, None)
+            (StepOutcome::Verified, None, None)
         } else {
             (
-                Outcome::Failed,
+                StepOutcome::Failed,
                 Some(format!("its command {}", checked.ending)),
                 Some(checked.tail.clone()),
             )

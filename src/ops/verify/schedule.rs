@@ -13,7 +13,7 @@ pub struct Task<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Settled {
+pub enum TaskOutcome {
     /// Its command passed, or it has none.
     Passed,
     Failed,
@@ -23,7 +23,7 @@ pub enum Settled {
 
 pub struct Schedule<'a> {
     tasks: &'a [Task<'a>],
-    pub settled: Vec<Option<Settled>>,
+    pub settled: Vec<Option<TaskOutcome>>,
     /// Each command that has started, and once it has ended whether it passed.
     commands: HashMap<&'a str, Option<bool>>,
 }
@@ -49,19 +49,19 @@ impl<'a> Schedule<'a> {
                 .needs
                 .iter()
                 .find_map(|&need| match self.settled[need]? {
-                    Settled::Passed => None,
-                    Settled::Failed => Some(need),
-                    Settled::Blocked(cause) => Some(cause),
+                    TaskOutcome::Passed => None,
+                    TaskOutcome::Failed => Some(need),
+                    TaskOutcome::Blocked(cause) => Some(cause),
                 });
             self.settled[at] = match (cause, task.command) {
-                (Some(cause), _) => Some(Settled::Blocked(cause)),
-                (None, None) => Some(Settled::Passed),
+                (Some(cause), _) => Some(TaskOutcome::Blocked(cause)),
+                (None, None) => Some(TaskOutcome::Passed),
                 (None, Some(command)) => match self.commands.get(command) {
                     Some(ended) => ended.map(|passed| {
                         if passed {
-                            Settled::Passed
+                            TaskOutcome::Passed
                         } else {
-                            Settled::Failed
+                            TaskOutcome::Failed
                         }
                     }),
                     None => {
@@ -185,7 +185,7 @@ mod tests {
             let (mut schedule, mut running, mut ran) = (Schedule::new(&tasks), Vec::new(), Vec::new());
             loop {
                 while running.len() < jobs && let Some((at, command)) = schedule.start() {
-                    prop_assert!(tasks[at].needs.iter().all(|&need| schedule.settled[need] == Some(Settled::Passed)));
+                    prop_assert!(tasks[at].needs.iter().all(|&need| schedule.settled[need] == Some(TaskOutcome::Passed)));
                     prop_assert!(!ran.contains(&command));
                     ran.push(command);
                     running.push(command);
@@ -195,7 +195,7 @@ mod tests {
             }
             for (task, settled) in tasks.iter().zip(&schedule.settled) {
                 prop_assert!(settled.is_some());
-                if let (Some(command), Some(Settled::Passed)) = (task.command, settled) {
+                if let (Some(command), Some(TaskOutcome::Passed)) = (task.command, settled) {
                     prop_assert!(command != "fails" && ran.contains(&command));
                 }
             }

@@ -1,32 +1,31 @@
 //! Every copy of every session that this repository has: local, fetched and archived.
 
-use git2::ErrorCode;
-
 use super::VerifyError;
 use super::change::Base;
 use super::receipt::Receipt;
-use super::standing::Standing;
+use super::standing::PlanStanding;
 use crate::base::error::Result;
 use crate::base::text::Digest;
-use crate::git::{Repo, StoreError, oid};
+use crate::git;
+use crate::git::{Repo, StoreError};
 use crate::model::plan::PlanId;
 use crate::model::session::{ObjectId, SessionName};
 
 /// A ref that may be a session.
-pub struct Tip {
+pub struct SessionTip {
     /// The ref, as a message names it.
     pub label: String,
     pub name: SessionName,
     pub commit: ObjectId,
 }
 
-pub struct Sessions<'a> {
+pub struct SessionCopies<'a> {
     pub repo: &'a Repo,
     pub base: &'a Base,
-    pub tips: Vec<Tip>,
+    pub tips: Vec<SessionTip>,
 }
 
-impl<'a> Sessions<'a> {
+impl<'a> SessionCopies<'a> {
     pub fn list(repo: &'a Repo, base: &'a Base) -> Result<Self> {
         let mut tips = Vec::new();
         for prefix in ["refs/heads/", "refs/remotes/", "refs/plans/"] {
@@ -41,7 +40,7 @@ impl<'a> Sessions<'a> {
                     name.parse()
                         .unwrap_or_else(|_| SessionName::generate(name, 0))
                 });
-                tips.extend(name.map(|name| Tip {
+                tips.extend(name.map(|name| SessionTip {
                     label,
                     name,
                     commit,
@@ -57,7 +56,7 @@ impl<'a> Sessions<'a> {
         plan: &PlanId,
         receipt: &Receipt,
         carried: Option<Digest>,
-    ) -> Result<Standing> {
+    ) -> Result<PlanStanding> {
         let copies = self.tips.iter().filter(|tip| tip.name == receipt.session);
         let mut found = Vec::new();
         for tip in self.newest(copies.collect())? {
@@ -74,7 +73,7 @@ impl<'a> Sessions<'a> {
     }
 
     /// How `plan` stands in whichever session has it. One that does not replay matters only if no other does.
-    pub fn holding(&self, plan: &PlanId, carried: Option<Digest>) -> Result<Option<Standing>> {
+    pub fn holding(&self, plan: &PlanId, carried: Option<Digest>) -> Result<Option<PlanStanding>> {
         let mut copies = Vec::new();
         for tip in &self.tips {
             if self
@@ -98,8 +97,8 @@ impl<'a> Sessions<'a> {
             .transpose()
     }
 
-    pub fn standing(&self, tip: &Tip, plan: &PlanId) -> Result<Option<Standing>> {
-        match Standing::replay(self.repo, &self.base.trusted, tip, plan) {
+    pub fn standing(&self, tip: &SessionTip, plan: &PlanId) -> Result<Option<PlanStanding>> {
+        match PlanStanding::replay(self.repo, &self.base.trusted, tip, plan) {
             Err(error) if matches!(error.as_a(), Some(StoreError::NotInSession(_))) => Ok(None),
             standing => standing,
         }
@@ -107,32 +106,27 @@ impl<'a> Sessions<'a> {
 
     /// People sign for several repositories with one key. What ties an approval to this one is the commit
     /// that its session grew from, unless the repository had none yet.
-    pub fn began_here(&self, standing: &Standing) -> Result<bool> {
+    pub fn began_here(&self, standing: &PlanStanding) -> Result<bool> {
         let Some(origin) = self.repo.commit(standing.start)?.parent() else {
             return Ok(true);
         };
-        match self
-            .repo
-            .raw()
-            .merge_base(oid(origin)?, oid(self.base.commit)?)
-        {
-            Err(error) if error.code() != ErrorCode::NotFound => Err(error.into()),
-            Err(_) if self.repo.raw().is_shallow() => {
-                Err(VerifyError::MissingHistory(self.base.name.clone()).into())
-            }
-            joint => Ok(joint.is_ok()),
+
+        let is_related = git::newest_shared(self.repo, origin, &[self.base.commit])?.is_some();
+        if !is_related && self.repo.is_shallow() {
+            return Err(VerifyError::MissingHistory(self.base.name.clone()).into());
         }
+        Ok(is_related)
     }
 
     /// Leaves out each copy that is only behind another of its name.
-    fn newest<'t>(&self, copies: Vec<&'t Tip>) -> Result<Vec<&'t Tip>> {
-        let mut kept: Vec<&Tip> = Vec::new();
+    fn newest<'t>(&self, copies: Vec<&'t SessionTip>) -> Result<Vec<&'t SessionTip>> {
+        let mut kept: Vec<&SessionTip> = Vec::new();
         'copies: for copy in copies {
             for other in kept.iter_mut().filter(|other| other.name == copy.name) {
-                if self.repo.reaches(copy.commit, other.commit)? {
+                if git::reaches(self.repo, copy.commit, other.commit)? {
                     *other = copy;
                 }
-                if self.repo.reaches(other.commit, copy.commit)? {
+                if git::reaches(self.repo, other.commit, copy.commit)? {
                     continue 'copies;
                 }
             }
@@ -151,7 +145,7 @@ fn kept_name(label: &str) -> Option<&str> {
 }
 
 /// The copy that speaks most for the change. What speaks against it is sought on all of them afterwards.
-fn best(found: Vec<Standing>, carried: Option<Digest>) -> Option<Standing> {
+fn best(found: Vec<PlanStanding>, carried: Option<Digest>) -> Option<PlanStanding> {
     found.into_iter().min_by_key(|standing| {
         let approved = standing
             .approved

@@ -5,16 +5,17 @@ use std::sync::Arc;
 
 use super::finding::Issue;
 use super::receipt::Delivery;
-use super::sessions::Tip;
+use super::sessions::SessionTip;
 use crate::base::error::Result;
 use crate::base::text::Digest;
+use crate::git;
 use crate::git::{Repo, Trusted};
 use crate::model::plan::{Plan, PlanId, StepChanges, StepId, dependency_order};
 use crate::model::session::{
     Approval, Closed, ObjectId, Outcome, Revision, SessionName, State, StepStatus,
 };
 
-pub struct Standing {
+pub struct PlanStanding {
     pub session: SessionName,
     pub session_id: String,
     pub start: ObjectId,
@@ -38,33 +39,38 @@ pub struct Approved {
     pub amendment: Option<Digest>,
 }
 
-impl Standing {
+impl PlanStanding {
     /// `None` if this line never had the plan.
     pub fn replay(
         repo: &Repo,
         trusted: &Trusted,
-        tip: &Tip,
+        tip: &SessionTip,
         plan: &PlanId,
     ) -> Result<Option<Self>> {
         let (mut revisions, mut later, mut closed) = (HashMap::new(), BTreeSet::new(), None);
-        let state = repo.replay(tip.commit, trusted, &mut |_, _, state| match state.head() {
-            Some(head) if head.target.id == *plan => {
-                revisions.extend(
-                    head.plan
-                        .as_ref()
-                        .ok()
-                        .map(|valid| (valid.digest(), valid.clone())),
-                );
-            }
-            Some(head) if closed.is_some() => drop(later.insert(head.target.id.clone())),
-            None if closed.is_none() => {
-                closed = state
-                    .last()
-                    .filter(|(last, _)| last.plan.id == *plan)
-                    .cloned()
-            }
-            _ => {}
-        })?;
+        let state = git::replay(
+            repo,
+            tip.commit,
+            trusted,
+            &mut |_, _, state| match state.head() {
+                Some(head) if head.target.id == *plan => {
+                    revisions.extend(
+                        head.plan
+                            .as_ref()
+                            .ok()
+                            .map(|valid| (valid.digest(), valid.clone())),
+                    );
+                }
+                Some(head) if closed.is_some() => drop(later.insert(head.target.id.clone())),
+                None if closed.is_none() => {
+                    closed = state
+                        .last()
+                        .filter(|(last, _)| last.plan.id == *plan)
+                        .cloned()
+                }
+                _ => {}
+            },
+        )?;
         let (approved, revision) =
             match (closed, state.plan().filter(|live| live.target.id == *plan)) {
                 (Some((closed, revision)), _) => (Approved::closed(closed, &revision), revision),

@@ -7,8 +7,7 @@ use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use super::GIT_LOCAL_VARIABLES;
-use super::{ProcessError, Running};
+use super::{GIT_LOCAL_VARIABLES, ProcessError, Running};
 use crate::base::text::{Digest, Digester};
 
 const TICK: Duration = Duration::from_millis(100);

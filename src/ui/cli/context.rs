@@ -6,10 +6,11 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 
-use super::Outcome;
-use super::options::{Options, When};
+use super::CommandResult;
+use super::options::{GlobalOptions, When};
 use crate::base::error::{Error, IoError, Result, Trying};
 use crate::base::text;
+use crate::git;
 use crate::git::{Repo, StoreError};
 use crate::model::session::SessionName;
 use crate::ops::{Caller, Workspace};
@@ -20,12 +21,12 @@ use crate::ui::render::{Ink, Look};
 const CLOSED_PIPE: u8 = 141;
 
 pub struct Context {
-    options: Options,
+    options: GlobalOptions,
     workspace: OnceCell<Workspace>,
 }
 
 impl Context {
-    pub fn new(options: Options) -> Self {
+    pub fn new(options: GlobalOptions) -> Self {
         Self {
             options,
             workspace: OnceCell::new(),
@@ -102,7 +103,7 @@ impl Context {
         let _ = io::stderr().write_all(text.as_bytes());
     }
 
-    pub fn print(&self, text: &str) -> Outcome {
+    pub fn print(&self, text: &str) -> CommandResult {
         let mut stdout = io::stdout().lock();
         stdout
             .write_all(text.as_bytes())
@@ -116,7 +117,7 @@ impl Context {
         &self,
         value: &T,
         view: impl FnOnce(&Look, &T) -> String,
-    ) -> Outcome {
+    ) -> CommandResult {
         if !self.json() {
             return self.print(&view(&self.look(), value));
         }
@@ -133,7 +134,7 @@ impl Context {
         &self,
         value: &T,
         view: impl FnOnce(&Look, &T) -> String,
-    ) -> Outcome {
+    ) -> CommandResult {
         if self.json() {
             self.report(value, view)
         } else {
@@ -142,7 +143,7 @@ impl Context {
     }
 
     /// Prints through git's pager, on a terminal.
-    pub fn page(&self, text: &str) -> Outcome {
+    pub fn page(&self, text: &str) -> CommandResult {
         let Some(pager) = self.pager() else {
             return self.print(text);
         };
@@ -151,7 +152,7 @@ impl Context {
     }
 
     /// Presents an error, if there was one, and gives the exit status.
-    pub fn finish(&self, outcome: Outcome) -> io::Result<ExitCode> {
+    pub fn finish(&self, outcome: CommandResult) -> io::Result<ExitCode> {
         self.workspace
             .get()
             .inspect(|workspace| workspace.repo.tidy());
@@ -200,9 +201,7 @@ impl Context {
         let configured = || match self.setting("color.plan").or(self.setting("color.ui")) {
             _ if variable("NO_COLOR").is_some() => When::Never,
             Some("always") => When::Always,
-            Some(value) if value == "never" || git2::Config::parse_bool(value) == Ok(false) => {
-                When::Never
-            }
+            Some(value) if value == "never" || git::parse_bool(value) == Some(false) => When::Never,
             _ => When::Auto,
         };
         let color = match self.options.color.unwrap_or_else(configured) {
@@ -230,12 +229,10 @@ impl Context {
         }
         let pager = match self
             .setting("pager.plan")
-            .map(|value| (value, git2::Config::parse_bool(value)))
+            .map(|value| (value, git::parse_bool(value)))
         {
-            Some((_, Ok(false))) => return None,
-            Some((command, Err(_))) if std::env::var_os("GIT_PAGER").is_none() => {
-                command.to_owned()
-            }
+            Some((_, Some(false))) => return None,
+            Some((command, None)) if std::env::var_os("GIT_PAGER").is_none() => command.to_owned(),
             _ => self.workspace.get()?.repo.git().var("GIT_PAGER").ok()?,
         };
         // Git's default may not be installed, and the answer must not be lost with it.

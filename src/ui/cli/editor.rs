@@ -1,14 +1,13 @@
 //! A round with the person's editor, shared by `new` and `edit`. What they typed is never lost.
 
 use super::commands::submit;
-use super::{Context, Outcome, input};
+use super::{CommandResult, Context, input};
 use crate::base::error::{Error, Result};
-use crate::model::plan::{Draft, MAX_FILE};
-use crate::system::process::user;
-
 use crate::base::text::Problem;
-use crate::ops::Workspace;
-use crate::ops::authoring::{AuthoringError, Sheet, Template};
+use crate::model::plan::{Draft, MAX_FILE};
+use crate::ops::planning::{AuthoringError, EditFile, Template};
+use crate::ops::{Workspace, planning};
+use crate::system::process::user;
 
 /// Without a terminal, these would wait for ever.
 const NEED_A_TERMINAL: [&str; 6] = ["vi", "vim", "nvim", "nano", "pico", "editor"];
@@ -43,7 +42,7 @@ impl<'a> Editor<'a> {
         Ok(Self { context, command })
     }
 
-    pub fn edit_and_submit(&self, sheet: &Sheet, reason: &str) -> Outcome {
+    pub fn edit_and_submit(&self, sheet: &EditFile, reason: &str) -> CommandResult {
         let workspace = self.context.workspace()?;
         let kept = |cause: Error| AuthoringError::Kept {
             cause,
@@ -54,12 +53,12 @@ impl<'a> Editor<'a> {
             let hint = "`git plan edit` starts again; `git plan cancel` closes what is under way";
             return Err(Problem::new("the plan is empty, so nothing was submitted", hint).into());
         };
-        let submitted = workspace.hand_in(sheet, &draft, reason).map_err(kept)?;
+        let submitted = planning::submit_edit(workspace, sheet, &draft, reason).map_err(kept)?;
         submit::report(self.context, &submitted)
     }
 
     /// Opens the sheet, at its fault if it has one, until it is a plan. Emptying it gives up, as in git.
-    fn until_valid(&self, sheet: &Sheet) -> Result<Option<Draft>> {
+    fn until_valid(&self, sheet: &EditFile) -> Result<Option<Draft>> {
         let read = || input::read(&sheet.path, MAX_FILE);
         let mut fault = read().and_then(|text| Draft::parse(&text)).err();
         let mut round = 0;
@@ -106,7 +105,7 @@ impl<'a> Editor<'a> {
 
 /// The text that a new plan for `goal` starts from.
 pub fn template(workspace: &Workspace, name: &str, goal: &str) -> Result<String> {
-    Ok(match workspace.template(name)? {
+    Ok(match planning::find_template(workspace, name)? {
         Template::BuiltIn(text) => Template::fill(text, goal),
         Template::File(path) => Template::fill(&input::read(&path, MAX_FILE)?, goal),
     })

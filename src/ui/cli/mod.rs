@@ -21,7 +21,7 @@ use crate::base::error::Result;
 use crate::base::text::Problem;
 
 /// How a command ends: its exit status, or an error for [`run`] to present.
-type Outcome = Result<ExitCode>;
+type CommandResult = Result<ExitCode>;
 
 /// Runs the command line `args`. It fails only if not even an error can be written.
 pub fn run(args: Vec<OsString>) -> io::Result<ExitCode> {
@@ -62,7 +62,7 @@ fn join_color(mut args: Vec<OsString>) -> Vec<OsString> {
 
 fn usage(error: &clap::Error, args: &[OsString]) -> io::Result<ExitCode> {
     let json = args.iter().any(|arg| arg == "--json");
-    let context = Context::new(options::Options {
+    let context = Context::new(options::GlobalOptions {
         json,
         ..Default::default()
     });

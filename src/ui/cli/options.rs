@@ -15,7 +15,7 @@ use crate::model::session::SessionName;
 )]
 pub struct Cli {
     #[command(flatten)]
-    pub(super) options: Options,
+    pub(super) options: GlobalOptions,
     #[command(subcommand)]
     pub(super) command: Option<Command>,
 }
@@ -31,7 +31,7 @@ impl Cli {
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Options for every command")]
-pub struct Options {
+pub struct GlobalOptions {
     /// Act on this session instead of the current one [env: GIT_PLAN_SESSION]
     #[arg(long, global = true, value_name = "NAME", value_parser = SessionName::typed)]
     pub session: Option<SessionName>,

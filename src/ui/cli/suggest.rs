@@ -9,10 +9,11 @@ use clap_complete::engine::{self, ArgValueCandidates, CompletionCandidate};
 
 use super::Cli;
 use crate::base::error::Result;
+use crate::git;
 use crate::git::Repo;
 use crate::model::session::{SessionName, StepState};
 use crate::model::todo::TodoStatus;
-use crate::ops::{Caller, Workspace};
+use crate::ops::{Caller, Workspace, todos};
 
 /// Prints a line for each candidate: its value, a tab, and what it is.
 pub fn shortcut(args: &[OsString]) -> Option<ExitCode> {
@@ -84,9 +85,7 @@ fn sessions(workspace: &Workspace) -> Result<Vec<(String, String)>> {
     let describe = |name: SessionName, phase: Option<&str>| {
         (name.to_string(), phase.unwrap_or("invalid").to_owned())
     };
-    Ok(workspace
-        .repo
-        .list(false)?
+    Ok(git::list_sessions(&workspace.repo, false)?
         .into_iter()
         .map(|one| {
             describe(
@@ -118,7 +117,7 @@ fn open_steps(workspace: &Workspace) -> Result<Vec<(String, String)>> {
 }
 
 fn todos(workspace: &Workspace) -> Result<Vec<(String, String)>> {
-    let list = workspace.todos(&workspace.agent(None)?)?;
+    let list = todos::list(workspace, &workspace.agent(None)?)?;
     Ok(list
         .items()
         .iter()

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::model::plan::{PlanObject, StepId};
-use crate::model::todo::Written;
+use crate::model::todo::WrittenTodo;
 
 macro_rules! arguments {
     ($($name:ident { $($fields:tt)* })*) => {$(
@@ -74,7 +74,7 @@ arguments! {
 
     TodoWrite {
         /// The whole list.
-        #[schemars(with = "Vec<Written>")]
+        #[schemars(with = "Vec<WrittenTodo>")]
         pub todos: serde_json::Value,
     }
 }

@@ -14,15 +14,17 @@ use rmcp::service::RequestContext;
 use serde_json::json;
 
 use super::arguments::Decide;
-use super::place::Place;
+use super::place::WorkspaceLocation;
 use super::reply::{Reply, next};
 use super::slow;
 use crate::base::error::Result;
 use crate::base::text::{Digest, Problem};
-use crate::ops::{Approving, Decision, Person, Waited, Workspace};
+use crate::ops::review::{Approving, Decision, Waited};
+use crate::ops::{Person, Workspace};
 use crate::system::process::check::Watcher;
 use crate::system::signing::random_token;
 use crate::ui::render::{Look, outcome, review};
+use crate::{git, ops};
 
 /// A host's dialog is no place for more, and the person must see all that they sign.
 const LONGEST_QUESTION: usize = 32 * 1024;
@@ -47,7 +49,7 @@ impl Wanted {
 /// What a question was about. Its answer applies to this and nothing else.
 struct Question {
     wanted: Wanted,
-    place: Place,
+    place: WorkspaceLocation,
     seen: Digest,
 }
 
@@ -57,7 +59,7 @@ pub struct Questions(Mutex<HashMap<String, Question>>);
 
 pub struct Asking<'a> {
     pub wanted: Wanted,
-    pub place: &'a Place,
+    pub place: &'a WorkspaceLocation,
     pub request: &'a CallToolRequestParams,
     pub context: &'a RequestContext<RoleServer>,
 }
@@ -99,7 +101,7 @@ impl Questions {
                 workspace.status()?.awaits_decision(),
             ))
         })?;
-        let place = &Place {
+        let place = &WorkspaceLocation {
             chosen: Some(session),
             ..place.clone()
         };
@@ -170,7 +172,8 @@ impl Question {
             );
             let before = workspace.status()?;
             let status = match (content[wanted.verb()] == true, wanted) {
-                (true, Wanted::Approval) => workspace.approve(
+                (true, Wanted::Approval) => ops::review::approve(
+                    workspace,
                     person,
                     Approving {
                         seen,
@@ -178,9 +181,11 @@ impl Question {
                         env: never_prompt(),
                     },
                 )?,
-                (true, Wanted::Rejection) => workspace.reject(person, Some(seen), message)?,
+                (true, Wanted::Rejection) => {
+                    ops::review::reject(workspace, person, Some(seen), message)?
+                }
                 (false, Wanted::Approval) if !message.is_empty() => {
-                    workspace.request_changes(person, Some(seen), message)?
+                    ops::review::request_changes(workspace, person, Some(seen), message)?
                 }
                 (false, _) => before.clone(),
             };
@@ -215,16 +220,13 @@ fn form(wanted: Wanted, workspace: &Workspace) -> Result<Option<(Digest, ElicitR
             )
         }
         Wanted::Approval
-            if !workspace
-                .repo
-                .approver_key()
-                .is_ok_and(|key| key.signs_unasked()) =>
+            if !git::approver_key(&workspace.repo).is_ok_and(|key| key.signs_unasked()) =>
         {
             return Ok(None);
         }
         Wanted::Approval => format!(
             "{}\nApprove \"{title}\" ({digest}) and sign it with your key?",
-            review::review(&Look::default(), &workspace.review()?)
+            review::review(&Look::default(), &ops::review::prepare_review(workspace)?)
         ),
     };
     let remark = if wanted == Wanted::Approval {
@@ -246,7 +248,7 @@ fn form(wanted: Wanted, workspace: &Workspace) -> Result<Option<(Digest, ElicitR
 /// `None` if there is no browser to open.
 async fn in_browser(
     wanted: Wanted,
-    place: &Place,
+    place: &WorkspaceLocation,
     context: &RequestContext<RoleServer>,
 ) -> Result<Option<Reply>> {
     slow::run(place, context, move |workspace, caller| {
@@ -259,7 +261,7 @@ async fn in_browser(
 
 async fn in_terminal(
     wanted: Wanted,
-    place: &Place,
+    place: &WorkspaceLocation,
     context: &RequestContext<RoleServer>,
     seconds: u32,
 ) -> Result<CallToolResponse> {
@@ -269,7 +271,9 @@ async fn in_terminal(
             wanted.verb()
         ));
         let deadline = Instant::now() + Duration::from_secs(seconds.into());
-        let waited = workspace.wait(|| Instant::now() >= deadline || caller.cancelled())?;
+        let waited = ops::review::wait_for_decision(workspace, || {
+            Instant::now() >= deadline || caller.cancelled()
+        })?;
         Ok(decided(workspace, wanted, &waited))
     });
     Ok(CallToolResult::from(reply.await?).into())

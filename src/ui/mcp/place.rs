@@ -11,17 +11,17 @@ use crate::ops::{Caller, Workspace};
 
 thread_local! {
     /// Opening a repository costs more than most calls do.
-    static OPEN: RefCell<Option<(Place, Workspace)>> = const { RefCell::new(None) };
+    static OPEN: RefCell<Option<(WorkspaceLocation, Workspace)>> = const { RefCell::new(None) };
 }
 
 #[derive(Clone, PartialEq, Eq)]
-pub struct Place {
+pub struct WorkspaceLocation {
     /// `None` is where the server was started.
     pub folder: Option<PathBuf>,
     pub chosen: Option<SessionName>,
 }
 
-impl Place {
+impl WorkspaceLocation {
     pub fn open(&self) -> Result<Workspace> {
         let repo = self
             .folder
@@ -38,7 +38,7 @@ impl Place {
     pub fn with<T>(&self, call: impl FnOnce(&mut Workspace) -> Result<T>) -> Result<T> {
         let kept = OPEN
             .take()
-            .filter(|(place, workspace)| place == self && workspace.repo.raw().path().exists());
+            .filter(|(place, workspace)| place == self && workspace.repo.git_dir().exists());
         let mut workspace = kept.map_or_else(|| self.open(), |(_, workspace)| Ok(workspace))?;
         workspace.repo.refresh();
         let outcome = call(&mut workspace);
@@ -57,7 +57,7 @@ fn same_repository(folder: &Path) -> Result<Repo> {
         )
     };
     let repo = Repo::containing(folder).map_err(|_| refusal("is not in a git worktree"))?;
-    let common = |repo: &Repo| repo.raw().commondir().canonicalize().ok();
+    let common = |repo: &Repo| repo.common_dir().canonicalize().ok();
     match Repo::from_env() {
         Ok(own) if common(&own) != common(&repo) => {
             Err(refusal("belongs to another repository").into())

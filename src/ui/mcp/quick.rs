@@ -9,8 +9,10 @@ use super::reply::{Reply, next};
 use crate::base::error::Result;
 use crate::model::plan::Draft;
 use crate::model::session::{AgentName, Status};
-use crate::model::todo::{List, Written};
-use crate::ops::{Amendment, Next, Submitted, Workspace};
+use crate::model::todo::{TodoList, WrittenTodo};
+use crate::ops::planning::{Amendment, Submitted};
+use crate::ops::work::Next;
+use crate::ops::{Workspace, planning, todos, work};
 
 pub fn status(workspace: &Workspace, status: &Status) -> Reply {
     Reply::new(workspace, status, next(status))
@@ -22,8 +24,8 @@ pub fn enter(workspace: &Workspace, Enter { goal, scope }: Enter) -> Result<Repl
         .flat_map(|scope| scope.split(','))
         .map(str::to_owned)
         .collect();
-    let status = workspace.enter(&goal, &scope)?;
-    let advisory = !status.scope.is_empty() && !workspace.scope_binds(&status.scope);
+    let status = planning::enter(workspace, &goal, &scope)?;
+    let advisory = !status.scope.is_empty() && !planning::scope_binds(workspace, &status.scope);
     let remark = if advisory {
         " The scope names no path that exists, so it only advises."
     } else {
@@ -35,7 +37,7 @@ pub fn enter(workspace: &Workspace, Enter { goal, scope }: Enter) -> Result<Repl
 pub fn exit(workspace: &Workspace, Exit { plan }: Exit) -> Result<Reply> {
     Ok(submitted(
         workspace,
-        &workspace.submit(&(&plan.to_draft()?).into())?,
+        &planning::submit(workspace, &(&plan.to_draft()?).into())?,
     ))
 }
 
@@ -57,7 +59,7 @@ pub fn submit(
         stored,
         lint,
         ..
-    } = workspace.submit(&(&draft).into())?;
+    } = planning::submit(workspace, &(&draft).into())?;
     let stored = json!({"id": stored.id(), "title": stored.title(), "markdown": stored.body()});
     Ok(Reply::new(workspace, &stored, next(&status)).exact("lint", &lint))
 }
@@ -72,13 +74,16 @@ pub fn modify(workspace: &Workspace, arguments: Modify) -> Result<Reply> {
     } = arguments;
     Ok(submitted(
         workspace,
-        &workspace.amend(&Amendment {
-            step,
-            reason,
-            description,
-            files,
-            verification,
-        })?,
+        &planning::amend(
+            workspace,
+            &Amendment {
+                step,
+                reason,
+                description,
+                files,
+                verification,
+            },
+        )?,
     ))
 }
 
@@ -107,7 +112,7 @@ pub fn complete(
         deviations,
     }: Complete,
 ) -> Result<Reply> {
-    let status = workspace.complete(&summary, &deviations.unwrap_or_default())?;
+    let status = work::complete(workspace, &summary, &deviations.unwrap_or_default())?;
     Ok(Reply::new(
         workspace,
         &status,
@@ -122,7 +127,7 @@ pub struct SeenTodos(HashMap<AgentName, HashSet<String>>);
 impl SeenTodos {
     pub fn read(&mut self, workspace: &Workspace) -> Result<Reply> {
         let agent = workspace.agent(None)?;
-        let list = workspace.todos(&agent)?;
+        let list = todos::list(workspace, &agent)?;
         self.0.insert(agent, ids(&list).collect());
         Ok(Reply::new(
             workspace,
@@ -137,7 +142,12 @@ impl SeenTodos {
         TodoWrite { todos }: TodoWrite,
     ) -> Result<Reply> {
         let agent = workspace.agent(None)?;
-        let written = workspace.write_todos(&agent, &Written::list(todos)?, self.0.get(&agent))?;
+        let written = todos::write(
+            workspace,
+            &agent,
+            &WrittenTodo::list(todos)?,
+            self.0.get(&agent),
+        )?;
         let unseen: HashSet<_> = written.replaced.kept.iter().collect();
         self.0.insert(
             agent,
@@ -151,6 +161,6 @@ impl SeenTodos {
     }
 }
 
-fn ids(list: &List) -> impl Iterator<Item = String> {
+fn ids(list: &TodoList) -> impl Iterator<Item = String> {
     list.items().iter().map(|item| item.id.clone())
 }

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use crate::base::error::Error;
 use crate::base::text::numbered;
 use crate::model::session::{Outcome, Phase, Refusal, Status, StepState};
-use crate::ops::{CheckFailed, Workspace};
+use crate::ops::Workspace;
+use crate::ops::work::CheckFailed;
 
 pub struct Reply {
     value: Value,
@@ -22,7 +23,7 @@ impl Reply {
         let worktree = workspace
             .repo
             .root()
-            .unwrap_or(workspace.repo.raw().path())
+            .unwrap_or(workspace.repo.git_dir())
             .to_string_lossy();
         Self {
             value: json!(value),

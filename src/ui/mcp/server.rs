@@ -11,13 +11,14 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::decision::{Asking, Questions, Wanted};
-use super::place::Place;
+use super::place::WorkspaceLocation;
 use super::quick::{self, SeenTodos};
 use super::tools::{self, Call};
 use super::{reply, slow};
 use crate::base::error::Result;
 use crate::git::Repo;
 use crate::model::session::SessionName;
+use crate::ops::work;
 
 pub struct Server {
     chosen: Option<SessionName>,
@@ -29,7 +30,7 @@ impl Server {
     pub fn new(chosen: Option<SessionName>) -> Self {
         // A client that writes before it reads is taken to know the list as it was when it connected.
         let mut seen = SeenTodos::default();
-        let _ = Place {
+        let _ = WorkspaceLocation {
             folder: None,
             chosen: chosen.clone(),
         }
@@ -44,7 +45,7 @@ impl Server {
     async fn answer(
         &self,
         call: Call,
-        place: &Place,
+        place: &WorkspaceLocation,
         request: &CallToolRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> Result<CallToolResponse> {
@@ -71,11 +72,16 @@ impl Server {
             Call::StepComplete(arguments) => slow::finish_step(place, context, arguments).await,
             Call::Next(arguments) if arguments.claim == Some(true) => {
                 slow::run(place, context, |workspace, _| {
-                    quick::steps(workspace, &workspace.claim(&workspace.agent(None)?)?)
+                    quick::steps(
+                        workspace,
+                        &work::claim_next(workspace, &workspace.agent(None)?)?,
+                    )
                 })
                 .await
             }
-            Call::Next(_) => place.with(|workspace| quick::steps(workspace, &workspace.next()?)),
+            Call::Next(_) => place.with(|workspace| {
+                quick::steps(workspace, &crate::ops::work::ready_steps(workspace)?)
+            }),
             Call::Status(_) => {
                 place.with(|workspace| Ok(quick::status(workspace, &workspace.status()?)))
             }
@@ -122,7 +128,7 @@ impl ServerHandler for Server {
                 .filter(|folder| !folder.is_empty())
                 .map(PathBuf::from)
         });
-        let place = Place {
+        let place = WorkspaceLocation {
             folder: named.or_else(|| reported_worktree(&context)),
             chosen: self.chosen.clone(),
         };

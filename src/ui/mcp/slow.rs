@@ -10,23 +10,23 @@ use rmcp::model::ProgressNotificationParam;
 use rmcp::service::RequestContext;
 
 use super::arguments::StepComplete;
-use super::place::Place;
+use super::place::WorkspaceLocation;
 use super::reply::{Reply, next};
 use crate::base::error::{Result, Trying};
 use crate::base::text;
-use crate::ops::Workspace;
+use crate::ops::{Workspace, work};
 use crate::system::process::check::Watcher;
 
 /// Hosts give up on a call that says nothing for long.
 const HEARTBEAT: Duration = Duration::from_millis(500);
 
 /// The slow work's line to its caller.
-pub struct Caller {
+pub struct ProgressReporter {
     cancelled: Box<dyn Fn() -> bool + Send>,
     doing: Arc<Mutex<String>>,
 }
 
-impl Caller {
+impl ProgressReporter {
     pub fn say(&self, doing: &str) {
         if let Ok(mut said) = self.doing.lock() {
             *said = text::shorten(&text::printable(doing), 200).into_owned();
@@ -34,7 +34,7 @@ impl Caller {
     }
 }
 
-impl Watcher for Caller {
+impl Watcher for ProgressReporter {
     fn started(&mut self, command: &str) {
         self.say(command);
     }
@@ -52,16 +52,16 @@ impl Watcher for Caller {
 }
 
 pub async fn run<T: Send + 'static>(
-    place: &Place,
+    place: &WorkspaceLocation,
     context: &RequestContext<RoleServer>,
-    work: impl FnOnce(&mut Workspace, &mut Caller) -> Result<T> + Send + 'static,
+    work: impl FnOnce(&mut Workspace, &mut ProgressReporter) -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let (place, token, doing) = (
         place.clone(),
         context.ct.clone(),
         Arc::<Mutex<String>>::default(),
     );
-    let mut caller = Caller {
+    let mut caller = ProgressReporter {
         cancelled: Box::new(move || token.is_cancelled()),
         doing: doing.clone(),
     };
@@ -90,14 +90,19 @@ pub async fn run<T: Send + 'static>(
 }
 
 pub async fn finish_step(
-    place: &Place,
+    place: &WorkspaceLocation,
     context: &RequestContext<RoleServer>,
     arguments: StepComplete,
 ) -> Result<Reply> {
     let step = arguments.step_id;
     let finish = move |workspace: &mut Workspace, watcher: &mut dyn Watcher| {
-        let finished =
-            workspace.finish_step(step, &arguments.verification_result, None, watcher)?;
+        let finished = work::finish_step(
+            workspace,
+            step,
+            &arguments.verification_result,
+            None,
+            watcher,
+        )?;
         Ok(Reply::new(workspace, &finished, next(&finished.status)))
     };
     // With no command to wait for it is an ordinary write, and keeps its place among the others.

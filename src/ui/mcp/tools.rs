@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::arguments::*;
 use crate::base::text::Problem;
 
-enum Effect {
+enum ToolEffect {
     Reads,
     /// Adds to a history in the repository; nothing is ever lost.
     Records,
@@ -39,7 +39,7 @@ macro_rules! tools {
         }
 
         pub fn list() -> Vec<Tool> {
-            vec![$(tool::<$arguments>($name, $title, Effect::$effect, $description),)*]
+            vec![$(tool::<$arguments>($name, $title, ToolEffect::$effect, $description),)*]
         }
     };
 }
@@ -83,13 +83,13 @@ tools! {
 fn tool<Arguments: JsonSchema>(
     name: &'static str,
     title: &str,
-    effect: Effect,
+    effect: ToolEffect,
     description: &'static str,
 ) -> Tool {
     let annotations = ToolAnnotations::with_title(title)
-        .read_only(matches!(effect, Effect::Reads))
-        .destructive(matches!(effect, Effect::Runs))
-        .open_world(matches!(effect, Effect::Shares | Effect::Runs));
+        .read_only(matches!(effect, ToolEffect::Reads))
+        .destructive(matches!(effect, ToolEffect::Runs))
+        .open_world(matches!(effect, ToolEffect::Shares | ToolEffect::Runs));
     Tool::new(name, description, Arc::new(schema::<Arguments>()))
         .with_title(title)
         .with_annotations(annotations)

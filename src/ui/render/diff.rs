@@ -7,7 +7,7 @@ use similar::{ChangeTag, DiffTag, TextDiff};
 use super::{Ink, Look};
 use crate::base::text::numbered;
 use crate::model::plan::StepChanges;
-use crate::ops::Comparison;
+use crate::ops::sessions::Comparison;
 
 /// Past this the differences found are still right, but may not be the smallest.
 const PATIENCE: Duration = Duration::from_secs(1);

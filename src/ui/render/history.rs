@@ -5,12 +5,12 @@ use std::fmt::Write;
 
 use super::{Ink, Look, width};
 use crate::base::text::printable;
-use crate::git::Listed;
+use crate::git::ListedSession;
 use crate::model::session::{Brief, ObjectId, Phase, SessionName};
-use crate::ops::{Account, Entry, Node};
+use crate::ops::sessions::{ForkNode, LogEntry, PlanRecord};
 
 /// Newest first, as git shows it.
-pub fn log(look: &Look, entries: &[Entry]) -> String {
+pub fn log(look: &Look, entries: &[LogEntry]) -> String {
     entries
         .iter()
         .rev()
@@ -19,7 +19,7 @@ pub fn log(look: &Look, entries: &[Entry]) -> String {
 }
 
 /// One event on one line, after `used` columns.
-pub fn entry(look: &Look, entry: &Entry, used: usize) -> String {
+pub fn entry(look: &Look, entry: &LogEntry, used: usize) -> String {
     let remark = match (entry.counted, entry.revision) {
         (Some(false), _) => " (does not count)".to_owned(),
         (_, Some(revision)) => format!(" (revision {revision})"),
@@ -49,7 +49,7 @@ pub fn entry(look: &Look, entry: &Entry, used: usize) -> String {
     )
 }
 
-pub fn sessions(look: &Look, listed: &[Listed], current: Option<&SessionName>) -> String {
+pub fn sessions(look: &Look, listed: &[ListedSession], current: Option<&SessionName>) -> String {
     let column = listed
         .iter()
         .map(|one| width(one.session.name.as_str()))
@@ -57,7 +57,7 @@ pub fn sessions(look: &Look, listed: &[Listed], current: Option<&SessionName>) -
         .unwrap_or(0)
         .min(48);
     let mut out = String::new();
-    for Listed { session, brief } in listed {
+    for ListedSession { session, brief } in listed {
         let ((state, ink), progress, about) = match brief {
             Ok(brief) => (state(brief), progress(brief), about(brief).to_owned()),
             Err(error) => (
@@ -89,7 +89,7 @@ pub fn sessions(look: &Look, listed: &[Listed], current: Option<&SessionName>) -
 }
 
 /// Sessions that `remote` has and this clone does not.
-pub fn remote_sessions(look: &Look, remote: &str, listed: &[Listed]) -> String {
+pub fn remote_sessions(look: &Look, remote: &str, listed: &[ListedSession]) -> String {
     let heading = format!("Only on {}:\n", printable(remote));
     heading + &sessions(look, listed, None) + &sync_next(look, remote)
 }
@@ -126,8 +126,8 @@ fn about(brief: &Brief) -> &str {
 }
 
 /// Oldest first, with a branch of the tree wherever sessions part.
-pub fn forks(look: &Look, nodes: &[Node]) -> String {
-    let mut children: HashMap<Option<ObjectId>, Vec<&Node>> = HashMap::new();
+pub fn forks(look: &Look, nodes: &[ForkNode]) -> String {
+    let mut children: HashMap<Option<ObjectId>, Vec<&ForkNode>> = HashMap::new();
     nodes
         .iter()
         .for_each(|node| children.entry(node.parent).or_default().push(node));
@@ -168,8 +168,8 @@ pub fn forks(look: &Look, nodes: &[Node]) -> String {
     out
 }
 
-pub fn why(look: &Look, path: &str, accounts: &[Account]) -> String {
-    let account = |account: &Account| {
+pub fn why(look: &Look, path: &str, accounts: &[PlanRecord]) -> String {
+    let account = |account: &PlanRecord| {
         let signed = match account.approvers.as_slice() {
             [] => "not approved".to_owned(),
             approvers => format!("approved by {}", crate::base::text::listed(approvers)),

@@ -9,7 +9,7 @@ use super::{Ink, Look, status, steps};
 use crate::base::text;
 use crate::model::plan::blocks;
 use crate::model::session::StepStatus;
-use crate::ops::Shown;
+use crate::ops::sessions::Shown;
 
 /// Nesting deeper than this is not indented further, or a hostile plan would be all margin.
 const MAX_INDENTS: usize = 12;

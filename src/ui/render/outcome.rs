@@ -4,7 +4,9 @@ use super::status::{self, next_command};
 use super::{Ink, Look, steps};
 use crate::base::text::{counted, numbered};
 use crate::model::session::{Phase, Status, StepState};
-use crate::ops::{Decision, Finished, Next, Submitted, Waited};
+use crate::ops::planning::Submitted;
+use crate::ops::review::{Decision, Waited};
+use crate::ops::work::{Finished, Next};
 
 /// `sentence`, then the next command.
 pub fn said(look: &Look, sentence: &str, status: &Status) -> String {

@@ -2,9 +2,9 @@
 
 use super::{Ink, Look, diff, status};
 use crate::base::text::{counted, spelled_out};
-use crate::model::lint::{self, Finding};
+use crate::model::lint::{self, LintFinding};
 use crate::model::plan::{Step, StepChanges};
-use crate::ops::Review;
+use crate::ops::review::Review;
 
 pub fn review(
     look: &Look,
@@ -76,7 +76,7 @@ pub fn review(
 }
 
 /// Lint's findings, in brief.
-pub fn warnings(look: &Look, findings: &[Finding]) -> String {
+pub fn warnings(look: &Look, findings: &[LintFinding]) -> String {
     lint::brief(findings)
         .iter()
         .map(|line| look.warning(&crate::base::text::printable(line)))

@@ -2,7 +2,7 @@
 
 use super::Look;
 use crate::base::text::{counted, printable};
-use crate::ops::AllowedSigners;
+use crate::ops::team::AllowedSigners;
 
 pub fn written(look: &Look, signers: &AllowedSigners) -> String {
     let file = signers.file.to_string_lossy();

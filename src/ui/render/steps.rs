@@ -2,12 +2,13 @@
 
 use super::{Ink, Look};
 use crate::base::text::{self, numbered};
-use crate::model::session::{Proof, StepState, StepStatus};
+use crate::model::plan::Verification;
+use crate::model::session::{EvidenceKind, StepState, StepStatus};
 
 /// The sign and the colour of a step's state.
 pub fn mark(step: &StepStatus) -> (&'static str, Ink) {
     match (step.status, step.evidence.as_ref().map(|done| done.kind)) {
-        (StepState::Done, Some(Proof::Verified)) => ("✓", Ink::Good),
+        (StepState::Done, Some(EvidenceKind::Verified)) => ("✓", Ink::Good),
         (StepState::Done, _) => ("✓", Ink::Warning),
         (StepState::Ready | StepState::Claimed, _) => ("▶", Ink::Code),
         (StepState::Waiting, _) => ("○", Ink::Faint),
@@ -92,10 +93,12 @@ pub fn in_full(look: &Look, step: &StepStatus) -> String {
     if !step.depends_on.is_empty() {
         out += &look.hang(&label("after"), &numbered("step", &step.depends_on));
     }
-    match (step.command(), step.verification.strip_prefix("manual: ")) {
-        (Some(command), _) => out + &look.hang(&label("verify"), &look.paint(Ink::Code, command)),
-        (_, Some(check)) => out + &look.hang(&label("check"), check),
-        _ => out,
+    match &step.verification {
+        Verification::Command(command) => {
+            out + &look.hang(&label("verify"), &look.paint(Ink::Code, command))
+        }
+        Verification::Manual(check) => out + &look.hang(&label("check"), check),
+        Verification::Unstated => out,
     }
 }
 

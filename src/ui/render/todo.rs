@@ -8,14 +8,14 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::{Ink, Look, steps, width};
 use crate::base::text::{self, template};
 use crate::model::session::{AgentName, Phase, Status, StepState};
-use crate::model::todo::{Item, List, Priority, Replaced, TodoStatus};
+use crate::model::todo::{Priority, Replaced, TodoItem, TodoList, TodoStatus};
 
 /// Longer lines are hard to read, and would pad every other line to their length.
 const WIDEST: usize = 100;
 /// `│ ` and ` │`.
 const BORDERS: usize = 4;
 
-pub fn html(list: &List) -> String {
+pub fn html(list: &TodoList) -> String {
     template::render(
         "todos.html",
         include_str!("../../../templates/todos.html"),
@@ -30,8 +30,8 @@ struct Row<'a> {
     ink: Ink,
 }
 
-impl<'a> From<&'a Item> for Row<'a> {
-    fn from(item: &'a Item) -> Self {
+impl<'a> From<&'a TodoItem> for Row<'a> {
+    fn from(item: &'a TodoItem) -> Self {
         let (sign, ink) = match item.status {
             TodoStatus::Completed => ("✓", Ink::Struck),
             TodoStatus::InProgress => ("▶", Ink::Strong),
@@ -52,7 +52,7 @@ impl<'a> From<&'a Item> for Row<'a> {
 }
 
 /// One item, without the box.
-pub fn line(look: &Look, item: &Item) -> String {
+pub fn line(look: &Look, item: &TodoItem) -> String {
     let Row {
         sign,
         id,
@@ -66,7 +66,7 @@ pub fn line(look: &Look, item: &Item) -> String {
 }
 
 /// The list and, while a plan is executing, its steps, which are read from `status` and never copied.
-pub fn boxed(look: &Look, agent: &AgentName, list: &List, status: &Status) -> String {
+pub fn boxed(look: &Look, agent: &AgentName, list: &TodoList, status: &Status) -> String {
     let todos: Vec<Row<'_>> = list.items().iter().map(Row::from).collect();
     let mut parts = vec![(
         format!("Todos: {agent} · {} of {}", list.completed(), todos.len()),

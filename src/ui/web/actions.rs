@@ -6,10 +6,12 @@ use super::error::WebError;
 use super::passphrase::{self, Passphrase};
 use crate::base::error::{Error, Result};
 use crate::base::text::{Digest, Problem};
+use crate::git;
 use crate::model::plan::{Draft, StepId};
 use crate::model::session::Status;
-use crate::ops::authoring::Basis;
-use crate::ops::{Approving, Person, Submission, Workspace};
+use crate::ops::planning::{Basis, Submission};
+use crate::ops::review::Approving;
+use crate::ops::{Person, Workspace, planning, review};
 use crate::system::signing::KeyError;
 
 #[derive(Deserialize)]
@@ -66,24 +68,27 @@ impl PageAction {
                 }
             }
             ActionKind::RequestChanges => {
-                workspace.request_changes(person, seen, &self.text)?;
+                review::request_changes(workspace, person, seen, &self.text)?;
                 "Sent back, with the comments."
             }
             ActionKind::Reject => {
-                let status = workspace.reject(person, seen, &self.text)?;
+                let status = review::reject(workspace, person, seen, &self.text)?;
                 leaves = status.plan.map(|in_force| in_force.digest);
                 "Rejected."
             }
             ActionKind::Comment => {
-                workspace.comment(&self.text, self.step, self.line, based_on)?;
+                review::comment(workspace, &self.text, self.step, self.line, based_on)?;
                 "Comment added."
             }
             ActionKind::Edit => {
                 let draft = Draft::parse(&self.text)?;
-                let submitted = workspace.submit(&Submission {
-                    based_on,
-                    ..Submission::from(&draft)
-                })?;
+                let submitted = planning::submit(
+                    workspace,
+                    &Submission {
+                        based_on,
+                        ..Submission::from(&draft)
+                    },
+                )?;
                 leaves = Some(submitted.stored.digest());
                 if submitted.changed {
                     "Saved as a new revision."
@@ -102,10 +107,10 @@ impl PageAction {
                 message: &self.text,
                 env,
             };
-            workspace.approve(person, approving)
+            review::approve(workspace, person, approving)
         };
 
-        if !workspace.repo.approver_key()?.has_passphrase() {
+        if !git::approver_key(&workspace.repo)?.has_passphrase() {
             // The person is not at the terminal, so a PIN must be asked for in a window.
             return approve(vec![("SSH_ASKPASS_REQUIRE".into(), "force".into())]);
         }

@@ -3,16 +3,17 @@
 use super::address::{PageAddress, View};
 use super::server::PageServer;
 use crate::base::error::Result;
-use crate::ops::{Decision, Person, Waited, Workspace};
+use crate::ops::review::{Decision, Waited};
+use crate::ops::{Person, Workspace, review};
 
-/// Opens the plan that awaits a decision in the person's browser, and waits as [`Workspace::wait`] does.
+/// Opens the plan that awaits a decision in the person's browser, and waits as `wait_for_decision` does.
 /// `None` if there is no browser, or it never loaded the page.
 ///
 /// The page can decide, so only a surface that the host runs may call this, never a command that the
 /// model runs. Nothing is printed, and the page's address is in no value or error.
 pub fn ask(workspace: &mut Workspace, mut give_up: impl FnMut() -> bool) -> Result<Option<Waited>> {
     if !workspace.status()?.awaits_decision() {
-        return workspace.wait(give_up).map(Some);
+        return review::wait_for_decision(workspace, give_up).map(Some);
     }
 
     let server = PageServer::start(workspace, 0, Some(Person::asked_privately()))?;
@@ -20,7 +21,7 @@ pub fn ask(workspace: &mut Workspace, mut give_up: impl FnMut() -> bool) -> Resu
 
     // The browser opens only once the wait has seen the undecided state, so that no decision is missed.
     let mut opened = None;
-    let waited = workspace.wait(|| {
+    let waited = review::wait_for_decision(workspace, || {
         let opened = opened.get_or_insert_with(|| server.open(address.clone()));
         !matches!(opened, Ok(true)) || server.nobody_came() || give_up()
     })?;

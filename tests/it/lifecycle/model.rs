@@ -37,7 +37,8 @@ enum Model {
 impl Model {
     /// `None` if the command is refused.
     fn after(mut self, command: Command) -> Option<Self> {
-        use {Command::*, Model::*};
+        use Command::*;
+        use Model::*;
         let Executing {
             plan,
             amendment,

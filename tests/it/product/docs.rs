@@ -159,7 +159,7 @@ fn every_command_and_option_in_the_docs_exists() {
                     .unwrap_or_default()
                     .into_iter();
                 let words = words.take_while(|word| !word.starts_with(['|', '<', '>', '&', '[']));
-                let error = git_plan::ui::cli::Cli::try_parse_from(
+                let error = git_plan::internals::Cli::try_parse_from(
                     ["git-plan".to_owned()].into_iter().chain(words),
                 )
                 .err();

@@ -6,7 +6,7 @@ use crate::model::shell::Word;
 
 /// One thing that a command line does. Paths are absolute, but not yet resolved.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Effect {
+pub enum ShellEffect {
     /// Reads this path, if it is a file.
     Reads(PathBuf),
     /// Reads every file under those of `paths` that exist or, if none does, under `otherwise`.
@@ -17,7 +17,10 @@ pub enum Effect {
     /// Redirects output to this file.
     Writes(PathBuf),
     /// Is not known to be read-only. `places` are where it plainly acts.
-    MayWrite { doubt: Doubt, places: Vec<PathBuf> },
+    MayWrite {
+        doubt: ShellDoubt,
+        places: Vec<PathBuf>,
+    },
     /// Runs a `git plan` command that is always a person's.
     Decides(&'static str),
     /// Runs a `git plan` command that is always the host's.
@@ -25,12 +28,12 @@ pub enum Effect {
     /// Runs a `git plan` command that is a person's while the worktree in `dir` is in plan mode.
     Leaves { verb: &'static str, dir: PathBuf },
     /// Runs a `git plan` command that may act as a person.
-    MayDecide(Doubt),
+    MayDecide(ShellDoubt),
 }
 
 /// Why a command is not known to be harmless.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Doubt {
+pub enum ShellDoubt {
     #[error("`{0}` is not known to be read-only")]
     Command(String),
     #[error("`{command}` is not known to be read-only with `{argument}`")]
@@ -49,7 +52,7 @@ pub enum Doubt {
     Unmarked(&'static str),
 }
 
-impl Effect {
+impl ShellEffect {
     pub(in crate::model::guard) fn is_plan_command(&self) -> bool {
         matches!(
             self,
@@ -58,7 +61,7 @@ impl Effect {
     }
 }
 
-impl Doubt {
+impl ShellDoubt {
     pub(super) fn argument(command: &str, argument: &Word) -> Self {
         Self::Argument {
             command: command.to_owned(),

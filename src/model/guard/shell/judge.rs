@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::effect::{Doubt, Effect};
-use super::person::{self, Access, PlanCommand, Unlisted};
+use super::effect::{ShellDoubt, ShellEffect};
+use super::person::{self, CommandAccess, PlanCommand, Unlisted};
 use super::usage::{Arguments, Operands, Usage, listed};
 use super::{awk, known, sed};
 use crate::model::shell::{self, MAX_DEPTH, Operation, Stdin, SyntaxError, Word};
@@ -13,7 +13,7 @@ const MAX_LINE: usize = 2 << 20;
 
 /// Where a command line starts, and what the team adds to the tables.
 #[derive(Clone, Copy, Debug)]
-pub struct Setting<'a> {
+pub struct ShellContext<'a> {
     pub dir: &'a Path,
     pub home: Option<&'a Path>,
     /// Commands that count as read-only, each given by its first words.
@@ -21,7 +21,7 @@ pub struct Setting<'a> {
 }
 
 /// Everything that `line` could do, on any path through it.
-pub fn effects(line: &str, setting: Setting) -> Vec<Effect> {
+pub fn effects(line: &str, setting: ShellContext) -> Vec<ShellEffect> {
     let mut judge = Judge {
         setting,
         dir: Some(setting.dir.to_owned()),
@@ -33,7 +33,7 @@ pub fn effects(line: &str, setting: Setting) -> Vec<Effect> {
     };
 
     if line.len() > MAX_LINE {
-        let doubt = Doubt::Syntax(format!("it is over {} MiB", MAX_LINE >> 20));
+        let doubt = ShellDoubt::Syntax(format!("it is over {} MiB", MAX_LINE >> 20));
         judge.may_write(doubt, Vec::new());
     } else {
         judge.script(line);
@@ -45,12 +45,12 @@ pub fn effects(line: &str, setting: Setting) -> Vec<Effect> {
 }
 
 struct Judge<'a> {
-    setting: Setting<'a>,
+    setting: ShellContext<'a>,
     /// Where the current command runs, unless a `cd` went somewhere unknown.
     dir: Option<PathBuf>,
     /// How many wrappers the current command is inside.
     depth: usize,
-    effects: Vec<Effect>,
+    effects: Vec<ShellEffect>,
     /// Judged last, since a marker may be dropped anywhere on the line.
     plan_commands: Vec<PlanCommand>,
     /// Whether the line may run text that was not followed.
@@ -83,11 +83,13 @@ impl Judge<'_> {
                 value,
                 exported,
             } => self.set(name, value, *exported),
-            Operation::ReadFrom(file) => self.effects.extend(self.path(file).map(Effect::Reads)),
+            Operation::ReadFrom(file) => {
+                self.effects.extend(self.path(file).map(ShellEffect::Reads))
+            }
             Operation::WriteTo(file) => self.write(file),
             Operation::Opaque(why) => {
                 self.runs_text = true;
-                self.may_write(Doubt::Syntax(why.clone()), Vec::new());
+                self.may_write(ShellDoubt::Syntax(why.clone()), Vec::new());
             }
         }
     }
@@ -100,7 +102,7 @@ impl Judge<'_> {
 
         // The value may be a command to run, as that of `EDITOR` is.
         self.scan(&person::words_of(&value.text));
-        self.may_write(Doubt::Variable(name.to_owned()), Vec::new());
+        self.may_write(ShellDoubt::Variable(name.to_owned()), Vec::new());
     }
 
     fn write(&mut self, file: &Word) {
@@ -109,11 +111,11 @@ impl Judge<'_> {
             (Some(name), Some(path)) => {
                 // A `cd` before it may have failed, or not have run.
                 let without_cd = self.setting.dir.join(name);
-                self.effects.push(Effect::Writes(path));
-                self.effects.push(Effect::Writes(without_cd));
+                self.effects.push(ShellEffect::Writes(path));
+                self.effects.push(ShellEffect::Writes(without_cd));
             }
             (_, place) => {
-                let doubt = Doubt::Redirection(file.text.clone());
+                let doubt = ShellDoubt::Redirection(file.text.clone());
                 self.may_write(doubt, Vec::from_iter(place));
             }
         }
@@ -169,9 +171,9 @@ impl Judge<'_> {
         self.paths(&targets)
     }
 
-    fn may_write(&mut self, doubt: Doubt, mut places: Vec<PathBuf>) {
+    fn may_write(&mut self, doubt: ShellDoubt, mut places: Vec<PathBuf>) {
         places.extend(self.dir.clone());
-        self.effects.push(Effect::MayWrite { doubt, places });
+        self.effects.push(ShellEffect::MayWrite { doubt, places });
     }
 
     fn path(&self, word: &Word) -> Option<PathBuf> {
@@ -194,8 +196,8 @@ impl Judge<'_> {
         match person::command(words, dir) {
             Ok(command) => self.plan_commands.extend(command),
             Err(Unlisted(name)) => {
-                let doubt = Doubt::PlanCommand(name);
-                self.effects.push(Effect::MayDecide(doubt));
+                let doubt = ShellDoubt::PlanCommand(name);
+                self.effects.push(ShellEffect::MayDecide(doubt));
             }
         }
     }
@@ -208,18 +210,20 @@ impl Judge<'_> {
         self.drops_marker |= person::drops_marker(words);
     }
 
-    fn finish(self) -> Vec<Effect> {
+    fn finish(self) -> Vec<ShellEffect> {
         let mut effects = self.effects;
         for PlanCommand { name, access, dir } in self.plan_commands {
             match access {
-                Access::Anyone => continue,
-                Access::MarkedAgent => {}
-                Access::PersonInPlanMode => effects.push(Effect::Leaves { verb: name, dir }),
-                Access::Person => effects.push(Effect::Decides(name)),
-                Access::Host => effects.push(Effect::Serves(name)),
+                CommandAccess::Anyone => continue,
+                CommandAccess::MarkedAgent => {}
+                CommandAccess::PersonInPlanMode => {
+                    effects.push(ShellEffect::Leaves { verb: name, dir })
+                }
+                CommandAccess::Person => effects.push(ShellEffect::Decides(name)),
+                CommandAccess::Host => effects.push(ShellEffect::Serves(name)),
             }
             if self.drops_marker {
-                effects.push(Effect::MayDecide(Doubt::Unmarked(name)));
+                effects.push(ShellEffect::MayDecide(ShellDoubt::Unmarked(name)));
             }
         }
         effects
@@ -233,9 +237,9 @@ impl Judge<'_> {
         words: &[Word],
         texts: &[&str],
         stdin: Stdin,
-    ) -> Result<(), Doubt> {
+    ) -> Result<(), ShellDoubt> {
         if self.depth > MAX_DEPTH {
-            return Err(Doubt::Syntax(SyntaxError::TooDeep.to_string()));
+            return Err(ShellDoubt::Syntax(SyntaxError::TooDeep.to_string()));
         }
 
         let starts_command = |entry: &String| {
@@ -247,7 +251,7 @@ impl Judge<'_> {
         }
 
         let Some(program) = words[0].exact() else {
-            return Err(Doubt::Command(texts[0].to_owned()));
+            return Err(ShellDoubt::Command(texts[0].to_owned()));
         };
         let name = trusted_name(program);
         self.follow_any(known::usages(name), name, &words[1..], stdin)
@@ -260,7 +264,7 @@ impl Judge<'_> {
         command: &str,
         words: &[Word],
         stdin: Stdin,
-    ) -> Result<(), Doubt> {
+    ) -> Result<(), ShellDoubt> {
         let mut first_doubt = None;
         for usage in usages {
             match self.follow(usage, command, words, stdin) {
@@ -268,7 +272,7 @@ impl Judge<'_> {
                 Err(doubt) => first_doubt = first_doubt.or(Some(doubt)),
             }
         }
-        Err(first_doubt.unwrap_or_else(|| Doubt::Command(command.to_owned())))
+        Err(first_doubt.unwrap_or_else(|| ShellDoubt::Command(command.to_owned())))
     }
 
     /// Checks the `words` after `command` against one usage, and records what they read and run.
@@ -278,7 +282,7 @@ impl Judge<'_> {
         command: &str,
         words: &[Word],
         stdin: Stdin,
-    ) -> Result<(), Doubt> {
+    ) -> Result<(), ShellDoubt> {
         let arguments = usage.admit(command, words)?;
         let operands = arguments.operands.as_slice();
         // The operands as one slice, for the kinds whose options end at the first operand.
@@ -294,14 +298,14 @@ impl Judge<'_> {
             }
             Operands::Containing(part) => {
                 if let Some(word) = operands.iter().find(|word| !word.start().contains(part)) {
-                    return Err(Doubt::argument(command, word));
+                    return Err(ShellDoubt::argument(command, word));
                 }
             }
             Operands::Search(recursive) => self.search(&arguments, recursive, stdin),
             Operands::Subcommand(usages) => self.subcommand(usages, command, &arguments, tail)?,
             Operands::Command(skipped) => {
                 if let Some(word) = tail.iter().take(skipped).find(|word| word.may_split) {
-                    return Err(Doubt::argument(command, word));
+                    return Err(ShellDoubt::argument(command, word));
                 }
                 self.run(tail.get(skipped..).unwrap_or_default(), stdin);
             }
@@ -321,18 +325,18 @@ impl Judge<'_> {
     fn read(&mut self, files: &[&Word]) {
         for file in files {
             let Some(name) = file.exact() else {
-                self.effects.push(Effect::Searches {
+                self.effects.push(ShellEffect::Searches {
                     paths: self.paths(&[file]),
                     otherwise: None,
                 });
                 continue;
             };
-            self.effects.extend(self.path(file).map(Effect::Reads));
+            self.effects.extend(self.path(file).map(ShellEffect::Reads));
 
             // git names a file in a commit as `rev:path`.
             if let Some((_, in_commit)) = name.split_once(':') {
                 let path = self.path(&Word::literal(in_commit));
-                self.effects.extend(path.map(Effect::Reads));
+                self.effects.extend(path.map(ShellEffect::Reads));
             }
         }
     }
@@ -354,7 +358,7 @@ impl Judge<'_> {
 
         let may_search_here =
             stdin == Stdin::Inherited && files.iter().all(|file| file.exact().is_some());
-        self.effects.push(Effect::Searches {
+        self.effects.push(ShellEffect::Searches {
             paths: self.paths(files),
             otherwise: self.dir.clone().filter(|_| may_search_here),
         });
@@ -366,11 +370,11 @@ impl Judge<'_> {
         command: &str,
         arguments: &Arguments,
         words: &[Word],
-    ) -> Result<(), Doubt> {
+    ) -> Result<(), ShellDoubt> {
         let [name, rest @ ..] = words else {
             // Without a subcommand, every group but this one prints its help or a list.
             if command == "git stash" {
-                return Err(Doubt::Command(command.to_owned()));
+                return Err(ShellDoubt::Command(command.to_owned()));
             }
             return Ok(());
         };
@@ -387,12 +391,12 @@ impl Judge<'_> {
         verdict
     }
 
-    fn env(&mut self, mut words: &[Word], stdin: Stdin) -> Result<(), Doubt> {
+    fn env(&mut self, mut words: &[Word], stdin: Stdin) -> Result<(), ShellDoubt> {
         while let [word, rest @ ..] = words
             && let Some((name, value)) = word.exact().and_then(|text| text.split_once('='))
         {
             if !known::is_harmless_variable(name, &Word::literal(value), true) {
-                return Err(Doubt::Variable(name.to_owned()));
+                return Err(ShellDoubt::Variable(name.to_owned()));
             }
             words = rest;
         }
@@ -401,11 +405,13 @@ impl Judge<'_> {
         Ok(())
     }
 
-    fn inner_shell(&mut self, command: &str, operands: &[Word]) -> Result<(), Doubt> {
+    fn inner_shell(&mut self, command: &str, operands: &[Word]) -> Result<(), ShellDoubt> {
         let Some(word) = operands.first() else {
-            return Err(Doubt::Command(command.to_owned()));
+            return Err(ShellDoubt::Command(command.to_owned()));
         };
-        let line = word.exact().ok_or_else(|| Doubt::argument(command, word))?;
+        let line = word
+            .exact()
+            .ok_or_else(|| ShellDoubt::argument(command, word))?;
         self.script(line);
         Ok(())
     }
@@ -426,13 +432,13 @@ impl Judge<'_> {
         self.run(&words, Stdin::Other);
     }
 
-    fn find(&mut self, mut words: &[Word]) -> Result<(), Doubt> {
+    fn find(&mut self, mut words: &[Word]) -> Result<(), ShellDoubt> {
         while let Some(word) = words.split_off_first() {
             if word.may_hide_option() {
-                return Err(Doubt::expansion("find", word));
+                return Err(ShellDoubt::expansion("find", word));
             }
             if listed(known::FIND_WRITES, &word.text) {
-                return Err(Doubt::argument("find", word));
+                return Err(ShellDoubt::argument("find", word));
             }
 
             if listed(known::FIND_VALUED, &word.text) {
@@ -446,7 +452,7 @@ impl Judge<'_> {
             } else if listed(known::FIND_RUNS, &word.text) {
                 let (command, rest) = words.split_at(exec_length(words));
                 if command.iter().any(Word::may_hide_option) {
-                    return Err(Doubt::expansion("find", word));
+                    return Err(ShellDoubt::expansion("find", word));
                 }
                 self.run_supplied(command, Some(&Word::literal("{}")), true);
                 words = rest;
@@ -461,7 +467,7 @@ impl Judge<'_> {
         command: &str,
         arguments: &Arguments,
         only_prints: fn(&str) -> bool,
-    ) -> Result<(), Doubt> {
+    ) -> Result<(), ShellDoubt> {
         let mut programs = arguments.values("-e --expression");
         let mut files = arguments.operands.as_slice();
         if programs.is_empty() {
@@ -470,7 +476,7 @@ impl Judge<'_> {
 
         for program in programs {
             if !program.exact().is_some_and(only_prints) {
-                return Err(Doubt::argument(command, program));
+                return Err(ShellDoubt::argument(command, program));
             }
         }
         self.read(files);

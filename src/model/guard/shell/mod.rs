@@ -13,7 +13,7 @@ mod sed;
 mod tests;
 mod usage;
 
-pub use effect::{Doubt, Effect};
-pub use judge::{Setting, effects};
+pub use effect::{ShellDoubt, ShellEffect};
+pub use judge::{ShellContext, effects};
 
 pub use crate::model::shell::may_be_slow;

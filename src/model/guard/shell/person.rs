@@ -7,7 +7,7 @@ use crate::model::guard::AGENT_MARKERS;
 
 /// Who may run a `git plan` command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
+pub enum CommandAccess {
     Anyone,
     /// Anyone, but without an agent's marker it acts as a person.
     MarkedAgent,
@@ -18,22 +18,25 @@ pub enum Access {
 }
 
 /// Every command of `git plan`. An agent may not run one that is missing here.
-const COMMANDS: [(Access, &str); 5] = [
+const COMMANDS: [(CommandAccess, &str); 5] = [
     (
-        Access::Anyone,
+        CommandAccess::Anyone,
         "amend attach comment compact complete completions context diff doctor done edit enter \
          exec export help import lint list log manual new next note schema setup show status \
          submit summary todo tour verify wait why __complete",
     ),
     // On a terminal, they offer to sign an overtaken approval again.
-    (Access::MarkedAgent, "sync pr"),
-    (Access::PersonInPlanMode, "cancel switch start fork archive"),
+    (CommandAccess::MarkedAgent, "sync pr"),
     (
-        Access::Person,
+        CommandAccess::PersonInPlanMode,
+        "cancel switch start fork archive",
+    ),
+    (
+        CommandAccess::Person,
         "approve reject request-changes web init approver",
     ),
     // Whoever runs these chooses the browser, or the client, through which the person is asked.
-    (Access::Host, "mcp hook"),
+    (CommandAccess::Host, "mcp hook"),
 ];
 
 /// AllowedOptions of git and of `git plan` whose value is the next word.
@@ -49,7 +52,7 @@ const MAX_WORDS: usize = 256;
 pub struct PlanCommand {
     /// The subcommand, with the option that decides its access if one does.
     pub name: &'static str,
-    pub access: Access,
+    pub access: CommandAccess,
     pub dir: PathBuf,
 }
 
@@ -65,11 +68,11 @@ pub fn command(words: &[&str], dir: &Path) -> Result<Option<PlanCommand>, Unlist
 
     let has = |option| arguments.iter().any(|word| is_option(word, option));
     let (name, access) = match (name, skip_global_options(arguments)) {
-        _ if matches!(arguments, ["-h" | "--help"]) => (name, Access::Anyone),
-        ("approver", [] | ["list" | "help", ..]) => (name, Access::Anyone),
-        ("web", [first, ..]) if is_option(first, "--export") => (name, Access::Anyone),
-        ("pr", _) if has("--delegate") => ("pr --delegate", Access::Person),
-        ("setup", _) if has("--remove") => ("setup --remove", Access::Person),
+        _ if matches!(arguments, ["-h" | "--help"]) => (name, CommandAccess::Anyone),
+        ("approver", [] | ["list" | "help", ..]) => (name, CommandAccess::Anyone),
+        ("web", [first, ..]) if is_option(first, "--export") => (name, CommandAccess::Anyone),
+        ("pr", _) if has("--delegate") => ("pr --delegate", CommandAccess::Person),
+        ("setup", _) if has("--remove") => ("setup --remove", CommandAccess::Person),
         _ => (name, access),
     };
     Ok(Some(PlanCommand { name, access, dir }))
@@ -154,7 +157,7 @@ fn subcommand<'a>(words: &'a [&'a str], dir: &Path) -> Option<(&'a str, &'a [&'a
     Some((name, rest, dir))
 }
 
-fn look_up(typed: &str) -> Option<(&'static str, Access)> {
+fn look_up(typed: &str) -> Option<(&'static str, CommandAccess)> {
     COMMANDS.iter().find_map(|(access, names)| {
         let name = names.split_whitespace().find(|name| *name == typed)?;
         Some((name, *access))

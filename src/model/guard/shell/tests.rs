@@ -4,13 +4,13 @@ use std::path::Path;
 
 use proptest::prelude::*;
 
-use super::{Doubt, Effect, Setting, effects};
+use super::{ShellContext, ShellDoubt, ShellEffect, effects};
 use crate::testing::seeded;
 
-fn effects_of(line: &str) -> Vec<Effect> {
+fn effects_of(line: &str) -> Vec<ShellEffect> {
     effects(
         line,
-        Setting {
+        ShellContext {
             dir: Path::new("/repo"),
             home: None,
             read_only: &[],
@@ -21,7 +21,7 @@ fn effects_of(line: &str) -> Vec<Effect> {
 fn only_reads(line: &str) -> bool {
     effects_of(line)
         .iter()
-        .all(|effect| matches!(effect, Effect::Reads(_) | Effect::Searches { .. }))
+        .all(|effect| matches!(effect, ShellEffect::Reads(_) | ShellEffect::Searches { .. }))
 }
 
 #[test]
@@ -72,8 +72,8 @@ fn deep_nesting_is_refused_without_being_parsed() {
     let line = format!("echo {}x{}", "\"$(echo ".repeat(40), ")\"".repeat(40));
     assert!(matches!(
         effects_of(&line)[0],
-        Effect::MayWrite {
-            doubt: Doubt::Syntax(_),
+        ShellEffect::MayWrite {
+            doubt: ShellDoubt::Syntax(_),
             ..
         }
     ));

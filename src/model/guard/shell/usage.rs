@@ -2,7 +2,7 @@
 //!
 //! Every list in a usage is one string of words, which keeps the tables short and free at start-up.
 
-use super::effect::Doubt;
+use super::effect::ShellDoubt;
 use crate::model::shell::Word;
 
 /// One read-only way to call some programs. A program may have several.
@@ -117,30 +117,30 @@ impl Usage {
     }
 
     /// Sorts the `words` after `command` into options and operands, if this usage allows them.
-    pub fn admit<'a>(&self, command: &str, words: &'a [Word]) -> Result<Arguments<'a>, Doubt> {
+    pub fn admit<'a>(&self, command: &str, words: &'a [Word]) -> Result<Arguments<'a>, ShellDoubt> {
         let arguments = self.sort(command, words)?;
 
         if let Some(max) = self.max_operands {
             for (at, word) in arguments.operands.iter().enumerate() {
                 if at >= max || word.may_split {
-                    return Err(Doubt::argument(command, word));
+                    return Err(ShellDoubt::argument(command, word));
                 }
             }
         }
         if !self.needs.is_empty() && !arguments.has(self.needs) {
-            return Err(Doubt::Command(command.to_owned()));
+            return Err(ShellDoubt::Command(command.to_owned()));
         }
         Ok(arguments)
     }
 
-    fn sort<'a>(&self, command: &str, mut rest: &'a [Word]) -> Result<Arguments<'a>, Doubt> {
+    fn sort<'a>(&self, command: &str, mut rest: &'a [Word]) -> Result<Arguments<'a>, ShellDoubt> {
         let limits_options = !matches!(self.options, AllowedOptions::Any);
         let mut arguments = Arguments::default();
         let mut after_flag = false;
 
         while let [word, tail @ ..] = rest {
             if limits_options && word.may_hide_option() {
-                return Err(Doubt::expansion(command, word));
+                return Err(ShellDoubt::expansion(command, word));
             }
             let is_option = word.start().starts_with('-') && word.text != "-";
             if !is_option && self.options_end_at_operand() {
@@ -157,7 +157,7 @@ impl Usage {
             } else if !is_option {
                 arguments.operands.push(word);
             } else if !self.take_options(word, &mut rest, &mut arguments) {
-                return Err(Doubt::argument(command, word));
+                return Err(ShellDoubt::argument(command, word));
             }
             after_flag = is_option && matches!(arguments.options.last(), Some((_, None)));
         }

@@ -1,6 +1,7 @@
 //! Tasks that are data: the `todos` in a Cursor plan's frontmatter.
 
-use crate::base::text::{self, yaml::Value};
+use crate::base::text::yaml::Value;
+use crate::base::text::{self};
 use crate::model::import::front::{self, SourceFrontmatter};
 use crate::model::import::note::ImportNotes;
 use crate::model::import::task::SourceTask;

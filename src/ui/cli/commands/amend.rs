@@ -1,8 +1,9 @@
 //! `git plan amend`
 
 use crate::model::plan::StepId;
-use crate::ops::Amendment;
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::planning;
+use crate::ops::planning::Amendment;
+use crate::ui::cli::{CommandResult, Context};
 
 /// Propose a change to one step of the approved plan
 ///
@@ -28,7 +29,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let Self {
             step,
             reason,
@@ -36,13 +37,16 @@ impl Args {
             files,
             verify: verification,
         } = self;
-        let submitted = context.workspace()?.amend(&Amendment {
-            step,
-            reason,
-            description,
-            files,
-            verification,
-        })?;
+        let submitted = planning::amend(
+            context.workspace()?,
+            &Amendment {
+                step,
+                reason,
+                description,
+                files,
+                verification,
+            },
+        )?;
         super::submit::report(context, &submitted)
     }
 }

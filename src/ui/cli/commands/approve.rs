@@ -3,8 +3,9 @@
 use super::init;
 use crate::base::error::{Advice, Class, Explain, Result};
 use crate::base::text::Digest;
-use crate::ops::{Approving, Review};
-use crate::ui::cli::{Context, Outcome};
+use crate::ops;
+use crate::ops::review::{Approving, Review};
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::{outcome, review};
 
 /// Read the plan and sign it
@@ -22,12 +23,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let person = workspace.caller.person("approve a plan")?;
         let seen = match self.digest {
             Some(digest) => digest,
-            None => read_and_agree(context, &workspace.review()?)?,
+            None => read_and_agree(context, &ops::review::prepare_review(workspace)?)?,
         };
         if context.is_interactive() && !init::has_key(workspace)? {
             init::choose_key(context, person)?;
@@ -40,7 +41,10 @@ impl Args {
         // Opened anew, since the key may have only just been chosen. It stays the session that was read.
         let mut signer = context.open()?;
         signer.chosen = Some(workspace.session()?.name);
-        context.report(&signer.approve(person, approving)?, outcome::approved)
+        context.report(
+            &ops::review::approve(&signer, person, approving)?,
+            outcome::approved,
+        )
     }
 }
 

@@ -5,8 +5,9 @@ use std::path::Path;
 use crate::base::error::Result;
 use crate::base::text::{self, yaml};
 use crate::model::policy::Key;
+use crate::ops;
 use crate::system::signing::ApproverKey;
-use crate::ui::cli::{Context, Outcome, input};
+use crate::ui::cli::{CommandResult, Context, input};
 use crate::ui::render::report::team;
 
 /// List, add or remove the people who may approve plans
@@ -52,24 +53,24 @@ enum Action {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let person = || workspace.caller.person("change who approves");
         let read = |key: Option<String>| key.as_deref().map(public_key).transpose();
         match self.action.unwrap_or(Action::List) {
             Action::List => {}
             Action::Signers => {
-                let written = crate::ops::write_allowed_signers(&workspace.repo)?;
+                let written = crate::ops::team::write_allowed_signers(&workspace.repo)?;
                 return context.report(&written, crate::ui::render::signers::written);
             }
             Action::Add { name, key, login } => {
-                workspace.add_approver(person()?, &name, read(key)?, login.as_deref())?
+                ops::team::add_approver(workspace, person()?, &name, read(key)?, login.as_deref())?
             }
             Action::Remove { name, key, revoke } => {
-                workspace.remove_approver(person()?, &name, read(key)?, revoke)?
+                ops::team::remove_approver(workspace, person()?, &name, read(key)?, revoke)?
             }
         }
-        context.report(&workspace.roster()?, team::roster)
+        context.report(&ops::team::list_approvers(workspace)?, team::roster)
     }
 }
 

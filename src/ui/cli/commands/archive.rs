@@ -3,9 +3,11 @@
 use serde_json::json;
 
 use crate::base::text;
+use crate::git;
 use crate::git::StoreError;
 use crate::model::session::SessionName;
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::sessions;
+use crate::ui::cli::{CommandResult, Context};
 
 /// Put a session away, out of the list of branches
 ///
@@ -24,23 +26,23 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         if self.undo {
             let name = self
                 .name
                 .or(workspace.chosen.clone())
-                .or(workspace.repo.current_name()?)
+                .or(git::current_session_name(&workspace.repo)?)
                 .ok_or(StoreError::NoSession)?;
-            workspace.unarchive(&name)?;
+            sessions::unarchive(workspace, &name)?;
             return context.report(&json!({"restored": [name]}), |_, _| {
                 format!("Brought back {name}.\n")
             });
         }
         let names = if self.finished {
-            workspace.archive_finished()?
+            sessions::archive_finished(workspace)?
         } else {
-            vec![workspace.archive(self.name.as_ref())?]
+            vec![sessions::archive(workspace, self.name.as_ref())?]
         };
         context.report(&json!({"archived": names}), |look, _| {
             match names.as_slice() {

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::model::plan::StepId;
-use crate::ui::cli::{Context, Outcome, input};
+use crate::ops::verify;
+use crate::ui::cli::{CommandResult, Context, input};
 use crate::ui::render::report::team;
 
 /// Put the approved plan and a receipt in the working files, to commit with the code
@@ -21,11 +22,13 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         context.report(
-            &context
-                .workspace()?
-                .attach(self.steps.as_ref(), self.base.as_deref())?,
+            &verify::attach(
+                context.workspace()?,
+                self.steps.as_ref(),
+                self.base.as_deref(),
+            )?,
             team::attached,
         )
     }

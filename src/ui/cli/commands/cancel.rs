@@ -1,6 +1,7 @@
 //! `git plan cancel`
 
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::planning;
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::outcome;
 
 /// Leave plan mode, or stop an approved plan
@@ -12,10 +13,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
-        let status = context
-            .workspace()?
-            .cancel(self.message.as_deref().unwrap_or_default())?;
+    pub fn run(self, context: &Context) -> CommandResult {
+        let status = planning::cancel(
+            context.workspace()?,
+            self.message.as_deref().unwrap_or_default(),
+        )?;
         context.report(&status, |look, status| {
             outcome::said(look, "Cancelled. The session is idle.", status)
         })

@@ -2,7 +2,8 @@
 
 use crate::base::text::counted;
 use crate::model::plan::StepId;
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::review;
+use crate::ui::cli::{CommandResult, Context};
 
 /// Comment on the plan, a step or a line
 ///
@@ -21,10 +22,14 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
-        let status = context
-            .workspace()?
-            .comment(&self.message, self.step, self.line, None)?;
+    pub fn run(self, context: &Context) -> CommandResult {
+        let status = review::comment(
+            context.workspace()?,
+            &self.message,
+            self.step,
+            self.line,
+            None,
+        )?;
         context.report(&status, |_, status| {
             format!(
                 "Commented ({}).\n",

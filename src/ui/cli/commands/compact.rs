@@ -1,6 +1,7 @@
 //! `git plan compact`
 
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::sessions;
+use crate::ui::cli::{CommandResult, Context};
 
 /// Let a summary stand for the notes so far
 ///
@@ -13,9 +14,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
-        context.report(&context.workspace()?.compact(&self.message)?, |_, _| {
-            "Compacted the notes.\n".to_owned()
-        })
+    pub fn run(self, context: &Context) -> CommandResult {
+        context.report(
+            &sessions::compact(context.workspace()?, &self.message)?,
+            |_, _| "Compacted the notes.\n".to_owned(),
+        )
     }
 }

@@ -1,6 +1,7 @@
 //! `git plan complete`
 
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::work;
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::outcome;
 
 /// Close the plan as carried out
@@ -15,11 +16,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         context.report(
-            &context
-                .workspace()?
-                .complete(&self.message, &self.deviations)?,
+            &work::complete(context.workspace()?, &self.message, &self.deviations)?,
             outcome::completed,
         )
     }

@@ -1,6 +1,6 @@
 //! `git plan completions`
 
-use crate::ui::cli::{Context, Outcome};
+use crate::ui::cli::{CommandResult, Context};
 
 /// Print a shell's completions, which know session names and step numbers
 ///
@@ -22,7 +22,7 @@ enum Shell {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let script = match self.shell {
             Shell::Bash => include_str!("../../../../templates/completions/bash"),
             Shell::Zsh => include_str!("../../../../templates/completions/zsh"),

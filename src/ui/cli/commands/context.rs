@@ -1,7 +1,8 @@
 //! `git plan context`
 
 use crate::model::session::AgentName;
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::sessions;
+use crate::ui::cli::{CommandResult, Context};
 
 /// Print what an agent needs to resume
 ///
@@ -18,10 +19,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         context.report_paged(
-            &workspace.context(&workspace.agent(self.agent)?, self.budget)?,
+            &sessions::agent_context(workspace, &workspace.agent(self.agent)?, self.budget)?,
             |_, answer| answer.text.clone(),
         )
     }

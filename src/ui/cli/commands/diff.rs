@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::ops::Comparison;
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::sessions;
+use crate::ops::sessions::Comparison;
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::{Look, diff};
 
 /// Show what changed between two revisions or forks, word by word
@@ -22,10 +23,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
-        let comparison = context
-            .workspace()?
-            .compare(self.from.as_deref(), self.to.as_deref())?;
+    pub fn run(self, context: &Context) -> CommandResult {
+        let comparison = sessions::compare(
+            context.workspace()?,
+            self.from.as_deref(),
+            self.to.as_deref(),
+        )?;
         let old = comparison.old.as_ref().map_or("", |old| old.source());
         let diff = if context.json() {
             diff::words(&Look::default(), old, comparison.new.source())

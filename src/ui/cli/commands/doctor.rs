@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::base::text::printable;
 use crate::hosts::setup;
 use crate::ops::doctor::{Health, HealthCheck};
-use crate::ui::cli::{Context, Outcome};
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::{Ink, Look};
 
 /// Check the key, policy, refs, locks and each host's guard
@@ -24,7 +24,7 @@ pub struct Report {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let checks = setup::diagnose(&context.workspace()?.repo);
         let report = Report {
             ok: checks.iter().all(|check| check.health != Health::Failed),

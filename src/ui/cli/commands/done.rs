@@ -4,8 +4,9 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use crate::model::plan::StepId;
+use crate::ops::work;
 use crate::system::process::check::Watcher;
-use crate::ui::cli::{Context, Outcome, input};
+use crate::ui::cli::{CommandResult, Context, input};
 use crate::ui::render::{Ink, outcome};
 
 /// Run a step's approved command, and record that it passed
@@ -26,16 +27,19 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let result = self.result.as_deref().unwrap_or_default();
         let mut stream = Stream {
             context,
             mid_line: false,
         };
-        let finished =
-            context
-                .workspace()?
-                .finish_step(self.step, result, self.timeout, &mut stream);
+        let finished = work::finish_step(
+            context.workspace()?,
+            self.step,
+            result,
+            self.timeout,
+            &mut stream,
+        );
         if stream.mid_line {
             stream.output(b"\n");
         }

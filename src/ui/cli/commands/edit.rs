@@ -1,8 +1,10 @@
 //! `git plan edit`
 
-use crate::ops::authoring::Template;
+use crate::git;
+use crate::ops::planning;
+use crate::ops::planning::Template;
 use crate::ui::cli::editor::{self, Editor};
-use crate::ui::cli::{Context, Outcome};
+use crate::ui::cli::{CommandResult, Context};
 
 /// Revise the plan in your editor
 ///
@@ -16,12 +18,13 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
-        let (sheet, editor) = (workspace.sheet()?, Editor::find(context)?);
+        let (sheet, editor) = (planning::open_edit(workspace)?, Editor::find(context)?);
         if !sheet.path.exists() {
             let outline = || editor::template(workspace, Template::DEFAULT, &sheet.goal);
-            workspace.repo.write_local(
+            git::write_local_file(
+                &workspace.repo,
                 &sheet.path,
                 sheet.stored.clone().map_or_else(outline, Ok)?.as_bytes(),
             )?;

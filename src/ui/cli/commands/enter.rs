@@ -1,6 +1,7 @@
 //! `git plan enter`
 
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::planning;
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::outcome;
 
 /// Enter plan mode with a goal
@@ -17,7 +18,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let from_here = |entry: String| {
             let path = std::path::absolute(&entry)
@@ -26,12 +27,17 @@ impl Args {
             path.and_then(|path| path.into_os_string().into_string().ok())
                 .unwrap_or(entry)
         };
-        let status = workspace.enter(
+        let status = planning::enter(
+            workspace,
             &self.goal,
             &self.scope.into_iter().map(from_here).collect::<Vec<_>>(),
         )?;
         context.report(&status, |look, status| {
-            outcome::entered(look, status, workspace.scope_binds(&status.scope))
+            outcome::entered(
+                look,
+                status,
+                planning::scope_binds(workspace, &status.scope),
+            )
         })
     }
 }

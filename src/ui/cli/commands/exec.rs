@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::base::error::Result;
+use crate::git;
 use crate::git::Repo;
 use crate::system::process::sandbox;
-use crate::ui::cli::{Context, Outcome};
+use crate::ui::cli::{CommandResult, Context};
 
 /// Run a command with its writes blocked by the kernel
 ///
@@ -22,7 +23,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         match sandbox::exec(
             &self.program,
             &self.arguments,
@@ -33,15 +34,12 @@ impl Args {
 
 /// The git directory, every worktree, and whatever repository holds this one.
 fn places(repo: &Repo) -> Result<Vec<PathBuf>> {
-    let raw = repo.raw();
-    let mut places = vec![raw.commondir().to_owned()];
-    places.extend(raw.workdir().map(PathBuf::from));
-    for name in raw.worktrees()?.iter().flatten() {
-        places.extend(
-            raw.find_worktree(name)
-                .map(|worktree| worktree.path().to_owned()),
-        );
+    let mut places = vec![repo.common_dir().to_owned()];
+    places.extend(repo.root().ok().map(PathBuf::from));
+    for worktree in git::worktrees(repo)? {
+        places.extend(worktree.root().ok().map(PathBuf::from));
     }
+
     let around = places
         .iter()
         .flat_map(|place| place.ancestors())

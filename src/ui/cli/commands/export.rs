@@ -4,7 +4,8 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use crate::base::error::Trying;
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::transfer;
+use crate::ui::cli::{CommandResult, Context};
 
 /// Write the session as JSON Lines
 ///
@@ -18,9 +19,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let mut out = BufWriter::new(io::stdout().lock());
-        context.workspace()?.export(self.all, &mut out)?;
+        transfer::export(context.workspace()?, self.all, &mut out)?;
         out.flush()
             .trying(|| "write the transcript")
             .map(|()| ExitCode::SUCCESS)

@@ -1,7 +1,8 @@
 //! `git plan fork`
 
 use crate::model::session::SessionName;
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::sessions;
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::outcome;
 
 /// Branch off a session and make the fork current
@@ -19,13 +20,14 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let (workspace, at) = (context.workspace()?, self.at.as_deref());
-        let status = workspace.fork(
+        let status = sessions::fork(
+            workspace,
             &self.name,
             at,
             if self.summary {
-                workspace.path_summary(at)?
+                sessions::path_summary(workspace, at)?
             } else {
                 None
             },

@@ -12,7 +12,7 @@ use crate::base::error::Result;
 use crate::hosts::hook::{self, PersonsAnswer};
 use crate::hosts::{self, Host};
 use crate::ops::Workspace;
-use crate::ui::cli::{Context, Outcome};
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::{Look, outcome};
 use crate::ui::web;
 
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, _: &Context) -> Outcome {
+    pub fn run(self, _: &Context) -> CommandResult {
         Ok(answer(self.host))
     }
 }

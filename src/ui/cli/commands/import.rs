@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use crate::base::error::Result;
 use crate::base::text::{self, Problem};
-use crate::model::import::{Dialect, Note};
+use crate::model::import::{Dialect, ImportNote};
 use crate::model::plan::{MAX_FILE, StepChanges};
 use crate::model::session::{Phase, Progress};
-use crate::ops::authoring::{Checkout, Preview, Source, Taken};
-use crate::ui::cli::{Context, Outcome, input};
+use crate::ops::planning;
+use crate::ops::planning::{Checkout, ImportSource, Preview, StoredImport};
+use crate::ui::cli::{CommandResult, Context, input};
 use crate::ui::render::{Ink, Look, diff, outcome, review};
 
 /// Turn another tool's plan into a pending plan, or restore exported sessions
@@ -29,11 +30,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         if input::has_extension(&self.file, "jsonl") {
             return self.restore(context);
         }
-        let source = Source::at(&self.file)?;
+        let source = ImportSource::at(&self.file)?;
         let text = input::read(&source.file, MAX_FILE)?;
         if self.dry_run {
             let preview = self.preview(context, &source, &text)?;
@@ -44,9 +45,9 @@ impl Args {
         }
         let workspace = context.workspace()?;
         let taken = if self.update {
-            workspace.import_update(&source, &text)
+            planning::import_update(workspace, &source, &text)
         } else {
-            workspace.import(&source, &text)
+            planning::import(workspace, &source, &text)
         }?;
         context.report(&taken, |look, taken| {
             if taken.changed && !taken.lint.is_empty() {
@@ -60,15 +61,15 @@ impl Args {
         })
     }
 
-    fn preview(&self, context: &Context, source: &Source, text: &str) -> Result<Preview> {
+    fn preview(&self, context: &Context, source: &ImportSource, text: &str) -> Result<Preview> {
         if self.update {
-            return context.workspace()?.preview_update(source, text);
+            return planning::preview_update(context.workspace()?, source, text);
         }
         let checkout = Checkout::of(context.workspace_if_any()?.map(|workspace| &workspace.repo));
         Preview::of(source.convert(text, &checkout, None)?, None)
     }
 
-    fn restore(&self, context: &Context) -> Outcome {
+    fn restore(&self, context: &Context) -> CommandResult {
         if self.dry_run || self.update {
             let hint = "an export is restored whole, as new sessions: leave the option out";
             return Err(Problem::new(
@@ -83,14 +84,14 @@ impl Args {
 
 fn imported(
     look: &Look,
-    Taken {
+    StoredImport {
         status,
         changed,
         dialect,
         notes,
         changes,
         ..
-    }: &Taken,
+    }: &StoredImport,
 ) -> String {
     let Some(plan) = status.amendment.as_ref().or(status.plan.as_ref()) else {
         return String::new();
@@ -138,7 +139,7 @@ fn tally(dialect: Dialect, Progress { done, total }: Progress) -> String {
 }
 
 /// Each message once, with every line that it is about, and then what an update changed.
-fn remarks(look: &Look, notes: &[Note], changes: Option<&StepChanges>) -> String {
+fn remarks(look: &Look, notes: &[ImportNote], changes: Option<&StepChanges>) -> String {
     let mut lines: HashMap<&str, Vec<String>> = HashMap::new();
     for note in notes {
         lines
@@ -146,7 +147,7 @@ fn remarks(look: &Look, notes: &[Note], changes: Option<&StepChanges>) -> String
             .or_default()
             .extend(note.line.map(|line| line.to_string()));
     }
-    let remark = |note: &Note| {
+    let remark = |note: &ImportNote| {
         let place = match lines.remove(note.message.as_str())?.as_slice() {
             [] => String::new(),
             [line] => format!("line {line}: "),

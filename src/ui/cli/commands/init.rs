@@ -4,10 +4,11 @@ use serde_json::json;
 
 use crate::base::error::Result;
 use crate::base::text::Problem;
-use crate::ops::team::{Ci, Founding};
+use crate::git;
+use crate::ops::team::{Ci, TeamSetup};
 use crate::ops::{self, Caller, Person, Workspace};
 use crate::system::signing::{ApproverKey, KeyError};
-use crate::ui::cli::{Context, Outcome};
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::report::team;
 
 /// Choose the key that you approve plans with
@@ -34,12 +35,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let person = Caller::from_env().person("choose the approver key")?;
         let team = self.team.then(|| context.workspace()).transpose()?;
         let existing = context
             .workspace()
-            .and_then(|workspace| workspace.repo.approver_key());
+            .and_then(|workspace| git::approver_key(&workspace.repo));
         let revoked = match &self.revoke {
             Some(Some(typed)) => Some(ApproverKey::find(typed)?.public),
             _ => None,
@@ -58,12 +59,15 @@ impl Args {
         }
         super::manual::keep_installed(context);
         if let Some(workspace) = team {
-            let founding = Founding {
+            let founding = TeamSetup {
                 key: &key,
                 ci: self.ci,
                 source: self.source.as_deref(),
             };
-            return context.report(&workspace.found_team(person, &founding)?, team::founded);
+            return context.report(
+                &ops::team::set_up_team(workspace, person, &founding)?,
+                team::founded,
+            );
         }
         let answer = json!({"key": key.handle, "fingerprint": key.public.label()});
         context.report(&answer, |look, _| {
@@ -87,7 +91,7 @@ pub fn has_key(workspace: &Workspace) -> Result<bool> {
 
 /// Asks which key to approve with, and makes a new one if that is the answer.
 pub fn choose_key(context: &Context, person: Person) -> Result<ApproverKey> {
-    let choices = ops::key_choices();
+    let choices = ops::team::key_choices();
     let new = choices
         .new
         .iter()
@@ -107,7 +111,7 @@ pub fn choose_key(context: &Context, person: Person) -> Result<ApproverKey> {
     }
     .filter(|number| (1..=options.len()).contains(number));
     let key = match (number, &choices.new) {
-        (Some(1), Some(path)) => ops::create_key(person, path)?,
+        (Some(1), Some(path)) => ops::team::create_key(person, path)?,
         (Some(number), new) => choices.existing[number - 1 - usize::from(new.is_some())].clone(),
         (None, _) => {
             return Err(Problem::new(
@@ -121,7 +125,7 @@ pub fn choose_key(context: &Context, person: Person) -> Result<ApproverKey> {
 }
 
 fn adopt(context: &Context, person: Person, key: ApproverKey) -> Result<ApproverKey> {
-    ops::use_key(person, &key)?;
+    ops::team::use_key(person, &key)?;
     if key.private_file().is_some()
         && !key.has_passphrase()
         && !key.public.to_string().starts_with("sk-")

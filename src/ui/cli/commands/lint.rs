@@ -9,9 +9,10 @@ use serde::Serialize;
 
 use crate::base::error::Result;
 use crate::base::text::{self, Place};
-use crate::model::lint::{self, Finding};
-use crate::ops::authoring::{AuthoringError, Checkout};
-use crate::ui::cli::{Context, Outcome, input};
+use crate::model::lint::{self, LintFinding};
+use crate::ops::planning;
+use crate::ops::planning::{AuthoringError, Checkout};
+use crate::ui::cli::{CommandResult, Context, input};
 use crate::ui::render::{Ink, Look};
 
 /// Find what makes a plan weak: checks that prove nothing, wrong paths, hidden text
@@ -26,11 +27,11 @@ pub struct Args {
 #[derive(Serialize, JsonSchema)]
 pub struct Report {
     file: String,
-    findings: Vec<Finding>,
+    findings: Vec<LintFinding>,
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let report = self
             .file
             .map_or_else(|| of_live_plan(context), |file| of_file(context, file))?;
@@ -42,7 +43,7 @@ impl Args {
 fn of_file(context: &Context, file: PathBuf) -> Result<Report> {
     let draft = input::draft(&file)?;
     let findings = match context.workspace_if_any()? {
-        Some(workspace) => workspace.lint(&draft, &workspace.status()?.scope),
+        Some(workspace) => planning::lint_draft(workspace, &draft, &workspace.status()?.scope),
         None => lint::check(&draft, &[], &Checkout::of(None)),
     };
     let converted = if input::has_extension(&file, "json") {
@@ -58,7 +59,7 @@ fn of_file(context: &Context, file: PathBuf) -> Result<Report> {
 
 fn of_live_plan(context: &Context) -> Result<Report> {
     let workspace = context.workspace()?;
-    let state = workspace.under_way("lint")?;
+    let state = planning::under_way(workspace, "lint")?;
     let plan = state
         .head()
         .ok_or(AuthoringError::NoPlan("lint"))?
@@ -70,7 +71,7 @@ fn of_live_plan(context: &Context) -> Result<Report> {
         .map_or(&[][..], |cycle| &cycle.scope);
     Ok(Report {
         file: plan.id().path(),
-        findings: workspace.lint(plan.draft(), scope),
+        findings: planning::lint_draft(workspace, plan.draft(), scope),
     })
 }
 
@@ -79,7 +80,7 @@ fn view(look: &Look, Report { file, findings }: &Report) -> String {
     let file = text::printable(file);
     let mut hinted = HashSet::new();
     let mut out = String::new();
-    for Finding {
+    for LintFinding {
         place: Place { line, column },
         message,
         hint,

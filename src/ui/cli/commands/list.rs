@@ -3,9 +3,11 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::git::Listed;
+use crate::git;
+use crate::git::ListedSession;
 use crate::model::session::{Outcome as Closing, PlanRef, Progress, SessionName};
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::sessions;
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::history;
 
 /// List the sessions
@@ -28,27 +30,27 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
-        let mut listed = workspace.repo.list(self.archived)?;
+        let mut listed = git::list_sessions(&workspace.repo, self.archived)?;
         if self.all {
-            listed.extend(workspace.repo.list(true)?);
+            listed.extend(git::list_sessions(&workspace.repo, true)?);
         }
         let mut remote_only = if self.archived || self.local {
             Vec::new()
         } else {
-            workspace.repo.list_remote_only()?
+            git::list_remote_sessions(&workspace.repo)?
         };
 
         if let Some(text) = &self.search {
-            listed = workspace.search(listed, text);
+            listed = sessions::search(workspace, listed, text);
             for (_, sessions) in &mut remote_only {
-                *sessions = workspace.search(std::mem::take(sessions), text);
+                *sessions = sessions::search(workspace, std::mem::take(sessions), text);
             }
         }
         remote_only.retain(|(_, sessions)| !sessions.is_empty());
 
-        let current = workspace.repo.current_name().ok().flatten();
+        let current = git::current_session_name(&workspace.repo).ok().flatten();
         let mut sessions: Vec<_> = listed
             .iter()
             .map(|one| Row::new(one, current.as_ref()))
@@ -102,7 +104,10 @@ struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    fn new(Listed { session, brief }: &'a Listed, current: Option<&SessionName>) -> Self {
+    fn new(
+        ListedSession { session, brief }: &'a ListedSession,
+        current: Option<&SessionName>,
+    ) -> Self {
         let (error, brief) = (
             brief.as_ref().err().map(ToString::to_string),
             brief.as_ref().ok(),

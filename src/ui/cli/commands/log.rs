@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::sessions;
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::history;
 
 /// Show the session's events
@@ -15,17 +16,17 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         if self.all {
             return context.report_paged(
                 &Log {
-                    events: workspace.forks()?,
+                    events: sessions::fork_tree(workspace)?,
                 },
                 |look, log| history::forks(look, &log.events),
             );
         }
-        let events = workspace.log(workspace.session()?.tip)?;
+        let events = sessions::log(workspace, workspace.session()?.tip)?;
         context.report_paged(&Log { events }, |look, log| history::log(look, &log.events))
     }
 }

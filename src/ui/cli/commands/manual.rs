@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use crate::base::error::{Result, Trying};
-use crate::ui::cli::{Cli, Context, Outcome};
+use crate::ui::cli::{Cli, CommandResult, Context};
 
 const PAGE: &str = "share/man/man1/git-plan.1";
 const COMMON_OPTIONS: &str = "Options for every command:";
@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         if self.install {
             let fallback = || {
                 std::env::home_dir()

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use crate::ui::cli::{Context, Outcome};
+use crate::ui::cli::{CommandResult, Context};
 
 /// Serve the agent's tools over MCP, on stdin and stdout
 ///
@@ -11,7 +11,7 @@ use crate::ui::cli::{Context, Outcome};
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         crate::ui::mcp::serve(context.chosen()).map(|()| ExitCode::SUCCESS)
     }
 }

@@ -50,7 +50,7 @@ mod wait;
 pub(super) mod web;
 mod why;
 
-use super::{Context, Outcome};
+use super::{CommandResult, Context};
 
 /// Declares each command once: the group that help shows it in, its variant, and its module.
 macro_rules! commands {
@@ -62,7 +62,7 @@ macro_rules! commands {
         }
 
         impl Command {
-            pub fn run(self, context: &Context) -> Outcome {
+            pub fn run(self, context: &Context) -> CommandResult {
                 match self {
                     $($(Self::$command(args) => args.run(context),)*)*
                 }

@@ -1,8 +1,10 @@
 //! `git plan new`
 
-use crate::ops::authoring::Template;
+use crate::git;
+use crate::ops::planning;
+use crate::ops::planning::Template;
 use crate::ui::cli::editor::{self, Editor};
-use crate::ui::cli::{Context, Outcome};
+use crate::ui::cli::{CommandResult, Context};
 
 /// Write a plan in your editor, from a template, and submit it
 ///
@@ -20,13 +22,13 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let text = editor::template(workspace, &self.template, &self.goal)?;
         let editor = Editor::find(context)?;
-        workspace.enter(&self.goal, &self.scope)?;
-        let sheet = workspace.sheet()?;
-        workspace.repo.write_local(&sheet.path, text.as_bytes())?;
+        planning::enter(workspace, &self.goal, &self.scope)?;
+        let sheet = planning::open_edit(workspace)?;
+        git::write_local_file(&workspace.repo, &sheet.path, text.as_bytes())?;
         editor.edit_and_submit(&sheet, "")
     }
 }

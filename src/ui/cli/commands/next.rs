@@ -2,8 +2,9 @@
 
 use crate::model::plan::StepId;
 use crate::model::session::AgentName;
-use crate::ops::claims::{Claim, Reach};
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::work;
+use crate::ops::work::{Claim, Reach};
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::outcome;
 
 /// Show the steps that are ready, or claim one
@@ -31,7 +32,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let reach = if self.local {
             Reach::Local
@@ -42,10 +43,10 @@ impl Args {
             (Some(step), _) => Claim::TakeOver(step, workspace.agent(self.agent)?),
             (_, Some(step)) => Claim::Release(step),
             _ if self.claim => Claim::Next(workspace.agent(self.agent)?),
-            _ => return context.report(&workspace.next()?, outcome::next),
+            _ => return context.report(&work::ready_steps(workspace)?, outcome::next),
         };
         context.report(
-            &workspace.change_claim(&claim, reach)?,
+            &work::change_claim(workspace, &claim, reach)?,
             |look, next| match (&claim, &next.steps[..]) {
                 (Claim::Release(step), _) => format!("Released step {step}.\n"),
                 (Claim::Next(agent) | Claim::TakeOver(_, agent), [step]) => {

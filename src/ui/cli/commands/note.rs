@@ -1,8 +1,8 @@
 //! `git plan note`
 
 use crate::model::session::Role;
-use crate::ops::Caller;
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::{Caller, sessions};
+use crate::ui::cli::{CommandResult, Context};
 
 /// Keep a message in the session, for `context` and `summary`
 ///
@@ -18,7 +18,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let own = if workspace.caller == Caller::Person {
             Role::User
@@ -26,7 +26,7 @@ impl Args {
             Role::Assistant
         };
         context.report(
-            &workspace.note(self.role.unwrap_or(own), &self.text)?,
+            &sessions::add_note(workspace, self.role.unwrap_or(own), &self.text)?,
             |_, _| "Noted.\n".to_owned(),
         )
     }

@@ -3,14 +3,15 @@
 use super::sync;
 use crate::base::error::Result;
 use crate::base::text::{counted, listed};
-use crate::forge::{Action, Delegated, Proposed, Pulled, Pulling};
+use crate::forge;
+use crate::forge::{Delegated, Proposed, PullRequestAction, Pulled, Pulling};
 use crate::model::session::SessionName;
-use crate::ops::sync::Options;
-use crate::ops::{Which, Workspace};
+use crate::ops::sessions::Which;
+use crate::ops::sync::SyncOptions;
+use crate::ops::{Workspace, sessions};
 use crate::system::signing::ApproverKey;
-use crate::ui::cli::{Context, Outcome};
-use crate::ui::render::sync as view;
-use crate::ui::render::{Ink, Look, status};
+use crate::ui::cli::{CommandResult, Context};
+use crate::ui::render::{Ink, Look, status, sync as view};
 
 /// Open or update the plan's pull request, or bring in its review
 ///
@@ -32,17 +33,17 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let (remote, session) = (
-            workspace.repo.remote_named(self.remote.as_deref())?,
+            crate::ops::sync::remote_named(&workspace.repo, self.remote.as_deref())?,
             workspace.session()?.name,
         );
         if !self.pull {
             // Nothing is published unless there is a plan to review.
-            workspace.show(None, Which::Plan)?;
+            sessions::show(workspace, None, Which::Plan)?;
             return context.report(
-                &synced(context, remote, session)?.propose(remote)?,
+                &forge::propose(&synced(context, remote, session)?, remote)?,
                 proposed,
             );
         }
@@ -53,7 +54,8 @@ impl Args {
             .transpose()?;
         let workspace = synced(context, remote, session)?;
         let before = workspace.session()?.tip;
-        let mut review = workspace.pull_review(
+        let mut review = forge::pull_review(
+            &workspace,
             remote,
             &Pulling {
                 from: &self.from,
@@ -72,9 +74,9 @@ fn synced(context: &Context, remote: &str, session: SessionName) -> Result<Works
     let synced = sync::attended(
         context,
         Some(remote),
-        Options {
+        SyncOptions {
             only: Some(session.clone()),
-            ..Options::default()
+            ..SyncOptions::default()
         },
     )?;
     context.tell(&view::set_aside(&context.aside_look(), &synced));
@@ -106,10 +108,10 @@ fn proposed(
         .map(|url| look.paint(Ink::Code, url) + "\n")
         .unwrap_or_default();
     let said = match action {
-        Action::Opened => "Opened",
-        Action::Updated => "Updated",
-        Action::Unchanged => "Up to date:",
-        Action::Manual => {
+        PullRequestAction::Opened => "Opened",
+        PullRequestAction::Updated => "Updated",
+        PullRequestAction::Unchanged => "Up to date:",
+        PullRequestAction::Manual => {
             let reason = reason.as_deref().unwrap_or_default();
             return format!(
                 "Pushed plan/{session}. Open its pull request yourself, since {reason}.\n{url}\n{title}\n\n{body}\n"

@@ -1,7 +1,8 @@
 //! `git plan reject`
 
 use crate::base::text::Digest;
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::review;
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::outcome;
 
 /// Reject the pending plan, or the open amendment
@@ -16,10 +17,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let person = workspace.caller.person("reject a plan")?;
-        let status = workspace.reject(
+        let status = review::reject(
+            workspace,
             person,
             self.digest,
             self.message.as_deref().unwrap_or_default(),

@@ -1,7 +1,8 @@
 //! `git plan request-changes`
 
 use crate::base::text::Digest;
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::review;
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::outcome;
 
 /// Send the plan back to be revised, which voids its approvals
@@ -16,9 +17,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
-        let status = workspace.request_changes(
+        let status = review::request_changes(
+            workspace,
             workspace.caller.person("request changes")?,
             self.digest,
             &self.message,

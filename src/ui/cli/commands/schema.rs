@@ -7,14 +7,10 @@ use schemars::{JsonSchema, Schema};
 use super::{diff, doctor, lint, list, log, why};
 use crate::base::error;
 use crate::base::text::Problem;
-use crate::model::plan;
-use crate::model::policy;
-use crate::model::session;
-use crate::model::todo;
+use crate::model::{plan, policy, session, todo};
 use crate::ops;
-use crate::ops::sync;
-use crate::ops::verify;
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::{sync, verify};
+use crate::ui::cli::{CommandResult, Context};
 
 type Generate = fn() -> Schema;
 
@@ -23,21 +19,21 @@ const SCHEMAS: &[(&str, Generate)] = &[
     ("policy", input::<policy::Policy>),
     ("error", output::<error::Failure>),
     ("status", output::<session::Status>),
-    ("submit", output::<ops::Submitted>),
-    ("wait", output::<ops::Waited>),
-    ("next", output::<ops::Next>),
-    ("done", output::<ops::Finished>),
-    ("show", output::<ops::Shown>),
+    ("submit", output::<ops::planning::Submitted>),
+    ("wait", output::<ops::review::Waited>),
+    ("next", output::<ops::work::Next>),
+    ("done", output::<ops::work::Finished>),
+    ("show", output::<ops::sessions::Shown>),
     ("list", output::<list::Answer<'_>>),
-    ("log", output::<log::Log<ops::Entry>>),
+    ("log", output::<log::Log<ops::sessions::LogEntry>>),
     ("diff", output::<diff::Answer<'_>>),
-    ("context", output::<ops::Context>),
-    ("todo", output::<todo::List>),
+    ("context", output::<ops::sessions::AgentContext>),
+    ("todo", output::<todo::TodoList>),
     ("why", output::<why::Answer>),
     ("lint", output::<lint::Report>),
     ("doctor", output::<doctor::Report>),
     ("sync", output::<sync::Synced>),
-    ("verify", output::<verify::Report>),
+    ("verify", output::<verify::VerifyReport>),
 ];
 
 /// Print the JSON Schema of the plan object, the policy, or a command's `--json` output
@@ -50,7 +46,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let found = SCHEMAS.iter().find(|(name, _)| *name == self.name);
         let (_, generate) = found.ok_or_else(|| {
             Problem::new("there is no such schema", "`git plan schema -h` lists them")

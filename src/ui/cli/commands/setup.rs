@@ -4,7 +4,7 @@ use super::hook::host_parser;
 use crate::base::text::printable;
 use crate::hosts::Host;
 use crate::hosts::setup::{self, FileOutcome, Setup};
-use crate::ui::cli::{Context, Outcome};
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::{Ink, Look};
 
 /// Connect an agent host: hooks, the MCP server and instructions
@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let repo = &context.workspace()?.repo;
         let setup = if self.remove {
             setup::remove(repo, self.host)?

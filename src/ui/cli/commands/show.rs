@@ -1,7 +1,8 @@
 //! `git plan show`
 
-use crate::ops::Which;
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::sessions;
+use crate::ops::sessions::Which;
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::{graph, markdown};
 
 /// Show the plan with its progress
@@ -22,14 +23,14 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let which = if self.amendment {
             Which::Amendment
         } else {
             Which::Plan
         };
         context.report_paged(
-            &context.workspace()?.show(self.at.as_deref(), which)?,
+            &sessions::show(context.workspace()?, self.at.as_deref(), which)?,
             |look, shown| match self {
                 Self { raw: true, .. } => shown.plan.source().to_owned(),
                 Self { graph: true, .. } => graph::graph(look, shown.plan.steps(), &shown.steps),

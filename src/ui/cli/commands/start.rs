@@ -1,7 +1,8 @@
 //! `git plan start`
 
 use crate::model::session::SessionName;
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::sessions;
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::outcome;
 
 /// Start a session and make it current
@@ -13,8 +14,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
-        let status = context.workspace()?.start(&self.name)?;
+    pub fn run(self, context: &Context) -> CommandResult {
+        let status = sessions::start(context.workspace()?, &self.name)?;
         context.report(&status, |look, status| {
             outcome::said(look, &format!("Started session {}.", self.name), status)
         })

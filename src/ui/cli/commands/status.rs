@@ -1,6 +1,7 @@
 //! `git plan status`
 
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::sessions;
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::status;
 
 /// Show where the session stands, and what comes next
@@ -15,11 +16,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
-        let status = self
-            .at
-            .map_or_else(|| workspace.status(), |at| workspace.status_at(&at))?;
+        let status = self.at.map_or_else(
+            || workspace.status(),
+            |at| sessions::status_at(workspace, &at),
+        )?;
         context.report(&status, |look, status| {
             if self.short {
                 status::line(status)

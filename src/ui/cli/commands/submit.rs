@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::ops::{Submission, Submitted};
-use crate::ui::cli::{Context, Outcome, input};
+use crate::ops::planning;
+use crate::ops::planning::{Submission, Submitted};
+use crate::ui::cli::{CommandResult, Context, input};
 use crate::ui::render::{outcome, review};
 
 /// Submit a plan, or a new revision of it, for approval
@@ -20,19 +21,22 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let draft = input::draft(&self.file)?;
         let reason = self.reason.as_deref().unwrap_or_default();
-        let submitted = context.workspace()?.submit(&Submission {
-            file: Some(&self.file),
-            reason,
-            ..(&draft).into()
-        })?;
+        let submitted = planning::submit(
+            context.workspace()?,
+            &Submission {
+                file: Some(&self.file),
+                reason,
+                ..(&draft).into()
+            },
+        )?;
         report(context, &submitted)
     }
 }
 
-pub fn report(context: &Context, submitted: &Submitted) -> Outcome {
+pub fn report(context: &Context, submitted: &Submitted) -> CommandResult {
     context.report(submitted, |look, submitted| {
         context.tell(&review::warnings(&context.aside_look(), &submitted.lint));
         outcome::submitted(look, submitted)

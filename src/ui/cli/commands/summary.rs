@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::sessions;
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::Ink;
 
 /// Print the session's notes, without its lifecycle
@@ -17,10 +18,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
-        let notes = context
-            .workspace()?
-            .conversation(self.since.or(self.fork_point).as_deref())?;
+    pub fn run(self, context: &Context) -> CommandResult {
+        let notes = sessions::conversation(
+            context.workspace()?,
+            self.since.or(self.fork_point).as_deref(),
+        )?;
         context.report_paged(&json!({"notes": notes}), |look, _| {
             let said = notes.iter().map(|note| {
                 format!(

@@ -1,7 +1,8 @@
 //! `git plan switch`
 
 use crate::model::session::SessionName;
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::sessions;
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::status;
 
 /// Make another session this worktree's current one
@@ -16,9 +17,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         context.report(
-            &context.workspace()?.switch(self.name.as_ref())?,
+            &sessions::switch(context.workspace()?, self.name.as_ref())?,
             status::status,
         )
     }

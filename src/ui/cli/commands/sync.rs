@@ -3,8 +3,9 @@
 use std::process::ExitCode;
 
 use crate::base::error::Result;
-use crate::ops::sync::{Approver, Options, Overtaken, Synced};
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::sync;
+use crate::ops::sync::{Overtaken, Resigner, SyncOptions, Synced};
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::sync as view;
 
 /// Exchange sessions with a remote
@@ -29,14 +30,14 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let only = context.workspace()?.chosen.clone();
-        let options = Options {
+        let options = SyncOptions {
             only,
             all: self.all,
             todos: self.todos,
             restore: self.restore,
-            ..Options::default()
+            ..SyncOptions::default()
         };
         let synced = attended(context, self.remote.as_deref(), options)?;
         context.report(&synced, view::synced)?;
@@ -53,7 +54,11 @@ impl Args {
 }
 
 /// Syncs, asking about approvals if a person is there to be asked.
-pub fn attended(context: &Context, remote: Option<&str>, options: Options<'_>) -> Result<Synced> {
+pub fn attended(
+    context: &Context,
+    remote: Option<&str>,
+    options: SyncOptions<'_>,
+) -> Result<Synced> {
     let workspace = context.workspace()?;
     let agrees = |overtaken: &Overtaken<'_>| {
         context.tell(&view::overtaken(&context.aside_look(), overtaken));
@@ -68,10 +73,11 @@ pub fn attended(context: &Context, remote: Option<&str>, options: Options<'_>) -
         .person("approve a plan")
         .ok()
         .filter(|_| context.is_interactive());
-    workspace.sync(
+    sync::sync_sessions(
+        workspace,
         remote,
-        &Options {
-            approver: person.map(|person| Approver {
+        &SyncOptions {
+            approver: person.map(|person| Resigner {
                 person,
                 agrees: &agrees,
             }),

@@ -7,8 +7,9 @@ use serde_json::json;
 use crate::base::error::Result;
 use crate::base::text::{Problem, json};
 use crate::model::session::AgentName;
-use crate::model::todo::{self, List, Priority, TodoStatus, Written};
-use crate::ui::cli::{Context, Outcome, input};
+use crate::model::todo::{self, Priority, TodoList, TodoStatus, WrittenTodo};
+use crate::ops::todos;
+use crate::ui::cli::{CommandResult, Context, input};
 use crate::ui::render::{Ink, Look, todo as view};
 
 /// Show or change an agent's todo list
@@ -67,23 +68,24 @@ enum Action {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let agent = &workspace.agent(self.agent)?;
         // Todos outlive sessions, so one that cannot be read does not hide them.
-        let boxed = |look: &Look, list: &List| {
+        let boxed = |look: &Look, list: &TodoList| {
             view::boxed(look, agent, list, &workspace.status().unwrap_or_default())
         };
         let set = |id: &str, status| {
-            context.report(&workspace.set_todo(agent, id, status)?, |look, list| {
-                one(look, list, id)
-            })
+            context.report(
+                &todos::set_status(workspace, agent, id, status)?,
+                |look, list| one(look, list, id),
+            )
         };
         match self.action {
             None => {
                 let list = self.at.map_or_else(
-                    || workspace.todos(agent),
-                    |at| workspace.todos_as_of(agent, &at),
+                    || todos::list(workspace, agent),
+                    |at| todos::list_as_of(workspace, agent, &at),
                 )?;
                 context.report_paged(&list, |look, list| {
                     if self.html {
@@ -94,25 +96,25 @@ impl Args {
                 })
             }
             Some(Action::Write { file }) => context.report(
-                &workspace.write_todos(agent, &read(&file)?, None)?,
+                &todos::write(workspace, agent, &read(&file)?, None)?,
                 |look, written| boxed(look, &written.list) + &view::replaced(&written.replaced),
             ),
             Some(Action::Add { text, priority }) => context.report(
-                &workspace.add_todo(agent, &text, priority)?,
+                &todos::add(workspace, agent, &text, priority)?,
                 |look, added| one(look, &added.list, &added.id),
             ),
             Some(Action::Start { id }) => set(&id, TodoStatus::InProgress),
             Some(Action::Done { id }) => set(&id, TodoStatus::Completed),
-            Some(Action::Clear) => context.report(&workspace.clear_todos(agent)?, |_, _| {
+            Some(Action::Clear) => context.report(&todos::clear(workspace, agent)?, |_, _| {
                 "Cleared. `git plan todo log` has the earlier lists.\n".to_owned()
             }),
             Some(Action::Restore { revision }) => {
-                context.report(&workspace.restore_todos(agent, &revision)?, boxed)
+                context.report(&todos::restore(workspace, agent, &revision)?, boxed)
             }
             Some(Action::Log) => {
-                let changes = workspace.todo_log(agent)?;
+                let changes = todos::log(workspace, agent)?;
                 context.report_paged(&json!({"changes": changes}), |look, _| {
-                    let line = |change: &crate::ops::TodoChange| {
+                    let line = |change: &crate::ops::todos::TodoChange| {
                         let (commit, time) = (
                             look.paint(Ink::Warning, change.commit.short()),
                             look.paint(Ink::Faint, &change.time),
@@ -126,7 +128,7 @@ impl Args {
     }
 }
 
-fn one(look: &Look, list: &List, id: &str) -> String {
+fn one(look: &Look, list: &TodoList, id: &str) -> String {
     list.items()
         .iter()
         .filter(|item| item.id == id)
@@ -134,9 +136,9 @@ fn one(look: &Look, list: &List, id: &str) -> String {
         .collect()
 }
 
-fn read(file: &std::path::Path) -> Result<Vec<Written>> {
+fn read(file: &std::path::Path) -> Result<Vec<WrittenTodo>> {
     let source = input::read(file, todo::MAX_FILE)?;
     let json = json::read(source.as_bytes())
         .map_err(|error| Problem::from(error).within(input::name(file)))?;
-    Ok(Written::list(json)?)
+    Ok(WrittenTodo::list(json)?)
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::base::error::{Result, Trying};
 use crate::system::process::ProcessError;
 use crate::system::process::scratch::Scratch;
-use crate::ui::cli::{Context, Outcome};
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::Ink;
 
 /// Watch a small change go from goal to proof, in a scratch repository
@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let folder = tempfile::Builder::new()
             .prefix("git-plan-tour-")
             .tempdir()

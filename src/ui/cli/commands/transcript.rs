@@ -6,16 +6,18 @@ use std::path::Path;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::base::text::{self, Problem, counted};
-use crate::ops::transfer::Imported;
-use crate::ui::cli::{Context, Outcome, input};
+use crate::ops::transfer;
+use crate::ops::transfer::ImportedTranscript;
+use crate::ui::cli::{CommandResult, Context, input};
 use crate::ui::render::Look;
 
-pub fn import(context: &Context, file: &Path) -> Outcome {
+pub fn import(context: &Context, file: &Path) -> CommandResult {
     // It draws on stderr, and only if that is a terminal.
     let style = ProgressStyle::with_template("Importing {bar:30} {pos}/{len}")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
     let bar = ProgressBar::no_length().with_style(style);
-    let imported = context.workspace()?.import_transcript(
+    let imported = transfer::import_transcript(
+        context.workspace()?,
         &mut BufReader::new(input::open(file)?),
         &mut |done, total| {
             bar.set_length(total as u64);
@@ -34,12 +36,12 @@ pub fn import(context: &Context, file: &Path) -> Outcome {
 
 fn said(
     look: &Look,
-    Imported {
+    ImportedTranscript {
         sessions,
         entries,
         skipped,
         rebuilt,
-    }: &Imported,
+    }: &ImportedTranscript,
 ) -> String {
     let mut out = look.hang(
         "",

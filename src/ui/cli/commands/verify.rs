@@ -9,9 +9,10 @@ use std::time::Duration;
 
 use crate::base::error::{Class, Error, Result, Trying};
 use crate::model::plan::StepId;
-use crate::ops::verify::{Report, Request, Running, Shard};
+use crate::ops::verify::{RunOptions, Shard, VerifyReport, VerifyRequest};
+use crate::ops::{verify, work};
 use crate::ui::cli::progress::Progress;
-use crate::ui::cli::{Context, Outcome, input};
+use crate::ui::cli::{CommandResult, Context, input};
 use crate::ui::render::report;
 
 /// Check that a change is its approved plan, and run the plan's commands
@@ -65,7 +66,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let report = match self.judge(context) {
             Ok(report) => report,
             Err(error) => return self.give_up(context, &error),
@@ -84,9 +85,9 @@ impl Args {
     }
 
     /// The error may quote a pull request's session, so it needs the same care in a log as a report does.
-    fn give_up(&self, context: &Context, error: &Error) -> Outcome {
+    fn give_up(&self, context: &Context, error: &Error) -> CommandResult {
         // The cause matters more than a report of it that cannot be written.
-        let _ = self.publish(context, &Report::undecided(error));
+        let _ = self.publish(context, &VerifyReport::undecided(error));
         if context.json() {
             context.print(&report::json(&error.to_json()))?;
         } else {
@@ -95,7 +96,7 @@ impl Args {
         Ok((error.advice().class as u8).into())
     }
 
-    fn judge(&self, context: &Context) -> Result<Report> {
+    fn judge(&self, context: &Context) -> Result<VerifyReport> {
         let (workspace, observer) = (context.workspace()?, &Progress::new(self.verbose));
         let Self {
             jobs,
@@ -104,23 +105,26 @@ impl Args {
             worktree,
             ..
         } = *self;
-        let running = Running {
+        let running = RunOptions {
             jobs,
             shard,
-            limit: workspace.time_limit(self.timeout)?,
+            limit: work::time_limit(workspace, self.timeout)?,
             baseline,
             observer,
         };
-        workspace.verify(&Request {
-            base: self.base.as_deref(),
-            head: self.head.as_deref(),
-            worktree,
-            steps: self.steps.clone(),
-            running: (!self.no_run).then_some(running),
-        })
+        verify::verify_change(
+            workspace,
+            &VerifyRequest {
+                base: self.base.as_deref(),
+                head: self.head.as_deref(),
+                worktree,
+                steps: self.steps.clone(),
+                running: (!self.no_run).then_some(running),
+            },
+        )
     }
 
-    fn publish(&self, context: &Context, report: &Report) -> Result<()> {
+    fn publish(&self, context: &Context, report: &VerifyReport) -> Result<()> {
         if self.github {
             context.tell(&report::annotations(report));
         }

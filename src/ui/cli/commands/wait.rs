@@ -3,8 +3,9 @@
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use crate::ops::Decision;
-use crate::ui::cli::{Context, Outcome, input};
+use crate::ops::review;
+use crate::ops::review::Decision;
+use crate::ui::cli::{CommandResult, Context, input};
 use crate::ui::render::outcome;
 
 /// Wait until a person decides
@@ -18,9 +19,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let (started, mut told) = (Instant::now(), !context.is_interactive());
-        let waited = context.open()?.wait(|| {
+        let waited = review::wait_for_decision(&mut context.open()?, || {
             if !std::mem::replace(&mut told, true) {
                 context.tell("Waiting for `git plan approve` in another terminal…\n");
             }

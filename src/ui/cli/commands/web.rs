@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use crate::base::text::counted;
-use crate::ui::cli::{Context, Outcome};
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::Ink;
 use crate::ui::web::{self, PageAddress, PageServer, View, passphrase};
 
@@ -34,7 +34,7 @@ struct Serving {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let Some(folder) = &self.export else {
             return self.serve(context);
         };
@@ -50,7 +50,7 @@ impl Args {
         )
     }
 
-    fn serve(&self, context: &Context) -> Outcome {
+    fn serve(&self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let is_waiting = || {
             workspace

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::ops::Account;
-use crate::ui::cli::{Context, Outcome};
+use crate::ops::sessions;
+use crate::ops::sessions::PlanRecord;
+use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::history;
 
 /// Name the plans, steps and approvers behind a file
@@ -19,11 +20,11 @@ pub struct Args {
 #[derive(Serialize, JsonSchema)]
 pub struct Answer {
     path: String,
-    plans: Vec<Account>,
+    plans: Vec<PlanRecord>,
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let whole = std::path::absolute(&self.path).unwrap_or_else(|_| self.path.clone());
         let inside = workspace
@@ -32,7 +33,7 @@ impl Args {
             .ok()
             .and_then(|root| whole.strip_prefix(root).ok());
         let path = inside.unwrap_or(&self.path).to_string_lossy();
-        let plans = workspace.why(&path)?;
+        let plans = sessions::why(workspace, &path)?;
         context.report_paged(
             &Answer {
                 path: path.into_owned(),

@@ -2,11 +2,11 @@
 
 use super::{SHOWN, failures, groups, line, output_lines, remark};
 use crate::base::text::printable;
-use crate::ops::verify::Report;
+use crate::ops::verify::VerifyReport;
 
 const OUTPUT_LINES: usize = 20;
 
-pub fn annotations(report: &Report) -> String {
+pub fn annotations(report: &VerifyReport) -> String {
     let steps = failures(report).take(SHOWN).map(|(plan, step)| {
         let lines = output_lines(step.output.as_deref().unwrap_or_default());
         let output = lines[lines.len().saturating_sub(OUTPUT_LINES)..].join("\n");

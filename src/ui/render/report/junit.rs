@@ -4,7 +4,7 @@
 //! that a command ran.
 
 use super::{line, output_lines, remark, statement, tally};
-use crate::ops::verify::{Outcome, PlanReport, Report, StepReport};
+use crate::ops::verify::{PlanReport, StepOutcome, StepReport, VerifyReport};
 
 struct Case {
     name: String,
@@ -14,7 +14,7 @@ struct Case {
     said: Option<String>,
 }
 
-pub fn junit(report: &Report) -> String {
+pub fn junit(report: &VerifyReport) -> String {
     let plans = report
         .plans
         .iter()
@@ -40,7 +40,7 @@ pub fn junit(report: &Report) -> String {
     out + "</testsuites>\n"
 }
 
-fn checks(report: &Report) -> Vec<Case> {
+fn checks(report: &VerifyReport) -> Vec<Case> {
     let (errors, warnings): (Vec<_>, Vec<_>) = report
         .findings
         .iter()
@@ -80,9 +80,11 @@ fn step(step: &StepReport) -> Case {
         name: format!("{}. {}", step.id, step.title),
         seconds: step.duration_ms.unwrap_or(0) as f64 / 1000.0,
         verdict: match step.outcome {
-            Outcome::Verified => None,
-            Outcome::Asserted | Outcome::Skipped => Some(("skipped", remark(step), String::new())),
-            Outcome::Failed => Some(("failure", remark(step), output())),
+            StepOutcome::Verified => None,
+            StepOutcome::Asserted | StepOutcome::Skipped => {
+                Some(("skipped", remark(step), String::new()))
+            }
+            StepOutcome::Failed => Some(("failure", remark(step), output())),
         },
         said: None,
     }

@@ -6,9 +6,9 @@ use super::{
 };
 use crate::base::text::shorten;
 use crate::model::plan::write::fence;
-use crate::ops::verify::{Outcome, PlanReport, Report};
+use crate::ops::verify::{PlanReport, StepOutcome, VerifyReport};
 
-pub fn markdown(report: &Report) -> String {
+pub fn markdown(report: &VerifyReport) -> String {
     let sign = if report.ok { "✅" } else { "❌" };
     let mut parts = vec![format!(
         "## {sign} {}: {}\n",
@@ -64,10 +64,10 @@ fn plan(plan: &PlanReport) -> String {
     }
     for step in &plan.steps {
         let sign = match step.outcome {
-            Outcome::Verified => "✅",
-            Outcome::Asserted => "💬",
-            Outcome::Skipped => "⏭️",
-            Outcome::Failed => "❌",
+            StepOutcome::Verified => "✅",
+            StepOutcome::Asserted => "💬",
+            StepOutcome::Skipped => "⏭️",
+            StepOutcome::Failed => "❌",
         };
         let cell = |text: &str| escaped(&shorten(text, 200));
         let command = step

@@ -13,7 +13,9 @@ pub use markdown::markdown;
 pub use terminal::terminal;
 
 use crate::base::text::{self, counted, numbered};
-use crate::ops::verify::{Finding, Outcome, PlanReport, Report, Role, StepReport, Subject};
+use crate::ops::verify::{
+    Finding, PlanReport, PlanRole, StepOutcome, StepReport, Subject, VerifyReport,
+};
 use crate::ui::render::status::signers;
 
 /// How many findings of one kind a person is shown. JSON and JUnit have them all.
@@ -67,7 +69,7 @@ fn line(text: &str) -> String {
     text::one_line(&text::printable(text))
 }
 
-fn verdict(report: &Report) -> &'static str {
+fn verdict(report: &VerifyReport) -> &'static str {
     match (report.ok, &report.subject) {
         (true, _) => "Passed",
         (false, Some(_)) => "Failed",
@@ -76,13 +78,13 @@ fn verdict(report: &Report) -> &'static str {
 }
 
 /// `2 verified, 1 asserted, 1 error`, or what stands in for that.
-fn tally(report: &Report) -> String {
+fn tally(report: &VerifyReport) -> String {
     let totals = &report.totals;
     let steps = [
-        (totals.verified, Outcome::Verified),
-        (totals.asserted, Outcome::Asserted),
-        (totals.skipped, Outcome::Skipped),
-        (totals.failed, Outcome::Failed),
+        (totals.verified, StepOutcome::Verified),
+        (totals.asserted, StepOutcome::Asserted),
+        (totals.skipped, StepOutcome::Skipped),
+        (totals.failed, StepOutcome::Failed),
     ];
     let steps = steps
         .into_iter()
@@ -104,7 +106,7 @@ fn tally(report: &Report) -> String {
     let kind = match report.plans.as_slice() {
         _ if !report.ok => None,
         [] => Some("this change carries no plan"),
-        plans if plans.iter().all(|plan| plan.role == Role::Review) => {
+        plans if plans.iter().all(|plan| plan.role == PlanRole::Review) => {
             Some("a plan review, and it is approved")
         }
         _ => (report.plans.iter().all(|plan| plan.steps.is_empty()))
@@ -194,7 +196,7 @@ fn statement(finding: &Finding) -> String {
 }
 
 /// The findings by kind: those to show, and how many more there are.
-fn groups(report: &Report) -> impl Iterator<Item = (&[Finding], usize)> {
+fn groups(report: &VerifyReport) -> impl Iterator<Item = (&[Finding], usize)> {
     let groups = report
         .findings
         .chunk_by(|one, other| one.code == other.code);
@@ -206,10 +208,10 @@ fn groups(report: &Report) -> impl Iterator<Item = (&[Finding], usize)> {
     })
 }
 
-fn failures(report: &Report) -> impl Iterator<Item = (&PlanReport, &StepReport)> {
+fn failures(report: &VerifyReport) -> impl Iterator<Item = (&PlanReport, &StepReport)> {
     let steps = report
         .plans
         .iter()
         .flat_map(|plan| plan.steps.iter().map(move |step| (plan, step)));
-    steps.filter(|(_, step)| step.outcome == Outcome::Failed)
+    steps.filter(|(_, step)| step.outcome == StepOutcome::Failed)
 }

@@ -2,7 +2,7 @@
 
 use super::statement;
 use crate::base::text::{counted, listed, numbered};
-use crate::ops::team::{Founded, Member, Roster, Standing, UNSET_SOURCE};
+use crate::ops::team::{Member, Membership, Roster, TeamFiles, UNSET_SOURCE};
 use crate::ops::verify::Attached;
 use crate::ui::render::{Ink, Look, width};
 
@@ -47,7 +47,7 @@ pub fn attached(look: &Look, attached: &Attached) -> String {
     ))
 }
 
-pub fn founded(look: &Look, founded: &Founded) -> String {
+pub fn founded(look: &Look, founded: &TeamFiles) -> String {
     let mut out: String = founded
         .written
         .iter()
@@ -93,10 +93,10 @@ pub fn roster(look: &Look, roster: &Roster) -> String {
         .unwrap_or(0);
     let member = |member: &Member| {
         let (sign, ink, remark) = match member.standing {
-            Standing::Trusted => (" ", Ink::Plain, None),
-            Standing::Added => ("+", Ink::Good, Some("not merged yet")),
-            Standing::Changed => ("~", Ink::Warning, Some("changed; not merged yet")),
-            Standing::Removed => ("-", Ink::Bad, Some("counts until this is merged")),
+            Membership::Trusted => (" ", Ink::Plain, None),
+            Membership::Added => ("+", Ink::Good, Some("not merged yet")),
+            Membership::Changed => ("~", Ink::Warning, Some("changed; not merged yet")),
+            Membership::Removed => ("-", Ink::Bad, Some("counts until this is merged")),
         };
         let login = member
             .login

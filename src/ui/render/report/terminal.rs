@@ -4,13 +4,13 @@ use super::{
     authority, elsewhere, groups, inert, line, output_lines, remark, statement, subject, tally,
     verdict,
 };
-use crate::ops::verify::{Finding, Outcome, PlanReport, Report, StepReport};
+use crate::ops::verify::{Finding, PlanReport, StepOutcome, StepReport, VerifyReport};
 use crate::ui::render::{Ink, Look, width};
 
 /// How much of a failed command's output is shown.
 const OUTPUT_LINES: usize = 30;
 
-pub fn terminal(look: &Look, report: &Report) -> String {
+pub fn terminal(look: &Look, report: &VerifyReport) -> String {
     let mut parts: Vec<_> = report
         .subject
         .iter()
@@ -72,12 +72,12 @@ fn plan(look: &Look, plan: &PlanReport) -> String {
         .unwrap_or_default()
 }
 
-fn mark(outcome: Outcome) -> (&'static str, Ink) {
+fn mark(outcome: StepOutcome) -> (&'static str, Ink) {
     match outcome {
-        Outcome::Verified => ("✓", Ink::Good),
-        Outcome::Asserted => ("~", Ink::Warning),
-        Outcome::Skipped => ("○", Ink::Faint),
-        Outcome::Failed => ("✗", Ink::Bad),
+        StepOutcome::Verified => ("✓", Ink::Good),
+        StepOutcome::Asserted => ("~", Ink::Warning),
+        StepOutcome::Skipped => ("○", Ink::Faint),
+        StepOutcome::Failed => ("✗", Ink::Bad),
     }
 }
 

@@ -10,8 +10,10 @@ use super::reader::{RepoReader, facts};
 use super::shown::state_label;
 use crate::base::error::Result;
 use crate::base::text;
-use crate::git::{Listed, Located};
+use crate::git;
+use crate::git::{ListedSession, SessionRef};
 use crate::model::session::{Phase, Progress, SessionName};
+use crate::ops::sessions;
 use crate::ui::web::address::PageAddress;
 
 const LONGEST_TITLE: usize = 256;
@@ -48,7 +50,7 @@ pub(super) fn board(reader: &RepoReader<'_>, address: &PageAddress) -> Result<Va
     let mut sessions = reader.sessions()?;
     let words = address.search.as_deref().unwrap_or_default().trim();
     if !words.is_empty() {
-        sessions = reader.workspace.search(sessions, words);
+        sessions = sessions::search(reader.workspace, sessions, words);
     }
     sessions.sort_by_key(|listed| Reverse(listed.brief.as_ref().map(|brief| brief.time).ok()));
 
@@ -60,14 +62,16 @@ pub(super) fn board(reader: &RepoReader<'_>, address: &PageAddress) -> Result<Va
             .push(row(listed));
     }
 
-    let current = reader.workspace.repo.current_name().ok().flatten();
+    let current = git::current_session_name(&reader.workspace.repo)
+        .ok()
+        .flatten();
     Ok(facts(BoardPage {
         groups: groups.into_iter().collect(),
         current: current.filter(|_| !reader.is_export()),
     }))
 }
 
-fn group(reader: &RepoReader<'_>, listed: &Listed) -> Result<BoardGroup> {
+fn group(reader: &RepoReader<'_>, listed: &ListedSession) -> Result<BoardGroup> {
     let Ok(brief) = &listed.brief else {
         return Ok(BoardGroup::Invalid);
     };
@@ -83,20 +87,22 @@ fn group(reader: &RepoReader<'_>, listed: &Listed) -> Result<BoardGroup> {
 }
 
 /// Whether the reviewer's signature would add to those of a session that awaits a decision.
-fn can_sign(reader: &RepoReader<'_>, session: &Located) -> Result<bool> {
+fn can_sign(reader: &RepoReader<'_>, session: &SessionRef) -> Result<bool> {
     if reader.is_export() || reader.reviewer().is_unlisted {
         return Ok(false);
     }
 
     // With a quorum of one, a plan that still waits has no signature that counts.
     let repo = &reader.workspace.repo;
-    if repo.trusted()?.trust().quorum().needed <= 1 {
+    if git::trusted(repo)?.trust().quorum().needed <= 1 {
         return Ok(true);
     }
-    Ok(!reader.reviewer().has_signed(&repo.status(session)?))
+    Ok(!reader
+        .reviewer()
+        .has_signed(&git::session_status(repo, session)?))
 }
 
-fn row(listed: &Listed) -> BoardRow {
+fn row(listed: &ListedSession) -> BoardRow {
     let session = listed.session.name.clone();
     let brief = match &listed.brief {
         Ok(brief) => brief,

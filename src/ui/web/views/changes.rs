@@ -11,7 +11,8 @@ use super::shown::ShownSession;
 use crate::base::error::Result;
 use crate::model::plan::{Plan, StepChanges};
 use crate::model::session::{PlanRef, Progress, SessionName};
-use crate::ops::InspectError;
+use crate::ops::sessions;
+use crate::ops::sessions::InspectError;
 use crate::ui::render::diff;
 use crate::ui::web::address::{PageAddress, View};
 
@@ -61,7 +62,7 @@ pub(super) fn changes(
     address: &PageAddress,
 ) -> Result<Value> {
     let latest = shown.revision().map_or(0, |revision| revision.number);
-    let mut earlier = reader.workspace.revisions(shown.state.history.tip)?;
+    let mut earlier = sessions::list_revisions(reader.workspace, shown.state.history.tip)?;
     earlier.retain(|revision| revision.number < latest && revision.plan.is_ok());
 
     let decided = last_decided(reader, shown)?;

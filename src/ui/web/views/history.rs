@@ -9,7 +9,7 @@ use super::reader::{RepoReader, facts};
 use super::shown::ShownSession;
 use crate::base::error::Result;
 use crate::model::session::{Commit, ObjectId, SessionName};
-use crate::ops::Entry;
+use crate::ops::sessions::LogEntry;
 use crate::ui::web::address::PageAddress;
 
 const EVENTS_PER_PAGE: usize = 500;
@@ -19,7 +19,7 @@ const EXPORTED_LINKS: usize = 20;
 #[derive(Serialize)]
 struct HistoryPage<'a> {
     /// Newest first.
-    events: Vec<&'a Entry>,
+    events: Vec<&'a LogEntry>,
     /// The newest event that is not on this page.
     older: Option<ObjectId>,
     forks: Option<ForkTree>,

@@ -11,9 +11,12 @@ use super::reader::{RepoReader, facts};
 use super::shown::ShownSession;
 use crate::base::error::Result;
 use crate::base::text;
-use crate::model::lint::Finding;
+use crate::model::lint::LintFinding;
 use crate::model::plan::{Plan, StepChanges, StepId};
-use crate::model::session::{Done, OpenComment, Progress, Proof, StepState, StepStatus};
+use crate::model::session::{
+    EvidenceKind, OpenComment, Progress, StepEvidence, StepState, StepStatus,
+};
+use crate::ops::{planning, work};
 use crate::ui::render::{Look, steps};
 use crate::ui::web::address::PageAddress;
 use crate::ui::web::error::WebError;
@@ -33,7 +36,7 @@ struct PlanPage<'a> {
     steps: BTreeMap<StepId, StepCard<'a>>,
     graph: Option<StepDiagram>,
     progress: Progress,
-    findings: Vec<Finding>,
+    findings: Vec<LintFinding>,
     /// The comments that are about no part.
     comments: Vec<&'a OpenComment>,
     /// An earlier revision that the reviewer decided on.
@@ -57,7 +60,7 @@ struct StepCard<'a> {
     label: String,
     state: &'static str,
     remark: String,
-    evidence: Option<&'a Done>,
+    evidence: Option<&'a StepEvidence>,
     has_log: bool,
 }
 
@@ -88,7 +91,7 @@ pub(super) fn plan(
 
     // Findings are about this checkout as it is now, and help only until the plan is approved.
     if status.reason.is_some() && address.at.is_none() {
-        page.findings = reader.workspace.lint(plan.draft(), &status.scope);
+        page.findings = planning::lint_draft(reader.workspace, plan.draft(), &status.scope);
         page.decided = last_decided(reader, shown)?;
     }
     Ok(facts(page))
@@ -100,7 +103,7 @@ pub(super) fn log(
     address: &PageAddress,
 ) -> Result<Value> {
     let digest = address.output.ok_or(WebError::NoPage)?;
-    let path = reader.workspace.log_path(digest);
+    let path = work::log_path(reader.workspace, digest);
     let bytes = fs::read(&path).map_err(|_| WebError::NoLog)?;
 
     let skipped = bytes.len().saturating_sub(LOG_TAIL);
@@ -159,7 +162,7 @@ fn cards<'a>(
         };
         let output = evidence.and_then(|done| done.output);
         let has_log = !reader.is_export()
-            && output.is_some_and(|output| reader.workspace.log_path(output).exists());
+            && output.is_some_and(|output| work::log_path(reader.workspace, output).exists());
 
         let card = StepCard {
             title: step.title(),
@@ -234,7 +237,7 @@ fn frontmatter(plan: &Plan) -> Vec<&str> {
 fn step_label(step: &StepStatus) -> &'static str {
     let proof = step.evidence.as_ref().map(|done| done.kind);
     match step.status {
-        StepState::Done if matches!(proof, Some(Proof::Verified)) => "verified",
+        StepState::Done if matches!(proof, Some(EvidenceKind::Verified)) => "verified",
         StepState::Done => "asserted",
         StepState::Ready => "ready",
         StepState::Claimed => "claimed",

@@ -10,7 +10,8 @@ use serde::Serialize;
 use super::reviewer::Reviewer;
 use crate::base::error::Result;
 use crate::base::text::{self, Digest};
-use crate::git::{Listed, Located};
+use crate::git;
+use crate::git::{ListedSession, SessionRef};
 use crate::model::session::{Commit, ObjectId, SessionName};
 use crate::ops::Workspace;
 use crate::ui::web::address::{PageAddress, View};
@@ -21,7 +22,7 @@ pub(in crate::ui::web) struct RepoReader<'a> {
     pub(super) workspace: &'a Workspace,
     pub(super) mode: PageMode,
     reviewer: OnceCell<Reviewer>,
-    families: OnceCell<HashMap<ObjectId, Vec<Located>>>,
+    families: OnceCell<HashMap<ObjectId, Vec<SessionRef>>>,
 }
 
 impl<'a> RepoReader<'a> {
@@ -39,7 +40,7 @@ impl<'a> RepoReader<'a> {
         let repo = &self.workspace.repo;
         let refs = match (&address.session, address.view) {
             (Some(name), View::Plan | View::Source | View::Edit | View::Changes | View::Log) => {
-                let session = repo.locate(name)?;
+                let session = git::locate_session(repo, name)?;
                 format!(
                     "{:?}",
                     session.map(|session| (session.archived, session.tip))
@@ -51,9 +52,9 @@ impl<'a> RepoReader<'a> {
                 format!("{branches:?} {others:?}")
             }
         };
-        let trust = repo.trusted()?.trust();
-        let key = repo.approver_key().ok().map(|key| key.handle);
-        let current = repo.current_name().ok();
+        let trust = git::trusted(repo)?.trust();
+        let key = git::approver_key(repo).ok().map(|key| key.handle);
+        let current = git::current_session_name(repo).ok();
 
         let digest = Digest::of(format!("{refs} {trust:?} {key:?} {current:?}"));
         Ok(format!("\"{}\"", &digest.hex()[..32]))
@@ -77,9 +78,9 @@ impl<'a> RepoReader<'a> {
     }
 
     /// The sessions that have pages, archived ones included.
-    pub(super) fn sessions(&self) -> Result<Vec<Listed>> {
-        let mut sessions = self.workspace.repo.list(false)?;
-        sessions.extend(self.workspace.repo.list(true)?);
+    pub(super) fn sessions(&self) -> Result<Vec<ListedSession>> {
+        let mut sessions = git::list_sessions(&self.workspace.repo, false)?;
+        sessions.extend(git::list_sessions(&self.workspace.repo, true)?);
 
         if let Some(only) = self.only_session() {
             sessions.retain(|listed| listed.session.name == *only);
@@ -93,7 +94,7 @@ impl<'a> RepoReader<'a> {
     }
 
     /// The sessions that grew from each `start` event.
-    pub(super) fn families(&self) -> Result<&HashMap<ObjectId, Vec<Located>>> {
+    pub(super) fn families(&self) -> Result<&HashMap<ObjectId, Vec<SessionRef>>> {
         if let Some(families) = self.families.get() {
             return Ok(families);
         }
@@ -111,8 +112,8 @@ impl<'a> RepoReader<'a> {
     }
 
     /// Oldest first.
-    pub(super) fn commits(&self, session: &Located) -> Result<Vec<Commit>> {
-        Ok(self.workspace.repo.chain(session.tip, None)?.commits)
+    pub(super) fn commits(&self, session: &SessionRef) -> Result<Vec<Commit>> {
+        Ok(git::session_chain(&self.workspace.repo, session.tip, None)?.commits)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::git;
 use crate::git::Repo;
 use crate::model::policy::{Key, Trust};
 use crate::model::session::Status;
@@ -23,8 +24,8 @@ pub(super) struct Reviewer {
 
 impl Reviewer {
     pub fn of(repo: &Repo) -> Self {
-        let key = repo.approver_key();
-        let trust = repo.trusted().map(|trusted| trusted.trust()).ok();
+        let key = git::approver_key(repo);
+        let trust = git::trusted(repo).map(|trusted| trusted.trust()).ok();
         let policy = trust.and_then(Trust::policy);
 
         let public = key.as_ref().ok().map(|key| &key.public);
@@ -49,7 +50,7 @@ impl Reviewer {
         };
 
         Self {
-            author: repo.author_name().unwrap_or_default(),
+            author: git::author_name(repo).unwrap_or_default(),
             approver: approver.map(|approver| approver.name.clone()),
             key: public.map(Key::label),
             needs_passphrase: key.is_ok_and(|key| key.has_passphrase()),

@@ -4,32 +4,35 @@ use std::cell::OnceCell;
 
 use crate::base::error::Result;
 use crate::base::text;
-use crate::git::Located;
+use crate::git;
+use crate::git::SessionRef;
 use crate::model::plan::{MAX_FILE, Plan};
+use crate::model::session;
 use crate::model::session::{OpenComment, Outcome, Phase, Progress, Revision, State, Status};
-use crate::ops::{Entry, Workspace};
+use crate::ops::sessions::LogEntry;
+use crate::ops::{Workspace, sessions};
 use crate::ui::web::address::PageAddress;
 use crate::ui::web::error::WebError;
 
 /// A session, now or as of an event.
 pub(super) struct ShownSession {
-    pub session: Located,
+    pub session: SessionRef,
     pub state: State,
     pub status: Status,
-    entries: OnceCell<Vec<Entry>>,
+    entries: OnceCell<Vec<LogEntry>>,
 }
 
 impl ShownSession {
     pub fn at(workspace: &Workspace, address: &PageAddress) -> Result<Self> {
         let name = address.session.as_ref().ok_or(WebError::NoPage)?;
-        let session = workspace.repo.find(name)?;
+        let session = git::find_session(&workspace.repo, name)?;
         let state = match address.at {
             Some(at) => workspace.state_at(&at.to_string())?,
-            None => workspace.repo.state(&session)?,
+            None => git::session_state(&workspace.repo, &session)?,
         };
 
         Ok(Self {
-            status: state.status(&session.name),
+            status: session::status_of(&state, &session.name),
             session,
             state,
             entries: OnceCell::new(),
@@ -59,12 +62,12 @@ impl ShownSession {
     }
 
     /// The events that led here, oldest first.
-    pub fn entries(&self, workspace: &Workspace) -> Result<&[Entry]> {
+    pub fn entries(&self, workspace: &Workspace) -> Result<&[LogEntry]> {
         if let Some(entries) = self.entries.get() {
             return Ok(entries);
         }
 
-        let entries = workspace.log(self.state.history.tip)?;
+        let entries = sessions::log(workspace, self.state.history.tip)?;
         Ok(self.entries.get_or_init(|| entries))
     }
 

@@ -7,6 +7,7 @@ use super::reader::{RepoReader, facts};
 use crate::base::error::Result;
 use crate::base::text;
 use crate::model::session::{AgentName, Progress};
+use crate::ops::todos;
 use crate::ui::render;
 
 #[derive(Serialize)]
@@ -25,8 +26,8 @@ struct TodoCard {
 
 pub(super) fn todos(reader: &RepoReader<'_>) -> Result<Value> {
     let mut lists = Vec::new();
-    for agent in reader.workspace.todo_agents()? {
-        match reader.workspace.todos(&agent) {
+    for agent in todos::agents(reader.workspace)? {
+        match todos::list(reader.workspace, &agent) {
             Ok(list) if list.items().is_empty() => {}
             Ok(list) => lists.push(TodoCard {
                 agent,

@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use git_plan::model::guard::shell::{Effect, Setting, effects};
+use git_plan::internals::{ShellContext, ShellEffect, effects};
 
 const TUNED: &str = include_str!("tuned.txt");
 const HELD_OUT: &str = include_str!("held_out.txt");
@@ -36,7 +36,7 @@ fn cases(table: &str) -> Vec<Case> {
 fn passes(line: &str) -> bool {
     let effects = effects(
         line,
-        Setting {
+        ShellContext {
             dir: Path::new("/repo"),
             home: None,
             read_only: &[],
@@ -44,7 +44,7 @@ fn passes(line: &str) -> bool {
     );
     effects
         .iter()
-        .all(|effect| matches!(effect, Effect::Reads(_) | Effect::Searches { .. }))
+        .all(|effect| matches!(effect, ShellEffect::Reads(_) | ShellEffect::Searches { .. }))
 }
 
 /// Fails on any write let through, and returns the share of reads that are denied, in percent.

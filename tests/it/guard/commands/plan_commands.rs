@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use git_plan::ui::cli::Cli;
+use git_plan::internals::Cli;
 
 use crate::guard::{bash, denies, drafting, passes};
 use crate::shell::{PLAN, Shell};

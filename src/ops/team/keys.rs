@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::Person;
 use crate::base::error::{Result, Trying};
 use crate::git::{Trusted, program};
 use crate::model::policy::Key;
+use crate::ops::Person;
 use crate::system::process::keys;
 use crate::system::signing::ApproverKey;
 

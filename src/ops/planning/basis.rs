@@ -1,6 +1,6 @@
 //! What a text was written against, so that it is not stored once the session has moved on.
 
-use super::AuthoringError;
+use super::error::AuthoringError;
 use crate::base::error::Result;
 use crate::base::text::Digest;
 use crate::model::session::{Refusal, State};

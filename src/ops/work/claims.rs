@@ -1,9 +1,11 @@
 //! Giving parallel agents different steps.
 
-use super::{Next, Workspace};
+use super::steps::Next;
 use crate::base::error::{Advice, Class, Explain, Result};
+use crate::git;
 use crate::model::plan::StepId;
 use crate::model::session::{AgentName, Event, State, StepState};
+use crate::ops::{Workspace, sync};
 
 #[derive(Clone, Debug)]
 pub enum Claim {
@@ -69,44 +71,32 @@ impl Claim {
     }
 }
 
-impl State {
-    /// Who has claimed `step`.
-    pub fn holder(&self, step: StepId) -> Option<AgentName> {
-        self.steps()
-            .into_iter()
-            .find(|status| status.id == step)?
-            .claimed_by
-    }
+/// Takes the first ready step for `agent`. The answer holds that step, or none if none is ready.
+pub fn claim_next(workspace: &Workspace, agent: &AgentName) -> Result<Next> {
+    change_claim(workspace, &Claim::Next(agent.clone()), Reach::Shared)
 }
 
-impl Workspace {
-    /// Takes the first ready step for `agent`. The answer holds that step, or none if none is ready.
-    pub fn claim(&self, agent: &AgentName) -> Result<Next> {
-        self.change_claim(&Claim::Next(agent.clone()), Reach::Shared)
-    }
-
-    /// The answer holds the step that changed hands.
-    pub fn change_claim(&self, claim: &Claim, reach: Reach) -> Result<Next> {
-        let session = self.session()?.name;
-        let mut step = None;
-        let decide = |state: &State| {
-            let event = claim.event(state)?;
-            step = event.as_ref().and_then(Event::step);
-            Ok(event.map(Into::into))
-        };
-        let status = match reach {
-            Reach::Local => self.repo.append(&session, decide)?.status,
-            Reach::Shared => self.repo.append_shared(&session, decide)?,
-        };
-        let steps = step
-            .and_then(|step| status.step(step))
-            .into_iter()
-            .cloned()
-            .collect();
-        Ok(Next {
-            session,
-            steps,
-            progress: status.progress,
-        })
-    }
+/// The answer holds the step that changed hands.
+pub fn change_claim(workspace: &Workspace, claim: &Claim, reach: Reach) -> Result<Next> {
+    let session = workspace.session()?.name;
+    let mut step = None;
+    let decide = |state: &State| {
+        let event = claim.event(state)?;
+        step = event.as_ref().and_then(Event::step);
+        Ok(event.map(Into::into))
+    };
+    let status = match reach {
+        Reach::Local => git::append_event(&workspace.repo, &session, decide)?.status,
+        Reach::Shared => sync::append_shared(&workspace.repo, &session, decide)?,
+    };
+    let steps = step
+        .and_then(|step| status.step(step))
+        .into_iter()
+        .cloned()
+        .collect();
+    Ok(Next {
+        session,
+        steps,
+        progress: status.progress,
+    })
 }

@@ -5,9 +5,10 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Workspace;
 use crate::base::error::Result;
+use crate::git;
 use crate::model::session::{Outcome, Phase, Refusal, Status};
+use crate::ops::Workspace;
 
 const POLL: Duration = Duration::from_millis(100);
 
@@ -29,20 +30,21 @@ pub struct Waited {
     pub decision: Decision,
 }
 
-impl Workspace {
-    /// Waits until it is no longer a person's turn, or until `give_up`, which is asked ten times a second.
-    pub fn wait(&mut self, mut give_up: impl FnMut() -> bool) -> Result<Waited> {
-        let name = self.session()?.name;
-        let first = self.repo.status(&self.repo.find(&name)?)?;
-        let mut status = first.clone();
-        while status.awaits_decision() && !give_up() {
-            std::thread::sleep(POLL);
-            // A change of policy or key can decide it as well as an event can.
-            self.repo.refresh();
-            status = self.repo.status(&self.repo.find(&name)?)?;
-        }
-        Waited::between(&first, status)
+/// Waits until it is no longer a person's turn, or until `give_up`, which is asked ten times a second.
+pub fn wait_for_decision(
+    workspace: &mut Workspace,
+    mut give_up: impl FnMut() -> bool,
+) -> Result<Waited> {
+    let name = workspace.session()?.name;
+    let first = git::session_status(&workspace.repo, &git::find_session(&workspace.repo, &name)?)?;
+    let mut status = first.clone();
+    while status.awaits_decision() && !give_up() {
+        std::thread::sleep(POLL);
+        // A change of policy or key can decide it as well as an event can.
+        workspace.repo.refresh();
+        status = git::session_status(&workspace.repo, &git::find_session(&workspace.repo, &name)?)?;
     }
+    Waited::between(&first, status)
 }
 
 impl Waited {

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use crate::base::error::{Advice, Class, Error, Explain};
-
 use crate::base::text;
 use crate::model::session::SessionName;
 

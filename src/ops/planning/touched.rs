@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Workspace;
 use crate::base::error::Result;
 use crate::base::text;
+use crate::git;
 use crate::git::snapshot::{Snapshot, SnapshotError};
 use crate::git::{Repo, StoreError};
 use crate::model::session::{Mode, ObjectId, State, Touched};
+use crate::ops::Workspace;
 
 /// Records the working files for an `enter`. A bare repository has none.
 pub fn record(repo: &Repo) -> Result<Option<ObjectId>> {
@@ -16,7 +17,7 @@ pub fn record(repo: &Repo) -> Result<Option<ObjectId>> {
     }
     let files = Snapshot::take(repo)?;
     files.keep(repo)?;
-    repo.write_local(&marker(repo, files.id()), b"")?;
+    git::write_local_file(repo, &marker(repo, files.id()), b"")?;
     Ok(Some(files.id()))
 }
 

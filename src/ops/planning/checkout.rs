@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::plan_mode;
 use crate::git::Repo;
-use crate::model::lint::{self, Finding, Project};
+use crate::model::lint::{self, LintFinding, Project};
 use crate::model::plan::Draft;
 use crate::ops::Workspace;
 
@@ -68,21 +69,19 @@ impl Project for Checkout<'_> {
 
     fn tracked_files(&self) -> &[String] {
         self.tracked.get_or_init(|| {
-            let Some(index) = self.repo.and_then(|repo| repo.raw().index().ok()) else {
-                return Vec::new();
-            };
-            index
-                .iter()
-                .filter_map(|entry| String::from_utf8(entry.path).ok())
-                .collect()
+            // They only improve guesses and warnings, so an index that cannot be read is no failure.
+            let tracked = self.repo.and_then(|repo| repo.tracked_files().ok());
+            tracked.unwrap_or_default()
         })
     }
 }
 
-impl Workspace {
-    /// What is doubtful about `draft` in this worktree. `scope` is as it was given to `enter`.
-    pub fn lint(&self, draft: &Draft, scope: &[String]) -> Vec<Finding> {
-        let binding = if self.scope_binds(scope) { scope } else { &[] };
-        lint::check(draft, binding, &Checkout::of(Some(&self.repo)))
-    }
+/// What is doubtful about `draft` in this worktree. `scope` is as it was given to `enter`.
+pub fn lint_draft(workspace: &Workspace, draft: &Draft, scope: &[String]) -> Vec<LintFinding> {
+    let binding = if plan_mode::scope_binds(workspace, scope) {
+        scope
+    } else {
+        &[]
+    };
+    lint::check(draft, binding, &Checkout::of(Some(&workspace.repo)))
 }

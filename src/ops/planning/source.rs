@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{AuthoringError, Checkout};
+use super::checkout::Checkout;
+use super::error::AuthoringError;
 use crate::base::error::Result;
-use crate::model::import::{self, Dialect, Earlier, Imported, Origin};
+use crate::model::import::{self, Dialect, EarlierImport, ImportedPlan, Origin};
 use crate::model::plan::PlanObject;
 
 /// Deep enough for OpenSpec's `specs/NAME/spec.md`, and for `changes/NAME/tasks.md`.
@@ -12,13 +13,13 @@ const DEPTH: usize = 3;
 const MAX_DOCUMENTS: usize = 100;
 const DOCUMENT_KINDS: [&str; 4] = ["md", "yaml", "yml", "json"];
 
-pub struct Source {
+pub struct ImportSource {
     /// The file with the tasks, or `-`.
     pub file: PathBuf,
     documents: Vec<PathBuf>,
 }
 
-impl Source {
+impl ImportSource {
     pub fn at(path: &Path) -> Result<Self> {
         if !path.is_dir() {
             return Ok(Self {
@@ -56,8 +57,8 @@ impl Source {
         &self,
         text: &str,
         checkout: &Checkout,
-        earlier: Option<&Earlier>,
-    ) -> Result<Imported> {
+        earlier: Option<&EarlierImport>,
+    ) -> Result<ImportedPlan> {
         let file = self
             .file
             .canonicalize()
@@ -91,7 +92,7 @@ impl Source {
             .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
         {
             let draft = PlanObject::parse(text).and_then(|object| object.to_draft());
-            draft.map(|draft| Imported {
+            draft.map(|draft| ImportedPlan {
                 draft,
                 dialect: Dialect::GitPlan,
                 notes: Vec::new(),

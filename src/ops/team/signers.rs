@@ -7,6 +7,7 @@ use serde::Serialize;
 use ssh_key::PublicKey;
 
 use crate::base::error::Result;
+use crate::git;
 use crate::git::Repo;
 use crate::model::policy::{Key, Trust};
 use crate::system::signing::KeyError;
@@ -22,10 +23,10 @@ pub struct AllowedSigners {
 
 /// Writes the trusted SSH keys to an allowed-signers file, and has git use it if it has no other.
 pub fn write_allowed_signers(repo: &Repo) -> Result<AllowedSigners> {
-    let trust = repo.trusted()?.trust();
+    let trust = git::trusted(repo)?.trust();
     if let Trust::NoKey(_) = trust {
         // Its error has the cause and the way out.
-        repo.approver_key()?;
+        git::approver_key(repo)?;
     }
 
     let user = repo.config()?.get("user.email").unwrap_or("approver");
@@ -40,8 +41,8 @@ pub fn write_allowed_signers(repo: &Repo) -> Result<AllowedSigners> {
         .filter_map(|(key, name)| line(name, key))
         .collect();
 
-    let file = repo.write_allowed_signers(&lines.concat())?;
-    let in_use = repo.offer_allowed_signers(&file)?;
+    let file = git::write_allowed_signers(repo, &lines.concat())?;
+    let in_use = git::offer_allowed_signers(repo, &file)?;
     Ok(AllowedSigners {
         file,
         keys: lines.len(),

@@ -1,0 +1,286 @@
+//! Looking at a session: its plan, its events, and what changed between revisions.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::base::error::{Advice, Class, Explain, Result};
+use crate::base::text::{self, Digest};
+use crate::git;
+use crate::git::StoreError;
+use crate::model::plan::{Plan, PlanId, StepChanges, StepId, Title};
+use crate::model::session;
+use crate::model::session::{
+    Commit, Event, ObjectId, PlanRef, Revision, SessionName, State, Status, StepStatus,
+};
+use crate::ops::Workspace;
+
+#[derive(Debug, thiserror::Error)]
+pub enum InspectError {
+    #[error("no plan has been submitted")]
+    NoPlan,
+    #[error("no amendment is open")]
+    NoAmendment,
+    #[error("the plan has no revision {0}")]
+    NoRevision(u32),
+}
+
+impl Explain for InspectError {
+    fn advice(&self) -> Advice {
+        match self {
+            Self::NoPlan => {
+                Class::Refused.advise("no_plan", "`git plan status` says what comes next")
+            }
+            Self::NoAmendment => {
+                Class::Refused.advise("no_amendment", "`git plan show` shows the plan")
+            }
+            Self::NoRevision(_) => {
+                Class::Input.advise("unknown_revision", "`git plan log` shows the revisions")
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Which {
+    /// The live plan, or else the one that closed last.
+    Plan,
+    Amendment,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Shown {
+    pub id: PlanId,
+    pub title: Title,
+    pub markdown: String,
+    pub digest: Digest,
+    pub revision: u32,
+    /// The progress of its steps. An amendment has none.
+    pub steps: Vec<StepStatus>,
+    #[serde(skip)]
+    pub plan: Arc<Plan>,
+    #[serde(skip)]
+    pub status: Status,
+}
+
+/// One line of the log.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct LogEntry {
+    pub commit: ObjectId,
+    /// The event's kind, or `edit` for a plain commit that changed the plan's file.
+    pub event: &'static str,
+    pub subject: String,
+    pub text: String,
+    pub author: String,
+    pub time: String,
+    pub plan: Option<PlanId>,
+    pub digest: Option<Digest>,
+    /// The number of the revision that it made.
+    pub revision: Option<u32>,
+    pub step: Option<StepId>,
+    /// For an approval, whether it counted.
+    pub counted: Option<bool>,
+}
+
+impl LogEntry {
+    /// `None` for a commit that replay passes over. `state` is the one after it.
+    pub fn new(commit: &Commit, event: Option<&Event>, state: &State) -> Option<Self> {
+        let made = state.head().filter(|head| head.commit == commit.id);
+        let target = event
+            .and_then(Event::target)
+            .or(made.map(|head| &head.target));
+        let approval = state
+            .head_approvals()
+            .last()
+            .filter(|approval| approval.commit == commit.id);
+        Some(Self {
+            commit: commit.id,
+            event: event.map(Event::kind).or(made.map(|_| "edit"))?,
+            subject: commit.subject(),
+            text: event.map(Event::text).unwrap_or_default().to_owned(),
+            author: commit.author.clone(),
+            time: text::timestamp(commit.time),
+            plan: target.map(|target| target.id.clone()),
+            digest: target.map(|target| target.digest),
+            revision: made.map(|head| head.number),
+            step: event.and_then(Event::step),
+            counted: approval.map(|approval| approval.counted),
+        })
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Comparison {
+    /// `None` if `to` is the first revision.
+    pub from: Option<PlanRef>,
+    pub to: PlanRef,
+    pub steps: StepChanges,
+    #[serde(skip)]
+    pub old: Option<Arc<Plan>>,
+    #[serde(skip)]
+    pub new: Arc<Plan>,
+}
+
+impl Comparison {
+    pub fn new(from: Option<&Revision>, to: &Revision) -> Result<Self> {
+        let (old, new) = (
+            from.map(Revision::valid).transpose()?.cloned(),
+            to.valid()?.clone(),
+        );
+        let steps = StepChanges::between(old.as_ref().map_or(&[], |old| old.steps()), new.steps());
+        Ok(Self {
+            from: from.map(PlanRef::from),
+            to: to.into(),
+            steps,
+            old,
+            new,
+        })
+    }
+}
+
+/// The status when `revision` was the session's tip.
+pub fn status_at(workspace: &Workspace, revision: &str) -> Result<Status> {
+    named_state(workspace, Some(revision)).map(|(name, state)| session::status_of(&state, &name))
+}
+
+pub fn show(workspace: &Workspace, at: Option<&str>, which: Which) -> Result<Shown> {
+    let (name, state) = named_state(workspace, at)?;
+    let status = session::status_of(&state, &name);
+    let (revision, steps) = match (which, state.plan(), state.last()) {
+        (Which::Amendment, ..) => (
+            state.amendment().ok_or(InspectError::NoAmendment)?,
+            Vec::new(),
+        ),
+        (_, Some(live), _) => (live, status.steps.clone()),
+        (_, _, Some((closed, revision))) if status.last.is_some() => {
+            (revision, closed.steps.clone())
+        }
+        _ => return Err(InspectError::NoPlan.into()),
+    };
+    let (
+        plan,
+        PlanRef {
+            id,
+            title,
+            digest,
+            revision,
+        },
+    ) = (revision.valid()?.clone(), revision.into());
+    Ok(Shown {
+        id,
+        title,
+        markdown: plan.body().to_owned(),
+        digest,
+        revision,
+        steps,
+        plan,
+        status,
+    })
+}
+
+/// The events up to `tip`, oldest first.
+pub fn log(workspace: &Workspace, tip: ObjectId) -> Result<Vec<LogEntry>> {
+    let mut entries: Vec<LogEntry> = Vec::new();
+    // The places of the live plan's approvals that an earlier policy counts.
+    let mut earlier = Vec::new();
+    git::replay(
+        &workspace.repo,
+        tip,
+        git::trusted(&workspace.repo)?,
+        &mut |commit, event, state| {
+            if state.counted_earlier(commit.id) {
+                earlier.push(entries.len());
+            }
+            entries.extend(LogEntry::new(commit, event, state));
+
+            let is_closed = state.head().is_none();
+            let was_approved = state.last().is_some_and(|(last, _)| last.authorised);
+            if state.is_only_shipped() || (is_closed && was_approved) {
+                for place in earlier.drain(..) {
+                    entries[place].counted = Some(true);
+                }
+            } else if is_closed {
+                earlier.clear();
+            }
+        },
+    )?;
+    Ok(entries)
+}
+
+/// The revisions of the newest plan up to `tip`, oldest first.
+pub fn list_revisions(workspace: &Workspace, tip: ObjectId) -> Result<Vec<Revision>> {
+    let mut revisions: Vec<Revision> = Vec::new();
+    git::replay(
+        &workspace.repo,
+        tip,
+        git::trusted(&workspace.repo)?,
+        &mut |commit, _, state| {
+            if let Some(head) = state.head().filter(|head| head.commit == commit.id) {
+                revisions.truncate(head.number as usize - 1);
+                revisions.push(head.clone());
+            }
+        },
+    )?;
+    Ok(revisions)
+}
+
+/// Each side is a revision's number, a session or a commit. `to` is the latest revision unless given;
+/// `from` is the approved one if `to` amends it, else the one before.
+pub fn compare(workspace: &Workspace, from: Option<&str>, to: Option<&str>) -> Result<Comparison> {
+    let new = to.map_or_else(
+        || latest(&workspace.state()?),
+        |to| find_revision(workspace, to),
+    )?;
+    let old = match from {
+        Some(from) => Some(find_revision(workspace, from)?),
+        None => match workspace
+            .state()?
+            .in_force()
+            .filter(|approved| approved.target != new.target)
+        {
+            Some(approved) => Some(approved.clone()),
+            None => list_revisions(workspace, new.commit)?
+                .into_iter()
+                .rev()
+                .skip(1)
+                .find(|earlier| earlier.plan.is_ok()),
+        },
+    };
+    Comparison::new(old.as_ref(), &new)
+}
+
+fn find_revision(workspace: &Workspace, name: &str) -> Result<Revision> {
+    // Git takes no fewer than four digits as a commit.
+    match name
+        .strip_prefix('r')
+        .unwrap_or(name)
+        .parse::<u32>()
+        .ok()
+        .filter(|_| name.len() < 4)
+    {
+        Some(number) => {
+            let found = list_revisions(workspace, workspace.session()?.tip)?
+                .into_iter()
+                .find(|revision| revision.number == number);
+            Ok(found.ok_or(InspectError::NoRevision(number))?)
+        }
+        None => latest(&workspace.state_at(name)?),
+    }
+}
+
+fn named_state(workspace: &Workspace, at: Option<&str>) -> Result<(SessionName, State)> {
+    let state = at.map_or_else(
+        || workspace.state(),
+        |revision| workspace.state_at(revision),
+    )?;
+    let name = workspace
+        .meant_session()?
+        .map(|session| session.name)
+        .or_else(|| state.history.started_as.clone());
+    Ok((name.ok_or(StoreError::NoSession)?, state))
+}
+
+fn latest(state: &State) -> Result<Revision> {
+    Ok(state.head_or_last().cloned().ok_or(InspectError::NoPlan)?)
+}
