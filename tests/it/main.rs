@@ -1,5 +1,6 @@
 //! Every integration test, built as one binary.
 
+mod commands;
 mod faults;
 mod guard;
 mod history;

@@ -1,0 +1,195 @@
+//! What belongs to no one command: help, mistyped commands and the common options.
+
+use insta::assert_snapshot;
+
+use crate::shell::{PLAN, Shell};
+
+#[test]
+fn help_groups_the_commands_and_gives_examples() {
+    let seen = Shell::empty().transcript("git plan -h");
+    assert_snapshot!(seen, @r#"
+    $ git plan -h
+    Plans for coding agents and people, kept in git
+
+    Usage: git plan [COMMAND] [--session NAME] [--json] [--color[=WHEN]]
+
+    Set up
+      tour             Watch a small change go from goal to proof, in a scratch repository
+      init             Choose the key that you approve plans with
+      setup            Connect an agent host: hooks, the MCP server and instructions
+      doctor           Check the key, policy, refs, locks and each host's guard
+      completions      Print a shell's completions, which know session names and step numbers
+      manual           Print the manual, or install it so that `git plan --help` works
+      schema           Print the JSON Schema of the plan object, the policy, or a command's `--json` output
+
+    Plan
+      enter            Enter plan mode with a goal
+      submit           Submit a plan, or a new revision of it, for approval
+      new              Write a plan in your editor, from a template, and submit it
+      edit             Revise the plan in your editor
+      import           Turn another tool's plan into a pending plan, or restore exported sessions
+      lint             Find what makes a plan weak: checks that prove nothing, wrong paths, hidden text
+
+    Decide
+      approve          Read the plan and sign it
+      reject           Reject the pending plan, or the open amendment
+      request-changes  Send the plan back to be revised, which voids its approvals
+      comment          Comment on the plan, a step or a line
+      cancel           Leave plan mode, or stop an approved plan
+      web              Read, comment on and sign plans in a browser
+
+    Work
+      wait             Wait until a person decides
+      next             Show the steps that are ready, or claim one
+      done             Run a step's approved command, and record that it passed
+      amend            Propose a change to one step of the approved plan
+      complete         Close the plan as carried out
+
+    Look
+      status           Show where the session stands, and what comes next
+      show             Show the plan with its progress
+      list             List the sessions
+      log              Show the session's events
+      diff             Show what changed between two revisions or forks, word by word
+      why              Name the plans, steps and approvers behind a file
+
+    Sessions
+      start            Start a session and make it current
+      fork             Branch off a session and make the fork current
+      switch           Make another session this worktree's current one
+      note             Keep a message in the session, for `context` and `summary`
+      compact          Let a summary stand for the notes so far
+      context          Print what an agent needs to resume
+      summary          Print the session's notes, without its lifecycle
+      export           Write the session as JSON Lines
+      archive          Put a session away, out of the list of branches
+
+    Todos
+      todo             Show or change an agent's todo list
+
+    Team
+      sync             Exchange sessions with a remote
+      pr               Open or update the plan's pull request, or bring in its review
+      approver         List, add or remove the people who may approve plans
+      attach           Put the approved plan and a receipt in the working files, to commit with the code
+      verify           Check that a change is its approved plan, and run the plan's commands
+
+    Agents
+      mcp              Serve the agent's tools over MCP, on stdin and stdout
+      hook             Answer an agent host's event on stdin
+      exec             Run a command with its writes blocked by the kernel
+
+    Examples
+      git plan enter "Add rate limiting"     # start planning
+      git plan submit plan.md                # ask for approval
+      git plan approve                       # read it and sign it
+      git plan done 1                        # run step 1's command
+      git plan complete -m "Limits are in"   # close the plan
+
+    With no command it is `status`. `git plan COMMAND -h` explains one, and
+    `git plan manual --install` makes `git plan --help` work.
+    "#);
+}
+
+#[test]
+fn a_mistyped_command_or_option_gets_a_suggestion() {
+    let seen = Shell::repo().transcript(
+        "
+        git plan aprove
+        git plan frobnicate
+        git plan status --shrot
+        git plan done
+        git plan done one
+        ",
+    );
+    assert_snapshot!(seen, @"
+    $ git plan aprove
+    error: unrecognized subcommand 'aprove'
+
+      tip: some similar subcommands exist: 'archive', 'pr', 'approver', 'approve'
+
+    Usage: git plan [OPTIONS] [COMMAND]
+
+    For more information, try '--help'.
+    [exit 2]
+    $ git plan frobnicate
+    error: unrecognized subcommand 'frobnicate'
+
+    Usage: git plan [OPTIONS] [COMMAND]
+
+    For more information, try '--help'.
+    [exit 2]
+    $ git plan status --shrot
+    error: unexpected argument '--shrot' found
+
+      tip: a similar argument exists: '--short'
+
+    Usage: git plan status --short
+
+    For more information, try '--help'.
+    [exit 2]
+    $ git plan done
+    error: the following required arguments were not provided:
+      <N>
+
+    Usage: git plan done <N>
+
+    For more information, try '--help'.
+    [exit 2]
+    $ git plan done one
+    error: invalid value 'one' for '<N>': invalid digit found in string
+
+    For more information, try '--help'.
+    [exit 2]
+    ");
+}
+
+#[test]
+fn an_error_in_json_has_a_code_a_message_and_a_hint() {
+    let seen = Shell::pending(PLAN).transcript(
+        "
+        git plan done 1 --json
+        git plan --session wrok status
+        ",
+    );
+    assert_snapshot!(seen, @r#"
+    $ git plan done 1 --json
+    {
+      "error": {
+        "code": "not_approved",
+        "message": "cannot work on a step: the plan is not approved (0 of 1 approvals)",
+        "hint": "a person decides with `git plan approve`, `reject` or `request-changes`; `git plan wait` waits for that"
+      }
+    }
+    [exit 1]
+    $ git plan --session wrok status
+    error: there is no session named wrok
+    hint: `git plan list` shows the sessions
+    [exit 2]
+    "#);
+}
+
+#[test]
+fn outside_a_repository_it_says_so() {
+    let seen = Shell::empty().transcript(
+        "
+        git plan status
+        git plan list
+        git plan enter Goal
+        ",
+    );
+    assert_snapshot!(seen, @"
+    $ git plan status
+    error: not in a git repository
+    hint: run this inside one, or try `git plan tour`
+    [exit 2]
+    $ git plan list
+    error: not in a git repository
+    hint: run this inside one, or try `git plan tour`
+    [exit 2]
+    $ git plan enter Goal
+    error: not in a git repository
+    hint: run this inside one, or try `git plan tour`
+    [exit 2]
+    ");
+}
