@@ -41,12 +41,20 @@ fn list_shows_them_without_writing_a_ref() {
 fn search_reads_their_plans() {
     let bo = fresh_clone(":");
 
-    bo.plan(&["list", "--search", "src/limit.rs"])
-        .ok()
-        .says("Only on origin:");
-    bo.plan(&["list", "--search", "zebra"])
-        .ok()
-        .says("No session matches");
+    let seen = bo.transcript(
+        "
+        git plan list --search src/limit.rs
+        git plan list --search zebra
+        ",
+    );
+    insta::assert_snapshot!(seen, @"
+    $ git plan list --search src/limit.rs
+    Only on origin:
+      work  executing        0/2  Add rate limiting
+    Next: git plan sync
+    $ git plan list --search zebra
+    No session matches.
+    ");
 }
 
 #[test]
@@ -94,7 +102,13 @@ fn another_remote_is_named_in_the_next_step() {
     let bo = fresh_clone(":");
     bo.sh("git remote rename origin upstream; git remote add origin ../fork.git");
 
-    bo.plan(&["list"]).ok().says("Next: git plan sync upstream");
+    let seen = bo.transcript("git plan list");
+    insta::assert_snapshot!(seen, @"
+    $ git plan list
+    Only on upstream:
+      work  pending          0/2  Add rate limiting
+    Next: git plan sync upstream
+    ");
 }
 
 #[test]

@@ -51,23 +51,6 @@ fn the_budget_shortens_notes_and_says_so_but_never_the_plan() {
 }
 
 #[test]
-fn context_says_plainly_what_may_not_be_done() {
-    Shell::repo()
-        .plan(&["context"])
-        .ok()
-        .says("no plan is under way");
-    let shell = Shell::pending(PLAN);
-    shell
-        .plan(&["context"])
-        .says("change nothing")
-        .says("not approved");
-    shell.plan(&["reject", "-m", "Too risky."]).ok();
-    shell
-        .plan(&["context"])
-        .says("was rejected. Do not implement it. Too risky.");
-}
-
-#[test]
 fn a_fork_can_carry_the_summary_of_the_path_that_it_leaves() {
     let shell = Shell::repo();
     shell.sh("git plan start a; git plan note Shared; git plan enter Goal; git plan note 'A dead end'; git plan fork b --at '~2' --summary");

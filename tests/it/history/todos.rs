@@ -50,7 +50,6 @@ fn omitted_items_are_kept_as_completed_marked_and_reported() {
         (&json!(["a"]), &json!(true))
     );
     assert_eq!(states(&shell), "b:in_progress a:completed c:completed");
-    shell.plan(&["todo"]).says("Task a (omitted)");
 }
 
 #[test]

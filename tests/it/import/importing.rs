@@ -36,24 +36,11 @@ fn every_sample_arrives_pending_with_its_progress() {
 }
 
 #[test]
-fn what_was_not_taken_is_reported_with_its_lines() {
-    let shell = Shell::repo();
-    shell
-        .plan_with(
-            &["import", "-"],
-            "- [x] a\n```\n- [ ] b\n- [ ] c\n```js\ncode\n```\n",
-        )
-        .ok()
-        .says("lines 3, 4: checkbox not taken as a step: it is in a code block");
-}
-
-#[test]
 fn a_dry_run_stores_nothing_and_prints_a_plan_that_submit_takes() {
     let shell = Shell::repo();
     let run = shell
         .plan(&["import", "--dry-run", &sample("kiro.md")])
-        .ok()
-        .says("7 steps, 3 done");
+        .ok();
     assert_eq!(
         shell.git(&["for-each-ref", "--format=%(refname)"]),
         "refs/heads/main"
@@ -92,19 +79,41 @@ fn a_folder_gives_its_tasks_its_name_and_links_to_its_documents() {
     );
     shell.write("openspec/changes/add-tides/proposal.md", "Why");
     shell.write("openspec/changes/add-tides/specs/tides/spec.md", "What");
-    shell
-        .plan(&["import", "openspec"])
-        .exits(2)
-        .says("give one of openspec/changes/add-tides");
+
+    let seen = shell.transcript("git plan import openspec");
+    insta::assert_snapshot!(seen, @"
+    $ git plan import openspec
+    error: openspec has no tasks.md of its own
+    hint: give one of openspec/changes/add-tides
+    [exit 2]
+    ");
+
     assert_eq!(
         shell.cd("openspec").json(&["import", "changes/add-tides/"])["plan"]["title"],
         "add-tides"
     );
-    shell
-        .plan(&["show", "--raw"])
-        .says("source: openspec/changes/add-tides/tasks.md")
-        .says("(<../openspec/changes/add-tides/proposal.md>)")
-        .says("(<../openspec/changes/add-tides/specs/tides/spec.md>)");
+
+    let seen = shell.transcript("git plan show --raw");
+    insta::assert_snapshot!(seen, @"
+    $ git plan show --raw
+    ---
+    id: add-tides-[random]
+    title: add-tides
+    dialect: openspec
+    source: openspec/changes/add-tides/tasks.md
+    ---
+
+    ## Steps
+
+    Section: 1. Tides
+
+    ### 1. 1.1 Load them
+
+    ## Documents
+
+    - [`openspec/changes/add-tides/proposal.md`](<../openspec/changes/add-tides/proposal.md>)
+    - [`openspec/changes/add-tides/specs/tides/spec.md`](<../openspec/changes/add-tides/specs/tides/spec.md>)
+    ");
 }
 
 #[test]

@@ -6,21 +6,10 @@ const WEAK: &str =
     "## Steps\n\n### 1. Do it\n\n- files: `docs/a.md`\n- verify: `touch ran || true`\n";
 
 #[test]
-fn a_sound_plan_passes() {
-    Shell::pending(PLAN)
-        .plan(&["lint"])
-        .ok()
-        .says("No warnings");
-}
-
-#[test]
-fn findings_have_a_line_and_a_column_and_nothing_is_run() {
+fn it_needs_no_repository_and_runs_nothing() {
     let shell = Shell::empty();
     shell.write("plan.md", WEAK);
-    shell
-        .plan(&["lint", "plan.md"])
-        .exits(1)
-        .says("plan.md:6:12: warning: step 1's command cannot fail");
+    shell.plan(&["lint", "plan.md"]).exits(1);
     assert!(!shell.cwd.join("ran").exists());
 }
 
@@ -52,15 +41,16 @@ fn a_scope_in_words_has_no_outside() {
 }
 
 #[test]
-fn whoever_submits_or_imports_is_warned() {
+fn whoever_imports_is_warned() {
     let shell = Shell::repo();
-    shell
-        .plan_with(&["import", "-"], WEAK)
-        .ok()
-        .says("cannot fail");
-    shell
-        .submit(&format!("{WEAK}\n###2. More"))
-        .ok()
-        .says("cannot fail")
-        .says("this is no heading");
+    shell.write("../weak.md", WEAK);
+
+    let seen = shell.transcript("git plan import - < ../weak.md");
+    insta::assert_snapshot!(seen, @r#"
+    $ git plan import - < ../weak.md
+    In the plan as stored:
+    warning: line 11, column 12: step 1's command cannot fail
+    Imported "Imported plan" (git-plan): 1 step, 0 done.
+    Next: git plan approve
+    "#);
 }

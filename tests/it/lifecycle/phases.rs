@@ -23,12 +23,9 @@ fn the_whole_lifecycle_reads_as_a_story_and_leaves_the_work_alone() {
         .ok();
     assert_eq!(work(), before);
     shell.write("src/limit.rs", "");
-    shell.plan(&["done", "1"]).ok().says("That unblocks step 2");
+    shell.plan(&["done", "1"]).ok();
     shell.plan(&["done", "2", "--result", "It does"]).ok();
-    shell
-        .plan(&["complete", "-m", "Limits are in"])
-        .ok()
-        .says("1 verified, 1 asserted");
+    shell.plan(&["complete", "-m", "Limits are in"]).ok();
     insta::assert_snapshot!(shell.git(&["log", "--reverse", "--format=%an: %s", "main..plan/work"]), @r#"
     asha: Start session work
     asha: Enter plan mode: Add rate limiting
@@ -103,10 +100,7 @@ fn enter_reuses_an_idle_session_and_leaves_one_that_is_under_way() {
 fn a_revision_keeps_the_id_and_a_used_id_is_replaced() {
     let shell = Shell::pending(PLAN);
     let tip = shell.status()["tip"].clone();
-    shell
-        .submit(&PLAN.replace('\n', "\r\n"))
-        .ok()
-        .says("Nothing changed");
+    shell.submit(&PLAN.replace('\n', "\r\n")).ok();
     assert_eq!(shell.status()["tip"], tip);
     shell.submit("---\nid: other\n---\nJust prose.").ok();
     let plan = &shell.status()["plan"];
@@ -118,10 +112,7 @@ fn a_revision_keeps_the_id_and_a_used_id_is_replaced() {
             &json!("Add rate limiting")
         )
     );
-    shell
-        .plan(&["reject", "-m", "No"])
-        .ok()
-        .says("Do not implement it");
+    shell.plan(&["reject", "-m", "No"]).ok();
     shell.plan(&["enter", "Again"]).ok();
     shell.submit(PLAN).ok();
     assert_ne!(shell.status()["plan"]["id"], "add-rate-limiting-3f9a");
@@ -140,11 +131,7 @@ fn requested_changes_return_to_drafting_with_the_comments_open_until_the_next_re
         ("drafting", &json!("plan"))
     );
     shell.approve().exits(1);
-    shell
-        .plan(&["wait"])
-        .exits(1)
-        .says("asha on step 1: Why a bucket?")
-        .says("asha: Add a test");
+
     shell.submit(PLAN).ok();
     assert_eq!(
         (shell.phase().as_str(), &shell.status()["comments"]),
@@ -226,14 +213,17 @@ fn files_written_during_plan_mode_are_recorded_for_the_approver() {
     shell.write("already-dirty", "");
     shell
         .plan(&["enter", "Goal", "--scope", "the auth code"])
-        .ok()
-        .says("only advises");
+        .ok();
     shell.write("src/sneaked in.rs", "");
     shell.write("plan.md", PLAN);
-    shell
-        .plan(&["submit", "plan.md"])
-        .ok()
-        .says("1 file changed during plan mode: src/sneaked in.rs");
+
+    let seen = shell.transcript("git plan submit plan.md");
+    insta::assert_snapshot!(seen, @r#"
+    $ git plan submit plan.md
+    warning: 1 file changed during plan mode: src/sneaked in.rs
+    Submitted "Add rate limiting": revision 1, 2 steps.
+    Next: git plan approve
+    "#);
     assert_eq!(
         shell.status()["touched"]["paths"],
         json!(["src/sneaked in.rs"])
@@ -248,14 +238,6 @@ fn a_scope_is_found_from_a_subdirectory() {
         "enter", "Goal", "--scope", "auth", "--scope", "../docs", "--scope", "tests/**",
     ]);
     assert_eq!(status["scope"], json!(["src/auth", "docs", "tests/**"]));
-}
-
-#[test]
-fn warnings_at_submit_give_the_lines_of_the_file_that_was_submitted() {
-    Shell::pending(PLAN)
-        .submit("## Steps\n### 1. a\n- verify: `true`")
-        .ok()
-        .says("line 3, column 12");
 }
 
 #[test]

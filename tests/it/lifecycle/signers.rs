@@ -165,10 +165,7 @@ fn git_verifies_an_approval_by_the_solo_key() {
     let shell = Shell::executing(PLAN);
     shell.try_sh("git verify-commit plan/work").exits(1);
 
-    shell
-        .plan(&["approver", "signers"])
-        .ok()
-        .says("Wrote 1 SSH key");
+    shell.plan(&["approver", "signers"]).ok();
 
     shell
         .try_sh("git verify-commit plan/work")

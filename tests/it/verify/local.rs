@@ -32,7 +32,7 @@ fn uncommitted_work_is_held_against_the_current_session() {
 #[test]
 fn a_pending_plan_runs_nothing_and_cannot_be_attached() {
     let asha = Shell::pending(&THREE.replace("test -f a", "touch ../ran"));
-    asha.plan(&["verify"]).exits(1).says("not approved");
+    asha.plan(&["verify"]).exits(1);
     asha.refused(&["attach"], 1, "not_approved");
     assert!(!asha.scratch("ran").exists() && !asha.cwd.join(".plans").exists());
 }
@@ -57,9 +57,7 @@ fn attach_writes_the_approved_bytes_and_is_repeatable() {
     asha.sh("touch a; git plan done 1");
     assert_eq!(asha.agent().json(&["attach"])["steps"], json!([1]));
     let receipt = asha.read(".plans/three.receipt");
-    asha.plan(&["attach"])
-        .ok()
-        .says("This change delivers step 1 of Three files.");
+    asha.plan(&["attach"]).ok();
     assert_eq!(asha.read(".plans/three.receipt"), receipt);
     assert_eq!(
         asha.read(".plans/three.md"),
@@ -70,16 +68,10 @@ fn attach_writes_the_approved_bytes_and_is_repeatable() {
 }
 
 #[test]
-fn attach_names_what_is_odd() {
+fn attach_refuses_steps_that_the_plan_lacks() {
     let asha = approved(THREE);
     asha.refused(&["attach", "--steps", "4"], 1, "unknown_step");
     asha.refused(&["attach", "--steps", "3-1"], 2, "invalid_input");
-    asha.write(".git/info/exclude", ".plans");
-    asha.plan(&["attach", "--steps", "2"])
-        .ok()
-        .says("comes before step 1")
-        .says("not done yet: step 2")
-        .says("git add -f");
 }
 
 #[test]

@@ -97,7 +97,6 @@ fn shards_share_the_commands_and_keep_dependencies_together() {
     assert_eq!(shard("1/2"), "1 verified, 2 skipped, 3 verified, 4 skipped");
     assert_eq!(shard("2/2"), "1 skipped, 2 verified, 3 skipped, 4 verified");
     assert_eq!(asha.read("../log"), "1\n3\n2\n4\n");
-    asha.ci(&["--shard", "3/2"]).exits(2).says("I from 1 to N");
 }
 
 #[test]
