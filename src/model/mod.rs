@@ -5,6 +5,7 @@ pub mod import;
 pub mod lint;
 pub mod plan;
 pub mod policy;
+pub mod receipt;
 pub mod session;
 mod shell;
 pub mod todo;

@@ -8,11 +8,11 @@ use serde::Serialize;
 use super::carried::step_issues;
 use super::change::Base;
 use super::finding::{Finding, Issue};
-use super::receipt::{Delivery, Receipt};
 use super::sessions::SessionCopies;
 use super::{VerifyError, judge};
 use crate::base::error::Result;
 use crate::model::plan::StepId;
+use crate::model::receipt::{Delivery, Receipt};
 use crate::model::session::{PlanRef, SessionName, StepState};
 use crate::ops::{Workspace, team};
 

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::VerifyError;
-use super::change::CodeChange;
+use super::change::{CodeChange, read_receipt};
 use super::finding::{Finding, Issue};
-use super::receipt::{Delivery, Receipt};
 use super::report::PlanRole;
 use super::sessions::SessionCopies;
 use super::standing::{Approved, PlanStanding};
@@ -13,6 +12,7 @@ use crate::base::error::Result;
 use crate::base::text::{self, Digest};
 use crate::model::plan::{MAX_FILE, Plan, PlanId, Step, StepId};
 use crate::model::policy::Trust;
+use crate::model::receipt::{Delivery, Receipt};
 use crate::model::session::{Refusal, StepState};
 
 pub struct CarriedPlan {
@@ -73,7 +73,7 @@ impl SessionCopies<'_> {
         let exists = file.is_some();
         let file = file.and_then(Result::ok);
         if change.paths.contains(&Receipt::path(id)) {
-            match Receipt::read(self.repo, &change.files, id)? {
+            match read_receipt(self.repo, &change.files, id)? {
                 Some(Err(problem)) => {
                     let mut carried = CarriedPlan::new(id, PlanRole::Delivery, None);
                     carried.issues.push(Issue::BadReceipt(problem.to_string()));

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::VerifyError;
-use super::receipt::Receipt;
 use crate::base::error::Result;
 use crate::git;
 use crate::git::snapshot::{FOLDER, Snapshot};
 use crate::git::{Repo, Trusted};
 use crate::model::plan::PlanId;
 use crate::model::policy::Trust;
+use crate::model::receipt::Receipt;
 use crate::model::session::ObjectId;
 
 /// The one thing that is believed.
@@ -55,7 +55,7 @@ impl Base {
     pub fn receipt(&self, repo: &Repo, plan: &PlanId) -> Result<Option<Receipt>> {
         let within =
             |problem: crate::base::text::Problem| Box::new(problem.within(Receipt::path(plan)));
-        Ok(Receipt::read(repo, &Snapshot::of_tree(self.tree), plan)?
+        Ok(read_receipt(repo, &Snapshot::of_tree(self.tree), plan)?
             .transpose()
             .map_err(within)
             .map_err(VerifyError::BrokenReceipt)?)
@@ -166,4 +166,18 @@ fn merge_bases(repo: &Repo, base: &Base, head: ObjectId) -> Result<Vec<ObjectId>
         }
     }
     Ok(bases)
+}
+
+/// The receipt of `plan` among `files`, or why it cannot be read.
+pub fn read_receipt(
+    repo: &Repo,
+    files: &Snapshot,
+    plan: &PlanId,
+) -> Result<Option<Result<Receipt, crate::base::text::Problem>>> {
+    let file = files.file(
+        repo,
+        &Receipt::path(plan),
+        crate::base::text::yaml::MAX_BYTES,
+    )?;
+    Ok(file.map(|bytes| Receipt::parse(&bytes?)))
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use super::carried::CarriedPlan;
 use super::change::plan_of;
 use super::finding::{Finding, Issue};
-use super::receipt::Receipt;
 use super::report::PlanRole;
 use crate::model::plan::StepId;
 use crate::model::plan::paths::{self, Patterns};
 use crate::model::policy::Policy;
+use crate::model::receipt::Receipt;
 
 /// Where `init --team` puts the jobs that run `verify`. They are guarded as the policy is.
 pub const CI_FILES: [&str; 3] = [

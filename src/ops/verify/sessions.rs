@@ -2,13 +2,13 @@
 
 use super::VerifyError;
 use super::change::Base;
-use super::receipt::Receipt;
 use super::standing::PlanStanding;
 use crate::base::error::Result;
 use crate::base::text::Digest;
 use crate::git;
 use crate::git::{Repo, StoreError};
 use crate::model::plan::PlanId;
+use crate::model::receipt::Receipt;
 use crate::model::session::{ObjectId, SessionName};
 
 /// A ref that may be a session.

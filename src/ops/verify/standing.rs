@@ -4,13 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::finding::Issue;
-use super::receipt::Delivery;
 use super::sessions::SessionTip;
 use crate::base::error::Result;
 use crate::base::text::Digest;
 use crate::git;
 use crate::git::{Repo, Trusted};
 use crate::model::plan::{Plan, PlanId, StepChanges, StepId, dependency_order};
+use crate::model::receipt::Delivery;
 use crate::model::session::{
     Approval, Closed, ObjectId, Outcome, Revision, SessionName, State, StepStatus,
 };

@@ -6,10 +6,7 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
-use crate::base::error::Result;
 use crate::base::text::{self, Digest, Problem, yaml};
-use crate::git::Repo;
-use crate::git::snapshot::Snapshot;
 use crate::model::plan::{PlanId, StepId};
 use crate::model::session::SessionName;
 
@@ -34,16 +31,6 @@ pub struct Delivery {
 impl Receipt {
     pub fn path(plan: &PlanId) -> String {
         format!(".plans/{plan}.receipt")
-    }
-
-    /// The receipt of `plan` among `files`, or why it cannot be read.
-    pub(super) fn read(
-        repo: &Repo,
-        files: &Snapshot,
-        plan: &PlanId,
-    ) -> Result<Option<Result<Self, Problem>>> {
-        let file = files.file(repo, &Self::path(plan), yaml::MAX_BYTES)?;
-        Ok(file.map(|bytes| Self::parse(&bytes?)))
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self, Problem> {
