@@ -44,6 +44,7 @@ pub use graph::{commits_between, is_cut, merge_bases, newest_shared, reaches};
 pub use listing::{ListedSession, list_remote_sessions, list_sessions};
 pub use local::{current_session_name, lock_writers, set_current_session, write_local_file};
 use objects::{id, oid};
+pub use reflog::commits_made_on_branch;
 pub use refs::{RefUpdate, Swap, swap_refs};
 pub use replay::{replay, replay_commit};
 pub use repo::Repo;

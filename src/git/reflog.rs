@@ -2,13 +2,23 @@
 
 use std::io::Write;
 
-use super::{Repo, commits, oid, sharing};
+use super::{Repo, commits, id, oid, sharing};
 use crate::base::error::{Result, Trying};
 use crate::base::text::{one_line, shorten};
 use crate::model::session::ObjectId;
 
 const SETTING: &str = "core.logAllRefUpdates";
 const MAX_SUBJECT: usize = 100;
+/// How git labels the reflog entry of a new commit. It never translates these.
+const COMMITTING_ACTIONS: [&str; 7] = [
+    "commit",
+    "commit (initial)",
+    "commit (amend)",
+    "commit (cherry-pick)",
+    "cherry-pick",
+    "revert",
+    "am",
+];
 
 /// What to put in the reflogs of the refs that move.
 pub struct Reflog {
@@ -64,4 +74,32 @@ pub(super) fn append_to_reflog(repo: &Repo, name: &str, line: &str, creates: boo
         .append(&path)
         .and_then(|mut file| file.write_all(line.as_bytes()))
         .trying(|| format!("write {}", path.display()))
+}
+
+/// The commits that were made on the checked-out branch in this clone since a time, oldest first.
+/// Those that a pull, a merge, a reset or a rebase brought are left out. `None` if there is no reflog
+/// to tell by.
+pub fn commits_made_on_branch(repo: &Repo, since_seconds: i64) -> Result<Option<Vec<ObjectId>>> {
+    let branch = repo.target_of("HEAD")?;
+    // Reading a reflog that is not there would create it.
+    if !repo.raw().reference_has_log(&branch)? {
+        return Ok(None);
+    }
+    let reflog = repo.raw().reflog(&branch)?;
+    let newest = reflog.get(0).map(|entry| id(entry.id_new()));
+    if newest.is_none() || newest != repo.tip(&branch)? {
+        return Ok(None);
+    }
+
+    let mut commits = Vec::new();
+    for entry in reflog.iter().rev() {
+        let message = String::from_utf8_lossy(entry.message_bytes().unwrap_or_default());
+        let action = message.split(':').next().unwrap_or_default();
+        if COMMITTING_ACTIONS.contains(&action)
+            && entry.committer().when().seconds() >= since_seconds
+        {
+            commits.push(id(entry.id_new()));
+        }
+    }
+    Ok(Some(commits))
 }
