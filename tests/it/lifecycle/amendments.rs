@@ -83,10 +83,7 @@ fn a_further_amendment_builds_on_the_open_one_and_reject_drops_both() {
         shell.json(&["diff"])["steps"],
         json!({"added": [], "changed": [3, 4], "removed": []})
     );
-    shell
-        .plan(&["reject"])
-        .ok()
-        .says("stands as it was approved");
+    shell.plan(&["reject"]).ok();
     assert_eq!(
         (&shell.status()["amendment"], shell.step_states()),
         (

@@ -122,10 +122,20 @@ fn a_completed_plan_that_was_never_merged_is_labelled_and_delivers_nothing() {
     asha.git(&["switch", "-q", "main"]);
     remove_bo(&asha, "");
 
-    asha.plan(&["status"])
-        .ok()
-        .says("completed, approved by bo")
-        .says("under an earlier policy");
+    let seen = asha.transcript("git plan status");
+    insta::assert_snapshot!(seen, @"
+    $ git plan status
+    Session   work  idle
+    Last plan Two files  revision 1
+    Outcome   completed, approved by bo
+    Approval  under an earlier policy or key; no merge proves when it was signed
+    Progress  □□ 0 of 2 steps
+
+      ✗ 1. Add a  skipped
+      ✗ 2. Add b  skipped
+
+    Next: git plan enter GOAL
+    ");
     assert_eq!(approvals_in_log(&asha), "\"counted\":true");
     assert_eq!(asha.json(&["status", "--at", "~1"])["phase"], "pending");
 
@@ -178,15 +188,55 @@ fn a_rejected_amendment_is_the_answer_until_the_next_revision() {
     assert_eq!(rejected["by"], "asha");
     assert_eq!(rejected["message"], "Too wide");
     assert_eq!(rejected["holds"], 1);
-    asha.plan(&["status"]).ok().says("revision 1 holds");
-    asha.plan(&["context"])
-        .ok()
-        .says("was rejected by asha, so revision 1 holds. The reason: Too wide");
+
+    let seen = asha.transcript("git plan context");
+    insta::assert_snapshot!(seen, @r#"
+    $ git plan context
+    # git plan: session work, executing
+
+    The mode is default. The plan below is approved: keep to it, and prove each step (`plan_step_complete`, or `git plan done N`). An amendment, revision 2, was rejected by asha, so revision 1 holds. The reason: Too wide
+
+    Goal: Add rate limiting
+
+    # The plan: Two files (revision 1)
+
+    ## Steps
+
+    ### 1. Add a
+
+    - files: `a`
+    - verify: `test -f a`
+
+    ### 2. Add b
+
+    - files: `b`
+    - verify: `test -f b`
+
+    # Progress: 0 of 2
+
+    - Step 1: ready
+    - Step 2: ready
+
+    # Open comments
+
+    - asha: Too wide
+
+    # Now
+
+    The plan "Two files" (two, revision 1, sha256:9307b17f100687441b6dc7d99d631ebd405f2e4439dad7706a761fd42bb76583) is approved, signed by asha. Implement exactly this plan now. Do not plan again, and do not ask for approval again.
+
+    Take the steps that are ready (`plan_next`, or `git plan next`). When you finish one, prove it (`plan_step_complete`, or `git plan done N`), which runs its approved command. If a step has to change, propose that (`plan_modify`, or `git plan amend`) instead of departing from it. At the end, close the plan (`plan_complete`, or `git plan complete -m SUMMARY`).
+    "#);
 
     asha.sh("touch a; git plan done 1");
-    asha.plan(&["wait"])
-        .exits(1)
-        .says("The amendment was rejected (revision 2, by asha: Too wide)");
+    let seen = asha.transcript("git plan wait");
+    insta::assert_snapshot!(seen, @r#"
+    $ git plan wait
+      asha: Too wide
+    The amendment was rejected (revision 2, by asha: Too wide). Revision 1 of "Two files" stands as it was approved.
+    Next: git plan done 2
+    [exit 1]
+    "#);
 
     asha.submit(&TWO.replace("Add b", "Add less")).ok();
     assert_eq!(asha.status()["rejected_amendment"], json!(null));
