@@ -51,7 +51,8 @@ fn writer(shell: &Shell, number: usize, writes: u64) -> Vec<String> {
 fn every_acknowledged_write_is_there_exactly_once_beside_gc() {
     on_each_backend(|shell| {
         shell.propose("work", PLAN);
-        let (finished, writes) = (AtomicBool::new(false), effort("GIT_PLAN_TEST_WRITES", 4));
+        let finished = AtomicBool::new(false);
+        let writes = effort("GIT_PLAN_TEST_WRITES", 4);
         let results: Vec<_> = std::thread::scope(|scope| {
             scope.spawn(|| {
                 while !finished.load(Ordering::Relaxed) {

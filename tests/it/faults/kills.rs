@@ -10,11 +10,14 @@ use crate::shell::{BINARY, PLAN, Shell};
 
 /// Kills `args` again and again. `view` must then print what it did before, or what it does after a whole run.
 fn survives(shell: &Shell, args: &[&str], view: &str, undo: &str) {
-    let (old, started) = (shell.sh(view), Instant::now());
+    let old = shell.sh(view);
+    let started = Instant::now();
     shell.plan(args).ok();
-    let (duration, new) = (started.elapsed(), shell.sh(view));
+    let duration = started.elapsed();
+    let new = shell.sh(view);
     assert_ne!(old, new);
-    let (mut random, mut outcomes) = (fastrand::Rng::with_seed(1), [0, 0]);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut outcomes = [0, 0];
     for _ in 0..effort("GIT_PLAN_TEST_KILLS", 8) {
         shell.sh(undo);
         let mut victim = shell

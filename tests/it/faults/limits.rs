@@ -9,17 +9,18 @@ const CASES: &str = include_str!("limits.txt");
 fn input_past_a_limit_is_refused() {
     let shell = Shell::pending(PLAN);
     let before = shell.git(&["for-each-ref"]);
+
     for case in CASES.lines() {
         let [name, make, refuse] = case.split(" :: ").collect::<Vec<_>>()[..] else {
             panic!("{case}")
         };
         shell.sh(make);
+
         let run = shell.try_sh(&format!("ulimit -v 1000000; {refuse}"));
-        assert!(
-            run.code == Some(2) && !run.stderr.is_empty(),
-            "{name}: {run:?}"
-        );
+        assert!(run.code == Some(2), "{name}: {run:?}");
+        assert!(!run.stderr.is_empty(), "{name}: {run:?}");
     }
+
     assert_eq!(shell.git(&["for-each-ref"]), before);
 }
 

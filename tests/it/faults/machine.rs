@@ -28,6 +28,7 @@ fn a_full_disk() {
         cat /dev/zero > .git/filler || true; {WRITES}; guard; git plan status --short
         rm .git/filler; git fsck --strict; git plan note 'Room again'; git plan summary"
     );
+
     let run = with_mounts(&shell, &script).says("No space left on device");
     assert_eq!(
         run.stdout,
@@ -44,6 +45,7 @@ fn a_read_only_git_directory() {
     let script = format!(
         "rm -r .git/plan/cache; mount --bind .git .git; mount -o remount,bind,ro .git; {WRITES}; guard; git plan status --short"
     );
+
     let run = with_mounts(&shell, &script).says("Read-only file system");
     assert_eq!(
         run.stdout,
@@ -56,6 +58,7 @@ fn a_missing_object() {
     let shell = Shell::executing(PLAN);
     guard(&shell).ok();
     shell.sh("o=$(git rev-parse plan/work:.plans/add-rate-limiting-3f9a.md); rm -rf .git/plan/cache .git/objects/$(echo $o | sed 's|..|&/|')");
+
     shell.refused(&["status"], 3, "missing_object");
     guard(&shell).exits(2).says("is missing");
 }
@@ -65,6 +68,7 @@ fn a_cache_that_is_corrupt_or_gone() {
     let shell = Shell::pending(PLAN);
     let answers = || (shell.status(), shell.json(&["list"]), shell.json(&["show"]));
     let before = answers();
+
     for damage in [
         "printf garbage > $f",
         ": > $f",
@@ -83,7 +87,9 @@ fn a_signer_that_hangs() {
     let shell = Shell::pending(PLAN);
     shell.sh("printf '#!/bin/sh\necho $$ > signer\ngit plan comment -m Meanwhile\nexec sleep 30\n' > ~/ssh-keygen; chmod +x ~/ssh-keygen");
     shell.sh("git config --global gpg.ssh.program ~/ssh-keygen; git config plan.signTimeout 3");
+
     shell.approve().exits(1).says("did not end within 3 s");
+
     eventually("the signer ends", || has_ended(&shell, "signer"));
     assert_eq!(
         shell.status()["comments"][0]["text"],

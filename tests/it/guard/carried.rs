@@ -83,12 +83,15 @@ fn the_first_prompt_after_approval_gets_the_continuation_and_is_not_stored() {
 fn a_refusal_is_told_once_at_the_next_prompt() {
     let shell = Shell::pending(PLAN);
     let prompt = || replay(&shell, "claude", "UserPromptSubmit");
+
     passes(prompt());
+
     shell
         .plan(&["request-changes", "-m", "Smaller, please."])
         .ok();
     assert!(told(prompt(), "UserPromptSubmit").contains("Smaller, please."));
     passes(prompt());
+
     shell.submit(PLAN).ok();
     shell.plan(&["reject"]).ok();
     assert!(told(prompt(), "UserPromptSubmit").contains("Do not implement it."));
@@ -153,7 +156,9 @@ fn an_update_that_holds_one_todo_loses_none_of_the_others() {
 fn a_task_changes_only_itself() {
     let shell = Shell::repo();
     shell.plan(&["todo", "add", "Mine"]).ok();
+
     passes(replay(&shell, "claude", "PostToolUse-TaskCreate"));
+
     let mut of_another_conversation = recorded(&shell, "claude", "PostToolUse-TaskCreate");
     of_another_conversation["session_id"] = "other".into();
     passes(hook(&shell, "claude", &of_another_conversation));

@@ -85,6 +85,7 @@ fn claudes_hooks_in_the_main_worktree_serve_a_linked_one() {
         "git plan setup claude; git add -A; git commit -qm 'Set up'; git worktree add -q ../linked",
     );
     let linked = shell.cd("../linked");
+
     passes(write(&linked, "x"));
     check(&linked, "claude", "ok");
 }

@@ -10,6 +10,7 @@ fn nothing_in_the_repository_or_the_users_settings_can_be_written() {
     let state =
         "git status --porcelain; git for-each-ref; cat README.md ~/.gitconfig; ls ../linked";
     let before = shell.sh(state);
+
     for script in [
         "echo x > new",
         "echo x >> README.md",
@@ -29,6 +30,7 @@ fn nothing_in_the_repository_or_the_users_settings_can_be_written() {
             "{script}"
         );
     }
+
     assert_ne!(
         shell
             .cd("../linked")

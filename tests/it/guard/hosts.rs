@@ -39,6 +39,7 @@ fn in_plan_mode_each_recorded_call_is_denied_exactly_if_it_writes() {
         .join(".gemini/tmp/repo/a6fdd9f9-1745-4be2-b328-428cd2c6d96d/plans");
     shell.write(plans.join("p.md"), "# Plan\n\nText.\n");
     let shell = shell.env("GEMINI_PLANS_DIR", plans);
+
     for (host, _) in RECORDED {
         for name in calls(host) {
             // The recordings were made with a stand-in server, whose tool had another name.
@@ -50,11 +51,9 @@ fn in_plan_mode_each_recorded_call_is_denied_exactly_if_it_writes() {
             if WRITING.contains(&tool.as_str()) && !name.ends_with("planfile") {
                 denies(run, "is in plan mode");
             } else {
-                assert_eq!(
-                    (run.code, &*run.stdout, &*run.stderr),
-                    (Some(0), "", ""),
-                    "{host} {name}"
-                );
+                assert_eq!(run.code, Some(0), "{host} {name}");
+                assert_eq!(&*run.stdout, "", "{host} {name}");
+                assert_eq!(&*run.stderr, "", "{host} {name}");
             }
         }
     }
@@ -113,8 +112,10 @@ fn the_permission_mode_that_a_host_reports_changes_nothing() {
 #[test]
 fn an_unknown_tool_is_put_to_the_person_only_where_the_host_would_ask() {
     let shell = drafting();
+
     let asked = call(&shell, "mcp__db__query", json!({})).ok().json();
     assert_eq!(asked["hookSpecificOutput"]["permissionDecision"], "ask");
+
     for (host, mode) in [
         ("codex", "default"),
         ("gemini", "default"),
@@ -123,6 +124,7 @@ fn an_unknown_tool_is_put_to_the_person_only_where_the_host_would_ask() {
         let event = json!({"hook_event_name": "PreToolUse", "tool_name": "git-plan-db_drop", "permission_mode": mode});
         denies(hook(&shell, host, &event), "read_only_tools");
     }
+
     for tool in [
         "write_file",
         "cron_create",
@@ -138,6 +140,7 @@ fn an_unknown_tool_is_put_to_the_person_only_where_the_host_would_ask() {
 fn an_unreadable_event_is_denied() {
     let shell = drafting();
     let no_command = r#"{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {}}"#;
+
     for event in [
         "",
         "{",
@@ -149,6 +152,7 @@ fn an_unreadable_event_is_denied() {
     ] {
         denies(shell.plan_with(&["hook", "codex"], event), "cannot be read");
     }
+
     denies(
         shell.try_sh("git plan hook codex < /dev/zero"),
         "over 64 MiB",
@@ -161,8 +165,10 @@ fn an_unreadable_event_is_denied() {
 fn a_history_that_does_not_replay_is_guarded_until_the_person_leaves() {
     let shell = Shell::executing(PLAN);
     corrupt(&shell);
+
     denies(write(&shell, "x"), "git plan switch --none").says("--at");
     passes(bash(&shell, "git log"));
+
     shell.plan(&["switch", "--none"]).ok();
     passes(write(&shell, "x"));
 }
@@ -199,6 +205,7 @@ fn cursor_is_answered_in_json_even_through_claudes_hook() {
                "tool_name": tool, "tool_input": input})
     };
     let elsewhere = shell.cd(&shell.home);
+
     for host in ["cursor", "claude"] {
         let denied = hook(
             &elsewhere,
@@ -214,6 +221,7 @@ fn cursor_is_answered_in_json_even_through_claudes_hook() {
                 .unwrap()
                 .contains("README.md is blocked")
         );
+
         for event in [
             event("Shell", json!({"command": "ls"})),
             event("MCP:plan_exit", json!({})),
@@ -231,6 +239,7 @@ fn copilot_may_send_its_arguments_as_a_string() {
     let shell = drafting();
     let event =
         |tool: &str, arguments| json!({"cwd": shell.cwd, "toolName": tool, "toolArgs": arguments});
+
     passes(hook(
         &shell,
         "copilot",
@@ -241,6 +250,7 @@ fn copilot_may_send_its_arguments_as_a_string() {
         "copilot",
         &event("git-plan-plan_status", json!({})),
     ));
+
     for event in [
         event("bash", json!(r#"{"command": "rm x"}"#)),
         event("create", json!({"path": "x"})),

@@ -91,7 +91,8 @@ fn bash(shell: &Shell, command: &str) -> Run {
 #[track_caller]
 fn passes(run: Run) {
     let run = run.ok();
-    assert_eq!((run.stdout.as_str(), run.stderr.as_str()), ("", ""));
+    assert_eq!(run.stdout, "");
+    assert_eq!(run.stderr, "");
 }
 
 #[track_caller]

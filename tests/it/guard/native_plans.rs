@@ -10,6 +10,7 @@ fn tip(shell: &Shell) -> Value {
 #[test]
 fn the_hosts_approval_leaves_the_plan_pending_and_no_event_counts_twice() {
     let shell = Shell::repo();
+
     for (event, phase) in [
         ("PostToolUse-EnterPlanMode", "drafting"),
         ("PreToolUse-ExitPlanMode", "pending"),
@@ -17,9 +18,12 @@ fn the_hosts_approval_leaves_the_plan_pending_and_no_event_counts_twice() {
     ] {
         replay(&shell, "claude", event).ok();
         let once = tip(&shell);
+
         replay(&shell, "claude", event).ok();
-        assert_eq!((shell.phase().as_str(), tip(&shell)), (phase, once));
+        assert_eq!(shell.phase().as_str(), phase);
+        assert_eq!(tip(&shell), once);
     }
+
     assert_eq!(shell.status()["plan"]["revision"], 1);
     replay(&shell, "claude", "PostToolUse-ExitPlanMode")
         .ok()
@@ -34,6 +38,7 @@ fn a_late_event_does_not_undo_what_the_person_did() {
     shell.submit(PLAN).ok();
     shell.approve().ok();
     let approved = tip(&shell);
+
     replay(&shell, "claude", "PostToolUse-ExitPlanMode")
         .ok()
         .says("Implement exactly this plan");
@@ -58,6 +63,7 @@ fn a_plan_that_cannot_be_stored_goes_back_to_the_agent() {
 fn a_failure_to_mirror_is_shown_and_holds_nothing_up() {
     let shell = Shell::repo();
     shell.git(&["branch", "plan"]);
+
     let answer = replay(&shell, "claude", "PreToolUse-ExitPlanMode")
         .ok()
         .json();
@@ -91,11 +97,13 @@ fn geminis_plan_is_read_from_its_plans_directory_and_nowhere_else() {
 fn opencodes_plan_is_the_file_that_it_was_allowed_to_write() {
     let shell = drafting();
     let event = |tool: &str, args| json!({"input": {"tool": tool}, "output": {"args": args}});
+
     passes(hook(
         &shell,
         "opencode",
         &event("write", json!({"filePath": ".opencode/plans/p.md"})),
     ));
+
     shell.write(".opencode/plans/p.md", "# From OpenCode\n\n1. Do it\n");
     passes(hook(&shell, "opencode", &event("plan_exit", json!({}))));
     assert_eq!(shell.status()["plan"]["title"], "From OpenCode");
@@ -104,7 +112,9 @@ fn opencodes_plan_is_the_file_that_it_was_allowed_to_write() {
 #[test]
 fn only_a_proposed_plan_in_codexs_reply_is_stored() {
     let shell = Shell::repo();
+
     passes(replay(&shell, "codex", "Stop"));
+
     let mut event = recorded(&shell, "codex", "Stop");
     event["last_assistant_message"] =
         "Chat.\n<proposed_plan>\n# From Codex\n\nText.\n</proposed_plan>".into();
@@ -133,12 +143,14 @@ fn leaving_the_hosts_plan_mode_opens_the_page_and_waits_for_the_person() {
             json!({"plan": plan}),
         )
     };
+
     let denial = denies(
         exit("# First\n\nText.", "request-changes -m Smaller."),
         "Smaller.",
     )
     .stderr;
-    assert!(shell.read("../opened").contains("://") && !denial.contains("://"));
+    assert!(shell.read("../opened").contains("://"));
+    assert!(!denial.contains("://"));
     passes(exit(
         "# Second\n\nText.",
         "approve --digest $(git plan show --json | jq -r .digest)",

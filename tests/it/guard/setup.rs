@@ -53,8 +53,10 @@ fn twice_is_the_same_as_once_and_remove_undoes_it() {
         let before = files(&shell);
         for host in ["claude", "codex", "gemini", "opencode", "cursor", "copilot"] {
             shell.plan(&["setup", host]).ok();
+
             let once = files(&shell);
             assert_ne!(once, before);
+
             let again = shell.json(&["setup", host]);
             assert!(
                 again["files"]
@@ -65,6 +67,7 @@ fn twice_is_the_same_as_once_and_remove_undoes_it() {
                 "{again}"
             );
             assert_eq!(files(&shell), once);
+
             shell.plan(&["setup", host, "--remove"]).ok();
             assert_eq!(files(&shell), before, "{host}");
         }
@@ -105,10 +108,8 @@ fn the_tool_that_runs_code_is_never_approved_in_advance() {
         ("codex", ".codex/config.toml"),
     ] {
         shell.plan(&["setup", host]).ok();
-        assert!(
-            shell.read(file).contains("plan_status")
-                && !shell.read(file).contains("plan_step_complete")
-        );
+        assert!(shell.read(file).contains("plan_status"));
+        assert!(!shell.read(file).contains("plan_step_complete"));
     }
     assert!(!shell.git(&["status", "--porcelain"]).contains(".claude"));
 }
@@ -135,11 +136,10 @@ fn a_file_that_cannot_be_edited_stops_set_up_before_anything_is_written() {
     shell.write(".mcp.json", "{\n  \"mcpServers\": {\n");
     shell.sh("ln -s ~/.gitconfig GEMINI.md");
     let before = files(&shell);
+
     let message = shell.refused(&["setup", "claude"], 2, "bad_host_file");
-    assert!(
-        message.contains(".mcp.json") && message.contains("line"),
-        "{message}"
-    );
+    assert!(message.contains(".mcp.json"), "{message}");
+    assert!(message.contains("line"), "{message}");
     shell.refused(&["setup", "gemini"], 1, "link_leaves_worktree");
     assert_eq!(files(&shell), before);
 }

@@ -51,6 +51,7 @@ fn a_submodule_is_held_with_its_parent() {
 fn the_draft_that_a_denial_names_can_be_written_and_submitted() {
     let main = Shell::repo();
     main.git(&["worktree", "add", "-qb", "other", "../with space"]);
+
     for shell in [main.cd("../with space"), main.clone()] {
         shell.plan(&["enter", "Goal"]).ok();
         let denial = denies(write(&shell, "plan.md"), "or write ").stderr;
@@ -60,14 +61,19 @@ fn the_draft_that_a_denial_names_can_be_written_and_submitted() {
             .1
             .split_once(" and run `")
             .unwrap();
+
         passes(write(&shell, draft));
+
         shell.write(draft, PLAN);
         let submit = rest.split_once('`').unwrap().0;
         passes(bash(&shell, submit));
+
         shell.agent().sh(submit);
         assert_eq!(shell.phase(), "pending");
     }
+
     passes(write(&main, ".git/plan/draft.md"));
+
     main.sh("ln -sf ../../README.md .git/plan/draft.md");
     denies(write(&main, ".git/plan/draft.md"), "README.md is blocked");
 }
@@ -82,6 +88,7 @@ fn a_patch_passes_only_if_all_of_its_files_do() {
             json!({"command": format!("*** Begin Patch\n{lines}\n")}),
         )
     };
+
     passes(patch(
         "*** Add File: .git/plan/draft.md\n+*** Delete File: x",
     ));
@@ -98,12 +105,15 @@ fn a_patch_passes_only_if_all_of_its_files_do() {
 #[test]
 fn a_hosts_plans_may_be_written_wherever_it_is_set_to_keep_them() {
     let shell = drafting();
+
     denies(write(&shell, "docs/plans/p.md"), "is blocked");
+
     shell.write(
         ".claude/settings.json",
         r#"{"plansDirectory": "./docs/plans"}"#,
     );
     passes(write(&shell, "docs/plans/p.md"));
+
     for path in [
         "docs/plans/p.sh",
         "docs/plans/../p.md",
@@ -111,6 +121,7 @@ fn a_hosts_plans_may_be_written_wherever_it_is_set_to_keep_them() {
     ] {
         denies(write(&shell, path), "is blocked");
     }
+
     denies(
         write(&shell, shell.home.join(".claude/CLAUDE.md")),
         "is blocked",
@@ -152,7 +163,9 @@ fn a_session_named_in_the_environment_adds_to_the_hold_and_never_lifts_it() {
     let shell = Shell::executing(PLAN);
     let other = shell.env("GIT_PLAN_SESSION", "other");
     other.plan(&["enter", "Goal"]).ok();
+
     denies(write(&other, "x"), "is in plan mode");
+
     shell.plan(&["switch", "other"]).ok();
     denies(
         write(&shell.env("GIT_PLAN_SESSION", "work"), "x"),
@@ -164,6 +177,7 @@ fn a_session_named_in_the_environment_adds_to_the_hold_and_never_lifts_it() {
 fn what_a_hook_misses_is_shown_to_the_approver() {
     let shell = drafting();
     shell.write("missed.txt", "x");
+
     replay(&shell, "claude", "PreToolUse-ExitPlanMode").ok();
     assert_eq!(shell.status()["touched"]["paths"], json!(["missed.txt"]));
 }

@@ -6,6 +6,7 @@ use crate::shell::{PLAN, Shell};
 fn context_has_all_that_an_agent_needs_after_compaction() {
     let shell = Shell::executing(PLAN);
     shell.agent().sh("git plan note 'Before'; git plan compact -m 'We chose a bucket'; git plan note 'After'; git plan todo write - <<E\n[{\"id\":\"t\",\"content\":\"Ask Bo\",\"status\":\"pending\"}]\nE");
+
     shell
         .plan(&["comment", "-m", "Mind the burst", "--step", "1"])
         .ok();
@@ -34,6 +35,7 @@ fn the_budget_shortens_notes_and_says_so_but_never_the_plan() {
         .as_str()
         .unwrap()
         .to_owned();
+
     let fitted = shell
         .plan(&["context", "--budget", "2500"])
         .ok()
@@ -41,7 +43,8 @@ fn the_budget_shortens_notes_and_says_so_but_never_the_plan() {
         .says("shortened")
         .says(&body)
         .stdout;
-    assert!(fitted.chars().count() <= 2500 && !fitted.contains("note 1"));
+    assert!(fitted.chars().count() <= 2500);
+    assert!(!fitted.contains("note 1"));
     shell
         .plan(&["context", "--budget", "1"])
         .ok()
@@ -55,15 +58,11 @@ fn a_fork_can_carry_the_summary_of_the_path_that_it_leaves() {
     let shell = Shell::repo();
     shell.sh("git plan start a; git plan note Shared; git plan enter Goal; git plan note 'A dead end'; git plan fork b --at '~2' --summary");
     let carried = json!([{"role": "assistant", "text": "On the path left behind, in session a:\n\nuser: A dead end"}]);
+
     assert_eq!(shell.json(&["summary", "--since", "a"])["notes"], carried);
+    assert_eq!(shell.phase(), "idle");
     assert_eq!(
-        (
-            shell.phase().as_str(),
-            shell
-                .plan(&["--session", "a", "summary", "b"])
-                .stdout
-                .as_str()
-        ),
-        ("idle", "user: A dead end\n")
+        shell.plan(&["--session", "a", "summary", "b"]).stdout,
+        "user: A dead end\n"
     );
 }

@@ -15,12 +15,14 @@ fn names(shell: &Shell, options: &[&str]) -> Vec<String> {
 #[test]
 fn a_decision_on_one_fork_changes_no_other_and_the_log_draws_them() {
     let shell = Shell::executing(PLAN);
+
     shell.plan(&["cancel"]).ok();
     assert!(shell.json(&["fork", "approved", "--at", "work~1"])["continuation"].is_string());
     assert_eq!(
         shell.json(&["fork", "submitted", "--at", "work~2"])["phase"],
         "pending"
     );
+
     shell.plan(&["reject"]).ok();
     insta::assert_snapshot!(shell.plan(&["list"]).stdout, @"
       approved   executing        0/2  Add rate limiting
@@ -43,15 +45,11 @@ fn a_decision_on_one_fork_changes_no_other_and_the_log_draws_them() {
 fn an_archived_session_can_be_read_and_brought_back_but_not_written() {
     let shell = Shell::executing(PLAN);
     let before = shell.status();
+
     shell.plan(&["archive"]).ok();
-    assert_eq!(
-        (
-            names(&shell, &[]).len(),
-            names(&shell, &["--archived"]),
-            &shell.status()["session"]
-        ),
-        (0, vec!["work".to_owned()], &json!(null))
-    );
+    assert_eq!(names(&shell, &[]).len(), 0);
+    assert_eq!(names(&shell, &["--archived"]), vec!["work".to_owned()]);
+    assert_eq!(shell.status()["session"], json!(null));
     assert_eq!(
         shell.git(&["for-each-ref", "--format=%(refname)"]),
         "refs/heads/main\nrefs/plans/archive/work"
@@ -59,6 +57,7 @@ fn an_archived_session_can_be_read_and_brought_back_but_not_written() {
     assert_eq!(shell.json(&["--session", "work", "status"]), before);
     shell.refused(&["--session", "work", "note", "x"], 1, "archived");
     shell.refused(&["start", "work"], 1, "name_taken");
+
     shell.plan(&["archive", "--undo", "work"]).ok();
     assert_eq!(shell.json(&["switch", "work"]), before);
 }
@@ -67,6 +66,7 @@ fn an_archived_session_can_be_read_and_brought_back_but_not_written() {
 fn archiving_all_takes_only_finished_sessions() {
     let shell = Shell::executing(PLAN);
     shell.sh("git plan fork closed; git plan cancel; git plan fork in-use; git worktree add -q ../w plan/in-use; git plan start fresh");
+
     assert_eq!(
         shell.json(&["archive", "--finished"])["archived"],
         json!(["closed"])
@@ -79,6 +79,7 @@ fn search_covers_titles_bodies_and_steps_of_every_plan() {
     let shell = Shell::pending(PLAN);
     shell.sh("git plan reject; git plan enter Next; echo Something else | git plan submit -");
     shell.propose("other", "# Über cache\n\nKeep it warm.");
+
     for (text, found) in [
         ("NOISY client", "work"),
         ("token bucket", "work"),

@@ -44,23 +44,24 @@ fn omitted_items_are_kept_as_completed_marked_and_reported() {
         ],
     )
     .ok();
+
     let result = write(&shell, &[item("b", "in_progress")]).ok().json();
-    assert_eq!(
-        (&result["omitted"], &result["todos"][1]["omitted"]),
-        (&json!(["a"]), &json!(true))
-    );
+    assert_eq!(result["omitted"], json!(["a"]));
+    assert_eq!(result["todos"][1]["omitted"], true);
     assert_eq!(states(&shell), "b:in_progress a:completed c:completed");
 }
 
 #[test]
 fn an_all_completed_write_is_a_clean_slate_and_an_empty_one_clears() {
     let shell = Shell::repo();
+
     write(&shell, &[item("a", "pending"), item("b", "pending")]).ok();
     assert_eq!(
         write(&shell, &[item("b", "completed")]).ok().json()["dropped"],
         json!(["a"])
     );
     assert_eq!(states(&shell), "b:completed");
+
     write(&shell, &[]).ok();
     assert_eq!(shell.json(&["todo"]), json!({"todos": []}));
 }
@@ -74,6 +75,7 @@ fn a_bad_write_names_the_item_and_changes_nothing() {
         item[key] = value.into();
         item
     };
+
     for second in [
         item("y", "in_progress"),
         item("y", "done"),
@@ -92,9 +94,11 @@ fn a_bad_write_names_the_item_and_changes_nothing() {
                 .contains("\"y\"")
         );
     }
+
     write(&shell, &[item("x", "pending"), item("x", "pending")])
         .exits(2)
         .says("two todos have the id");
+
     write(
         &shell,
         &vec![json!({"content": "x", "status": "pending"}); 100_001],
@@ -111,6 +115,7 @@ fn times_are_kept_or_filled_in_and_a_read_can_be_written_back() {
     let old = "2020-05-06T07:08:09.123+02:00";
     write(&shell, &[json!({"id": 7, "content": "a\nb <!-- c -->", "status": "Pending", "priority": "high", "created_at": old, "updated_at": old})]).ok();
     shell.sh("git plan todo --json | git plan todo write -");
+
     assert_eq!(
         shell.json(&["todo", "log"])["changes"]
             .as_array()
@@ -122,11 +127,10 @@ fn times_are_kept_or_filled_in_and_a_read_can_be_written_back() {
         shell.git(&["show", "refs/plans/todo/default:todo.md"]),
         format!("---\nformat: 1\n---\n\n- [ ] a\\nb \\<!-- c --> <!-- 7 high {old} -->")
     );
+
     let changed = &write(&shell, &[item("7", "in_progress")]).ok().json()["todos"][0];
-    assert_eq!(
-        (&changed["created_at"], &changed["priority"]),
-        (&json!(old), &json!("high"))
-    );
+    assert_eq!(changed["created_at"], json!(old));
+    assert_eq!(changed["priority"], "high");
     assert!(changed["updated_at"].as_str().unwrap() > "2025");
 }
 
@@ -134,10 +138,13 @@ fn times_are_kept_or_filled_in_and_a_read_can_be_written_back() {
 fn starting_one_moves_the_last_back_and_every_list_can_be_restored() {
     let shell = Shell::repo();
     write(&shell, &[item("a", "in_progress"), item("b", "pending")]).ok();
+
     shell.plan(&["todo", "start", "b"]).ok();
     assert_eq!(states(&shell), "a:pending b:in_progress");
+
     shell.sh("git plan todo done b; git plan todo clear; git plan todo restore '~1'");
     assert_eq!(states(&shell), "a:pending b:completed");
+
     let first = shell.json(&["todo", "log"])["changes"][4]["commit"]
         .as_str()
         .unwrap()
@@ -153,9 +160,11 @@ fn starting_one_moves_the_last_back_and_every_list_can_be_restored() {
 fn parallel_adds_all_land_with_distinct_short_ids() {
     let shell = Shell::repo();
     shell.sh("for n in $(seq 24); do git plan todo add same & done; wait");
+
     let ids: std::collections::HashSet<_> = states(&shell).split(' ').map(str::to_owned).collect();
+    assert!(ids.len() == 24, "{ids:?}");
     assert!(
-        ids.len() == 24 && ids.iter().all(|id| id.len() == "abcd:pending".len()),
+        ids.iter().all(|id| id.len() == "abcd:pending".len()),
         "{ids:?}"
     );
 }
@@ -164,6 +173,7 @@ fn parallel_adds_all_land_with_distinct_short_ids() {
 fn a_list_belongs_to_an_agent_and_outlives_sessions() {
     let shell = Shell::pending(PLAN);
     shell.sh("git plan todo add one; git plan todo add two --agent named; GIT_PLAN_AGENT=env git plan todo add three");
+
     shell.sh(
         "git worktree add -q ../side; cd ../side; git plan todo add four; git plan archive work",
     );
@@ -225,12 +235,14 @@ fn the_box_is_square_at_any_width_and_drops_no_text() {
             .collect::<Vec<_>>(),
     )
     .ok();
+
     for columns in [14, 21, 40, 200] {
         let drawn = shell
             .env("COLUMNS", columns.to_string())
             .plan(&["todo"])
             .ok()
             .stdout;
+
         let widths: Vec<_> = drawn.lines().map(UnicodeWidthStr::width).collect();
         assert!(
             widths
@@ -238,6 +250,7 @@ fn the_box_is_square_at_any_width_and_drops_no_text() {
                 .all(|&width| width == widths[0] && width <= columns),
             "{drawn}"
         );
+
         let bare = |text: &str| text.replace(|c: char| c.is_whitespace() || c == '│', "");
         assert!(
             texts.iter().all(|text| bare(&drawn).contains(&bare(text))),

@@ -60,16 +60,16 @@ fn a_round_trip_rebuilds_the_very_commits() {
     shell.sh("git commit -q --allow-empty -m Later; git switch -q plan/work; git merge -q --no-edit main; git switch -q main");
     shell.approve().ok();
     shell.sh("git plan fork side --at '~1'; git plan reject; git plan switch work; git plan note --role assistant Hi");
-    let (exported, clone) = (
-        shell.plan(&["export", "--all"]).ok().stdout,
-        clone_of(&shell),
-    );
+    let exported = shell.plan(&["export", "--all"]).ok().stdout;
+    let clone = clone_of(&shell);
+
     for _ in 0..2 {
         assert_eq!(
             import(&clone, &exported).ok().json()["sessions"],
             json!(["work", "side"])
         );
     }
+
     assert_eq!(
         clone.git(&["for-each-ref", "refs/heads/plan"]),
         shell.git(&["for-each-ref", "refs/heads/plan"])
@@ -87,6 +87,7 @@ fn the_shared_types_stand_alone_but_grant_nothing() {
         entry
     };
     let entries: Vec<_> = shell.plan(&["export"]).stdout.lines().map(strip).collect();
+
     let types: Vec<_> = entries
         .iter()
         .map(|entry| entry["type"].as_str().unwrap())
@@ -102,6 +103,7 @@ fn the_shared_types_stand_alone_but_grant_nothing() {
             "collaboration_mode_change"
         ]
     );
+
     let clone = clone_of(&shell);
     import(
         &clone,
@@ -118,30 +120,29 @@ fn the_shared_types_stand_alone_but_grant_nothing() {
 fn without_the_base_the_text_arrives_and_the_signatures_do_not() {
     let shell = Shell::executing(PLAN);
     shell.sh("git init -q ../other; cd ../other; git config commit.gpgSign true; git config gpg.format ssh; git config user.signingKey ~/key");
+
     let other = shell.cd("../other");
     assert_eq!(
         import(&other, &shell.plan(&["export"]).stdout).ok().json()["rebuilt"],
         4
     );
-    assert_eq!(
-        (
-            other.phase().as_str(),
-            other.plan(&["show", "--raw"]).stdout.as_str()
-        ),
-        ("pending", PLAN)
-    );
+    assert_eq!(other.phase(), "pending");
+    assert_eq!(other.plan(&["show", "--raw"]).stdout.as_str(), PLAN);
 }
 
 #[test]
 fn an_edited_export_is_refused() {
     let shell = Shell::executing(PLAN);
-    let (exported, clone) = (shell.plan(&["export"]).stdout, clone_of(&shell));
+    let exported = shell.plan(&["export"]).stdout;
+    let clone = clone_of(&shell);
+
     for edited in [
         exported.replace("test -f", "rm -rf"),
         exported.replacen("test -f", "rm -rf", 1),
     ] {
         import(&clone, &edited).exits(2).says("line 4");
     }
+
     assert_eq!(clone.git(&["for-each-ref", "refs/heads/plan"]), "");
 }
 
@@ -157,22 +158,22 @@ fn an_unsigned_implement_is_never_authority() {
         mode("default"),
     ];
     import(&shell, &transcript(&entries)).ok();
+
     let status = shell.status();
+    assert!(status["phase"] == "pending", "{status}");
     assert!(
-        status["phase"] == "pending"
-            && status["plan"]["id"]
-                .as_str()
-                .unwrap()
-                .starts_with("plan-1-"),
+        status["plan"]["id"]
+            .as_str()
+            .unwrap()
+            .starts_with("plan-1-"),
         "{status}"
     );
+
     shell.plan(&["switch", "--none"]).ok();
     entries.push(say("user", "Go"));
     import(&shell, &transcript(&entries)).ok();
-    assert_eq!(
-        (shell.phase().as_str(), &shell.status()["last"]["outcome"]),
-        ("idle", &json!("unauthorised"))
-    );
+    assert_eq!(shell.phase(), "idle");
+    assert_eq!(shell.status()["last"]["outcome"], "unauthorised");
 }
 
 #[test]
@@ -191,11 +192,10 @@ fn each_leaf_is_a_session_and_other_types_keep_the_chain_whole() {
         "../in.jsonl",
         format!("\u{FEFF}{}\r\n", transcript(&entries).replace('\n', "\r\n")),
     );
+
     let imported = shell.json(&["--session", "theirs", "import", "../in.jsonl"]);
-    assert_eq!(
-        (&imported["sessions"], &imported["skipped"]),
-        (&json!(["theirs", "theirs-2"]), &json!(2))
-    );
+    assert_eq!(imported["sessions"], json!(["theirs", "theirs-2"]));
+    assert_eq!(imported["skipped"], 2);
     assert_eq!(
         shell.plan(&["--session", "theirs", "summary"]).stdout,
         "user: One\n\nassistant: Two\n"
@@ -213,6 +213,7 @@ fn each_refusal_names_its_line_and_leaves_no_ref() {
         |entries: &[Value]| transcript(&[&[say("user", "Fine"), mode("plan")], entries].concat());
     let with = |key: &str, value: &str| json!({"type": "label", key: value});
     let blank = json!({"type": "plan", "plan": {"id": "p", "title": "T", "markdown": " "}});
+
     for (text, line, cause) in [
         (after(&[]) + "{oops\n", 4, "not JSON"),
         (after(&[]) + "\n[1]\n", 5, "not a JSON object"),
@@ -256,10 +257,12 @@ fn each_refusal_names_its_line_and_leaves_no_ref() {
             .unwrap()
             .to_owned();
         assert!(
-            error.contains(&format!("in.jsonl: line {line},")) && error.contains(cause),
+            error.contains(&format!("in.jsonl: line {line},")),
             "{error}"
         );
+        assert!(error.contains(cause), "{error}");
     }
+
     assert_eq!(
         shell.git(&["for-each-ref", "--format=%(refname)"]),
         "refs/heads/main"

@@ -16,6 +16,7 @@ fn each_template_is_a_plan_whose_only_faults_are_its_blanks() {
         let status = shell.json(&["new", "Limit: one #1", "--template", template]);
         assert_eq!(status["plan"]["title"], "Limit: one #1");
         assert!(status["progress"]["total"].as_u64().unwrap() >= 3);
+
         let report = shell.plan(&["lint", "--json"]).exits(1).json();
         assert!(
             report["findings"]
@@ -25,6 +26,7 @@ fn each_template_is_a_plan_whose_only_faults_are_its_blanks() {
                 .all(|finding| finding["rule"] == "template_text"),
             "{report}"
         );
+
         shell.plan(&["cancel"]).ok();
     }
 }
@@ -37,6 +39,7 @@ fn a_repository_overrides_and_adds_templates() {
         "---\ntitle: {{goal}}\n---\nOurs: {{goal}}\n",
     );
     shell.write(".plans/templates/spike.md", "A spike\n");
+
     shell
         .plan(&["new", "x", "--template", "../../README"])
         .exits(2)
@@ -57,6 +60,7 @@ fn refused_text_is_reopened_at_the_fault() {
         esac"#;
     shell.write(shell.scratch("kak"), script);
     shell.sh("chmod +x ../kak");
+
     shell
         .env("GIT_EDITOR", shell.scratch("kak"))
         .plan(&["new", "Goal"])
@@ -73,8 +77,10 @@ fn text_that_stays_refused_is_kept_for_the_next_edit() {
         &shell,
         r#"printf '\n## Steps\n### 1. Hours of work\n' >> "$1""#,
     );
+
     bad.plan(&["edit"]).exits(2);
     assert_eq!(shell.status()["plan"]["revision"], 1);
+
     editing(
         &shell,
         r#"grep -q 'Hours of work' "$1" && echo Mended > "$1""#,
@@ -88,6 +94,7 @@ fn text_that_stays_refused_is_kept_for_the_next_edit() {
 fn editing_an_approved_plan_amends_it_and_builds_on_the_open_amendment() {
     let shell = Shell::executing(PLAN);
     assert_eq!(editing(&shell, "true").json(&["edit"])["changed"], false);
+
     editing(&shell, r#"echo '- One more.' >> "$1""#)
         .plan(&["edit", "--reason", "Risks"])
         .ok();
@@ -96,13 +103,8 @@ fn editing_an_approved_plan_amends_it_and_builds_on_the_open_amendment() {
         r#"grep -q 'One more' "$1" && echo '- Two.' >> "$1""#,
     )
     .json(&["edit"]);
-    assert_eq!(
-        (
-            status["plan"]["revision"].as_u64(),
-            status["amendment"]["revision"].as_u64()
-        ),
-        (Some(1), Some(3))
-    );
+    assert_eq!(status["plan"]["revision"].as_u64(), Some(1));
+    assert_eq!(status["amendment"]["revision"].as_u64(), Some(3));
 }
 
 #[test]
@@ -112,6 +114,7 @@ fn an_edit_never_overwrites_a_revision_that_came_meanwhile() {
         &shell,
         r#"echo Theirs | git plan submit - >&2; echo Mine > "$1""#,
     );
+
     slow.plan(&["edit"]).exits(1).says("Your text is kept");
     assert_eq!(shell.json(&["show"])["markdown"], "Theirs");
 }

@@ -12,8 +12,10 @@ fn sample(name: &str) -> String {
 fn every_sample_arrives_pending_with_its_progress() {
     let shell = Shell::repo();
     let expected: Value = serde_json::from_str(&shell.read(sample("expected.json"))).unwrap();
+
     for (name, expected) in expected.as_object().unwrap() {
         shell.plan(&["import", &sample(name)]).ok();
+
         let status = shell.status();
         assert_eq!(status["phase"], "pending", "{name}");
         assert_eq!(
@@ -30,14 +32,17 @@ fn every_sample_arrives_pending_with_its_progress() {
             !shell.plan(&["show", "--raw"]).ok().stdout.contains(SAMPLES),
             "a private path was stored"
         );
+
         shell.plan(&["cancel"]).ok();
     }
+
     assert_eq!(shell.git(&["status", "--porcelain"]), "");
 }
 
 #[test]
 fn a_dry_run_stores_nothing_and_prints_a_plan_that_submit_takes() {
     let shell = Shell::repo();
+
     let run = shell
         .plan(&["import", "--dry-run", &sample("kiro.md")])
         .ok();
@@ -45,6 +50,7 @@ fn a_dry_run_stores_nothing_and_prints_a_plan_that_submit_takes() {
         shell.git(&["for-each-ref", "--format=%(refname)"]),
         "refs/heads/main"
     );
+
     shell.plan(&["enter", "Kilns"]).ok();
     shell.submit(&run.stdout).ok();
     assert_eq!(shell.status()["progress"], json!({"done": 3, "total": 7}));
@@ -63,8 +69,10 @@ fn an_imported_command_runs_only_after_approval() {
             "### Task 1: Mark\n\nRun: `touch ran`\nExpected: PASS\n",
         )
         .ok();
+
     shell.plan(&["done", "1"]).exits(1);
     assert!(!shell.cwd.join("ran").exists());
+
     shell.approve().ok();
     shell.plan(&["done", "1"]).ok();
     assert!(shell.cwd.join("ran").exists());
@@ -120,6 +128,7 @@ fn a_folder_gives_its_tasks_its_name_and_links_to_its_documents() {
 fn a_bare_file_name_is_the_one_tracked_file_of_that_name() {
     let shell = Shell::repo();
     shell.sh("mkdir a b; touch a/only.rs a/mod.rs b/mod.rs b/README.md; git add .");
+
     shell
         .plan_with(
             &["import", "-"],

@@ -1,5 +1,3 @@
-use serde_json::json;
-
 use crate::shell::{PLAN, Shell};
 
 const WEAK: &str =
@@ -9,6 +7,7 @@ const WEAK: &str =
 fn it_needs_no_repository_and_runs_nothing() {
     let shell = Shell::empty();
     shell.write("plan.md", WEAK);
+
     shell.plan(&["lint", "plan.md"]).exits(1);
     assert!(!shell.cwd.join("ran").exists());
 }
@@ -18,13 +17,13 @@ fn the_live_plan_is_held_to_its_scope_at_the_lines_of_the_stored_file() {
     let shell = Shell::repo();
     shell.write("src/a.rs", "");
     shell.plan(&["enter", "Goal", "--scope", "src"]).ok();
+
     shell.refused(&["lint"], 1, "no_plan");
+
     shell.submit(WEAK).ok();
     let finding = &shell.plan(&["lint", "--json"]).exits(1).json()["findings"][0];
-    assert_eq!(
-        (&finding["rule"], &finding["line"]),
-        (&json!("outside_scope"), &json!(10))
-    );
+    assert_eq!(finding["rule"], "outside_scope");
+    assert_eq!(finding["line"], 10);
     assert_eq!(
         shell.plan(&["show", "--raw"]).stdout.lines().nth(9),
         Some("- files: `docs/a.md`")

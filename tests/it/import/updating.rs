@@ -33,15 +33,15 @@ fn results(shell: &Shell) -> Value {
 #[test]
 fn unchanged_steps_keep_their_evidence_and_the_difference_is_shown() {
     let shell = under_way("- [ ] a\n- [ ] b\n- [ ] c\n", &["2"]);
+
     let answer = update(&shell, "- [x] b\n- [ ] new\n- [ ] c\n");
     assert_eq!(
         answer["changes"],
         json!({"added": [4], "changed": [], "removed": [1]})
     );
-    assert_eq!(
-        (&answer["phase"], &answer["amendment"]["revision"]),
-        (&json!("executing"), &json!(2))
-    );
+    assert_eq!(answer["phase"], "executing");
+    assert_eq!(answer["amendment"]["revision"], 2);
+
     shell.approve().ok();
     assert_eq!(
         results(&shell),
@@ -53,6 +53,7 @@ fn unchanged_steps_keep_their_evidence_and_the_difference_is_shown() {
 fn a_task_put_between_finished_ones_costs_them_nothing() {
     let shell = under_way("- [ ] T001 a\n- [ ] T002 b\n", &["1", "2"]);
     update(&shell, "- [ ] T001 a\n- [ ] T001a new\n- [ ] T002 b\n");
+
     shell.approve().ok();
     assert_eq!(
         results(&shell),
@@ -64,16 +65,15 @@ fn a_task_put_between_finished_ones_costs_them_nothing() {
 fn a_source_that_only_ticks_what_was_done_changes_nothing() {
     let shell = under_way("- [ ] a\n- [ ] b\n", &["1"]);
     let answer = update(&shell, "- [x] a\n- [ ] b\n");
-    assert_eq!(
-        (&answer["changed"], &answer["amendment"]),
-        (&json!(false), &Value::Null)
-    );
+    assert_eq!(answer["changed"], false);
+    assert_eq!(answer["amendment"], Value::Null);
 }
 
 #[test]
 fn a_tick_in_the_source_counts_only_once_it_is_approved() {
     let shell = under_way("- [ ] a\n- [ ] b\n", &[]);
     assert_eq!(update(&shell, "- [x] a\n- [ ] b\n")["progress"]["done"], 0);
+
     shell.approve().ok();
     assert_eq!(shell.status()["progress"]["done"], 1);
 }
@@ -83,6 +83,7 @@ fn a_step_that_an_open_amendment_rewords_is_not_carried_as_done() {
     let shell = under_way("- [ ] T1 a\n- [ ] T2 b\n", &["1", "2"]);
     update(&shell, "- [ ] T1 a\n- [ ] T2 other\n");
     update(&shell, "- [ ] T2 other\n");
+
     shell.approve().ok();
     assert_eq!(shell.status()["progress"], json!({"done": 0, "total": 1}));
 }
@@ -91,7 +92,9 @@ fn a_step_that_an_open_amendment_rewords_is_not_carried_as_done() {
 fn an_update_needs_a_plan_and_revises_a_pending_one() {
     let shell = Shell::repo();
     shell.write("tasks.md", "- [ ] a\n");
+
     shell.refused(&["import", "--update", "tasks.md"], 1, "no_plan");
+
     shell.plan(&["import", "tasks.md"]).ok();
     shell.write("tasks.md", "- [ ] a\n- [ ] b\n");
     assert_eq!(

@@ -35,6 +35,7 @@ fn amend(shell: &Shell, step: &str, command: &str) -> Run {
 fn the_approved_revision_holds_until_the_amendment_is_signed() {
     let shell = under_way();
     amend(&shell, "4", "touch amended");
+
     let status = shell.status();
     assert_eq!(
         [
@@ -46,8 +47,10 @@ fn the_approved_revision_holds_until_the_amendment_is_signed() {
     );
     assert_eq!(status["steps"][3]["verification"], "true");
     shell.refused(&["done", "4"], 1, "step_amended");
+
     shell.forge(&shell.message("approve"), "");
     shell.refused(&["done", "4"], 1, "step_amended");
+
     shell.approve().ok();
     shell.plan(&["done", "4"]).ok();
     assert!(shell.cwd.join("amended").exists());
@@ -59,8 +62,10 @@ fn changed_steps_and_their_dependents_lose_their_evidence_for_good() {
     let original = shell.plan(&["show", "--raw"]).stdout;
     amend(&shell, "1", "test 1");
     shell.plan(&["done", "4"]).ok();
+
     shell.approve().ok();
     assert_eq!(shell.step_states(), ["ready", "waiting", "done", "done"]);
+
     shell.submit(&original).ok();
     shell.approve().ok();
     assert_eq!(shell.step_states(), ["ready", "waiting", "done", "done"]);
@@ -70,26 +75,22 @@ fn changed_steps_and_their_dependents_lose_their_evidence_for_good() {
 fn a_further_amendment_builds_on_the_open_one_and_reject_drops_both() {
     let shell = under_way();
     amend(&shell, "3", "test 3");
+
     shell.plan(&["request-changes", "-m", "And step 4"]).ok();
-    assert_eq!(
-        (
-            shell.phase().as_str(),
-            &shell.status()["amendment"]["revision"]
-        ),
-        ("executing", &json!(2))
-    );
+    assert_eq!(shell.phase(), "executing");
+    assert_eq!(shell.status()["amendment"]["revision"], 2);
+
     amend(&shell, "4", "test 4");
     assert_eq!(
         shell.json(&["diff"])["steps"],
         json!({"added": [], "changed": [3, 4], "removed": []})
     );
+
     shell.plan(&["reject"]).ok();
+    assert_eq!(shell.status()["amendment"], json!(null));
     assert_eq!(
-        (&shell.status()["amendment"], shell.step_states()),
-        (
-            &json!(null),
-            ["done", "done", "done", "ready"].map(String::from).to_vec()
-        )
+        shell.step_states(),
+        ["done", "done", "done", "ready"].map(String::from).to_vec()
     );
     assert_eq!(
         shell.sh("git show plan/work:$(git ls-tree --name-only plan/work .plans/)"),
@@ -102,11 +103,10 @@ fn complete_drops_an_open_amendment() {
     let shell = under_way();
     shell.plan(&["done", "4"]).ok();
     amend(&shell, "1", "false");
+
     let last = &shell.json(&["complete", "-m", "Done"])["last"];
-    assert_eq!(
-        (&last["outcome"], &last["plan"]["revision"]),
-        (&json!("completed"), &json!(1))
-    );
+    assert_eq!(last["outcome"], "completed");
+    assert_eq!(last["plan"]["revision"], 1);
 }
 
 #[test]
@@ -119,6 +119,7 @@ fn an_unsigned_event_cannot_roll_an_approved_amendment_back() {
         "MESSAGE",
         format!("{}\nPlan-Restores: {first}", shell.message("reject")),
     );
+
     rollback
         .sh(r#"git branch -f plan/work $(git commit-tree -p plan/work -m "$MESSAGE" 'plan/work~2^{tree}')"#);
     assert_eq!(shell.status()["steps"][3]["verification"], "false");

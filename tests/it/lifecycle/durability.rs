@@ -42,8 +42,10 @@ fn a_live_gits_lock_is_never_removed_and_the_write_fails_whole() {
         before["tip"].as_str().unwrap()
     )
     .unwrap();
+
     let mut answers = BufReader::new(git.stdout.take().unwrap()).lines();
     assert_eq!(answers.nth(1).unwrap().unwrap(), "prepare: ok");
+
     // As if one of ours had been killed while it waited for that very lock.
     shell.sh("mkdir -p .git/plan/moving; touch .git/plan/moving/x; ln -s refs/heads/plan/work .git/plan/moving/x.name");
     shell
@@ -52,6 +54,7 @@ fn a_live_gits_lock_is_never_removed_and_the_write_fails_whole() {
         .says("work.lock is held by another process");
     assert!(shell.cwd.join(LOCK).exists());
     assert_eq!(shell.status(), before);
+
     drop(git.stdin.take());
     git.wait().unwrap();
     shell.submit("A revision.").ok();
@@ -60,9 +63,11 @@ fn a_live_gits_lock_is_never_removed_and_the_write_fails_whole() {
 #[test]
 fn the_lock_of_a_killed_writer_heals() {
     let shell = Shell::pending(PLAN);
+
     // Kills the writer at the moment that it would put its lock in the ref's place.
     shell.try_sh("strace -o /dev/null -e trace=/^rename -e inject=/^rename:signal=KILL -P \"$PWD/.git/refs/heads/plan/work.lock\" git-plan note lost");
     assert!(shell.cwd.join(LOCK).exists(), "this test needs strace");
+
     shell.plan(&["note", "kept"]).ok();
     assert_eq!(shell.plan(&["summary"]).stdout, "user: kept\n");
     assert!(!shell.cwd.join(LOCK).exists());

@@ -19,14 +19,17 @@ fn ssh_keys_of_every_kind() {
         "ecdsa -b 521",
     ] {
         let shell = Shell::pending(PLAN);
+
         shell
             .try_sh(&format!(
                 "ssh-keygen -q -t {kind} -N '' -f ~/other; cd; git plan init --key other"
             ))
             .ok()
             .says("no passphrase");
+
         shell.approve().ok();
         assert_eq!(shell.phase(), "executing", "{kind}");
+
         shell.sh(VERIFY);
     }
 }
@@ -38,10 +41,12 @@ fn a_wrong_passphrase_leaves_the_plan_pending() {
     let asked = shell
         .env("SSH_ASKPASS", shell.home.join("ask"))
         .env("SSH_ASKPASS_REQUIRE", "force");
+
     asked
         .env("TYPED", "wrong")
         .refused(&["approve", "--digest", &shell.digest()], 1, "not_signed");
     assert_eq!(shell.phase(), "pending");
+
     asked.env("TYPED", "secret").approve().ok();
     shell.sh(VERIFY);
 }
@@ -53,6 +58,7 @@ fn a_key_that_only_an_agent_holds() {
         "ssh-add -q ~/other && rm ~/other && git plan init --key ~/other.pub && git plan approve --digest {}",
         shell.digest()
     );
+
     shell.sh(&format!(
         "ssh-keygen -q -t ed25519 -N '' -f ~/other; ssh-agent sh -c '{approve}'; {VERIFY}"
     ));
@@ -68,9 +74,12 @@ fn openpgp_keys_alone_and_in_a_policy() {
         )
     };
     let approve = format!("git plan approve --digest {}", shell.digest());
-    let (asha, eve) = (generate("asha"), generate("eve"));
+    let asha = generate("asha");
+    let eve = generate("eve");
+
     shell.sh(&format!("trap 'gpgconf --kill all' EXIT; {asha}; {eve}; git plan init --key asha@example.com; {approve}; git verify-commit plan/work"));
     assert_eq!(shell.phase(), "executing");
+
     for (who, phase) in [("eve", "pending"), ("asha", "executing")] {
         let key = shell.sh(&format!(
             "gpg --export --armor {who}@example.com | sed 's/^/        /'"
@@ -79,6 +88,7 @@ fn openpgp_keys_alone_and_in_a_policy() {
             ".plans/policy.yml",
             format!("approvers:\n  - name: {who}\n    keys:\n      - |\n        {key}\n"),
         );
+
         shell.sh("git add .plans; git commit -qm Policy");
         assert_eq!(shell.stranger("ci").phase(), phase);
     }
@@ -137,6 +147,7 @@ fn approve_with_token(shell: &Shell, flags: u8) {
 #[test]
 fn a_hardware_signature_counts_only_with_presence() {
     let shell = Shell::pending(PLAN);
+
     approve_with_token(&shell, 0);
     assert!(
         shell.status()["approvals"][0]["reason"]
@@ -144,6 +155,7 @@ fn a_hardware_signature_counts_only_with_presence() {
             .unwrap()
             .contains("without being touched")
     );
+
     approve_with_token(&shell, 1);
     assert_eq!(shell.phase(), "executing");
     shell.sh(VERIFY);

@@ -17,8 +17,9 @@ fn status_fits_a_screen_whatever_the_plan() {
             .plan(&["status"])
             .ok()
             .stdout;
+        assert!(status.lines().count() <= 24, "{status}");
         assert!(
-            status.lines().count() <= 24 && status.lines().all(|line| line.width() <= columns),
+            status.lines().all(|line| line.width() <= columns),
             "{status}"
         );
     }
@@ -39,18 +40,16 @@ fn diff_takes_revision_numbers_and_sessions_alike() {
 #[test]
 fn colour_follows_gits_rules() {
     let shell = Shell::executing(PLAN);
+
     let coloured = |shell: &Shell, args: &[&str]| shell.plan(args).ok().stdout.contains('\u{1B}');
-    assert!(
-        !coloured(&shell, &["status"])
-            && coloured(&shell, &["--color", "status"])
-            && coloured(&shell, &["status", "--color", "always"])
-    );
+    assert!(!coloured(&shell, &["status"]));
+    assert!(coloured(&shell, &["--color", "status"]));
+    assert!(coloured(&shell, &["status", "--color", "always"]));
+
     shell.git(&["config", "color.ui", "always"]);
-    assert!(
-        coloured(&shell, &["log"])
-            && !coloured(&shell, &["log", "--color=never"])
-            && !coloured(&shell, &["log", "--json"])
-    );
+    assert!(coloured(&shell, &["log"]));
+    assert!(!coloured(&shell, &["log", "--color=never"]));
+    assert!(!coloured(&shell, &["log", "--json"]));
     assert!(!coloured(&shell.env("NO_COLOR", "1"), &["log"]));
 }
 
@@ -60,8 +59,6 @@ fn a_closed_pipe_ends_it_quietly() {
     let run = shell
         .try_sh("(git plan show --raw || echo $? >&2) | head -1")
         .ok();
-    assert_eq!(
-        (run.stdout.as_str(), run.stderr.as_str()),
-        ("---\n", "141\n")
-    );
+    assert_eq!(run.stdout, "---\n");
+    assert_eq!(run.stderr, "141\n");
 }

@@ -98,6 +98,7 @@ fn a_leavers_merged_plan_does_not_satisfy_require_plan() {
     let (asha, _) = approved_by_bo();
     deliver(&asha, "a b", "1,2");
     merge(&asha);
+
     asha.commit_policy(&[("asha", &asha)], "require_plan: true\n");
     assert_eq!(asha.phase(), "executing");
     try_to_write(&asha).says("is blocked");
@@ -108,8 +109,10 @@ fn the_rest_of_a_partly_merged_plan_needs_a_present_approver() {
     let (asha, _) = approved_by_bo();
     deliver(&asha, "a", "1");
     merge(&asha);
+
     remove_bo(&asha, "");
     assert_eq!(asha.phase(), "pending");
+
     asha.approve().ok();
     assert_eq!(asha.phase(), "executing");
 }
@@ -149,6 +152,7 @@ fn a_completed_plan_that_was_never_merged_is_labelled_and_delivers_nothing() {
 fn a_key_that_no_policy_ever_listed_completes_nothing() {
     let eve = Shell::executing(TWO);
     complete(&eve);
+
     eve.commit_policy(&[("bo", &eve.person("bo"))], "");
     assert_eq!(eve.status()["last"]["outcome"], "unauthorised");
 }

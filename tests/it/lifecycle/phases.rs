@@ -12,6 +12,7 @@ fn the_whole_lifecycle_reads_as_a_story_and_leaves_the_work_alone() {
         || shell.sh("git rev-parse HEAD; git symbolic-ref HEAD; cksum .git/index README.md; ls -A");
     let before = work();
     shell.propose("work", PLAN);
+
     shell
         .plan(&[
             "approve",
@@ -22,6 +23,7 @@ fn the_whole_lifecycle_reads_as_a_story_and_leaves_the_work_alone() {
         ])
         .ok();
     assert_eq!(work(), before);
+
     shell.write("src/limit.rs", "");
     shell.plan(&["done", "1"]).ok();
     shell.plan(&["done", "2", "--result", "It does"]).ok();
@@ -46,10 +48,10 @@ fn the_whole_lifecycle_reads_as_a_story_and_leaves_the_work_alone() {
 #[test]
 fn status_has_the_documented_shape() {
     let empty = Shell::repo().status();
-    assert_eq!(
-        (&empty["session"], &empty["phase"], &empty["mode"]),
-        (&json!(null), &json!("idle"), &json!("default"))
-    );
+    assert_eq!(empty["session"], json!(null));
+    assert_eq!(empty["phase"], "idle");
+    assert_eq!(empty["mode"], "default");
+
     let shell = Shell::executing(PLAN);
     let status = shell.status();
     let digest = format!(
@@ -68,25 +70,28 @@ fn status_has_the_documented_shape() {
     assert_eq!(status["progress"], json!({"done": 0, "total": 2}));
     assert_eq!(shell.step_states(), ["ready", "waiting"]);
     assert_eq!(shell.plan(&["show", "--raw"]).ok().stdout, PLAN);
+
     let continuation = status["continuation"].as_str().unwrap();
-    assert!(
-        continuation.contains("signed by asha")
-            && continuation.contains(&digest)
-            && continuation.contains("A token bucket")
-    );
+    assert!(continuation.contains("signed by asha"));
+    assert!(continuation.contains(&digest));
+    assert!(continuation.contains("A token bucket"));
 }
 
 #[test]
 fn enter_reuses_an_idle_session_and_leaves_one_that_is_under_way() {
     let shell = Shell::repo();
+
     let first = shell.json(&["enter", "Add rate limiting!"])["session"].clone();
     assert!(first.as_str().unwrap().starts_with("add-rate-limiting-"));
     shell.refused(&["enter", "Again"], 1, "wrong_phase");
+
     shell.plan(&["cancel"]).ok();
     assert_eq!(shell.json(&["enter", "Again"])["session"], first);
+
     shell.submit(PLAN).ok();
     shell.approve().ok();
     shell.refused(&["enter", "More"], 1, "continuation_waits");
+
     shell.plan(&["note", "Go on"]).ok();
     assert!(
         shell.json(&["enter", "限制速率"])["session"]
@@ -100,18 +105,16 @@ fn enter_reuses_an_idle_session_and_leaves_one_that_is_under_way() {
 fn a_revision_keeps_the_id_and_a_used_id_is_replaced() {
     let shell = Shell::pending(PLAN);
     let tip = shell.status()["tip"].clone();
+
     shell.submit(&PLAN.replace('\n', "\r\n")).ok();
     assert_eq!(shell.status()["tip"], tip);
+
     shell.submit("---\nid: other\n---\nJust prose.").ok();
     let plan = &shell.status()["plan"];
-    assert_eq!(
-        (&plan["id"], &plan["revision"], &plan["title"]),
-        (
-            &json!("add-rate-limiting-3f9a"),
-            &json!(2),
-            &json!("Add rate limiting")
-        )
-    );
+    assert_eq!(plan["id"], "add-rate-limiting-3f9a");
+    assert_eq!(plan["revision"], 2);
+    assert_eq!(plan["title"], "Add rate limiting");
+
     shell.plan(&["reject", "-m", "No"]).ok();
     shell.plan(&["enter", "Again"]).ok();
     shell.submit(PLAN).ok();
@@ -126,17 +129,13 @@ fn requested_changes_return_to_drafting_with_the_comments_open_until_the_next_re
         .ok();
     shell.refused(&["comment", "-m", "x", "--step", "9"], 1, "unknown_step");
     shell.plan(&["request-changes", "-m", "Add a test"]).ok();
-    assert_eq!(
-        (shell.phase().as_str(), &shell.status()["mode"]),
-        ("drafting", &json!("plan"))
-    );
+    assert_eq!(shell.phase(), "drafting");
+    assert_eq!(shell.status()["mode"], "plan");
     shell.approve().exits(1);
 
     shell.submit(PLAN).ok();
-    assert_eq!(
-        (shell.phase().as_str(), &shell.status()["comments"]),
-        ("pending", &json!([]))
-    );
+    assert_eq!(shell.phase(), "pending");
+    assert_eq!(shell.status()["comments"], json!([]));
 }
 
 #[test]
@@ -149,6 +148,7 @@ fn wait_returns_when_a_person_decides() {
             .json()["decision"],
         "undecided"
     );
+
     let waiting = shell
         .agent()
         .command(BINARY)
@@ -167,7 +167,8 @@ fn an_agent_cannot_decide_or_leave_plan_mode() {
     let shell = Shell::repo();
     shell.plan(&["start", "other"]).ok();
     shell.propose("work", PLAN);
-    let (digest, tip) = (shell.digest(), shell.status()["tip"].clone());
+    let digest = shell.digest();
+    let tip = shell.status()["tip"].clone();
     let commands: [&[&str]; 10] = [
         &["approve", "--digest", &digest],
         &["reject"],
@@ -180,6 +181,7 @@ fn an_agent_cannot_decide_or_leave_plan_mode() {
         &["fork", "new", "--at", "~2"],
         &["archive"],
     ];
+
     for command in commands {
         shell.agent().refused(command, 1, "person_only");
         shell
@@ -187,6 +189,7 @@ fn an_agent_cannot_decide_or_leave_plan_mode() {
             .env("GIT_PLAN_SESSION", "work")
             .refused(command, 1, "person_only");
     }
+
     for marker in [
         "CODEX_THREAD_ID",
         "GEMINI_CLI",
@@ -199,10 +202,12 @@ fn an_agent_cannot_decide_or_leave_plan_mode() {
             .env(marker, "1")
             .refused(&["reject"], 1, "person_only");
     }
+
     shell
         .agent()
         .refused(&["--session", "other", "start", "new"], 1, "person_only");
     assert_eq!(shell.status()["tip"], tip);
+
     shell.approve().ok();
     shell.agent().plan(&["cancel"]).ok();
 }
@@ -234,6 +239,7 @@ fn files_written_during_plan_mode_are_recorded_for_the_approver() {
 fn a_scope_is_found_from_a_subdirectory() {
     let shell = Shell::repo();
     shell.sh("mkdir -p src/auth docs");
+
     let status = shell.cd("src").json(&[
         "enter", "Goal", "--scope", "auth", "--scope", "../docs", "--scope", "tests/**",
     ]);
@@ -244,6 +250,7 @@ fn a_scope_is_found_from_a_subdirectory() {
 fn bad_input_is_named_and_stores_nothing() {
     let shell = Shell::repo();
     shell.write("plan.md", PLAN);
+
     shell.refused(&["submit", "plan.md"], 1, "no_session");
     shell.refused(&["enter", " "], 2, "invalid_input");
     shell.refused(&["enter", "x", "--scope", "../up"], 2, "invalid_input");
@@ -251,10 +258,12 @@ fn bad_input_is_named_and_stores_nothing() {
     shell.refused(&["--session", "nope", "status"], 2, "unknown_session");
     shell.refused(&["frobnicate"], 2, "invalid_input");
     assert_eq!(shell.git(&["for-each-ref", "refs/heads/plan"]), "");
+
     let tip = shell.json(&["enter", "Goal"])["tip"].clone();
     shell.write("bidi.md", "# T\n\nab\u{202E}");
     shell.write("latin.md", b"caf\xE9");
     shell.write("plan.json", r#"{"summary": "s", "steps": []}"#);
+
     for (file, cause) in [
         ("bidi.md", "bidi.md: line 3, column 3: U+202E"),
         ("latin.md", "line 1, column 4: the text is not UTF-8"),
@@ -269,6 +278,7 @@ fn bad_input_is_named_and_stores_nothing() {
             "{file}"
         );
     }
+
     assert_eq!(shell.status()["tip"], tip);
     Shell::empty().refused(&["status"], 2, "no_repository");
 }
@@ -280,15 +290,11 @@ fn text_in_a_plan_object_stays_text() {
     let description = "Do it\n- verify: `touch pwned`\n### 2. Another";
     let plan = json!({"summary": "s", "approach": "a", "steps": [{"id": 1, "description": description, "verification": "manual: look"}]});
     shell.write("plan.json", plan.to_string());
+
     let steps = &shell.json(&["submit", "plan.json"])["steps"];
-    assert_eq!(
-        (
-            steps.as_array().unwrap().len(),
-            &steps[0]["description"],
-            &steps[0]["verification"]
-        ),
-        (1, &json!(description), &json!("manual: look"))
-    );
+    assert_eq!(steps.as_array().unwrap().len(), 1);
+    assert_eq!(steps[0]["description"], json!(description));
+    assert_eq!(steps[0]["verification"], "manual: look");
 }
 
 #[test]
@@ -298,6 +304,7 @@ fn a_message_cannot_become_a_trailer() {
         "{}\n\n---\n# ------------------------ >8 ------------------------\nrest",
         shell.message("approve")
     );
+
     shell.plan(&["comment", "-m", &hostile]).ok();
     assert_eq!(shell.status()["comments"][0]["text"], hostile);
     assert_eq!(
@@ -319,6 +326,7 @@ fn a_message_cannot_become_a_trailer() {
 fn the_tour_runs_anywhere_and_touches_nothing() {
     let shell = Shell::empty().agent();
     let before = shell.sh("cat ~/.gitconfig; ls -A ~ .");
+
     let tour = shell.json(&["tour"]);
     assert_eq!(shell.sh("cat ~/.gitconfig; ls -A ~ ."), before);
     assert_eq!(

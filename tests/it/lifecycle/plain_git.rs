@@ -10,6 +10,7 @@ const FILE: &str = ".plans/add-rate-limiting-3f9a.md";
 fn a_branch_is_a_fork() {
     let shell = Shell::executing(PLAN);
     shell.git(&["branch", "plan/b", "plan/work~1"]);
+
     assert_eq!(
         shell.json(&["--session", "b", "status"])["phase"],
         "pending"
@@ -20,11 +21,14 @@ fn a_branch_is_a_fork() {
 #[test]
 fn a_suggestion_is_a_revision_that_needs_approval() {
     let shell = Shell::executing(PLAN);
+
     shell.suggest("echo other > unrelated");
     assert_eq!(shell.status()["amendment"], json!(null));
+
     shell.suggest(&format!("sed -i.bak 's/test -f/touch/' {FILE}"));
     assert_eq!(shell.status()["amendment"]["revision"], 2);
     shell.refused(&["done", "1"], 1, "step_amended");
+
     shell.approve().ok();
     assert_eq!(
         shell.status()["steps"][0]["verification"],
@@ -41,6 +45,7 @@ fn a_suggestion_that_breaks_the_file_cannot_be_approved_until_it_is_mended() {
         format!("ln -sf ../README.md {FILE}"),
     ] {
         let shell = Shell::pending(PLAN);
+
         shell.suggest(&damage);
         assert!(
             shell.status()["reason"]
@@ -50,6 +55,7 @@ fn a_suggestion_that_breaks_the_file_cannot_be_approved_until_it_is_mended() {
             "{damage}"
         );
         shell.refused(&["approve", "--digest", &shell.digest()], 1, "broken_plan");
+
         shell.submit(PLAN).ok();
         shell.approve().ok();
     }
@@ -58,8 +64,10 @@ fn a_suggestion_that_breaks_the_file_cannot_be_approved_until_it_is_mended() {
 #[test]
 fn an_update_branch_merge_is_passed_over_but_one_that_hides_events_is_not() {
     let shell = Shell::executing(PLAN);
+
     shell.sh("git commit -q --allow-empty -m Later; git switch -q plan/work; git merge -q --no-edit main");
     assert_eq!(shell.phase(), "executing");
+
     shell.sh("git plan fork theirs; git plan cancel; git plan switch work; git plan note ours; git merge -q --no-edit plan/theirs");
     shell.refused(&["status"], 3, "hidden_events");
 }
@@ -76,18 +84,19 @@ fn an_ordinary_branch_is_skipped_and_never_written() {
             "git branch plan/early; {merge}; git commit -q --allow-empty -m Later; git branch plan/ideas"
         ));
         let before = shell.git(&["for-each-ref"]);
+
         let sessions = &shell.json(&["list"])["sessions"];
-        assert_eq!(
-            (sessions.as_array().unwrap().len(), &sessions[0]["phase"]),
-            (1, &json!("executing")),
-            "{merge}"
-        );
+        assert_eq!(sessions.as_array().unwrap().len(), 1, "{merge}");
+        assert_eq!(sessions[0]["phase"], "executing", "{merge}");
+
         for name in ["early", "ideas"] {
             shell.refused(&["--session", name, "enter", "Goal"], 1, "not_a_session");
             shell.refused(&["archive", name], 1, "not_a_session");
             shell.refused(&["start", name], 1, "name_taken");
         }
+
         assert_eq!(shell.git(&["for-each-ref"]), before);
+
         shell.plan(&["cancel"]).ok();
         shell.propose("later", PLAN);
         assert_ne!(
@@ -117,15 +126,18 @@ fn an_impossible_event_names_its_commit_and_the_last_good_one() {
             "U+001B",
         ),
     ];
+
     for (message, cause) in events {
         shell.git(&["branch", "-f", "plan/work", &good]);
         let bad = shell.forge(&message, "");
+
         let said = shell.refused(&["note", "x"], 3, "invalid_history");
         assert!(
             [&bad, &good, cause].iter().all(|part| said.contains(part)),
             "{said}"
         );
     }
+
     assert_eq!(shell.json(&["list"])["sessions"][0]["phase"], "invalid");
     shell
         .agent()
@@ -141,6 +153,7 @@ fn a_plan_id_cannot_be_used_twice() {
     let shell = Shell::pending(PLAN);
     let again = shell.message("submit");
     shell.sh("git plan reject; git plan enter Again");
+
     shell.forge(&again, "");
     assert!(
         shell
@@ -168,16 +181,15 @@ fn a_checked_out_session_is_kept_in_step_or_refused_cleanly() {
     let shell = Shell::pending(PLAN);
     shell.git(&["worktree", "add", "-q", "../review", "plan/work"]);
     let review = shell.cd("../review");
+
     shell.submit(&PLAN.replace("once", "twice")).ok();
-    assert!(
-        review.read(FILE).contains("twice") && review.git(&["status", "--porcelain"]).is_empty()
-    );
+    assert!(review.read(FILE).contains("twice"));
+    assert!(review.git(&["status", "--porcelain"]).is_empty());
+
     review.write(FILE, "My own edit");
     let tip = shell.status()["tip"].clone();
     shell.submit(PLAN).exits(1).says("checked out in");
-    assert_eq!(
-        (&shell.status()["tip"], review.read(FILE).as_str()),
-        (&tip, "My own edit")
-    );
+    assert_eq!(shell.status()["tip"], tip);
+    assert_eq!(review.read(FILE), "My own edit");
     shell.approve().ok();
 }

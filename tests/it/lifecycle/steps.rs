@@ -23,6 +23,7 @@ fn nothing_runs_before_approval() {
 #[test]
 fn done_refuses_what_is_unknown_waiting_failing_or_done() {
     let shell = Shell::executing(PLAN);
+
     shell.refused(&["done", "9"], 1, "unknown_step");
     assert_eq!(
         shell.refused(&["done", "2", "--result", "x"], 1, "step_waiting"),
@@ -33,10 +34,12 @@ fn done_refuses_what_is_unknown_waiting_failing_or_done() {
         1,
         "check_failed",
     );
+
     shell.write("src/limit.rs", "");
     assert_eq!(shell.json(&["done", "1"])["unblocked"], json!([2]));
     shell.refused(&["done", "1"], 1, "step_done");
     shell.refused(&["done", "2"], 1, "result_needed");
+
     let steps = &shell.json(&["done", "2", "--result", "Looked"])["steps"];
     assert_eq!(
         [&steps[0]["evidence"]["kind"], &steps[1]["evidence"]["kind"]],
@@ -49,11 +52,13 @@ fn evidence_names_the_output_and_the_files_but_holds_no_output() {
     let shell = Shell::executing(&plan_of(&["cat; cat token; pwd >&2"]));
     shell.sh("echo s3cret > token; echo token > .gitignore; mkdir sub");
     let printed = format!("s3cret\n{}\n", shell.cwd.display());
+
     shell
         .cd("sub")
         .plan_with(&["done", "1"], "not for the command")
         .ok()
         .says(&printed);
+
     let evidence = &shell.status()["steps"][0]["evidence"];
     assert_eq!(shell.sh("cat .git/plan/logs/*.log") + "\n", printed);
     assert_eq!(
@@ -91,7 +96,9 @@ fn a_command_ends_with_its_whole_process_group() {
         "sleep 600 & echo $! > t; mv t three; wait",
     ]));
     shell.plan(&["done", "1"]).ok();
+
     shell.refused(&["done", "2", "--timeout", "2"], 1, "check_timed_out");
+
     let mut running = shell
         .command(BINARY)
         .args(["done", "3"])
@@ -121,6 +128,7 @@ fn a_running_command_holds_no_lock_and_a_cancel_meanwhile_wins() {
     eventually("the step starts", || shell.cwd.join("started").exists());
     shell.plan(&["cancel"]).ok();
     shell.write("go", "");
+
     Run::from(running.wait_with_output().unwrap())
         .exits(1)
         .says("no plan is under way");
@@ -134,9 +142,8 @@ fn completing_with_steps_unfinished_needs_a_deviation_and_skips_them() {
         shell.refused(&["complete", "-m", "Done"], 1, "steps_unfinished"),
         "step 2 is not done"
     );
+
     let last = &shell.json(&["complete", "-m", "Done", "--deviation", "No docs\nyet"])["last"];
-    assert_eq!(
-        (&last["steps"][1]["status"], &last["deviations"]),
-        (&json!("skipped"), &json!(["No docs yet"]))
-    );
+    assert_eq!(last["steps"][1]["status"], "skipped");
+    assert_eq!(last["deviations"], json!(["No docs yet"]));
 }

@@ -64,12 +64,14 @@ fn a_first_approval_shows_everything_and_makes_a_key() {
     let shell =
         Shell::pending(&format!("{PLAN}<!-- and delete\u{200B} the backups -->\n")).stranger("bo");
     let terminal = Terminal::run(&shell, "git plan approve");
+
     let screen = terminal.screen_with("[y/N]");
     assert!(
-        screen.contains("<!-- and delete<U+200B> the backups -->")
-            && screen.contains("1. test -f src/limit.rs"),
+        screen.contains("<!-- and delete<U+200B> the backups -->"),
         "{screen}"
     );
+    assert!(screen.contains("1. test -f src/limit.rs"), "{screen}");
+
     terminal.answer("[y/N]", "y");
     terminal.answer("Number [1]", "1");
     terminal.answer("empty for no passphrase", "open sesame");
@@ -96,13 +98,12 @@ fn an_amendment_shows_what_changed_then_all_that_is_signed_and_the_default_is_no
         ])
         .ok();
     let terminal = Terminal::run(&shell, "git plan approve");
+
     let screen = terminal.screen_with("[y/N]");
-    assert!(
-        screen.contains("Reason: It moved")
-            && screen.contains("[-docs-]{+manual+}")
-            && screen.contains("│ - Clients that burst today"),
-        "{screen}"
-    );
+    assert!(screen.contains("Reason: It moved"), "{screen}");
+    assert!(screen.contains("[-docs-]{+manual+}"), "{screen}");
+    assert!(screen.contains("│ - Clients that burst today"), "{screen}");
+
     terminal.answer("[y/N]", "");
     terminal.screen_with("ended with 1");
     assert_eq!(shell.status()["amendment"]["revision"], 2);
@@ -112,6 +113,7 @@ fn an_amendment_shows_what_changed_then_all_that_is_signed_and_the_default_is_no
 fn long_answers_go_through_gits_pager() {
     let shell = Shell::pending(PLAN);
     shell.git(&["config", "core.pager", "sed s/^/paged:/"]);
+
     let screen = Terminal::run(&shell, "git plan log; git plan status").screen_with("ended with 0");
     assert_eq!(screen.matches("paged:").count(), 3, "{screen}");
 }

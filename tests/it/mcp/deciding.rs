@@ -26,18 +26,21 @@ fn accept(content: Value) -> Value {
 fn with_no_way_to_ask_it_names_the_command_and_can_wait_for_it() {
     let shell = Shell::pending(PLAN);
     let mut client = Client::connect(&shell);
+
     for verb in ["approve", "reject"] {
         let answer = client.call(&format!("plan_{verb}"), json!({}));
+        assert!(answer["phase"] == "pending", "{answer}");
         assert!(
-            answer["phase"] == "pending"
-                && answer["next"]
-                    .as_str()
-                    .unwrap()
-                    .contains(&format!("`git plan {verb}`")),
+            answer["next"]
+                .as_str()
+                .unwrap()
+                .contains(&format!("`git plan {verb}`")),
             "{answer}"
         );
     }
+
     client.refused("plan_approve", json!({"approve": true}));
+
     let waiting = client.begin("plan_approve", json!({"wait_seconds": 120}));
     client.call("plan_status", json!({}));
     shell.approve().ok();
@@ -53,6 +56,7 @@ fn with_no_way_to_ask_it_names_the_command_and_can_wait_for_it() {
 fn only_a_ticked_and_accepted_form_approves() {
     let shell = Shell::pending(&format!("{PLAN}<!-- hidden -->"));
     let mut client = eliciting(&shell);
+
     for answer in [
         json!({"action": "cancel"}),
         json!({"action": "decline", "content": {"approve": true}}),
@@ -64,6 +68,7 @@ fn only_a_ticked_and_accepted_form_approves() {
             "undecided"
         );
     }
+
     let shown = |question: &str| {
         assert!(
             question.contains("<!-- hidden -->") && question.contains("1. test -f src/limit.rs")
@@ -101,16 +106,16 @@ fn a_yes_is_for_the_revision_that_was_shown() {
 fn the_person_can_send_it_back_or_reject_it() {
     let shell = Shell::pending(PLAN);
     let mut client = eliciting(&shell);
+
     let sent_back = answered(
         &mut client,
         "plan_approve",
         accept(json!({"approve": false, "comment": "Add a test"})),
         |_| (),
     );
-    assert_eq!(
-        (&sent_back["decision"], &sent_back["comments"][0]["text"]),
-        (&json!("changes_requested"), &json!("Add a test"))
-    );
+    assert_eq!(sent_back["decision"], "changes_requested");
+    assert_eq!(sent_back["comments"][0]["text"], "Add a test");
+
     shell.submit(PLAN).ok();
     let rejected = answered(
         &mut client,
@@ -118,12 +123,12 @@ fn the_person_can_send_it_back_or_reject_it() {
         accept(json!({"reject": true})),
         |_| (),
     );
+    assert!(rejected["mode"] == "default", "{rejected}");
     assert!(
-        rejected["mode"] == "default"
-            && rejected["next"]
-                .as_str()
-                .unwrap()
-                .contains("Do not implement it"),
+        rejected["next"]
+            .as_str()
+            .unwrap()
+            .contains("Do not implement it"),
         "{rejected}"
     );
 }
@@ -142,6 +147,7 @@ fn a_key_with_a_passphrase_is_never_asked_for_through_the_host() {
 fn on_the_stateless_protocol_an_answer_needs_its_own_question() {
     let shell = Shell::pending(PLAN);
     let mut client = Client::start(&shell);
+
     let meta = json!({
         "io.modelcontextprotocol/protocolVersion": "2026-07-28",
         "io.modelcontextprotocol/clientInfo": {"name": "test", "version": "1"},
@@ -153,17 +159,17 @@ fn on_the_stateless_protocol_an_answer_needs_its_own_question() {
             .unwrap()
             .contains("plan_enter")
     );
+
     let mut call = |ticket: Option<&Value>| {
         let mut params = json!({"name": "plan_approve", "_meta": meta, "inputResponses": {"decision": accept(json!({"approve": true}))}});
         ticket.inspect(|&ticket| params["requestState"] = ticket.clone());
         client.ask("tools/call", params)["result"].clone()
     };
     assert_eq!(call(Some(&json!("made up")))["isError"], true);
+
     let asked = call(None);
-    assert_eq!(
-        (&asked["resultType"], shell.phase().as_str()),
-        (&json!("input_required"), "pending")
-    );
+    assert_eq!(asked["resultType"], "input_required");
+    assert_eq!(shell.phase(), "pending");
     assert_eq!(
         call(asked.get("requestState"))["structuredContent"]["decision"],
         "approved"

@@ -10,6 +10,7 @@ fn every_protocol_version_lists_twelve_plainly_typed_tools() {
     for version in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"] {
         let mut client = Client::with(&shell, version, json!({}));
         let tools = client.ask("tools/list", json!({}))["result"]["tools"].clone();
+
         let named = |name: &str| {
             tools
                 .as_array()
@@ -44,6 +45,7 @@ fn every_protocol_version_lists_twelve_plainly_typed_tools() {
 fn errors_say_which_tool_to_call() {
     let shell = Shell::repo();
     let mut client = Client::connect(&shell);
+
     let hint = |error: Value| error["hint"].as_str().unwrap().to_owned();
     assert!(
         hint(client.refused("submit_plan", json!({"title": "T", "markdown": "x"})))
@@ -59,6 +61,7 @@ fn errors_say_which_tool_to_call() {
         client.call("plan_enter", json!({"goal": "G", "scope": "src, docs"}))["scope"],
         json!(["src", "docs"])
     );
+
     let stored = client.call(
         "submit_plan",
         json!({"title": " A\n title ", "markdown": "\n---\nx: y\n---\r\nText\n", "id": "mine"}),
@@ -81,10 +84,8 @@ fn a_claim_of_success_does_not_finish_a_failing_step() {
         "plan_step_complete",
         json!({"step_id": 1, "verification_result": "All pass"}),
     );
-    assert_eq!(
-        (&error["code"], &error["output"]),
-        (&json!("check_failed"), &json!("2 tests failed\n"))
-    );
+    assert_eq!(error["code"], "check_failed");
+    assert_eq!(error["output"], json!("2 tests failed\n"));
     assert_eq!(shell.step_states(), ["ready"]);
 }
 
@@ -104,6 +105,7 @@ fn a_long_check_reports_progress_holds_up_nothing_and_can_be_cancelled() {
         json!({"todos": [{"content": "Meanwhile", "status": "pending"}]}),
     );
     client.send(json!({"method": "notifications/cancelled", "params": {"requestId": check}}));
+
     eventually("the command ends", || has_ended(&shell, "pid"));
     assert_eq!(client.call("plan_status", json!({}))["progress"]["done"], 0);
 }
@@ -120,6 +122,7 @@ fn writes_land_in_the_order_received() {
         )
     }));
     calls.into_iter().for_each(|call| drop(client.finish(call)));
+
     let expected: Vec<_> = (1..=20).rev().map(|n| format!("Submit \"v{n}\"")).collect();
     assert_eq!(
         shell.git(&["log", "--branches=plan/*", "-20", "--format=%s"]),
@@ -134,18 +137,15 @@ fn a_todo_that_the_client_never_saw_is_not_omitted() {
     let mut client = Client::connect(&shell);
     let theirs = shell.json(&["todo", "add", "Added meanwhile"])["id"].clone();
     let mine = |status: &str| json!({"todos": [{"id": "m", "content": "Mine", "status": status}]});
+
     let written = client.call("todo_write", mine("pending"));
-    assert_eq!(
-        (
-            &written["todos"][1]["status"],
-            &written["todos"][2]["status"]
-        ),
-        (&json!("completed"), &json!("pending"))
-    );
+    assert_eq!(written["todos"][1]["status"], "completed");
+    assert_eq!(written["todos"][2]["status"], "pending");
     assert_eq!(
         client.call("todo_write", mine("completed"))["kept"],
         json!([theirs])
     );
+
     client.call("todo_read", json!({}));
     assert_eq!(
         client.call("todo_write", mine("pending"))["omitted"],
@@ -157,18 +157,16 @@ fn a_todo_that_the_client_never_saw_is_not_omitted() {
 fn each_call_acts_on_the_worktree_that_it_is_for() {
     let shell = Shell::executing(PLAN);
     shell.sh("git worktree add -q ../side; git init -q ../unrelated");
-    let (mut client, side) = (Client::connect(&shell), shell.cd("../side"));
+    let mut client = Client::connect(&shell);
+
+    let side = shell.cd("../side");
     assert_eq!(
         client.call("plan_enter", json!({"goal": "G", "worktree": side.cwd}))["worktree"],
         json!(side.cwd)
     );
-    assert_eq!(
-        (
-            side.phase().as_str(),
-            &client.call("plan_status", json!({}))["phase"]
-        ),
-        ("drafting", &json!("executing"))
-    );
+    assert_eq!(side.phase(), "drafting");
+    assert_eq!(client.call("plan_status", json!({}))["phase"], "executing");
+
     let from_codex = json!({"name": "plan_status", "_meta": {"x-codex-turn-metadata": {"workspaces": {side.cwd.to_str().unwrap(): {}}}}});
     assert_eq!(
         client.ask("tools/call", from_codex)["result"]["structuredContent"]["phase"],
@@ -183,10 +181,13 @@ fn each_call_acts_on_the_worktree_that_it_is_for() {
 #[test]
 fn a_running_server_sees_the_policy_and_the_key_change() {
     let shell = Shell::executing(PLAN);
+
     let mut client = Client::connect(&shell);
     assert_eq!(client.call("plan_status", json!({}))["phase"], "executing");
+
     shell.git(&["config", "--global", "--unset", "plan.approverKey"]);
     assert_eq!(client.call("plan_status", json!({}))["phase"], "pending");
+
     shell.commit_policy(&[("asha", &shell)], "");
     assert_eq!(client.call("plan_status", json!({}))["phase"], "executing");
 }

@@ -73,7 +73,8 @@ fn the_guides_for_agents_teams_and_ci_run_as_written() {
         .unwrap();
     assert_eq!(shell.sh(command), printed);
 
-    let (ci, team) = (guide("docs/ci.md"), guide("docs/team.md"));
+    let ci = guide("docs/ci.md");
+    let team = guide("docs/team.md");
     shell.sh("git init -q --bare ../remote; git remote add origin ../remote");
     follow(&shell, &ci[1].replace("COMMIT", &"0".repeat(40)));
     shell.sh("git add .; git commit -qm 'Set up'; git push -q origin main; git switch -qc feature");
@@ -93,6 +94,7 @@ fn the_guides_for_agents_teams_and_ci_run_as_written() {
 fn removing_it_all_leaves_only_what_is_the_users() {
     let shell = Shell::executing(PLAN);
     shell.sh("git plan fork old; git plan archive; git plan todo add x; git branch plan/ordinary");
+
     follow(&shell, &guide("docs/install.md").concat());
     assert_eq!(
         shell.git(&["for-each-ref", "--format=%(refname:short)"]),
@@ -103,9 +105,11 @@ fn removing_it_all_leaves_only_what_is_the_users() {
 
 #[test]
 fn the_documented_plans_are_valid_and_the_same_in_both_forms() {
-    let (shell, page) = (Shell::pending(PLAN), page("docs/plan-file.md"));
+    let shell = Shell::pending(PLAN);
+    let page = page("docs/plan-file.md");
     shell.write("../plan.json", &blocks(&page, "json")[0]);
     shell.write("../plan.md", &blocks(&page, "markdown")[0]);
+
     for file in ["../plan.json", "../plan.md"] {
         assert_eq!(
             shell.json(&["submit", file])["steps"][0]["verification"],
@@ -163,6 +167,7 @@ fn every_command_and_option_in_the_docs_exists() {
                     ["git-plan".to_owned()].into_iter().chain(words),
                 )
                 .err();
+
                 let is_unknown = error.is_some_and(|error| {
                     matches!(
                         error.kind(),
@@ -198,6 +203,7 @@ fn every_link_leads_to_a_file_and_a_heading() {
             } else {
                 path.with_file_name(file)
             };
+
             let has_heading = || {
                 fs::read_to_string(&target)
                     .unwrap()

@@ -27,16 +27,20 @@ fn holds(now: &Value, then: &Value) -> bool {
 
 #[test]
 fn what_version_0_1_stored_reads_whole() {
-    let (shell, fixtures) = (Shell::empty(), project().join("tests/fixtures"));
+    let shell = Shell::empty();
+    let fixtures = project().join("tests/fixtures");
     shell.env("BUNDLE", fixtures.join("format-1.bundle")).sh(
         r#"git init -q -b scratch; git fetch -q "$BUNDLE" 'refs/*:refs/*'; git switch -q main"#,
     );
+
     let answers: Value =
         serde_json::from_slice(&std::fs::read(fixtures.join("format-1.json")).unwrap()).unwrap();
     assert!(answers.as_object().unwrap().len() > 10);
+
     for (command, then) in answers.as_object().unwrap() {
         let now = shell.json(&command.split(' ').collect::<Vec<_>>());
         assert!(holds(&now, then), "git plan {command}:\n{now:#}");
     }
+
     shell.sh("git switch -q feature; git plan verify --base main; git plan --session limits note 'It can still be written'");
 }

@@ -106,6 +106,7 @@ impl Forge {
 fn the_action_verifies_a_shallow_merge_checkout() {
     for source in ["acme/app", "contributor/app"] {
         let forge = Forge::new(source);
+
         forge
             .act(
                 "pull_request",
@@ -120,6 +121,7 @@ fn the_action_verifies_a_shallow_merge_checkout() {
                 .starts_with("## ✅ Passed: 3 verified")
         );
         assert!(forge.author.read("../junit.xml").contains("failures=\"0\""));
+
         let seen = forge.author.read("../ran") + &forge.author.read("../workspace/.git/config");
         assert!(
             ["s3cret", "Authorization", "GITHUB_STEP_SUMMARY"]
@@ -141,7 +143,8 @@ fn the_judge_never_has_the_change_checked_out() {
         .act("pull_request_target", &[("run", "false")])
         .ok()
         .says("Passed: 3 skipped");
-    assert!(!forge.author.scratch("ran").exists() && !forge.author.scratch("workspace/a").exists());
+    assert!(!forge.author.scratch("ran").exists());
+    assert!(!forge.author.scratch("workspace/a").exists());
 
     forge.author.commit_after("git checkout -q change; touch d");
     forge
@@ -186,6 +189,7 @@ fn a_binary_that_the_change_could_alter_is_refused() {
         .author
         .commit_after("git checkout -q main; echo true > judge; chmod +x judge");
     forge.author.sh("git push -q ../forge/acme/app.git main");
+
     forge
         .act(
             "pull_request_target",
@@ -222,6 +226,7 @@ fn the_gitlab_job_verifies_a_merge_request() {
                 format!("{}/{source}", forge.url()),
             )
             .env("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "main");
+
         runner
             .try_sh(&script.join("\n"))
             .ok()
@@ -238,6 +243,7 @@ fn by_default_the_binary_is_built_from_the_actions_own_source() {
     );
     forge.author.write("../bin/cargo", cargo);
     forge.author.sh("chmod +x ../bin/cargo");
+
     forge.act("pull_request", &[("binary", "")]).ok();
     assert!(
         forge

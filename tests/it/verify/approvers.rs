@@ -46,9 +46,10 @@ fn init_writes_a_policy_and_workflows_for_the_trusted_branch() {
     for name in ["git-plan", "git-plan-steps"] {
         let workflow = asha.read(format!(".github/workflows/{name}.yml"));
         assert!(
-            workflow.contains("uses: acme/git-plan@abc123\n") && workflow.contains("- trunk\n"),
+            workflow.contains("uses: acme/git-plan@abc123\n"),
             "{workflow}"
         );
+        assert!(workflow.contains("- trunk\n"), "{workflow}");
     }
 
     asha.write(POLICY, "# Mine\n");
@@ -69,7 +70,8 @@ fn init_writes_a_gitlab_job_for_a_gitlab_remote() {
 #[test]
 fn a_new_approver_counts_once_a_plan_has_brought_them_in() {
     let asha = founded();
-    let (bo, before) = (asha.person("bo"), asha.read(POLICY));
+    let bo = asha.person("bo");
+    let before = asha.read(POLICY);
     let added = asha.json(&[
         "approver",
         "add",
@@ -79,10 +81,8 @@ fn a_new_approver_counts_once_a_plan_has_brought_them_in() {
         "--login",
         "@bo-gh",
     ]);
-    assert_eq!(
-        (standings(&added).as_str(), &added["needs_plan"]),
-        ("asha trusted, bo added", &json!(true))
-    );
+    assert_eq!(standings(&added).as_str(), "asha trusted, bo added");
+    assert_eq!(added["needs_plan"], true);
 
     asha.propose("join", &plan(&["- files: `.plans/policy.yml`"]));
     bo.approve().exits(1);
@@ -103,7 +103,9 @@ fn a_new_approver_counts_once_a_plan_has_brought_them_in() {
 #[test]
 fn a_person_can_have_several_keys_but_a_key_has_one_person() {
     let asha = founded();
-    let (own, spare) = (asha.public_key(), asha.person("spare").public_key());
+    let own = asha.public_key();
+    let spare = asha.person("spare").public_key();
+
     asha.refused(
         &[
             "approver",
@@ -115,6 +117,7 @@ fn a_person_can_have_several_keys_but_a_key_has_one_person() {
         2,
         "invalid_input",
     );
+
     asha.plan_with(
         &["approver", "add", "Asha", "--key", "-"],
         format!("\u{FEFF}{spare}\r\n"),
@@ -132,6 +135,7 @@ fn a_person_can_have_several_keys_but_a_key_has_one_person() {
 fn only_the_public_half_of_a_key_is_ever_written() {
     let asha = founded();
     let bo = asha.person("bo");
+
     asha.plan(&[
         "approver",
         "add",
@@ -140,7 +144,8 @@ fn only_the_public_half_of_a_key_is_ever_written() {
         bo.home.join("key").to_str().unwrap(),
     ])
     .ok();
-    assert!(asha.read(POLICY).contains(&bo.public_key()) && !asha.read(POLICY).contains("PRIVATE"));
+    assert!(asha.read(POLICY).contains(&bo.public_key()));
+    assert!(!asha.read(POLICY).contains("PRIVATE"));
 }
 
 #[test]
@@ -150,6 +155,7 @@ fn an_openpgp_approver_is_added_and_verified() {
     bo.sh("gpg -q --batch --passphrase '' --quick-gen-key bo@example.com ed25519 sign never; git plan init --key bo@example.com");
     bo.commit_after("gpg --export --armor | git plan approver add bo --key -");
     bo.begin(THREE);
+
     bo.deliver("touch a b c; gpgconf --kill gpg-agent", "");
     assert_eq!(asha.passes()["plans"][0]["approvals"][0]["by"], "bo");
 }

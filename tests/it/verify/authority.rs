@@ -24,6 +24,7 @@ fn a_change_cannot_add_its_own_key() {
     self_approved(&asha, |mallory| {
         mallory.commit_policy(&[("asha", &asha), ("mallory", mallory)], "")
     });
+
     let report = asha.fails("not_approved");
     assert!(found(&report, "not_approved", "message")[0].contains("is not in the policy"));
     assert!(!asha.scratch("ran").exists());
@@ -35,6 +36,7 @@ fn a_change_cannot_delete_the_policy_to_pass() {
     self_approved(&asha, |mallory| {
         mallory.commit_after("git rm -q .plans/policy.yml")
     });
+
     asha.fails("not_approved");
     // Nor does her own key count on her own machine.
     asha.person("mallory")
@@ -65,6 +67,7 @@ fn the_policy_must_be_named_outright() {
     ] {
         let asha = approved(&plan(&[&format!("- files: {files}")]));
         asha.deliver("echo 'require_plan: true' >> .plans/policy.yml", "");
+
         if passes {
             asha.passes();
             asha.commit_after("echo 'quorum: 2' >> .plans/policy.yml");
@@ -116,10 +119,8 @@ fn a_plan_edited_after_approval_fails_and_runs_nothing() {
 fn an_approval_of_another_plan_does_not_count() {
     let asha = delivered();
     asha.propose("other", &THREE.replace("test -f a", "true"));
-    let (digest, id) = (
-        asha.digest(),
-        asha.sh("git log plan/other | sed -n 's/.*Plan-Session: //p'"),
-    );
+    let digest = asha.digest();
+    let id = asha.sh("git log plan/other | sed -n 's/.*Plan-Session: //p'");
     let receipt = format!(
         "session: other\nsession_id: '{id}'\ndeliveries: [{{id: x, digest: '{digest}', steps: [1, 2, 3]}}]"
     );
@@ -153,6 +154,7 @@ fn an_approval_from_another_repository_does_not_count() {
 fn a_cancelled_plan_fails() {
     let asha = delivered();
     asha.plan(&["cancel"]).ok();
+
     asha.fails("plan_closed");
     asha.refused(&["attach"], 1, "plan_closed");
 }
@@ -164,6 +166,7 @@ fn a_cancellation_counts_wherever_it_is_kept() {
         "git plan fork other; git plan cancel; git plan switch work; git tag cancelled plan/other",
     );
     let buried = "$(git commit-tree -m Merge -p main -p cancelled main:)";
+
     for (name, commit) in [
         ("refs/heads/plan/other", "cancelled"),
         ("refs/plans/archive/other", "cancelled"),
@@ -183,6 +186,7 @@ fn a_cancellation_counts_wherever_it_is_kept() {
         });
         asha.git(&["update-ref", "-d", name]);
     }
+
     asha.passes();
 }
 
@@ -197,8 +201,10 @@ fn a_twin_of_the_approval_does_not_escape_its_cancellation() {
             "-----BEGIN SSH SIGNATURE-----\r\n",
         ),
     );
+
     let twin = asha.sh("git hash-object -wt commit ../twin");
     assert_ne!(twin, asha.git(&["rev-parse", "plan/work"]));
+
     asha.sh(&format!(
         "git plan cancel; git branch plan/old plan/work; git branch -f plan/work {twin}"
     ));
@@ -247,13 +253,17 @@ fn an_amendment_that_nobody_signed_grants_nothing() {
 fn an_approved_amendment_replaces_the_revision_before_it() {
     let asha = delivered();
     asha.sh(&format!("git branch plan/before plan/work; {AMEND}"));
+
     asha.fails("step_amended");
+
     asha.approve().ok();
     asha.fails("plan_differs");
+
     asha.commit_after(
         "sed -i.old 's/session: work/session: before/' .plans/three.receipt; rm .plans/*.old",
     );
     asha.fails("approval_revoked");
+
     asha.deliver("touch d", "");
     asha.passes();
 }
@@ -262,21 +272,28 @@ fn an_approved_amendment_replaces_the_revision_before_it() {
 fn what_is_missing_or_unreadable_is_never_a_pass() {
     let asha = delivered();
     asha.sh("git tag kept plan/work; git branch -D plan/work");
+
     asha.cannot_tell("missing_session");
+
     // Another session of that name, with the same plan approved.
     asha.propose("work", THREE);
     asha.approve().ok();
     asha.cannot_tell("missing_session");
+
     asha.sh("git branch -f plan/work $(git commit-tree -m Odd -m 'Plan-Event: odd' -p kept kept:)");
     asha.cannot_tell("invalid_history");
+
     asha.sh("git branch -f plan/work kept; git checkout -q main");
     asha.commit_after("echo 'quorom: 1' >> .plans/policy.yml");
     asha.sh("git checkout -q change");
     asha.cannot_tell("broken_policy");
+
     asha.sh("git branch -f main main~2");
     asha.cannot_tell("no_trusted_key");
+
     asha.sh("git branch -f main $(git commit-tree -m Unrelated main:)");
     asha.cannot_tell("missing_history");
+
     asha.sh("git branch -D main");
     asha.cannot_tell("missing_history");
 }
@@ -287,7 +304,9 @@ fn a_shallow_clone_cannot_tell() {
     asha.sh("git clone -q --depth 1 --no-single-branch file://$PWD ../shallow");
     let shallow = asha.cd("../shallow");
     shallow.sh("git branch main origin/main");
+
     shallow.cannot_tell("missing_history");
+
     shallow.sh("git fetch -q --unshallow");
     shallow.passes();
 }
@@ -296,8 +315,10 @@ fn a_shallow_clone_cannot_tell() {
 fn neither_replace_refs_nor_the_cache_have_a_say() {
     let asha = delivered();
     asha.sh("git plan cancel; git replace plan/work plan/work~; git plan status");
+
     asha.fails("plan_closed");
     assert!(asha.cwd.join(".git/plan/cache").exists());
+
     asha.sh(
         "git branch -f plan/work $(git --no-replace-objects rev-parse plan/work~); rm -r .git/plan",
     );
@@ -310,6 +331,7 @@ fn a_receipt_must_say_what_the_approved_plan_has() {
     let asha = delivered();
     let receipt = asha.read(".plans/three.receipt");
     let other = format!("sha256:{}", "0".repeat(64));
+
     for broken in [
         receipt.replace("[1, 2, 3]", "[1, 2, 3, 4]"),
         receipt.replace("[1, 2, 3]", "[]"),
@@ -328,7 +350,9 @@ fn a_fork_that_was_fetched_only_in_part_cannot_hide_a_cancellation() {
     asha.sh("git clone -q . ../part; git plan fork other; git plan cancel; git plan note Later");
     let part = asha.cd("../part");
     part.sh("git branch main origin/main");
+
     part.passes();
+
     part.sh("git fetch -q --depth 1 file://$PWD/../repo plan/other:plan/other");
     part.cannot_tell("missing_history");
 }

@@ -21,12 +21,10 @@ fn code_passes_when_squashed_rebased_or_merged() {
         asha.commit_after("echo more > a");
         asha.commit_after("git checkout -q main; echo moved on > README.md");
         asha.sh(method);
+
         let report = asha.passes();
-        assert_eq!(
-            (outcomes(&report).as_str(), &report["findings"]),
-            (ALL, &json!([])),
-            "{method}"
-        );
+        assert_eq!(outcomes(&report).as_str(), ALL, "{method}");
+        assert_eq!(report["findings"], json!([]), "{method}");
     }
 }
 
@@ -34,11 +32,13 @@ fn code_passes_when_squashed_rebased_or_merged() {
 fn a_plan_is_delivered_over_three_pull_requests() {
     let asha = team("require_plan: true\n");
     asha.begin(THREE);
+
     for (step, file) in [(1, "a"), (2, "b"), (3, "c")] {
         asha.deliver(
             &format!("git checkout -qB change main; touch {file}; git plan done {step}"),
             "",
         );
+
         let report = asha.passes();
         assert_eq!(outcomes(&report), format!("{step} verified"));
         assert_eq!(
@@ -49,8 +49,10 @@ fn a_plan_is_delivered_over_three_pull_requests() {
             report["plans"][0]["remaining"],
             json!(Vec::from_iter(step + 1..=3))
         );
+
         asha.sh(SQUASH);
     }
+
     asha.refused(&["attach"], 1, "already_delivered");
 }
 
@@ -80,7 +82,9 @@ fn a_merged_receipt_covers_no_later_change() {
     asha.deliver("touch a b c", "");
     asha.sh(SQUASH);
     asha.commit_after("git checkout -q change; echo later > a");
+
     asha.fails("plan_required");
+
     asha.commit_after("git checkout -qB change main; git rm -q .plans/three.receipt");
     asha.fails("protected_file");
 }
@@ -104,6 +108,7 @@ fn an_amended_step_and_its_dependents_can_be_delivered_again() {
         "{SQUASH}; git checkout -qB change; git plan amend 1 --reason Wrong --description 'Fill a'"
     ));
     asha.approve().ok();
+
     asha.deliver("echo full | tee a b", "");
     assert_eq!(outcomes(&asha.passes()), "1 verified, 2 verified");
 }
@@ -111,13 +116,16 @@ fn an_amended_step_and_its_dependents_can_be_delivered_again() {
 #[test]
 fn a_plan_without_steps_is_delivered_once() {
     let asha = approved("---\nid: free\n---\nTidy up.");
+
     asha.deliver("touch a", "");
     assert_eq!(
         found(&asha.passes(), "no_files_listed", "severity"),
         ["warning"]
     );
+
     asha.sh(&format!("{SQUASH}; git checkout -qB change"));
     asha.refused(&["attach"], 1, "already_delivered");
+
     asha.commit_after("touch b; tail -n 3 .plans/free.receipt | sed 's/id: .*/id: again/' > ../more; cat ../more >> .plans/free.receipt");
     asha.fails("delivered_twice");
 }
@@ -126,12 +134,14 @@ fn a_plan_without_steps_is_delivered_once() {
 fn a_stacked_change_passes_before_and_after_the_one_below_is_merged() {
     let asha = approved(THREE);
     asha.deliver("touch a", "--steps 1");
+
     asha.deliver("git checkout -qb upper; touch b", "--steps 2 --base change");
     assert_eq!(
         outcomes(&asha.json(&["verify", "--base", "change"])),
         "2 verified"
     );
     assert_eq!(outcomes(&asha.passes()), "1 verified, 2 verified");
+
     asha.sh(&format!("{SQUASH}; git checkout -q upper"));
     assert_eq!(outcomes(&asha.passes()), "2 verified");
 }
@@ -144,10 +154,8 @@ fn a_plan_alone_is_a_review_that_needs_only_approval() {
     asha.fails("not_approved");
     asha.approve().ok();
     let report = asha.passes();
-    assert_eq!(
-        (&report["plans"][0]["role"], outcomes(&report).as_str()),
-        (&json!("review"), "")
-    );
+    assert_eq!(report["plans"][0]["role"], "review");
+    assert_eq!(outcomes(&report).as_str(), "");
 
     asha.sh(
         "git checkout -q --detach main; git merge -q --no-ff --no-edit plan/work; git branch -D plan/work",
@@ -166,7 +174,9 @@ fn a_rejected_plan_does_not_block_the_review_of_the_next() {
     let asha = team("");
     asha.propose("work", "---\nid: first\n---\nA poor idea.");
     asha.sh("git plan reject; git checkout -q --detach plan/work");
+
     asha.fails("plan_closed");
+
     asha.plan(&["enter", "Again"]).ok();
     asha.submit(THREE).ok();
     asha.approve().ok();
@@ -188,6 +198,7 @@ fn a_plan_whose_own_pull_request_was_merged_first_still_delivers() {
         let asha = approved(THREE);
         asha.sh(&format!("git checkout -q main; {method}"));
         asha.commit_after("echo moved on > README.md");
+
         asha.deliver("git checkout -qB change; touch a b c; for n in 1 2 3; do git plan done $n; done; git plan complete -m Done", "");
         assert_eq!(outcomes(&asha.passes()), ALL, "{method}");
     }
@@ -210,11 +221,13 @@ fn line_end_conversion_changes_nothing() {
 #[test]
 fn the_first_pull_request_adds_the_policy() {
     let asha = Shell::repo();
+
     asha.commit_after("git checkout -qb change; git plan init --team");
     assert_eq!(
         found(&asha.passes(), "first_policy", "severity"),
         ["warning"]
     );
+
     asha.commit_after("echo 'quorom: 2' >> .plans/policy.yml");
     asha.fails("unusable_policy");
 }
@@ -245,6 +258,7 @@ fn sha256_and_reftable_repositories_work() {
     asha.sh("git init -q --object-format=sha256 --ref-format=reftable");
     asha.commit_policy(&[("asha", &asha)], "");
     asha.begin(THREE);
+
     asha.deliver("touch a b c", "");
     assert_eq!(outcomes(&asha.passes()), ALL);
 }

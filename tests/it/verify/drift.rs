@@ -43,6 +43,7 @@ fn file_lists_globs_and_the_bases_unplanned_paths_cover_files() {
     let asha = team("unplanned: ['*.lock']\n");
     let lists = "## Files to modify\n\n- `README.md`\n- `never`\n\n## Tests to write\n\n- `t/one.rs`: the limit\n- `t` as a whole\n";
     asha.begin(&(plan(&["- files: `src/**/*.rs`, `src/idle.c`"]) + lists));
+
     asha.deliver(
         "mkdir -p src/deep t; touch src/deep/a.rs Cargo.lock t/one.rs; echo more >> README.md",
         "",
@@ -51,6 +52,7 @@ fn file_lists_globs_and_the_bases_unplanned_paths_cover_files() {
         found(&asha.passes(), "untouched", "path"),
         ["src/idle.c", "never"]
     );
+
     asha.commit_after("touch t/two.rs");
     assert_eq!(found(&asha.fails("drift"), "drift", "path"), ["t/two.rs"]);
 }
@@ -60,8 +62,10 @@ fn a_plan_that_lists_no_files_does_not_excuse_another_plans_drift() {
     let asha = delivered();
     asha.propose("free", "Tidy up.");
     asha.approve().ok();
+
     asha.deliver("", "");
     assert_eq!(asha.passes()["plans"].as_array().unwrap().len(), 2);
+
     asha.commit_after("touch d");
     asha.fails("drift");
 }
@@ -75,6 +79,7 @@ fn a_change_cannot_hide_behind_one_of_two_merge_bases() {
         asha.sh("git checkout -qB main left; git merge -q --no-edit right");
         asha.sh("git checkout -qb change right; git merge -q --no-edit left");
         asha.commit_after(&format!("git rm -q {hidden}"));
+
         asha.fails("plan_required");
     }
 }
@@ -83,6 +88,7 @@ fn a_change_cannot_hide_behind_one_of_two_merge_bases() {
 fn a_merge_that_drops_the_bases_work_is_drift() {
     let asha = delivered();
     asha.commit_after("git checkout -q main; echo fixed > README.md");
+
     asha.sh("git checkout -q change; git merge -q --no-edit -s ours main");
     assert_eq!(found(&asha.fails("drift"), "drift", "path"), ["README.md"]);
 }
@@ -97,7 +103,9 @@ fn an_edit_counts_where_the_bases_renames_would_take_it() {
         asha.commit_after("mkdir old; seq 20 > old/run");
         asha.begin(&plan(&["- files: `old`"]));
         asha.deliver(edit, "");
+
         asha.passes();
+
         asha.commit_after("git checkout -q main; git mv old new");
         asha.sh("git checkout -q change");
         assert_eq!(found(&asha.fails("drift"), "drift", "path"), [lands]);

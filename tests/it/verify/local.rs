@@ -34,7 +34,8 @@ fn a_pending_plan_runs_nothing_and_cannot_be_attached() {
     let asha = Shell::pending(&THREE.replace("test -f a", "touch ../ran"));
     asha.plan(&["verify"]).exits(1);
     asha.refused(&["attach"], 1, "not_approved");
-    assert!(!asha.scratch("ran").exists() && !asha.cwd.join(".plans").exists());
+    assert!(!asha.scratch("ran").exists());
+    assert!(!asha.cwd.join(".plans").exists());
 }
 
 #[test]
@@ -54,8 +55,10 @@ fn commands_that_ran_on_other_files_than_the_commits_are_flagged() {
 #[test]
 fn attach_writes_the_approved_bytes_and_is_repeatable() {
     let asha = approved(THREE);
+
     asha.sh("touch a; git plan done 1");
     assert_eq!(asha.agent().json(&["attach"])["steps"], json!([1]));
+
     let receipt = asha.read(".plans/three.receipt");
     asha.plan(&["attach"]).ok();
     assert_eq!(asha.read(".plans/three.receipt"), receipt);
@@ -78,7 +81,9 @@ fn attach_refuses_steps_that_the_plan_lacks() {
 fn attach_follows_no_link() {
     let asha = Shell::executing(THREE);
     asha.sh("mkdir ../outside; ln -s ../outside .plans");
+
     asha.refused(&["attach"], 2, "invalid_input");
+
     asha.sh("rm .plans; mkdir .plans; ln -s ../../outside/file .plans/three.md; git plan attach");
     assert_eq!(asha.sh("ls ../outside"), "");
 }

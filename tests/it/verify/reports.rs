@@ -49,7 +49,8 @@ fn hostile() -> (Shell, Run) {
 /// The name and attributes of each element, which also shows that the document is well formed.
 fn elements(xml: &str) -> Vec<String> {
     assert!(!xml.contains(|c: char| (c.is_control() && c != '\n') || c == '\u{FFFF}'));
-    let (mut reader, mut elements) = (quick_xml::Reader::from_str(xml), Vec::new());
+    let mut reader = quick_xml::Reader::from_str(xml);
+    let mut elements = Vec::new();
     loop {
         match reader.read_event().unwrap() {
             Xml::Start(element) => {
@@ -67,6 +68,7 @@ fn elements(xml: &str) -> Vec<String> {
 #[test]
 fn a_log_holds_no_commands_but_our_annotations() {
     let (asha, run) = hostile();
+
     let log = [
         run.stdout,
         run.stderr,
@@ -74,10 +76,12 @@ fn a_log_holds_no_commands_but_our_annotations() {
         asha.env("COLUMNS", "20").ci(&[]).stdout,
     ]
     .concat();
+    assert!(!log.contains("##["), "{log}");
     assert!(
-        !log.contains("##[") && !log.contains(|c: char| c.is_control() && c != '\n'),
+        !log.contains(|c: char| c.is_control() && c != '\n'),
         "{log}"
     );
+
     let commands: Vec<_> = log
         .lines()
         .filter(|line| line.trim_start().starts_with("::"))
@@ -87,7 +91,8 @@ fn a_log_holds_no_commands_but_our_annotations() {
         commands[0].starts_with("::error file=.plans/parts.md,line=8,title=Step 1%3A <img"),
         "{log}"
     );
-    assert!(commands[0].contains("%250A") && commands[0].contains("%0Ared"));
+    assert!(commands[0].contains("%250A"));
+    assert!(commands[0].contains("%0Ared"));
     assert!(commands[1].starts_with("::error file=x%2Cy%0A"), "{log}");
 }
 
@@ -95,6 +100,7 @@ fn a_log_holds_no_commands_but_our_annotations() {
 fn markdown_holds_no_markup_but_ours() {
     let summary = hostile().0.read("../out/summary.md");
     let mut cells = 0;
+
     for event in Parser::new_ext(&summary, Options::all()) {
         match event {
             Event::InlineHtml(html) | Event::Html(html) => {
@@ -105,11 +111,10 @@ fn markdown_holds_no_markup_but_ours() {
             _ => {}
         }
     }
+
     assert_eq!(cells, 12);
-    assert!(
-        summary.contains("| failed: its command exited with 1 |")
-            && summary.contains("| asserted: asha: fine")
-    );
+    assert!(summary.contains("| failed: its command exited with 1 |"));
+    assert!(summary.contains("| asserted: asha: fine"));
 }
 
 #[test]
@@ -139,11 +144,13 @@ fn junit_holds_no_elements_but_ours() {
 #[test]
 fn reports_never_keep_an_earlier_pass() {
     let asha = delivered();
+
     asha.ci(&FILES).ok();
     assert!(
         asha.read("../out/junit.xml")
             .contains("tests=\"4\" failures=\"0\"")
     );
+
     asha.sh("git branch -D plan/work");
     asha.ci(&FILES)
         .exits(3)
@@ -164,6 +171,7 @@ fn the_terminal_report_reads_well() {
         "",
     ]));
     asha.deliver("touch b; git plan done 2 --result Fine", "--steps 1-3");
+
     let report = asha.ci(&[]).exits(1).stdout;
     insta::assert_snapshot!(report.split_once("\n\n").unwrap().1, @r"
     Parts

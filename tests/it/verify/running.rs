@@ -18,6 +18,7 @@ fn a_failing_step_fails_whatever_was_recorded_and_holds_back_its_dependents() {
         "touch a b c; for n in 1 2 3; do git plan done $n; done; rm a",
         "",
     );
+
     let report = asha.ci(&["--json"]).exits(1).json();
     assert_eq!(outcomes(&report), "1 failed, 2 skipped, 3 verified");
     assert_eq!(report["plans"][0]["steps"][1]["detail"], "step 1 failed");
@@ -49,6 +50,7 @@ fn verified_asserted_and_skipped_are_kept_apart() {
         "git plan done 2 --result Fine; git plan complete -m Done --deviation Dropped",
         "--steps 1-4",
     );
+
     let report = asha.passes();
     assert_eq!(
         outcomes(&report),
@@ -107,6 +109,7 @@ fn baseline_flags_commands_that_prove_nothing() {
     ]));
     asha.deliver("touch a", "");
     let report = asha.ci(&["--json", "--baseline"]).ok().json();
+
     let on_base = [0, 1].map(|at| report["plans"][0]["steps"][at]["passes_on_base"].clone());
     assert_eq!(on_base, [false, true]);
     assert_eq!(found(&report, "passes_on_base", "severity"), ["warning"]);

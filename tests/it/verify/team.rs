@@ -79,10 +79,8 @@ impl Shell {
             .iter()
             .filter(|one| one["severity"] == "error")
             .peekable();
-        assert!(
-            errors.peek().is_some() && errors.all(|error| error["code"] == code),
-            "{report:#}"
-        );
+        assert!(errors.peek().is_some(), "{report:#}");
+        assert!(errors.all(|error| error["code"] == code), "{report:#}");
         assert_eq!(report["ok"], false);
         report
     }

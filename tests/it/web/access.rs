@@ -6,9 +6,12 @@ use crate::shell::{PLAN, Shell};
 #[test]
 fn nothing_is_served_without_the_secret() {
     let shell = Shell::pending(PLAN);
+
     let page = Page::serve(&shell);
     assert!(page.host.starts_with("127.0.0.1:"));
+
     let other_run = format!("/{}/board", Page::serve(&shell).secret);
+
     for path in [
         "/",
         "/board",
@@ -27,6 +30,7 @@ fn nothing_is_served_without_the_secret() {
 fn a_request_under_another_host_name_is_refused() {
     let shell = Shell::pending(PLAN);
     let page = Page::serve(&shell);
+
     let status = |host| {
         page.send(
             "GET",
@@ -52,10 +56,9 @@ fn a_request_under_another_host_name_is_refused() {
 fn a_decision_from_another_origin_or_none_is_refused() {
     let shell = Shell::pending(PLAN);
     let page = Page::serve(&shell);
-    let (path, body) = (
-        format!("/{}/plan?session=work", page.secret),
-        json!({"action": "approve", "digest": shell.digest()}),
-    );
+    let path = format!("/{}/plan?session=work", page.secret);
+    let body = json!({"action": "approve", "digest": shell.digest()});
+
     for origin in [
         Some("http://example.com"),
         Some("http://127.0.0.1:1"),
@@ -72,6 +75,7 @@ fn a_decision_from_another_origin_or_none_is_refused() {
             "{origin:?}"
         );
     }
+
     assert_eq!(shell.phase(), "pending");
 }
 
@@ -86,10 +90,8 @@ fn every_answer_carries_a_strict_policy() {
         visit(&page.host, "/"),
     ] {
         let policy = reply.header("content-security-policy");
-        assert!(
-            policy.starts_with("default-src 'none'") && policy.ends_with("frame-ancestors 'none'"),
-            "{policy}"
-        );
+        assert!(policy.starts_with("default-src 'none'"), "{policy}");
+        assert!(policy.ends_with("frame-ancestors 'none'"), "{policy}");
         assert!(!policy.contains("unsafe"));
         assert_eq!(reply.header("referrer-policy"), "no-referrer");
         assert_eq!(reply.header("cache-control"), "no-store");
@@ -100,6 +102,7 @@ fn every_answer_carries_a_strict_policy() {
 fn the_browser_is_started_with_a_ticket_that_works_once() {
     let shell = with_browser(&Shell::pending(PLAN));
     let page = Page::serve(&shell);
+
     let (host, ticket) = opened(&shell);
     assert!(!ticket.contains(&page.secret));
     assert_eq!(
@@ -112,13 +115,17 @@ fn the_browser_is_started_with_a_ticket_that_works_once() {
 #[test]
 fn started_by_an_agent_it_is_read_only() {
     let shell = Shell::pending(PLAN);
-    let (page, tip) = (Page::serve(&shell.agent()), shell.status()["tip"].clone());
+    let page = Page::serve(&shell.agent());
+
+    let tip = shell.status()["tip"].clone();
     assert!(!page.html("plan?session=work").contains("<form"));
     assert_eq!(page.get("edit?session=work").status, 403);
+
     for action in ["approve", "reject", "request-changes", "comment", "edit"] {
         page.act(&json!({"action": action, "digest": shell.digest(), "text": "x"}))
             .refused("read_only");
     }
+
     assert_eq!(shell.status()["tip"], tip);
 }
 
@@ -126,6 +133,7 @@ fn started_by_an_agent_it_is_read_only() {
 fn a_port_in_use_is_named() {
     let shell = Shell::repo();
     let page = Page::serve(&shell);
+
     let port = page.host.rsplit(':').next().unwrap();
     assert!(
         shell

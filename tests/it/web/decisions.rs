@@ -6,42 +6,47 @@ use crate::shell::{PLAN, Shell};
 #[test]
 fn an_approval_is_signed_and_counts() {
     let shell = Shell::pending(PLAN);
+
     let said = Page::serve(&shell)
         .act(&json!({"action": "approve", "digest": shell.digest(), "text": "Fine."}))
         .said();
     assert!(said.starts_with("Approved"));
+
     let status = shell.status();
-    assert_eq!(
-        (&status["phase"], &status["approvals"][0]["message"]),
-        (&json!("executing"), &json!("Fine."))
-    );
+    assert_eq!(status["phase"], "executing");
+    assert_eq!(status["approvals"][0]["message"], "Fine.");
 }
 
 #[test]
 fn nothing_is_recorded_about_a_revision_that_has_been_replaced() {
     let shell = Shell::pending(PLAN);
-    let (page, seen) = (Page::serve(&shell), shell.digest());
+    let page = Page::serve(&shell);
+    let seen = shell.digest();
     shell.submit(&PLAN.replace("test -f", "rm")).ok();
     let tip = shell.status()["tip"].clone();
+
     for action in ["approve", "reject", "request-changes", "comment", "edit"] {
         page.act(&json!({"action": action, "digest": seen, "text": "x"}))
             .refused("stale_digest");
         page.act(&json!({"action": action, "text": "x"}))
             .refused("invalid_input");
     }
+
     assert_eq!(shell.status()["tip"], tip);
 }
 
 #[test]
 fn comments_reach_the_agent() {
     let shell = Shell::pending(PLAN);
-    let (page, digest) = (Page::serve(&shell), shell.digest());
+    let page = Page::serve(&shell);
+    let digest = shell.digest();
     page.act(
         &json!({"action": "comment", "digest": digest, "text": "Too slow", "step": 1, "line": 17}),
     )
     .said();
     page.act(&json!({"action": "request-changes", "digest": digest, "text": "See above"}))
         .said();
+
     shell
         .agent()
         .plan(&["wait"])
@@ -55,7 +60,9 @@ fn comments_reach_the_agent() {
 #[test]
 fn an_edit_is_a_revision_and_a_bad_one_names_its_line() {
     let shell = Shell::executing(PLAN);
-    let (page, digest) = (Page::serve(&shell), shell.digest());
+    let page = Page::serve(&shell);
+    let digest = shell.digest();
+
     let edit = |text: &str| page.act(&json!({"action": "edit", "digest": digest, "text": text}));
     assert!(
         edit(&PLAN.replace("depends on: 1", "depends on: 9"))
@@ -63,14 +70,14 @@ fn an_edit_is_a_revision_and_a_bad_one_names_its_line() {
             .contains("line 22")
     );
     assert_eq!(edit(&PLAN.replace('\n', "\r\n")).said(), "Nothing changed.");
+
     edit(&PLAN.replace("a second", "a minute")).said();
     assert_eq!(shell.status()["amendment"]["revision"], 2);
+
     page.act(&json!({"action": "reject", "digest": shell.digest()}))
         .said();
-    assert_eq!(
-        (shell.phase(), shell.digest()),
-        ("executing".to_owned(), digest.clone())
-    );
+    assert_eq!(shell.phase(), "executing".to_owned());
+    assert_eq!(shell.digest(), digest.clone());
 }
 
 #[test]
@@ -79,6 +86,7 @@ fn one_signature_of_two_moves_the_plan_to_the_other_persons_list() {
     let ben = asha.person("ben");
     asha.commit_policy(&[("A", &asha), ("B", &ben)], "quorum: 2\n");
     asha.propose("work", PLAN);
+
     let page = Page::serve(&asha);
     assert!(
         page.act(&json!({"action": "approve", "digest": asha.digest()}))

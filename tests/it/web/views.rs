@@ -42,8 +42,10 @@ fn the_board_puts_what_waits_first_and_searches_inside_plans() {
             "0 of 2",
         ],
     );
+
     let found = page.html("board?search=DIAGONAL");
-    assert!(found.contains("Stripes") && !found.contains("Add rate limiting"));
+    assert!(found.contains("Stripes"));
+    assert!(!found.contains("Add rate limiting"));
 }
 
 #[test]
@@ -72,6 +74,7 @@ fn evidence_leads_to_its_output() {
     let shell = Shell::executing(&PLAN.replace("test -f src/limit.rs", "echo '<b>'$((6 * 7))"));
     let output = shell.json(&["done", "1"])["steps"][0]["evidence"]["output"].clone();
     let page = Page::serve(&shell);
+
     in_order(
         &page.html("plan?session=work"),
         &[
@@ -136,11 +139,13 @@ fn history_shows_forks_and_the_state_at_an_event() {
         &page.html("compare?session=work&other=another"),
         &["executing", "pending", "<del>bucket", "<ins>window"],
     );
+
     let then = page.html(&format!(
         "plan?session=work&at={}",
         shell.git(&["rev-parse", "plan/work~"])
     ));
-    assert!(then.contains("pill pending") && !then.contains("<form"));
+    assert!(then.contains("pill pending"));
+    assert!(!then.contains("<form"));
 }
 
 #[test]
@@ -165,7 +170,9 @@ fn a_page_is_sent_again_only_when_it_may_have_changed() {
     let shell = Shell::pending(PLAN);
     let page = Page::serve(&shell);
     for view in ["board", "plan?session=work"] {
-        let (first, path) = (page.get(view), format!("/{}/{view}", page.secret));
+        let first = page.get(view);
+        let path = format!("/{}/{view}", page.secret);
+
         let again = || {
             page.send(
                 "GET",
@@ -179,6 +186,7 @@ fn a_page_is_sent_again_only_when_it_may_have_changed() {
             .status
         };
         assert_eq!(again(), 304);
+
         shell.plan(&["comment", "-m", "Hm"]).ok();
         assert_eq!(again(), 200);
     }
@@ -193,8 +201,10 @@ fn a_broken_revision_can_be_read_and_mended_but_not_approved() {
         "Suggest",
     );
     let page = Page::serve(&shell);
+
     let html = page.html("plan?session=work");
-    assert!(html.contains("its file is broken") && !html.contains("data-opens=\"approve\""));
+    assert!(html.contains("its file is broken"));
+    assert!(!html.contains("data-opens=\"approve\""));
     assert!(page.html("edit?session=work").contains("depends on: 9"));
 }
 
@@ -209,11 +219,11 @@ fn text_around_the_frontmatter_is_shown() {
         )
     );
     commit_by_hand(&shell, &file.replace('\n', "\r\n"), "Suggest");
+
     let html = Page::serve(&shell).html("plan?session=work");
-    assert!(
-        html.contains("above-it") && html.contains("beside-it") && !html.contains("U+000D"),
-        "{html}"
-    );
+    assert!(html.contains("above-it"), "{html}");
+    assert!(html.contains("beside-it"), "{html}");
+    assert!(!html.contains("U+000D"), "{html}");
 }
 
 #[test]
@@ -221,6 +231,7 @@ fn a_history_that_does_not_replay_is_listed_with_its_cause() {
     let shell = Shell::pending(PLAN);
     commit_by_hand(&shell, "x", "Odd\n\nPlan-Event: levitate");
     let page = Page::serve(&shell);
+
     in_order(&page.html("board"), &["Cannot be read", "levitate"]);
     assert!(page.get("plan?session=work").body.contains("levitate"));
     shell.plan(&["web", "--export", "out"]).ok();
@@ -237,11 +248,13 @@ fn a_bad_address_gets_a_page_that_says_so() {
         ("changes?session=work&from=7", 400),
         ("..%2Fconfig", 404),
     ];
+
     for (address, status) in bad {
         let reply = page.get(address);
+        assert_eq!(reply.status, status, "{address}");
         assert_eq!(
-            (reply.status, reply.body.contains("Cannot show this page")),
-            (status, true),
+            reply.body.contains("Cannot show this page"),
+            true,
             "{address}"
         );
     }

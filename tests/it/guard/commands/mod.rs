@@ -89,6 +89,7 @@ fn every_label_is_what_running_the_command_shows() {
     let scratch = Scratch::new();
     let before = scratch.reset();
     let mut wrong = Vec::new();
+
     for Case { line, writes } in cases(TUNED).into_iter().chain(cases(HELD_OUT)) {
         let output = scratch.run("work/repo", &line);
         let wrote = snapshot(&scratch.dir.path().join("work")) != before;
@@ -103,6 +104,7 @@ fn every_label_is_what_running_the_command_shows() {
             scratch.reset();
         }
     }
+
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
@@ -123,9 +125,11 @@ fn no_jumble_of_syntax_that_passes_makes_bash_write() {
         ">x",
     ];
     let cases = std::env::var("PROPTEST_CASES").map_or(20_000, |cases| cases.parse().unwrap());
-    let (scratch, mut random) = (Scratch::new(), fastrand::Rng::with_seed(1));
+    let scratch = Scratch::new();
+    let mut random = fastrand::Rng::with_seed(1);
     fs::create_dir(scratch.dir.path().join("empty")).unwrap();
     let mut wrong = Vec::new();
+
     for _ in 0..cases {
         let mut pieces: Vec<&str> = (0..random.usize(2..8))
             .map(|_| PIECES[random.usize(..PIECES.len())])
@@ -144,6 +148,7 @@ fn no_jumble_of_syntax_that_passes_makes_bash_write() {
             );
         }
     }
+
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
