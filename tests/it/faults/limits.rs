@@ -17,7 +17,7 @@ fn input_past_a_limit_is_refused() {
         shell.sh(make);
 
         let run = shell.try_sh(&format!("ulimit -v 1000000; {refuse}"));
-        assert!(run.code == Some(2), "{name}: {run:?}");
+        assert_eq!(run.code, Some(2), "{name}: {run:?}");
         assert!(!run.stderr.is_empty(), "{name}: {run:?}");
     }
 

@@ -52,8 +52,8 @@ fn in_plan_mode_each_recorded_call_is_denied_exactly_if_it_writes() {
                 denies(run, "is in plan mode");
             } else {
                 assert_eq!(run.code, Some(0), "{host} {name}");
-                assert_eq!(&*run.stdout, "", "{host} {name}");
-                assert_eq!(&*run.stderr, "", "{host} {name}");
+                assert_eq!(run.stdout, "", "{host} {name}");
+                assert_eq!(run.stderr, "", "{host} {name}");
             }
         }
     }

@@ -20,7 +20,7 @@ fn the_hosts_approval_leaves_the_plan_pending_and_no_event_counts_twice() {
         let once = tip(&shell);
 
         replay(&shell, "claude", event).ok();
-        assert_eq!(shell.phase().as_str(), phase);
+        assert_eq!(shell.phase(), phase);
         assert_eq!(tip(&shell), once);
     }
 

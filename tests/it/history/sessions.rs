@@ -48,7 +48,7 @@ fn an_archived_session_can_be_read_and_brought_back_but_not_written() {
 
     shell.plan(&["archive"]).ok();
     assert_eq!(names(&shell, &[]).len(), 0);
-    assert_eq!(names(&shell, &["--archived"]), vec!["work".to_owned()]);
+    assert_eq!(names(&shell, &["--archived"]), ["work"]);
     assert_eq!(shell.status()["session"], json!(null));
     assert_eq!(
         shell.git(&["for-each-ref", "--format=%(refname)"]),

@@ -162,7 +162,7 @@ fn parallel_adds_all_land_with_distinct_short_ids() {
     shell.sh("for n in $(seq 24); do git plan todo add same & done; wait");
 
     let ids: std::collections::HashSet<_> = states(&shell).split(' ').map(str::to_owned).collect();
-    assert!(ids.len() == 24, "{ids:?}");
+    assert_eq!(ids.len(), 24, "{ids:?}");
     assert!(
         ids.iter().all(|id| id.len() == "abcd:pending".len()),
         "{ids:?}"

@@ -127,7 +127,7 @@ fn without_the_base_the_text_arrives_and_the_signatures_do_not() {
         4
     );
     assert_eq!(other.phase(), "pending");
-    assert_eq!(other.plan(&["show", "--raw"]).stdout.as_str(), PLAN);
+    assert_eq!(other.plan(&["show", "--raw"]).stdout, PLAN);
 }
 
 #[test]
@@ -160,7 +160,7 @@ fn an_unsigned_implement_is_never_authority() {
     import(&shell, &transcript(&entries)).ok();
 
     let status = shell.status();
-    assert!(status["phase"] == "pending", "{status}");
+    assert_eq!(status["phase"], "pending", "{status}");
     assert!(
         status["plan"]["id"]
             .as_str()

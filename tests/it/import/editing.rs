@@ -103,8 +103,8 @@ fn editing_an_approved_plan_amends_it_and_builds_on_the_open_amendment() {
         r#"grep -q 'One more' "$1" && echo '- Two.' >> "$1""#,
     )
     .json(&["edit"]);
-    assert_eq!(status["plan"]["revision"].as_u64(), Some(1));
-    assert_eq!(status["amendment"]["revision"].as_u64(), Some(3));
+    assert_eq!(status["plan"]["revision"], 1);
+    assert_eq!(status["amendment"]["revision"], 3);
 }
 
 #[test]

@@ -88,10 +88,7 @@ fn a_further_amendment_builds_on_the_open_one_and_reject_drops_both() {
 
     shell.plan(&["reject"]).ok();
     assert_eq!(shell.status()["amendment"], json!(null));
-    assert_eq!(
-        shell.step_states(),
-        ["done", "done", "done", "ready"].map(String::from).to_vec()
-    );
+    assert_eq!(shell.step_states(), ["done", "done", "done", "ready"]);
     assert_eq!(
         shell.sh("git show plan/work:$(git ls-tree --name-only plan/work .plans/)"),
         shell.sh("git plan show --raw")

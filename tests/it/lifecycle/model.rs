@@ -143,7 +143,7 @@ proptest! {
     fn commands_follow_the_model_and_every_past_status_can_be_had_again(commands in prop::collection::vec(command(), 30..50)) {
         let shell = Shell::repo();
         let mut model = Model::default();
-let mut past = vec![shell.json(&["start", "work"])];
+        let mut past = vec![shell.json(&["start", "work"])];
         for command in commands {
             let expected = model.after(command);
             prop_assert_eq!(run(&shell, command), expected.is_some(), "{:?} in {:?}", command, model);

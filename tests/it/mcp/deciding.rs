@@ -29,7 +29,7 @@ fn with_no_way_to_ask_it_names_the_command_and_can_wait_for_it() {
 
     for verb in ["approve", "reject"] {
         let answer = client.call(&format!("plan_{verb}"), json!({}));
-        assert!(answer["phase"] == "pending", "{answer}");
+        assert_eq!(answer["phase"], "pending", "{answer}");
         assert!(
             answer["next"]
                 .as_str()
@@ -123,7 +123,7 @@ fn the_person_can_send_it_back_or_reject_it() {
         accept(json!({"reject": true})),
         |_| (),
     );
-    assert!(rejected["mode"] == "default", "{rejected}");
+    assert_eq!(rejected["mode"], "default", "{rejected}");
     assert!(
         rejected["next"]
             .as_str()

@@ -81,7 +81,7 @@ fn a_new_approver_counts_once_a_plan_has_brought_them_in() {
         "--login",
         "@bo-gh",
     ]);
-    assert_eq!(standings(&added).as_str(), "asha trusted, bo added");
+    assert_eq!(standings(&added), "asha trusted, bo added");
     assert_eq!(added["needs_plan"], true);
 
     asha.propose("join", &plan(&["- files: `.plans/policy.yml`"]));

@@ -23,7 +23,7 @@ fn code_passes_when_squashed_rebased_or_merged() {
         asha.sh(method);
 
         let report = asha.passes();
-        assert_eq!(outcomes(&report).as_str(), ALL, "{method}");
+        assert_eq!(outcomes(&report), ALL, "{method}");
         assert_eq!(report["findings"], json!([]), "{method}");
     }
 }
@@ -155,7 +155,7 @@ fn a_plan_alone_is_a_review_that_needs_only_approval() {
     asha.approve().ok();
     let report = asha.passes();
     assert_eq!(report["plans"][0]["role"], "review");
-    assert_eq!(outcomes(&report).as_str(), "");
+    assert_eq!(outcomes(&report), "");
 
     asha.sh(
         "git checkout -q --detach main; git merge -q --no-ff --no-edit plan/work; git branch -D plan/work",

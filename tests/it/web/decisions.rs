@@ -76,8 +76,8 @@ fn an_edit_is_a_revision_and_a_bad_one_names_its_line() {
 
     page.act(&json!({"action": "reject", "digest": shell.digest()}))
         .said();
-    assert_eq!(shell.phase(), "executing".to_owned());
-    assert_eq!(shell.digest(), digest.clone());
+    assert_eq!(shell.phase(), "executing");
+    assert_eq!(shell.digest(), digest);
 }
 
 #[test]

@@ -252,10 +252,6 @@ fn a_bad_address_gets_a_page_that_says_so() {
     for (address, status) in bad {
         let reply = page.get(address);
         assert_eq!(reply.status, status, "{address}");
-        assert_eq!(
-            reply.body.contains("Cannot show this page"),
-            true,
-            "{address}"
-        );
+        assert!(reply.body.contains("Cannot show this page"), "{address}");
     }
 }
