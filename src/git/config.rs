@@ -134,6 +134,13 @@ impl Config {
         .map(|seconds| seconds.map(|seconds| Duration::from_secs(seconds.get().into())))
     }
 
+    pub fn seconds_or_zero(&self, key: &str) -> Result<Option<Duration>, StoreError> {
+        self.parsed(key, "a number of seconds", |value| {
+            let seconds: u32 = value.parse().ok()?;
+            Some(Duration::from_secs(seconds.into()))
+        })
+    }
+
     /// The remotes, in the order that they were added.
     pub fn remotes(&self) -> impl Iterator<Item = &str> {
         self.entries

@@ -89,3 +89,15 @@ pub fn write_local_file(repo: &Repo, path: &Path, bytes: &[u8]) -> Result<()> {
     };
     write().trying(|| format!("write {}", path.display()))
 }
+
+/// Writes a file whole, for the repository's owners alone. It does not wait for the disk.
+pub fn write_private_file(repo: &Repo, path: &Path, bytes: &[u8]) -> Result<()> {
+    let sharing = sharing::sharing_of(repo)?;
+    let write = || -> std::io::Result<()> {
+        let mut file = sharing.private_temp_file(path.parent().unwrap_or(path))?;
+        file.write_all(bytes)?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().trying(|| format!("write {}", path.display()))
+}

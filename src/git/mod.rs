@@ -42,7 +42,9 @@ pub use events::{
 };
 pub use graph::{commits_between, is_cut, merge_bases, newest_shared, reaches};
 pub use listing::{ListedSession, list_remote_sessions, list_sessions};
-pub use local::{current_session_name, lock_writers, set_current_session, write_local_file};
+pub use local::{
+    current_session_name, lock_writers, set_current_session, write_local_file, write_private_file,
+};
 use objects::{id, oid};
 pub use reflog::commits_made_on_branch;
 pub use refs::{RefUpdate, Swap, swap_refs};

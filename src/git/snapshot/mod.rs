@@ -89,6 +89,11 @@ impl Snapshot {
         }
     }
 
+    /// HEAD's files as they were when this was taken. `None` before the first commit.
+    pub fn committed(&self) -> Option<Self> {
+        self.base.map(Self::of_tree)
+    }
+
     fn new(repo: &Repo, base: Option<ObjectId>, overlay: Overlay) -> Result<Self> {
         let mut folders = Folders::default();
         let id = folders.apply(repo, base, &overlay)?;
