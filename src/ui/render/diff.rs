@@ -1,6 +1,6 @@
 //! Word-level differences between two revisions.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use similar::{ChangeTag, DiffTag, TextDiff};
 
@@ -10,7 +10,7 @@ use crate::model::plan::StepChanges;
 use crate::ops::sessions::Comparison;
 
 /// Past this the differences found are still right, but may not be the smallest.
-const PATIENCE: Duration = Duration::from_secs(1);
+const TIME_LIMIT: Duration = Duration::from_secs(1);
 const CONTEXT_LINES: usize = 2;
 
 /// A stretch of changed lines with the lines around it.
@@ -20,68 +20,63 @@ pub struct Hunk {
     pub pieces: Vec<(ChangeTag, String)>,
 }
 
+impl Hunk {
+    fn push_word_changes(&mut self, old: &str, new: &str, deadline: Instant) {
+        let words = TextDiff::configure()
+            .deadline(deadline)
+            .diff_words(old, new);
+        for change in words.iter_all_changes() {
+            match self.pieces.last_mut() {
+                Some((tag, text)) if *tag == change.tag() => text.push_str(change.value()),
+                _ => self.pieces.push((change.tag(), change.value().to_owned())),
+            }
+        }
+    }
+}
+
 /// The lines that differ, and within them the words.
 pub fn hunks(old: &str, new: &str) -> Vec<Hunk> {
-    let deadline = std::time::Instant::now() + PATIENCE;
-    let (before, after): (Vec<_>, Vec<_>) = (
-        old.split_inclusive('\n').collect(),
-        new.split_inclusive('\n').collect(),
-    );
+    let deadline = Instant::now() + TIME_LIMIT;
+    let old_lines: Vec<_> = old.split_inclusive('\n').collect();
+    let new_lines: Vec<_> = new.split_inclusive('\n').collect();
     let groups = TextDiff::configure()
         .deadline(deadline)
-        .diff_slices(&before, &after)
+        .diff_slices(&old_lines, &new_lines)
         .grouped_ops(CONTEXT_LINES);
-    let hunk = |group: &Vec<similar::DiffOp>| {
-        let mut pieces: Vec<(ChangeTag, String)> = Vec::new();
-        for op in group {
-            let (old, new) = (
-                before[op.old_range()].concat(),
-                after[op.new_range()].concat(),
-            );
-            if op.tag() == DiffTag::Equal {
-                pieces.push((ChangeTag::Equal, new));
-                continue;
-            }
-            for change in TextDiff::configure()
-                .deadline(deadline)
-                .diff_words(&old, &new)
-                .iter_all_changes()
-            {
-                match pieces.last_mut() {
-                    Some((tag, text)) if *tag == change.tag() => text.push_str(change.value()),
-                    _ => pieces.push((change.tag(), change.value().to_owned())),
-                }
-            }
-        }
-        Hunk {
+
+    let mut hunks = Vec::new();
+    for group in groups {
+        let mut hunk = Hunk {
             line: group.first().map_or(0, |op| op.new_range().start) + 1,
-            pieces,
+            pieces: Vec::new(),
+        };
+        for op in group {
+            let new = new_lines[op.new_range()].concat();
+            if op.tag() == DiffTag::Equal {
+                hunk.pieces.push((ChangeTag::Equal, new));
+            } else {
+                let old = old_lines[op.old_range()].concat();
+                hunk.push_word_changes(&old, &new, deadline);
+            }
         }
-    };
-    groups.iter().map(hunk).collect()
+        hunks.push(hunk);
+    }
+    hunks
 }
 
 /// As `git diff --word-diff` shows it: `[-removed-]{+added+}`, in colour where there is colour.
 pub fn words(look: &Look, old: &str, new: &str) -> String {
     let mut out = String::new();
-    for Hunk { line, pieces } in hunks(old, new) {
-        out += &format!("{}\n", look.paint(Ink::Code, format!("@@ line {line} @@")));
-        for (tag, text) in pieces {
-            let mark = |line: &str| match tag {
-                ChangeTag::Delete if !line.is_empty() => {
-                    look.paint(Ink::Bad, format!("[-{line}-]"))
-                }
-                ChangeTag::Insert if !line.is_empty() => {
-                    look.paint(Ink::Good, format!("{{+{line}+}}"))
-                }
-                _ => line.to_owned(),
-            };
-            out += &text
-                .replace('\r', "")
+    for hunk in hunks(old, new) {
+        out += &look.line(Ink::Code, format!("@@ line {} @@", hunk.line));
+
+        for (tag, text) in hunk.pieces {
+            let text = text.replace('\r', "");
+            let lines: Vec<_> = text
                 .split('\n')
-                .map(mark)
-                .collect::<Vec<_>>()
-                .join("\n");
+                .map(|line| marked(look, tag, line))
+                .collect();
+            out += &lines.join("\n");
         }
         if !out.ends_with('\n') {
             out.push('\n');
@@ -90,52 +85,56 @@ pub fn words(look: &Look, old: &str, new: &str) -> String {
     out
 }
 
+fn marked(look: &Look, tag: ChangeTag, line: &str) -> String {
+    if line.is_empty() {
+        return String::new();
+    }
+
+    match tag {
+        ChangeTag::Delete => look.paint(Ink::Bad, format!("[-{line}-]")),
+        ChangeTag::Insert => look.paint(Ink::Good, format!("{{+{line}+}}")),
+        ChangeTag::Equal => line.to_owned(),
+    }
+}
+
 pub fn step_changes(look: &Look, changes: &StepChanges) -> String {
     let kinds = [
         ("Added", Ink::Good, &changes.added),
         ("Changed", Ink::Warning, &changes.changed),
         ("Removed", Ink::Bad, &changes.removed),
     ];
-    let lines = kinds.iter().filter(|(.., steps)| !steps.is_empty());
-    let lines: String = lines
-        .map(|(word, ink, steps)| {
-            format!("{} {}\n", look.paint(*ink, word), numbered("step", steps))
-        })
-        .collect();
-    if lines.is_empty() {
-        "No step changed\n".to_owned()
-    } else {
-        lines
+
+    let mut out = String::new();
+    for (word, ink, steps) in kinds {
+        if !steps.is_empty() {
+            out += &format!("{} {}\n", look.paint(ink, word), numbered("step", steps));
+        }
     }
+
+    if out.is_empty() {
+        return "No step changed\n".to_owned();
+    }
+    out
 }
 
-pub fn comparison(
-    look: &Look,
-    Comparison {
-        from,
-        to,
-        steps,
-        old,
-        new,
-    }: &Comparison,
-) -> String {
-    let older = from.as_ref().map_or("nothing".to_owned(), |from| {
-        format!("revision {} ({})", from.revision, from.digest.short())
-    });
-    let heading = look.paint(
-        Ink::Strong,
-        format!(
-            "From {older} to revision {} ({})",
-            to.revision,
-            to.digest.short()
-        ),
-    );
-    match old.as_ref().map_or("", |old| old.source()) {
-        old if old == new.source() => format!("{heading}\nThey are the same.\n"),
-        old => format!(
-            "{heading}\n{}\n{}",
-            step_changes(look, steps),
-            words(look, old, new.source())
-        ),
+pub fn comparison(look: &Look, comparison: &Comparison) -> String {
+    let older = match &comparison.from {
+        Some(from) => format!("revision {} ({})", from.revision, from.digest.short()),
+        None => "nothing".to_owned(),
+    };
+    let to = &comparison.to;
+    let newer = format!("revision {} ({})", to.revision, to.digest.short());
+    let heading = look.line(Ink::Strong, format!("From {older} to {newer}"));
+
+    let (old, new) = sources(comparison);
+    if old == new {
+        return heading + "They are the same.\n";
     }
+    heading + &step_changes(look, &comparison.steps) + "\n" + &words(look, old, new)
+}
+
+/// The older file and the newer one. A first revision is compared with an empty file.
+pub fn sources(comparison: &Comparison) -> (&str, &str) {
+    let old = comparison.old.as_ref().map_or("", |old| old.source());
+    (old, comparison.new.source())
 }

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Ink, Look, steps};
+use super::{Ink, Look, steps, width};
+use crate::base::text;
 use crate::model::plan::{self, Step, StepId};
 use crate::model::session::StepStatus;
 
@@ -11,53 +12,47 @@ pub fn stages(steps: &[Step]) -> Vec<Vec<&Step>> {
     let mut depths: HashMap<StepId, usize> = HashMap::new();
     let mut stages: Vec<Vec<&Step>> = Vec::new();
     for step in plan::dependency_order(steps).unwrap_or_default() {
-        let depth = step
-            .depends_on
-            .iter()
-            .filter_map(|id| depths.get(id))
-            .max()
-            .map_or(0, |deepest| deepest + 1);
+        let dependencies = step.depends_on.iter().filter_map(|id| depths.get(id));
+        let depth = dependencies.max().map_or(0, |deepest| deepest + 1);
         depths.insert(step.id, depth);
-        stages.resize(stages.len().max(depth + 1), Vec::new());
+
+        if depth == stages.len() {
+            stages.push(Vec::new());
+        }
         stages[depth].push(step);
     }
     stages
 }
 
-pub fn graph(look: &Look, all: &[Step], progress: &[StepStatus]) -> String {
+pub fn graph(look: &Look, steps: &[Step], progress: &[StepStatus]) -> String {
+    if steps.is_empty() {
+        return "The plan has no steps.\n".to_owned();
+    }
+
     let progress: HashMap<_, _> = progress.iter().map(|step| (step.id, step)).collect();
     let mut out = String::new();
-    for (index, stage) in stages(all).iter().enumerate() {
-        out += &look.paint(
-            Ink::Faint,
-            format!(
-                "{}Stage {}",
-                if index > 0 { "  ↓\n" } else { "" },
-                index + 1
-            ),
-        );
-        out.push('\n');
+    for (index, stage) in stages(steps).iter().enumerate() {
+        let arrow = if index > 0 { "  ↓\n" } else { "" };
+        out += &look.line(Ink::Faint, format!("{arrow}Stage {}", index + 1));
+
         for step in stage {
-            let (sign, ink) = progress
-                .get(&step.id)
-                .map_or(("○", Ink::Faint), |step| steps::mark(step));
-            let needs = if step.depends_on.is_empty() {
-                String::new()
-            } else {
-                format!("  ← {}", crate::base::text::listed(&step.depends_on))
-            };
-            let title = look.fit(step.title(), 10 + super::width(&needs));
-            out += &format!(
-                "  {} {}. {title}{}\n",
-                look.paint(ink, sign),
-                step.id,
-                look.paint(Ink::Faint, needs)
-            );
+            out += &step_line(look, step, progress.get(&step.id).copied());
         }
     }
-    if out.is_empty() {
-        "The plan has no steps.\n".to_owned()
-    } else {
-        out
-    }
+    out
+}
+
+fn step_line(look: &Look, step: &Step, status: Option<&StepStatus>) -> String {
+    let sign = match status {
+        Some(status) => steps::sign(look, status),
+        None => look.paint(Ink::Faint, "○"),
+    };
+    let needs = match step.depends_on.as_slice() {
+        [] => String::new(),
+        ids => format!("  ← {}", text::listed(ids)),
+    };
+
+    let title = look.fit(step.title(), 10 + width(&needs));
+    let needs = look.paint(Ink::Faint, needs);
+    format!("  {sign} {}. {title}{needs}\n", step.id)
 }

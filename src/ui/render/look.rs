@@ -52,9 +52,20 @@ pub fn width(text: &str) -> usize {
     }
 }
 
+/// The [`width`] of the widest of `texts`.
+pub fn widest(texts: impl IntoIterator<Item = impl AsRef<str>>) -> usize {
+    let widths = texts.into_iter().map(|text| width(text.as_ref()));
+    widths.max().unwrap_or(0)
+}
+
 impl Look {
     pub fn paint(&self, ink: Ink, text: impl Display) -> String {
         self.styled(ink.style(), text)
+    }
+
+    /// [`Look::paint`], and the end of the line.
+    pub fn line(&self, ink: Ink, text: impl Display) -> String {
+        self.paint(ink, text) + "\n"
     }
 
     /// [`Look::paint`] without an allocation, for long lists.
@@ -76,22 +87,29 @@ impl Look {
 
     /// The columns left after `used`, and never so few that nothing can be read.
     pub fn room(&self, used: usize) -> usize {
-        self.columns
-            .map_or(usize::MAX, |columns| columns.saturating_sub(used).max(8))
+        match self.columns {
+            Some(columns) => columns.saturating_sub(used).max(8),
+            None => usize::MAX,
+        }
     }
 
     /// The first line of `text`, cut to what is left after `used` columns.
     pub fn fit<'a>(&self, text: &'a str, used: usize) -> Cow<'a, str> {
-        let (line, room) = (text.lines().next().unwrap_or_default(), self.room(used));
+        let line = text.lines().next().unwrap_or_default();
+        let room = self.room(used);
         if self.columns.is_none() || (!line.contains('\t') && width(line) <= room) {
             return Cow::Borrowed(line);
         }
-        let (line, mut taken) = (line.replace('\t', " "), 0);
-        let end = line.grapheme_indices(true).find(|(_, grapheme)| {
+
+        let line = line.replace('\t', " ");
+        let mut taken = 0;
+        for (at, grapheme) in line.grapheme_indices(true) {
             taken += width(grapheme);
-            taken >= room
-        });
-        Cow::Owned(end.map_or_else(|| line.clone(), |(end, _)| format!("{}…", &line[..end])))
+            if taken >= room {
+                return Cow::Owned(format!("{}…", &line[..at]));
+            }
+        }
+        Cow::Owned(line)
     }
 
     /// `text` in lines that fit after `used` columns. Colour in it takes no room.
@@ -99,42 +117,36 @@ impl Look {
         if self.columns.is_none() {
             return text.split('\n').map(str::to_owned).collect();
         }
+
+        let text = text.replace('\t', "    ");
         let options = textwrap::Options::new(self.room(used))
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        textwrap::wrap(&text.replace('\t', "    "), options)
-            .into_iter()
-            .map(Cow::into_owned)
-            .collect()
+        let lines = textwrap::wrap(&text, options);
+        lines.into_iter().map(Cow::into_owned).collect()
     }
 
-    /// `text` wrapped, with `first` before its first line and as many spaces before the others.
-    pub fn hang(&self, first: &str, text: &str) -> String {
-        let used = textwrap::core::display_width(first);
-        let lines = self.wrap(text, used).into_iter().enumerate();
-        lines
-            .map(|(at, line)| {
-                format!(
-                    "{}{line}",
-                    if at == 0 {
-                        first.to_owned()
-                    } else {
-                        " ".repeat(used)
-                    }
-                )
-                .trim_end()
-                .to_owned()
-                    + "\n"
-            })
-            .collect()
+    /// `text` wrapped to the whole width.
+    pub fn paragraph(&self, text: &str) -> String {
+        self.hang("", text)
+    }
+
+    /// `text` wrapped, with `label` before its first line and as many spaces before the others.
+    pub fn hang(&self, label: &str, text: &str) -> String {
+        let used = textwrap::core::display_width(label);
+        let indent = " ".repeat(used);
+
+        let mut out = String::new();
+        for (index, line) in self.wrap(text, used).iter().enumerate() {
+            let lead = if index == 0 { label } else { &indent };
+            out += format!("{lead}{line}").trim_end();
+            out.push('\n');
+        }
+        out
     }
 
     /// A line that says what to run next.
     pub fn next(&self, command: &str) -> String {
-        format!(
-            "{} {}\n",
-            self.paint(Ink::Faint, "Next:"),
-            self.paint(Ink::Code, command)
-        )
+        self.paint(Ink::Faint, "Next:") + " " + &self.line(Ink::Code, command)
     }
 
     pub fn warning(&self, text: &str) -> String {

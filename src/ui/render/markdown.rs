@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use anstyle::Style;
-use pulldown_cmark::{Event, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, Tag, TagEnd};
 
-use super::{Ink, Look, status, steps};
+use super::{Ink, Look, state, steps, width};
 use crate::base::text;
 use crate::model::plan::blocks;
 use crate::model::session::StepStatus;
@@ -15,83 +15,62 @@ use crate::ops::sessions::Shown;
 const MAX_INDENTS: usize = 12;
 
 pub fn plan(look: &Look, shown: &Shown) -> String {
-    let state = shown.status.last.as_ref().map_or_else(
-        || status::phase(look, shown.status.phase),
-        |last| last.outcome.name().to_owned(),
-    );
-    let facts = look.paint(
-        Ink::Faint,
-        format!("{} · revision {} · ", shown.id, shown.revision),
-    );
-    let mut out =
-        look.hang("", &look.paint(Ink::Strong, &shown.title)) + &look.hang("", &(facts + &state));
-    if shown
-        .status
-        .amendment
-        .as_ref()
-        .is_some_and(|amendment| amendment.digest != shown.digest)
-    {
-        out += &look.warning("an amendment is open; `git plan diff` shows it");
-    }
-    let progress = shown
-        .plan
-        .steps()
-        .iter()
-        .zip(&shown.steps)
-        .map(|(step, status)| (step.span.start, status))
-        .collect();
-    let mut page = Page {
-        look,
-        progress,
-        out,
-        line: String::new(),
-        margins: Vec::new(),
-        styles: Vec::new(),
-        numbers: Vec::new(),
-        gap: true,
-    };
+    let mut page = TerminalPage::new(look, shown);
+
     let mut events = blocks::parser(&shown.markdown).into_offset_iter();
     while let Some((event, span)) = events.next() {
         match event {
             // A table is aligned better by its author than by wrapping.
             Event::Start(Tag::Table(_)) => {
-                page.verbatim(&shown.markdown[span], Ink::Plain);
+                page.block(&shown.markdown[span], Ink::Plain);
                 events.find(|(event, _)| *event == Event::End(TagEnd::Table));
-                page.gap = true;
             }
             Event::Start(Tag::CodeBlock(_)) => {
-                let code = events.by_ref().map_while(|(event, _)| {
-                    if let Event::Text(text) = event {
-                        Some(text.into_string())
-                    } else {
-                        None
-                    }
-                });
-                page.verbatim(
-                    &textwrap::indent(&code.collect::<String>(), "  "),
-                    Ink::Code,
-                );
-                page.gap = true;
+                let mut code = String::new();
+                while let Some((Event::Text(text), _)) = events.next() {
+                    code += &text;
+                }
+                page.block(&textwrap::indent(&code, "  "), Ink::Code);
             }
             Event::Start(tag) => page.open(tag, span.start),
             Event::End(tag) => page.close(tag),
             other => page.leaf(other),
         }
     }
+
     page.flush();
-    page.out
+    header(look, shown) + &page.out
 }
 
-struct Page<'a> {
+/// The plan's title, id, revision and state.
+fn header(look: &Look, shown: &Shown) -> String {
+    let status = &shown.status;
+    let facts = format!("{} · revision {} · ", shown.id, shown.revision);
+    let state = match &status.last {
+        Some(last) => last.outcome.name().to_owned(),
+        None => state::painted_phase(look, status.phase),
+    };
+
+    let mut out = look.paragraph(&look.paint(Ink::Strong, &shown.title));
+    out += &look.paragraph(&(look.paint(Ink::Faint, facts) + &state));
+    if let Some(amendment) = &status.amendment
+        && amendment.digest != shown.digest
+    {
+        out += &look.warning("an amendment is open; `git plan diff` shows it");
+    }
+    out
+}
+
+struct TerminalPage<'a> {
     look: &'a Look,
-    /// By where the step's heading starts.
-    progress: HashMap<usize, &'a StepStatus>,
+    /// Each step, by where its heading starts.
+    steps: HashMap<usize, &'a StepStatus>,
     out: String,
     /// The paragraph so far.
     line: String,
-    /// For each open quote or item, what goes before its first line and before the others.
-    margins: Vec<(Option<String>, String)>,
-    /// For each open span, its style and the text that follows it.
+    /// One for each open quote or item.
+    margins: Vec<Margin>,
+    /// For each open span or heading, its style and the text that follows it.
     styles: Vec<(Style, String)>,
     /// For each open list, its next number.
     numbers: Vec<Option<u64>>,
@@ -99,90 +78,127 @@ struct Page<'a> {
     gap: bool,
 }
 
-impl Page<'_> {
+/// What stands before the lines of a quote or an item.
+struct Margin {
+    /// An item's bullet or number, until its first line is written.
+    marker: Option<String>,
+    indent: String,
+}
+
+impl<'a> TerminalPage<'a> {
+    fn new(look: &'a Look, shown: &'a Shown) -> Self {
+        let starts = shown.plan.steps().iter().map(|step| step.span.start);
+        Self {
+            look,
+            steps: starts.zip(&shown.steps).collect(),
+            out: String::new(),
+            line: String::new(),
+            margins: Vec::new(),
+            styles: Vec::new(),
+            numbers: Vec::new(),
+            gap: true,
+        }
+    }
+
     fn style(&self) -> Style {
         self.styles.last().map_or(Style::new(), |(style, _)| *style)
     }
 
     fn open(&mut self, tag: Tag<'_>, at: usize) {
-        let (style, look) = (self.style(), self.look);
+        let style = self.style();
         match tag {
-            Tag::Heading { level, .. } => {
-                self.gap = true;
-                let step = self.progress.get(&at);
-                self.line = match step.map(|step| steps::mark(step)) {
-                    Some((sign, ink)) => look.paint(ink, sign) + " ",
-                    None if look.color => String::new(),
-                    None => "#".repeat(level as usize) + " ",
-                };
-                let remark = step
-                    .map(|step| steps::remark(step))
-                    .filter(|remark| !remark.is_empty());
-                let style = if (level as usize) < 3 {
-                    style.bold().underline()
-                } else {
-                    style.bold()
-                };
-                self.styles.push((
-                    style,
-                    remark
-                        .map(|remark| format!("  ({remark})"))
-                        .unwrap_or_default(),
-                ));
-            }
+            Tag::Heading { level, .. } => self.open_heading(level, at),
             Tag::Strong => self.styles.push((style.bold(), String::new())),
             Tag::Emphasis => self.styles.push((style.italic(), String::new())),
             Tag::Strikethrough => self.styles.push((style.strikethrough(), String::new())),
-            Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => self
-                .styles
-                .push((style.underline(), format!(" <{dest_url}>"))),
+            Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
+                let address = format!(" <{dest_url}>");
+                self.styles.push((style.underline(), address));
+            }
             Tag::List(first) => {
                 self.flush();
                 self.numbers.push(first);
             }
-            Tag::Item => {
-                let number = self
-                    .numbers
-                    .last_mut()
-                    .and_then(Option::as_mut)
-                    .map(|next| std::mem::replace(next, *next + 1));
-                let marker = number.map_or("• ".to_owned(), |number| format!("{number}. "));
-                self.margins
-                    .push((Some(marker.clone()), " ".repeat(super::width(&marker))));
-            }
+            Tag::Item => self.open_item(),
             Tag::BlockQuote(_) => {
                 self.flush();
-                self.margins.push((None, "│ ".to_owned()));
+                self.margins.push(Margin {
+                    marker: None,
+                    indent: "│ ".to_owned(),
+                });
             }
             _ => self.flush(),
         }
     }
 
+    fn open_heading(&mut self, level: HeadingLevel, at: usize) {
+        let step = self.steps.get(&at).copied();
+        self.gap = true;
+        self.line = match step {
+            Some(step) => steps::sign(self.look, step) + " ",
+            None if self.look.color => String::new(),
+            None => "#".repeat(level as usize) + " ",
+        };
+
+        let mut style = self.style().bold();
+        if level <= HeadingLevel::H2 {
+            style = style.underline();
+        }
+        let remark = match step.map(steps::remark) {
+            Some(remark) if !remark.is_empty() => format!("  ({remark})"),
+            _ => String::new(),
+        };
+        self.styles.push((style, remark));
+    }
+
+    fn open_item(&mut self) {
+        let mut marker = "• ".to_owned();
+        if let Some(Some(number)) = self.numbers.last_mut() {
+            marker = format!("{number}. ");
+            *number += 1;
+        }
+
+        self.margins.push(Margin {
+            indent: " ".repeat(width(&marker)),
+            marker: Some(marker),
+        });
+    }
+
     fn close(&mut self, tag: TagEnd) {
-        let is_span = matches!(
-            tag,
+        match tag {
             TagEnd::Strong
-                | TagEnd::Emphasis
-                | TagEnd::Strikethrough
-                | TagEnd::Link
-                | TagEnd::Image
-        );
-        if let Some((_, after)) = self
-            .styles
-            .pop_if(|_| is_span || matches!(tag, TagEnd::Heading(_)))
-        {
+            | TagEnd::Emphasis
+            | TagEnd::Strikethrough
+            | TagEnd::Link
+            | TagEnd::Image => self.close_style(),
+            TagEnd::Heading(_) => {
+                self.close_style();
+                self.close_block(tag);
+            }
+            _ => self.close_block(tag),
+        }
+    }
+
+    fn close_style(&mut self) {
+        if let Some((_, after)) = self.styles.pop() {
             self.write(Ink::Faint.style(), &after);
         }
-        if is_span {
-            return;
-        }
+    }
+
+    fn close_block(&mut self, tag: TagEnd) {
         self.flush();
-        match tag {
-            TagEnd::Item | TagEnd::BlockQuote(_) => drop(self.margins.pop()),
-            TagEnd::List(_) => drop(self.numbers.pop()),
-            _ => {}
+        if matches!(tag, TagEnd::Item | TagEnd::BlockQuote(_)) {
+            self.margins.pop();
         }
-        self.gap |= tag != TagEnd::Item && (self.numbers.is_empty() || tag == TagEnd::Paragraph);
+        if matches!(tag, TagEnd::List(_)) {
+            self.numbers.pop();
+        }
+
+        // Within a list, only a paragraph has a blank line after it.
+        let is_in_list = tag == TagEnd::Item || !self.numbers.is_empty();
+        if tag == TagEnd::Paragraph || !is_in_list {
+            self.gap = true;
+        }
     }
 
     fn leaf(&mut self, event: Event<'_>) {
@@ -195,10 +211,7 @@ impl Page<'_> {
             Event::SoftBreak if self.look.columns.is_some() => self.line.push(' '),
             Event::SoftBreak | Event::HardBreak => self.line.push('\n'),
             Event::TaskListMarker(done) => self.line.push_str(if done { "[x] " } else { "[ ] " }),
-            Event::Rule => {
-                self.verbatim("────────", Ink::Faint);
-                self.gap = true;
-            }
+            Event::Rule => self.block("────────", Ink::Faint),
             _ => {}
         }
     }
@@ -210,36 +223,43 @@ impl Page<'_> {
         }
     }
 
+    /// Wraps the paragraph so far, and writes it out.
     fn flush(&mut self) {
         let paragraph = std::mem::take(&mut self.line);
-        if !paragraph.is_empty() {
-            let used = self
-                .margins
-                .iter()
-                .rev()
-                .take(MAX_INDENTS)
-                .map(|(_, margin)| super::width(margin))
-                .sum();
-            self.look
-                .wrap(&paragraph, used)
-                .iter()
-                .for_each(|line| self.emit(line));
+        if paragraph.is_empty() {
+            return;
         }
+
+        let margins = self.margins.iter().rev().take(MAX_INDENTS);
+        let used = margins.map(|margin| width(&margin.indent)).sum();
+        for line in self.look.wrap(&paragraph, used) {
+            self.emit(&line);
+        }
+    }
+
+    /// Writes `text` unwrapped, with a blank line after it.
+    fn block(&mut self, text: &str, ink: Ink) {
+        self.verbatim(text, ink);
+        self.gap = true;
     }
 
     fn verbatim(&mut self, text: &str, ink: Ink) {
         self.flush();
-        text.lines()
-            .for_each(|line| self.emit(&self.look.paint(ink, line)));
+        for line in text.lines() {
+            self.emit(&self.look.paint(ink, line));
+        }
     }
 
     fn emit(&mut self, line: &str) {
-        if std::mem::take(&mut self.gap) {
+        if self.gap {
             self.out.push('\n');
+            self.gap = false;
         }
-        let outer = self.margins.len().saturating_sub(MAX_INDENTS);
-        for (first, others) in &mut self.margins[outer..] {
-            self.out += first.take().as_ref().unwrap_or(others);
+
+        let hidden = self.margins.len().saturating_sub(MAX_INDENTS);
+        for margin in &mut self.margins[hidden..] {
+            let marker = margin.marker.take();
+            self.out += marker.as_ref().unwrap_or(&margin.indent);
         }
         self.out.extend([line, "\n"]);
     }

@@ -1,17 +1,21 @@
-//! Views of what the workflows return. Each is a function from values to text.
+//! Views of what the use cases return. Each is a function from values to text.
 
 pub mod diff;
 pub mod graph;
 pub mod history;
+pub mod import;
 mod look;
 pub mod markdown;
 pub mod outcome;
 pub mod report;
 pub mod review;
+pub mod sessions;
 pub mod signers;
+pub mod state;
 pub mod status;
 pub mod steps;
 pub mod sync;
 pub mod todo;
+mod todo_box;
 
-pub use look::{Ink, Look, width};
+pub use look::{Ink, Look, widest, width};

@@ -3,33 +3,24 @@
 use super::status::{self, next_command};
 use super::{Ink, Look, steps};
 use crate::base::text::{counted, numbered};
-use crate::model::session::{Phase, Status, StepState};
+use crate::model::session::{Phase, PlanRef, Status, StepState, StepStatus};
 use crate::ops::planning::Submitted;
 use crate::ops::review::{Decision, Waited};
 use crate::ops::work::{Finished, Next};
 
+const UNBLOCKED_SHOWN: usize = 10;
+
 /// `sentence`, then the next command.
 pub fn said(look: &Look, sentence: &str, status: &Status) -> String {
-    look.hang("", sentence) + &look.next(&next_command(status))
-}
-
-fn session(status: &Status) -> &str {
-    status.session.as_ref().map_or("", |name| name.as_str())
-}
-
-fn title(status: &Status) -> &str {
-    let plan = status
-        .plan
-        .as_ref()
-        .or(status.last.as_ref().map(|last| &last.plan));
-    plan.map_or("", |plan| plan.title.as_str())
+    look.paragraph(sentence) + &look.next(&next_command(status))
 }
 
 pub fn entered(look: &Look, status: &Status, scope_binds: bool) -> String {
-    let mut sentence = format!(
-        "Entered plan mode in session {}. Agents may read, but not write.",
-        look.paint(Ink::Strong, session(status))
-    );
+    let session = status.session.as_ref().map_or("", |name| name.as_str());
+    let session = look.paint(Ink::Strong, session);
+
+    let mut sentence =
+        format!("Entered plan mode in session {session}. Agents may read, but not write.");
     if !status.scope.is_empty() && !scope_binds {
         sentence +=
             "\nThe scope names no path that exists, so it only advises: reading is not limited.";
@@ -37,48 +28,43 @@ pub fn entered(look: &Look, status: &Status, scope_binds: bool) -> String {
     said(look, &sentence, status)
 }
 
-pub fn submitted(
-    look: &Look,
-    Submitted {
-        status,
-        changed,
-        stored,
-        ..
-    }: &Submitted,
-) -> String {
-    let (title, steps) = (
-        look.paint(Ink::Strong, stored.title()),
-        counted(stored.steps().len(), "step"),
-    );
-    let revision = status
-        .amendment
-        .as_ref()
-        .or(status.plan.as_ref())
-        .map_or(1, |plan| plan.revision);
-    let sentence = match (changed, status.phase) {
-        (false, _) => format!("Nothing changed: that is already the plan \"{title}\"."),
-        (_, Phase::Executing) => format!(
-            "Proposed revision {revision} of \"{title}\". The approved one holds until a person signs it."
-        ),
-        _ => format!("Submitted \"{title}\": revision {revision}, {steps}."),
-    };
-    let touched = if status.phase == Phase::Pending {
-        status::touched(look, &status.touched)
+pub fn submitted(look: &Look, submitted: &Submitted) -> String {
+    let status = &submitted.status;
+    let title = look.paint(Ink::Strong, submitted.stored.title());
+    let revision = latest_revision(status).map_or(1, |plan| plan.revision);
+
+    let sentence = if !submitted.changed {
+        format!("Nothing changed: that is already the plan \"{title}\".")
+    } else if status.phase == Phase::Executing {
+        amendment_proposed(&title, revision)
     } else {
-        String::new()
+        let steps = counted(submitted.stored.steps().len(), "step");
+        format!("Submitted \"{title}\": revision {revision}, {steps}.")
     };
-    touched + &said(look, &sentence, status)
+    status::touched_if_pending(look, status) + &said(look, &sentence, status)
+}
+
+/// The open amendment, or else the live plan.
+pub(super) fn latest_revision(status: &Status) -> Option<&PlanRef> {
+    status.amendment.as_ref().or(status.plan.as_ref())
+}
+
+pub(super) fn amendment_proposed(title: &str, revision: u32) -> String {
+    format!(
+        "Proposed revision {revision} of \"{title}\". \
+         The approved one holds until a person signs it."
+    )
 }
 
 pub fn approved(look: &Look, status: &Status) -> String {
+    let title = title(status);
     let sentence = match &status.reason {
-        Some(reason) => format!("Signed \"{}\". It now has {reason}.", title(status)),
-        None => format!(
-            "{} \"{}\", signed by {}.",
-            look.paint(Ink::Good, "Approved"),
-            title(status),
-            status::signers(&status.approvals)
-        ),
+        Some(reason) => format!("Signed \"{title}\". It now has {reason}."),
+        None => {
+            let approved = look.paint(Ink::Good, "Approved");
+            let signers = status::signers(&status.approvals);
+            format!("{approved} \"{title}\", signed by {signers}.")
+        }
     };
     said(look, &sentence, status)
 }
@@ -97,131 +83,119 @@ pub fn rejected(look: &Look, status: &Status) -> String {
 /// Who rejected the amendment and why, and which revision holds.
 pub fn amendment_rejected(status: &Status) -> String {
     let title = title(status);
-    match &status.rejected_amendment {
-        Some(rejected) => format!(
-            "The amendment was rejected ({}). Revision {} of \"{title}\" stands as it was approved.",
-            status::rejection(rejected),
-            rejected.holds
-        ),
-        None => format!("The amendment was withdrawn. \"{title}\" stands as it was approved."),
-    }
+    let Some(rejected) = &status.rejected_amendment else {
+        return format!("The amendment was withdrawn. \"{title}\" stands as it was approved.");
+    };
+
+    let rejection = status::rejection(rejected);
+    let holds = rejected.holds;
+    format!(
+        "The amendment was rejected ({rejection}). \
+         Revision {holds} of \"{title}\" stands as it was approved."
+    )
 }
 
 pub fn completed(look: &Look, status: &Status) -> String {
-    let steps = status.last.as_ref().map_or(&[][..], |last| &last.steps);
-    let verified = steps
-        .iter()
-        .filter(|step| {
-            step.evidence
-                .as_ref()
-                .is_some_and(|done| done.output.is_some())
-        })
-        .count();
-    let skipped = steps
-        .iter()
-        .filter(|step| step.status == StepState::Skipped)
-        .count();
-    let tally = [
-        (verified, "verified"),
-        (steps.len() - verified - skipped, "asserted"),
-        (skipped, "skipped"),
-    ];
-    let tally: Vec<_> = tally
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, word)| format!("{count} {word}"))
-        .collect();
-    let tally = if tally.is_empty() {
-        String::new()
-    } else {
-        format!(": {}", tally.join(", "))
-    };
-    look.hang(
-        "",
-        &format!(
-            "{} \"{}\"{tally}.",
-            look.paint(Ink::Good, "Completed"),
-            title(status)
-        ),
-    )
+    let completed = look.paint(Ink::Good, "Completed");
+    let mut sentence = format!("{completed} \"{}\"", title(status));
+
+    if let Some(last) = &status.last
+        && !last.steps.is_empty()
+    {
+        sentence += &format!(": {}", evidence_tally(&last.steps));
+    }
+    look.paragraph(&(sentence + "."))
 }
 
-pub fn finished(
-    look: &Look,
-    Finished {
-        status,
-        step,
-        unblocked,
-    }: &Finished,
-) -> String {
-    let mut out = steps::table(look, status.step(*step).as_slice());
-    if !unblocked.is_empty() {
-        out += &format!("That unblocks {}:\n", numbered("step", unblocked));
-        out += &steps::table(
-            look,
-            &unblocked
-                .iter()
-                .filter_map(|&id| status.step(id))
-                .take(10)
-                .collect::<Vec<_>>(),
-        );
+/// Such as `2 verified, 1 skipped`.
+fn evidence_tally(steps: &[StepStatus]) -> String {
+    let evidence = steps.iter().filter_map(|step| step.evidence.as_ref());
+    let verified = evidence.filter(|done| done.output.is_some()).count();
+    let states = steps.iter().map(|step| step.status);
+    let skipped = states.filter(|&state| state == StepState::Skipped).count();
+    let asserted = steps.len() - verified - skipped;
+
+    let mut parts = Vec::new();
+    for (count, word) in [
+        (verified, "verified"),
+        (asserted, "asserted"),
+        (skipped, "skipped"),
+    ] {
+        if count > 0 {
+            parts.push(format!("{count} {word}"));
+        }
     }
-    format!(
-        "{out}{}\n{}",
-        status::bar(look, status.progress),
-        look.next(&next_command(status))
-    )
+    parts.join(", ")
+}
+
+pub fn finished(look: &Look, finished: &Finished) -> String {
+    let status = &finished.status;
+    let mut out = steps::table(look, status.step(finished.step));
+
+    if !finished.unblocked.is_empty() {
+        let unblocked = finished.unblocked.iter().filter_map(|&id| status.step(id));
+        out += &format!("That unblocks {}:\n", numbered("step", &finished.unblocked));
+        out += &steps::table(look, unblocked.take(UNBLOCKED_SHOWN));
+    }
+
+    out += &status::progress_bar(look, status.progress);
+    out + "\n" + &look.next(&next_command(status))
 }
 
 pub fn next(look: &Look, next: &Next) -> String {
-    match next.steps.first() {
-        Some(first) => {
-            next.steps
-                .iter()
-                .map(|step| steps::in_full(look, step) + "\n")
-                .collect::<String>()
-                + &look.next(&steps::done_command(first))
-        }
-        None if next.progress.done == next.progress.total => {
+    let Some(first) = next.steps.first() else {
+        return no_step_is_ready(look, next);
+    };
+
+    let mut out = String::new();
+    for step in &next.steps {
+        out += &steps::in_full(look, step);
+        out.push('\n');
+    }
+    out + &look.next(&steps::done_command(first))
+}
+
+fn no_step_is_ready(look: &Look, next: &Next) -> String {
+    if next.progress.done == next.progress.total {
+        return "No step is left.\n".to_owned() + &look.next("git plan complete -m SUMMARY");
+    }
+
+    let sentence = "No step is ready: the rest are claimed, being amended, or wait for those.\n";
+    sentence.to_owned() + &look.next("git plan status")
+}
+
+pub fn waited(look: &Look, waited: &Waited) -> String {
+    let status = &waited.status;
+    let comments = status::comments(look, &status.comments);
+
+    match waited.decision {
+        Decision::Approved => match &status.continuation {
+            Some(prompt) => format!("{comments}{prompt}\n"),
+            None => comments + &approved(look, status),
+        },
+        Decision::Rejected => comments + &rejected(look, status),
+        Decision::ChangesRequested => {
+            let next = look.next("git plan submit FILE");
             format!(
-                "No step is left.\n{}",
-                look.next("git plan complete -m SUMMARY")
+                "Changes were requested. Revise the plan and submit it again.\n{comments}{next}"
             )
         }
-        None => format!(
-            "No step is ready: the rest are claimed, being amended, or wait for those.\n{}",
-            look.next("git plan status")
-        ),
+        Decision::Cancelled => {
+            let sentence = format!("\"{}\" was closed. Do not implement it.", title(status));
+            said(look, &sentence, status)
+        }
+        Decision::Undecided => {
+            let next = look.next("git plan wait");
+            format!("Nobody has decided yet.\n{comments}{next}")
+        }
     }
 }
 
-pub fn waited(look: &Look, Waited { status, decision }: &Waited) -> String {
-    let comments: String = status
-        .comments
-        .iter()
-        .map(|comment| look.hang("  ", &status::comment(comment)))
-        .collect();
-    match decision {
-        Decision::Approved => {
-            comments
-                + &status
-                    .continuation
-                    .as_ref()
-                    .map_or_else(|| approved(look, status), |prompt| format!("{prompt}\n"))
-        }
-        Decision::Rejected => comments + &rejected(look, status),
-        Decision::ChangesRequested => format!(
-            "Changes were requested. Revise the plan and submit it again.\n{comments}{}",
-            look.next("git plan submit FILE")
-        ),
-        Decision::Cancelled => said(
-            look,
-            &format!("\"{}\" was closed. Do not implement it.", title(status)),
-            status,
-        ),
-        Decision::Undecided => format!(
-            "Nobody has decided yet.\n{comments}{}",
-            look.next("git plan wait")
-        ),
+/// The title of the live plan, or else of the one that closed last.
+fn title(status: &Status) -> &str {
+    match (&status.plan, &status.last) {
+        (Some(plan), _) => plan.title.as_str(),
+        (None, Some(last)) => last.plan.title.as_str(),
+        (None, None) => "",
     }
 }

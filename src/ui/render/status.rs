@@ -1,6 +1,6 @@
 //! `status`: one screen, ending in the next command.
 
-use super::{Ink, Look, steps};
+use super::{Ink, Look, state, steps};
 use crate::base::text::{self, counted};
 use crate::model::session::{
     Approval, Closed, OpenComment, Outcome, Phase, PlanRef, Progress, RejectedAmendment, Status,
@@ -9,101 +9,108 @@ use crate::model::session::{
 
 const STEPS_SHOWN: usize = 10;
 const COMMENTS_SHOWN: usize = 3;
+/// The columns of a row's name.
+const LABEL: usize = 10;
 
 pub fn status(look: &Look, status: &Status) -> String {
+    let next = look.next(&next_command(status));
     let Some(session) = &status.session else {
-        return format!(
-            "No session in this worktree.\n{}",
-            look.next(&next_command(status))
-        );
+        return format!("No session in this worktree.\n{next}");
     };
-    let row = |name: &str, value: String| {
-        format!("{}{value}\n", look.paint(Ink::Faint, format!("{name:<10}")))
-    };
-    let mut out = row(
-        "Session",
-        format!(
-            "{}  {}",
-            look.paint(Ink::Strong, look.fit(session.as_str(), 22)),
-            phase(look, status.phase)
-        ),
-    );
-    match (&status.plan, &status.goal, &status.last) {
-        (Some(plan), ..) => out += &row("Plan", title(look, plan)),
-        (_, Some(goal), _) => out += &row("Goal", look.fit(goal, 10).into_owned()),
-        (.., Some(last)) => {
-            out +=
-                &(row("Last plan", title(look, &last.plan)) + &row("Outcome", outcome(look, last)))
-        }
-        _ => {}
+
+    let name = look.paint(Ink::Strong, look.fit(session.as_str(), 22));
+    let phase = state::painted_phase(look, status.phase);
+
+    let mut out = row(look, "Session", &format!("{name}  {phase}"));
+    out += &plan_rows(look, status);
+    out += &warning_rows(look, status);
+    out += &progress_rows(look, status);
+    out += &newest_comments(look, status);
+    out += &touched_if_pending(look, status);
+    out + "\n" + &next
+}
+
+fn row(look: &Look, name: &str, value: &str) -> String {
+    let label = look.paint(Ink::Faint, format!("{name:<LABEL$}"));
+    format!("{label}{value}\n")
+}
+
+/// What the session is about, and who approved it.
+fn plan_rows(look: &Look, status: &Status) -> String {
+    let mut out = String::new();
+    if let Some(plan) = &status.plan {
+        out += &row(look, "Plan", &title(look, plan));
+    } else if let Some(goal) = &status.goal {
+        out += &row(look, "Goal", &look.fit(goal, LABEL));
+    } else if let Some(last) = &status.last {
+        out += &row(look, "Last plan", &title(look, &last.plan));
+        out += &row(look, "Outcome", &outcome(look, last));
     }
+
     if !status.scope.is_empty() {
-        out += &row("Scope", look.fit(&status.scope.join(", "), 10).into_owned());
+        out += &row(look, "Scope", &look.fit(&status.scope.join(", "), LABEL));
     }
     if status.phase == Phase::Executing {
-        out += &row(
-            "Approved",
-            look.fit(&format!("by {}", signers(&status.approvals)), 10)
-                .into_owned(),
-        );
+        let by = format!("by {}", signers(&status.approvals));
+        out += &row(look, "Approved", &look.fit(&by, LABEL));
     }
+    out
+}
+
+/// What waits for a decision, and what became of earlier ones. These rows are wrapped, not cut.
+fn warning_rows(look: &Look, status: &Status) -> String {
+    let warning_row = |name: &str, text: &str| {
+        look.hang(&look.paint(Ink::Warning, format!("{name:<LABEL$}")), text)
+    };
+
+    let mut out = String::new();
     if let Some(reason) = &status.reason {
-        let subject = status
-            .amendment
-            .as_ref()
-            .map(|amendment| format!("revision {}: ", amendment.revision));
-        let label = look.paint(
-            Ink::Warning,
-            if subject.is_some() {
-                "Amendment "
-            } else {
-                "Waiting   "
-            },
-        );
-        out += &look.hang(&label, &(subject.unwrap_or_default() + reason));
+        out += &match &status.amendment {
+            Some(plan) => warning_row(
+                "Amendment",
+                &format!("revision {}: {reason}", plan.revision),
+            ),
+            None => warning_row("Waiting", reason),
+        };
     }
     if let Some(rejected) = &status.rejected_amendment {
-        let label = look.paint(Ink::Warning, "Amendment ");
-        let sentence = format!(
+        let text = format!(
             "rejected ({}); revision {} holds",
             rejection(rejected),
             rejected.holds
         );
-        out += &look.hang(&label, &sentence);
+        out += &warning_row("Amendment", &text);
     }
     if status.last.as_ref().is_some_and(|last| last.earlier_policy) {
-        let label = look.paint(Ink::Warning, "Approval  ");
-        out += &look.hang(
-            &label,
-            "under an earlier policy or key; no merge proves when it was signed",
-        );
+        let text = "under an earlier policy or key; no merge proves when it was signed";
+        out += &warning_row("Approval", text);
     }
-    let (all, progress) = status
-        .last
-        .as_ref()
-        .map_or((&status.steps, status.progress), |last| {
-            (&last.steps, last.progress)
-        });
-    if !all.is_empty() {
-        out += &format!(
-            "{}\n{}",
-            row("Progress", bar(look, progress)),
-            some_steps(look, all)
-        );
+    out
+}
+
+fn progress_rows(look: &Look, status: &Status) -> String {
+    let (steps, progress) = match &status.last {
+        Some(last) => (&last.steps, last.progress),
+        None => (&status.steps, status.progress),
+    };
+    if steps.is_empty() {
+        return String::new();
     }
-    if status.open_comments > 0 {
-        let newest = &status.comments[status.comments.len().saturating_sub(COMMENTS_SHOWN)..];
-        out += &format!("\n{}:\n", counted(status.open_comments, "open comment"));
-        out.extend(
-            newest
-                .iter()
-                .map(|one| format!("  {}\n", look.fit(&comment(one), 2))),
-        );
+
+    row(look, "Progress", &progress_bar(look, progress)) + "\n" + &nearest_steps(look, steps)
+}
+
+fn newest_comments(look: &Look, status: &Status) -> String {
+    if status.open_comments == 0 {
+        return String::new();
     }
-    if status.phase == Phase::Pending {
-        out += &touched(look, &status.touched);
+
+    let hidden = status.comments.len().saturating_sub(COMMENTS_SHOWN);
+    let mut out = format!("\n{}:\n", counted(status.open_comments, "open comment"));
+    for one in &status.comments[hidden..] {
+        out += &format!("  {}\n", look.fit(&comment(one), 2));
     }
-    out + "\n" + &look.next(&next_command(status))
+    out
 }
 
 /// A few words for a shell prompt or an agent's status line. Empty with no session.
@@ -111,62 +118,48 @@ pub fn line(status: &Status) -> String {
     let Some(session) = &status.session else {
         return String::new();
     };
+
+    let mut out = format!("{session} {}", status.phase.name());
     let Progress { done, total } = status.progress;
-    let progress = if status.phase == Phase::Executing && total > 0 {
-        format!(" {done}/{total}")
-    } else {
-        String::new()
-    };
-    format!(
-        "{session} {}{progress}{}\n",
-        status.phase.name(),
-        if status.amendment.is_some() {
-            " +amendment"
-        } else {
-            ""
-        }
-    )
+    if status.phase == Phase::Executing && total > 0 {
+        out += &format!(" {done}/{total}");
+    }
+    if status.amendment.is_some() {
+        out += " +amendment";
+    }
+    out + "\n"
 }
 
 /// What most likely comes next.
 pub fn next_command(status: &Status) -> String {
-    let open = |step: &&StepStatus| step.status == StepState::Claimed;
     match status.phase {
         Phase::Idle => "git plan enter GOAL".to_owned(),
         Phase::Drafting if status.plan.is_some() => "git plan edit".to_owned(),
         Phase::Drafting => "git plan submit FILE".to_owned(),
         _ if status.awaits_decision() => "git plan approve".to_owned(),
-        _ => match status
-            .ready()
-            .next()
-            .or_else(|| status.steps.iter().find(open))
-        {
-            Some(step) => steps::done_command(step),
-            None if status.amendment.is_some() => "git plan edit".to_owned(),
-            None => "git plan complete -m SUMMARY".to_owned(),
-        },
+        Phase::Pending | Phase::Executing => next_work_command(status),
     }
 }
 
-pub fn phase(look: &Look, phase: Phase) -> String {
-    match phase {
-        Phase::Idle => look.paint(Ink::Faint, "idle"),
-        Phase::Drafting | Phase::Pending => {
-            look.paint(Ink::Warning, format!("{} (plan mode)", phase.name()))
-        }
-        Phase::Executing => look.paint(Ink::Good, "executing"),
+fn next_work_command(status: &Status) -> String {
+    let ready = status.ready().next();
+    let claimed = status
+        .steps
+        .iter()
+        .find(|step| step.status == StepState::Claimed);
+
+    match ready.or(claimed) {
+        Some(step) => steps::done_command(step),
+        None if status.amendment.is_some() => "git plan edit".to_owned(),
+        None => "git plan complete -m SUMMARY".to_owned(),
     }
 }
 
 /// The people whose approvals count.
 pub fn signers(approvals: &[Approval]) -> String {
-    text::listed(
-        &approvals
-            .iter()
-            .filter(|approval| approval.counted)
-            .map(|approval| &approval.by)
-            .collect::<Vec<_>>(),
-    )
+    let counted = approvals.iter().filter(|approval| approval.counted);
+    let names: Vec<_> = counted.map(|approval| &approval.by).collect();
+    text::listed(&names)
 }
 
 /// Such as `revision 2, by asha: Too wide`.
@@ -182,17 +175,30 @@ pub fn rejection(rejected: &RejectedAmendment) -> String {
     }
 }
 
+/// Such as `asha on step 2: Too wide`.
 pub fn comment(comment: &OpenComment) -> String {
-    let place = comment
-        .step
-        .map(|step| format!(" on step {step}"))
-        .or(comment.line.map(|line| format!(" on line {line}")));
-    format!(
-        "{}{}: {}",
-        comment.by,
-        place.unwrap_or_default(),
-        comment.text
-    )
+    let place = match (comment.step, comment.line) {
+        (Some(step), _) => format!(" on step {step}"),
+        (None, Some(line)) => format!(" on line {line}"),
+        (None, None) => String::new(),
+    };
+    format!("{}{place}: {}", comment.by, comment.text)
+}
+
+/// Each comment in full, indented.
+pub fn comments(look: &Look, comments: &[OpenComment]) -> String {
+    comments
+        .iter()
+        .map(|one| look.hang("  ", &comment(one)))
+        .collect()
+}
+
+/// [`touched`], while the plan awaits its first approval.
+pub(super) fn touched_if_pending(look: &Look, status: &Status) -> String {
+    if status.phase != Phase::Pending {
+        return String::new();
+    }
+    touched(look, &status.touched)
 }
 
 /// A warning of the files that changed during plan mode, if any did.
@@ -200,74 +206,57 @@ pub fn touched(look: &Look, touched: &Touched) -> String {
     if touched.count == 0 {
         return String::new();
     }
+
+    let files = counted(touched.count, "file");
     let paths: Vec<_> = touched
         .paths
         .iter()
         .map(|path| text::one_line(path))
         .collect();
-    look.warning(&format!(
-        "{} changed during plan mode: {}",
-        counted(touched.count, "file"),
-        text::listed(&paths)
-    ))
+    let paths = text::listed(&paths);
+    look.warning(&format!("{files} changed during plan mode: {paths}"))
 }
 
-pub fn bar(look: &Look, Progress { done, total }: Progress) -> String {
+pub(super) fn progress_bar(look: &Look, Progress { done, total }: Progress) -> String {
     let cells = total.min(20).min(look.room(32));
     let filled = (done * cells).checked_div(total).unwrap_or(0);
-    let (full, empty) = (
-        look.paint(Ink::Good, "■".repeat(filled)),
-        look.paint(Ink::Faint, "□".repeat(cells - filled)),
-    );
+
+    let full = look.paint(Ink::Good, "■".repeat(filled));
+    let empty = look.paint(Ink::Faint, "□".repeat(cells - filled));
     format!("{full}{empty} {done} of {}", counted(total, "step"))
 }
 
 fn title(look: &Look, plan: &PlanRef) -> String {
     let revision = format!("revision {}", plan.revision);
-    format!(
-        "{}  {}",
-        look.fit(plan.title.as_str(), 12 + revision.len()),
-        look.paint(Ink::Faint, revision)
-    )
+    let title = look.fit(plan.title.as_str(), LABEL + 2 + revision.len());
+    format!("{title}  {}", look.paint(Ink::Faint, revision))
 }
 
 fn outcome(look: &Look, last: &Closed) -> String {
+    let name = last.outcome.name();
     match last.outcome {
         Outcome::Completed => {
-            format!(
-                "{}, approved by {}",
-                look.paint(Ink::Good, "completed"),
-                signers(&last.approvals)
-            )
+            look.paint(Ink::Good, name) + ", approved by " + &signers(&last.approvals)
         }
-        Outcome::Unauthorised => {
-            format!(
-                "{}: closed without a trusted approval",
-                look.paint(Ink::Bad, "unauthorised")
-            )
-        }
+        Outcome::Unauthorised => look.paint(Ink::Bad, name) + ": closed without a trusted approval",
         Outcome::Rejected | Outcome::Cancelled => {
-            format!(
-                "{}: do not implement it",
-                look.paint(Ink::Bad, last.outcome.name())
-            )
+            look.paint(Ink::Bad, name) + ": do not implement it"
         }
     }
 }
 
 /// The steps around the first one that can be worked on.
-fn some_steps(look: &Look, all: &[StepStatus]) -> String {
-    let front = all
+fn nearest_steps(look: &Look, all: &[StepStatus]) -> String {
+    let workable = all
         .iter()
         .position(|step| !matches!(step.status, StepState::Done | StepState::Waiting))
         .unwrap_or(0);
-    let first = front
-        .saturating_sub(2)
-        .min(all.len().saturating_sub(STEPS_SHOWN));
-    let shown: Vec<_> = all.iter().skip(first).take(STEPS_SHOWN).collect();
-    let more = match all.len() - shown.len() {
-        0 => String::new(),
-        hidden => look.paint(Ink::Faint, format!("  … {hidden} more in `git plan show`")) + "\n",
-    };
-    steps::table(look, &shown) + &more
+    let hidden = all.len().saturating_sub(STEPS_SHOWN);
+    let first = workable.saturating_sub(2).min(hidden);
+
+    let mut out = steps::table(look, all.iter().skip(first).take(STEPS_SHOWN));
+    if hidden > 0 {
+        out += &look.line(Ink::Faint, format!("  … {hidden} more in `git plan show`"));
+    }
+    out
 }

@@ -1,9 +1,13 @@
 //! Steps as lines on a terminal.
 
-use super::{Ink, Look};
+use super::{Ink, Look, widest, width};
 use crate::base::text::{self, numbered};
 use crate::model::plan::Verification;
 use crate::model::session::{EvidenceKind, StepState, StepStatus};
+
+/// Longer titles and remarks do not widen their columns.
+const MAX_TITLE_COLUMN: usize = 72;
+const MAX_REMARK_COLUMN: usize = 24;
 
 /// The sign and the colour of a step's state.
 pub fn mark(step: &StepStatus) -> (&'static str, Ink) {
@@ -16,101 +20,89 @@ pub fn mark(step: &StepStatus) -> (&'static str, Ink) {
     }
 }
 
+/// A step's [`mark`], painted.
+pub(super) fn sign(look: &Look, step: &StepStatus) -> String {
+    let (sign, ink) = mark(step);
+    look.paint(ink, sign)
+}
+
 /// A step's state in a few words.
 pub fn remark(step: &StepStatus) -> String {
-    match (&step.evidence, step.status, &step.claimed_by) {
-        (Some(done), ..) => done.duration_ms.map_or("asserted".to_owned(), |ms| {
-            format!("verified in {}", text::duration(ms))
-        }),
-        _ if step.held => "being amended".to_owned(),
-        (_, StepState::Claimed, Some(agent)) => format!("claimed by {agent}"),
-        (_, StepState::Ready, _) => "ready".to_owned(),
-        (_, StepState::Skipped, _) => "skipped".to_owned(),
+    if let Some(evidence) = &step.evidence {
+        return match evidence.duration_ms {
+            Some(ms) => format!("verified in {}", text::duration(ms)),
+            None => "asserted".to_owned(),
+        };
+    }
+    if step.held {
+        return "being amended".to_owned();
+    }
+
+    match (step.status, &step.claimed_by) {
+        (StepState::Claimed, Some(agent)) => format!("claimed by {agent}"),
+        (StepState::Ready, _) => "ready".to_owned(),
+        (StepState::Skipped, _) => "skipped".to_owned(),
         _ if step.depends_on.is_empty() => String::new(),
         _ => format!("after {}", text::listed(&step.depends_on)),
     }
 }
 
 /// A line for each step, with the remarks in a column.
-pub fn table(look: &Look, steps: &[&StepStatus]) -> String {
-    let digits = steps
-        .iter()
-        .map(|step| step.id.to_string().len())
-        .max()
-        .unwrap_or(1);
+pub(super) fn table<'a>(look: &Look, steps: impl IntoIterator<Item = &'a StepStatus>) -> String {
+    let steps: Vec<_> = steps.into_iter().collect();
+    let digits = widest(steps.iter().map(|step| step.id.to_string()));
+    // The number, the sign, and the spaces between the columns.
+    let fixed = digits + 8;
+
     let remarks: Vec<_> = steps.iter().map(|step| remark(step)).collect();
-    let used = digits
-        + 8
-        + remarks
-            .iter()
-            .map(|remark| super::width(remark))
-            .max()
-            .unwrap_or(0)
-            .min(24);
+    let used = fixed + widest(&remarks).min(MAX_REMARK_COLUMN);
     let titles: Vec<_> = steps
         .iter()
         .map(|step| look.fit(step.title(), used))
         .collect();
-    let column = titles
-        .iter()
-        .map(|title| super::width(title))
-        .max()
-        .unwrap_or(0)
-        .min(72);
-    let line = |((step, title), remark): ((&&StepStatus, &std::borrow::Cow<'_, str>), &String)| {
-        let ((sign, ink), gap) = (
-            mark(step),
-            " ".repeat(column.saturating_sub(super::width(title)) + 2),
-        );
-        let remark = if remark.is_empty() {
-            String::new()
-        } else {
-            gap + &look.paint(Ink::Faint, look.fit(remark, digits + 8 + column))
-        };
-        format!(
-            "  {} {:>digits$}. {title}{remark}\n",
-            look.paint(ink, sign),
-            step.id
-        )
-    };
-    steps.iter().zip(&titles).zip(&remarks).map(line).collect()
+    let title_column = widest(&titles).min(MAX_TITLE_COLUMN);
+
+    let mut out = String::new();
+    for ((step, title), remark) in steps.iter().zip(&titles).zip(&remarks) {
+        out += &format!("  {} {:>digits$}. {title}", sign(look, step), step.id);
+        if !remark.is_empty() {
+            out += &" ".repeat(title_column.saturating_sub(width(title)) + 2);
+            out += &look.paint(Ink::Faint, look.fit(remark, fixed + title_column));
+        }
+        out.push('\n');
+    }
+    out
 }
 
 /// All that someone needs to do the step.
 pub fn in_full(look: &Look, step: &StepStatus) -> String {
-    let (sign, ink) = mark(step);
-    let mut out = look.hang(
-        &format!("{} {}. ", look.paint(ink, sign), step.id),
-        &look.paint(Ink::Strong, step.title()),
-    );
-    if let Some((_, rest)) = step.description.split_once('\n') {
+    let number = format!("{} {}. ", sign(look, step), step.id);
+    let mut out = look.hang(&number, &look.paint(Ink::Strong, step.title()));
+    if let Some((_title, rest)) = step.description.split_once('\n') {
         out += &look.hang("    ", rest.trim_start_matches('\n'));
     }
-    let label = |name: &str| look.paint(Ink::Faint, format!("    {name:<8}"));
+
+    let field = |name: &str, value: &str| {
+        look.hang(&look.paint(Ink::Faint, format!("    {name:<8}")), value)
+    };
     if !step.files.is_empty() {
-        out += &look.hang(&label("files"), &step.files.join(", "));
+        out += &field("files", &step.files.join(", "));
     }
     if !step.depends_on.is_empty() {
-        out += &look.hang(&label("after"), &numbered("step", &step.depends_on));
+        out += &field("after", &numbered("step", &step.depends_on));
     }
     match &step.verification {
-        Verification::Command(command) => {
-            out + &look.hang(&label("verify"), &look.paint(Ink::Code, command))
-        }
-        Verification::Manual(check) => out + &look.hang(&label("check"), check),
-        Verification::Unstated => out,
+        Verification::Command(command) => out += &field("verify", &look.paint(Ink::Code, command)),
+        Verification::Manual(check) => out += &field("check", check),
+        Verification::Unstated => {}
     }
+    out
 }
 
 /// The command that finishes the step.
 pub fn done_command(step: &StepStatus) -> String {
-    format!(
-        "git plan done {}{}",
-        step.id,
-        if step.command().is_some() {
-            ""
-        } else {
-            " --result TEXT"
-        }
-    )
+    match step.command() {
+        Some(_) => format!("git plan done {}", step.id),
+        None => format!("git plan done {} --result TEXT", step.id),
+    }
 }

@@ -8,7 +8,7 @@ use crate::git::ListedSession;
 use crate::model::session::{Outcome as Closing, PlanRef, Progress, SessionName};
 use crate::ops::sessions;
 use crate::ui::cli::{CommandResult, Context};
-use crate::ui::render::history;
+use crate::ui::render;
 
 /// List the sessions
 ///
@@ -65,10 +65,10 @@ impl Args {
         context.report_paged(&Answer { sessions }, |look, _| {
             let mut tables = Vec::new();
             if !listed.is_empty() {
-                tables.push(history::sessions(look, &listed, current.as_ref()));
+                tables.push(render::sessions::table(look, &listed, current.as_ref()));
             }
             for (remote, listed) in &remote_only {
-                tables.push(history::remote_sessions(look, remote, listed));
+                tables.push(render::sessions::remote_table(look, remote, listed));
             }
 
             match (tables.is_empty(), self.search) {

@@ -78,7 +78,7 @@ impl Args {
         let set = |id: &str, status| {
             context.report(
                 &todos::set_status(workspace, agent, id, status)?,
-                |look, list| one(look, list, id),
+                |look, list| view::item(look, list, id),
             )
         };
         match self.action {
@@ -101,7 +101,7 @@ impl Args {
             ),
             Some(Action::Add { text, priority }) => context.report(
                 &todos::add(workspace, agent, &text, priority)?,
-                |look, added| one(look, &added.list, &added.id),
+                |look, added| view::item(look, &added.list, &added.id),
             ),
             Some(Action::Start { id }) => set(&id, TodoStatus::InProgress),
             Some(Action::Done { id }) => set(&id, TodoStatus::Completed),
@@ -126,14 +126,6 @@ impl Args {
             }
         }
     }
-}
-
-fn one(look: &Look, list: &TodoList, id: &str) -> String {
-    list.items()
-        .iter()
-        .filter(|item| item.id == id)
-        .map(|item| view::line(look, item))
-        .collect()
 }
 
 fn read(file: &std::path::Path) -> Result<Vec<WrittenTodo>> {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::ops::sessions;
 use crate::ops::sessions::PlanRecord;
 use crate::ui::cli::{CommandResult, Context};
-use crate::ui::render::history;
+use crate::ui::render;
 
 /// Name the plans, steps and approvers behind a file
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ impl Args {
                 path: path.into_owned(),
                 plans,
             },
-            |look, answer| history::why(look, &answer.path, &answer.plans),
+            |look, answer| render::sessions::why(look, &answer.path, &answer.plans),
         )
     }
 }

@@ -11,6 +11,7 @@ use crate::model::session;
 use crate::model::session::{OpenComment, Outcome, Phase, Progress, Revision, State, Status};
 use crate::ops::sessions::LogEntry;
 use crate::ops::{Workspace, sessions};
+use crate::ui::render::state;
 use crate::ui::web::address::PageAddress;
 use crate::ui::web::error::WebError;
 
@@ -99,15 +100,14 @@ impl ShownSession {
     }
 }
 
-/// A session's state in one word.
+/// A session's state in one word, which on a page also tells of an open amendment.
 pub(super) fn state_label(
     phase: Phase,
     outcome: Option<Outcome>,
     awaits_decision: bool,
 ) -> &'static str {
-    match (phase, outcome) {
-        (_, Some(outcome)) => outcome.name(),
-        (Phase::Executing, None) if awaits_decision => "amended",
-        (phase, None) => phase.name(),
+    if phase == Phase::Executing && awaits_decision {
+        return "amended";
     }
+    state::label(phase, outcome)
 }

@@ -1,0 +1,125 @@
+//! Lists of sessions: those of a clone or a remote, and those whose plans name a file.
+
+use super::{Ink, Look, state, steps, widest, width};
+use crate::base::text::{self, printable};
+use crate::git::ListedSession;
+use crate::model::session::{Brief, Progress, SessionName};
+use crate::ops::sessions::PlanRecord;
+
+/// A longer name does not widen the column of names.
+const MAX_NAME_COLUMN: usize = 48;
+
+/// A line for each session, with a star at the current one.
+pub fn table(look: &Look, listed: &[ListedSession], current: Option<&SessionName>) -> String {
+    let names = listed.iter().map(|one| one.session.name.as_str());
+    let name_column = widest(names).min(MAX_NAME_COLUMN);
+
+    let mut out = String::new();
+    for ListedSession { session, brief } in listed {
+        let name = &session.name;
+        let starred = if current == Some(name) {
+            format!("* {}", look.paint(Ink::Good, name))
+        } else {
+            format!("  {name}")
+        };
+        let padding = " ".repeat(name_column.saturating_sub(width(name.as_str())));
+
+        let cells = match brief {
+            Ok(brief) => SessionCells::of(brief),
+            Err(error) => SessionCells::invalid(&error.to_string()),
+        };
+        let state = look.paint(cells.ink, format_args!("{:<12}", cells.state));
+        let about = look.fit(&cells.about, name_column + 26);
+
+        out += format!("{starred}{padding}  {state} {:>7}  {about}", cells.progress).trim_end();
+        out.push('\n');
+    }
+    out
+}
+
+/// Sessions that `remote` has and this clone does not.
+pub fn remote_table(look: &Look, remote: &str, listed: &[ListedSession]) -> String {
+    let heading = format!("Only on {}:\n", printable(remote));
+    heading + &table(look, listed, None) + &sync_next(look, remote)
+}
+
+/// What the table says of a session, after its name.
+struct SessionCells {
+    state: &'static str,
+    ink: Ink,
+    progress: String,
+    about: String,
+}
+
+impl SessionCells {
+    fn of(brief: &Brief) -> Self {
+        let ink = if brief.awaits_decision {
+            Ink::Warning
+        } else {
+            state::ink(brief.phase)
+        };
+        let progress = match brief.progress {
+            Progress { total: 0, .. } => String::new(),
+            Progress { done, total } => format!("{done}/{total}"),
+        };
+        let about = match brief.plan.as_ref().or(brief.last.as_ref()) {
+            Some(plan) => plan.title.to_string(),
+            None => brief.goal.clone().unwrap_or_default(),
+        };
+
+        Self {
+            state: state::label(brief.phase, brief.outcome),
+            ink,
+            progress,
+            about,
+        }
+    }
+
+    fn invalid(reason: &str) -> Self {
+        Self {
+            state: state::INVALID,
+            ink: Ink::Bad,
+            progress: String::new(),
+            about: printable(reason).into_owned(),
+        }
+    }
+}
+
+/// The plans that name `path`, with their steps and approvers.
+pub fn why(look: &Look, path: &str, records: &[PlanRecord]) -> String {
+    if records.is_empty() {
+        return format!("No plan names {}.\n", printable(path));
+    }
+
+    let mut paragraphs: Vec<_> = records.iter().map(|one| plan_record(look, one)).collect();
+    if let Some(remote) = records.iter().find_map(|one| one.remote.as_deref()) {
+        paragraphs.push(sync_next(look, remote));
+    }
+    paragraphs.join("\n")
+}
+
+fn plan_record(look: &Look, record: &PlanRecord) -> String {
+    let place = match &record.remote {
+        Some(remote) => format!(" (only on {})", printable(remote)),
+        None => String::new(),
+    };
+    let approval = match record.approvers.as_slice() {
+        [] => "not approved".to_owned(),
+        approvers => format!("approved by {}", text::listed(approvers)),
+    };
+    let facts = format!(
+        "session {}{place} · {} · {approval}",
+        record.session, record.state
+    );
+
+    let mut out = look.paragraph(&look.paint(Ink::Strong, &record.plan.title));
+    out += &look.hang("  ", &look.paint(Ink::Faint, facts));
+    out + &steps::table(look, &record.steps)
+}
+
+fn sync_next(look: &Look, remote: &str) -> String {
+    match remote {
+        "origin" => look.next("git plan sync"),
+        other => look.next(&format!("git plan sync {}", printable(other))),
+    }
+}
