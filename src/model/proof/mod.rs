@@ -1,0 +1,11 @@
+//! What makes a passing check believable: tests ran, and none was weakened.
+
+mod tally;
+mod test_files;
+mod weakened;
+
+pub use tally::TestTally;
+pub use test_files::is_test_file;
+pub use weakened::{
+    FileChange, WeakenedTest, Weakening, changes_only_tests, may_hold_tests, weakened_tests,
+};
