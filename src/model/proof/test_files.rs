@@ -16,7 +16,7 @@ const COLLECTED: &[&str] = &[
     "**/*{Test,Tests,TestCase,IT}.{java,kt,cs,php}",
     "**/test/**/{Test*,*Spec}.{java,kt}",
     "**/{test_*,*_test,*_spec}.{rb,sh,bash}",
-    "**/{test-*,*-test,*.test}.{sh,bash}",
+    "**/*.test.{sh,bash}",
     "**/*.bats",
     "**/{test_*,*_test,*_unittest}.{c,cc,cpp,exs,dart}",
 ];
