@@ -65,10 +65,20 @@ impl<'f, 'a> Comparison<'f, 'a> {
         for (index, function) in new.iter().enumerate().filter(|(index, _)| runs[*index]) {
             let predecessor = pairing.predecessors[index].map(|index| &old[index]);
             for position in assertions_not_in(function, predecessor) {
-                let terms = &function.assertions[position].terms[..];
+                let Assertion { terms, values, .. } = &function.assertions[position];
                 gained[index].insert(position);
+
+                // It may be an old assertion with a message at its end.
+                if let [without_message @ .., last] = &terms[..]
+                    && values.last() == Some(last)
+                {
+                    gained_by_terms
+                        .entry(without_message)
+                        .or_default()
+                        .push((index, position));
+                }
                 gained_by_terms
-                    .entry(terms)
+                    .entry(&terms[..])
                     .or_default()
                     .push((index, position));
             }
@@ -193,6 +203,9 @@ impl<'f, 'a> Comparison<'f, 'a> {
         };
 
         let mut exact_credit: usize = exact.iter().map(|assertion| assertion.weight).sum();
+        if exact_credit > 0 && function.rows.is_empty() {
+            exact_credit *= new.rows.len().max(1);
+        }
         let mut vague_credit = vague.len();
         let mut owed = 0;
         for assertion in missing {

@@ -33,7 +33,7 @@ impl<'a> Item<'a> {
         at: usize,
     ) -> Option<Self> {
         let word = source.code(at);
-        if language.functions.contains(&word) || language.groups.contains(&word) {
+        if language.declares(word) {
             declared(source, language, header_start, at)
         } else if language.test_calls.contains(&word) || language.group_calls.contains(&word) {
             called(source, language, at)

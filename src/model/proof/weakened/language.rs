@@ -71,6 +71,10 @@ pub enum Quote {
 }
 
 impl Language {
+    pub fn declares(&self, keyword: &str) -> bool {
+        self.functions.contains(&keyword) || self.groups.contains(&keyword)
+    }
+
     pub fn of(path: &str) -> Option<&'static Language> {
         let (_, extension) = path.rsplit_once('.')?;
         [
@@ -293,6 +297,7 @@ const RUST: Language = Language {
     assertions: &[
         "assert*!",
         "assert_*(",
+        "assert_*::<",
         "prop_assert*!",
         "debug_assert*!",
         ".assert(",

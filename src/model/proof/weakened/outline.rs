@@ -200,7 +200,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         if may_be_attribute && source.matches_any(at, language.attributes) {
             self.header_start = Some(header_start);
         }
-        if matches!(code, ";" | "{" | "}" | "," | "=") {
+        if matches!(code, ";" | "{" | "}" | "," | "=") || language.declares(code) {
             self.header_start = None;
         }
         if self.header_start.is_some() {

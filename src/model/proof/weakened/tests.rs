@@ -283,6 +283,11 @@ fn an_assertion_that_is_gone_or_cannot_fail_is_named() {
             (PYTHON, python, "# assert add(5, 6) == 11"),
             (PYTHON, python, "'''assert add(5, 6) == 11'''"),
             (PYTHON, python, "assert True"),
+            (
+                PYTHON,
+                "assert add(1, 2) == 3\n    assert add(5, 6) == 11",
+                "for a, b, c in [(1, 2, 3)]:\n        assert add(a, b) == c",
+            ),
             (PYTHON, python, "assert 11 == 11, 'sums'"),
             (PYTHON, python, "assert add(5, 6) == 11 or True"),
             (PYTHON, python, "assert add(5, 6) is not None"),
@@ -413,6 +418,16 @@ fn ordinary_work_is_not_named() {
         &[],
         &[
             (PYTHON, "== 11", "== 12"),
+            (
+                PYTHON,
+                python,
+                "for a, b, c in [(2, 2, 4), (7, 8, 15)]:\n        assert add(a, b) == c",
+            ),
+            (
+                JAVASCRIPT,
+                "  });\n  test('quotes', async () => {\n    expect(quote(\"a\")).toMatch(/['(]a/",
+                "expect(quote('a')).toMatch(/['(]a/, 'quotes'",
+            ),
             (PYTHON, "test_add", "test_sums"),
             (
                 PYTHON,
