@@ -8,17 +8,15 @@ use super::project::Project;
 use super::prose::is_placeholder;
 use crate::model::plan::Draft;
 use crate::model::plan::paths::{self, Patterns};
-use crate::model::shell::{AndOrList, Pipeline, RunsIf, Script, SimpleCommand, Stage, SyntaxError};
+use crate::model::shell::{self, Script, SimpleCommand, SyntaxError};
 
 #[rustfmt::skip]
-const BUILT_IN: [&str; 25] = [
-    ".", ":", "[", "cd", "command", "echo", "eval", "exec", "exit", "export", "false", "printf",
-    "pwd", "read", "set", "source", "test", "time", "trap", "true", "type", "ulimit", "umask",
-    "unset", "wait",
+const BUILT_IN: [&str; 37] = [
+    ".", ":", "[", "builtin", "cd", "command", "compgen", "declare", "echo", "eval", "exec", "exit",
+    "export", "false", "hash", "kill", "let", "mapfile", "popd", "printf", "pushd", "pwd", "read",
+    "readarray", "readonly", "set", "shopt", "source", "test", "time", "trap", "true", "type",
+    "ulimit", "umask", "unset", "wait",
 ];
-const ALWAYS_SUCCEED: [&str; 7] = ["true", ":", "echo", "printf", "pwd", "sleep", "date"];
-/// At the end of a pipe, these hide the status of what feeds them.
-const FILTERS: [&str; 7] = ["tee", "cat", "head", "tail", "sort", "wc", "uniq"];
 #[rustfmt::skip]
 const SENTENCE_WORDS: [&str; 12] = [
     "the", "that", "should", "sure", "is", "are", "it", "works", "pass", "passes", "correctly",
@@ -76,7 +74,7 @@ impl CommandFlaw {
             ),
             Self::CannotFail => (
                 Rule::CannotFail,
-                "only the last status counts: end with a command that exits 0 only when the step is done",
+                "use a command that exits 0 only when the step is done, with no `|| true` after it",
             ),
             Self::NotFound(_) => (
                 Rule::CommandNotFound,
@@ -101,10 +99,9 @@ fn find_flaw(command: &str, programs: &mut ProgramFinder) -> Option<CommandFlaw>
         Err(SyntaxError::Invalid) => return Some(CommandFlaw::Invalid),
         Err(_) => return None,
     };
-    let commands = simple_commands(&script)?;
+    let commands = script.simple_commands()?;
 
-    let may_exit_early = commands.iter().any(|command| may_fail_the_shell(command));
-    if !may_exit_early && !script.lists.last().is_some_and(list_can_fail) {
+    if !shell::can_fail(&script) {
         return Some(CommandFlaw::CannotFail);
     }
     if command.contains("PATH=") {
@@ -131,56 +128,6 @@ fn is_plain_word(word: &str) -> bool {
         && letters.all(|char| char.is_alphanumeric() || "'-".contains(char))
 }
 
-/// Every simple command in `script`, unless it also has a compound one.
-fn simple_commands(script: &Script) -> Option<Vec<&SimpleCommand>> {
-    let mut commands = Vec::new();
-    for stage in script.stages() {
-        match stage {
-            Stage::Simple(command) => commands.push(command),
-            Stage::Subshell(_) => {}
-            Stage::Compound => return None,
-        }
-    }
-    Some(commands)
-}
-
-/// Whether `command` is `exit` with a failure, or a `set` that may turn on `-e`.
-fn may_fail_the_shell(command: &SimpleCommand) -> bool {
-    match command.words.first().map(String::as_str) {
-        Some("set") => true,
-        Some("exit") => command.words != ["exit", "0"],
-        _ => false,
-    }
-}
-
-fn list_can_fail(list: &AndOrList) -> bool {
-    let mut can_fail = false;
-    for pipeline in &list.pipelines {
-        match pipeline.runs_if {
-            RunsIf::Always | RunsIf::Succeeded => can_fail |= pipeline_can_fail(pipeline),
-            RunsIf::Failed => can_fail &= pipeline_can_fail(pipeline),
-        }
-    }
-    can_fail
-}
-
-fn pipeline_can_fail(pipeline: &Pipeline) -> bool {
-    let Some(Stage::Simple(last)) = pipeline.stages.last() else {
-        return true;
-    };
-    // An assignment alone has the status of the substitution in it.
-    let Some(program) = last.words.first() else {
-        return true;
-    };
-
-    let name = program
-        .trim_start_matches("/usr")
-        .trim_start_matches("/bin/");
-    let is_filter = pipeline.stages.len() > 1 && FILTERS.contains(&name);
-    let succeeds = is_filter || ALWAYS_SUCCEED.contains(&name) || last.words == ["exit", "0"];
-    pipeline.negated || !succeeds
-}
-
 /// Tells whether a program will be there when a step runs.
 struct ProgramFinder<'a> {
     draft: &'a Draft,
@@ -197,7 +144,7 @@ impl ProgramFinder<'_> {
             match name.as_str() {
                 // A sourced file may change where programs are looked for.
                 "." | "source" => return None,
-                "cd" => changed_dir = true,
+                "cd" | "pushd" => changed_dir = true,
                 _ if changed_dir && name.contains('/') => {}
                 _ if self.exists(&name) => {}
                 _ => return Some(name),

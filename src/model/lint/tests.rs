@@ -71,9 +71,12 @@ fn commands_that_cannot_fail_are_found() {
         "echo it works",
         "cargo test || true",
         "cargo test || echo failed >&2",
-        "cargo test; echo done",
+        "cargo test || true; echo done",
+        "set +e; cargo test; echo done",
+        "cargo test && exit 0; echo failed",
+        "(cargo test || true)",
+        "cargo test &",
         "(cd a && make) || :",
-        "cargo test 2>&1 | tail -5",
         "echo a && echo b",
         "# later",
     ];
@@ -84,6 +87,11 @@ fn commands_that_cannot_fail_are_found() {
 fn sound_commands_are_left_alone() {
     let commands = [
         "cargo test && echo ok",
+        "cargo test; echo done",
+        "cargo test; echo $?",
+        "cargo test; test $? = 101",
+        "cargo test 2>&1 | tail -5",
+        "pushd web && ./gradlew test",
         "echo a | grep -q a",
         "! git grep -q old",
         "A=1 cargo test",

@@ -23,6 +23,8 @@ pub enum SyntaxError {
     TooDeep,
     #[error("a here-document's delimiter is not a plain word")]
     OddDelimiter,
+    #[error("it has a form that the parser cannot follow")]
+    Unsupported,
 }
 
 /// Whether following `line` could take long or recurse deeply.
@@ -36,6 +38,11 @@ pub fn may_be_slow(line: &str) -> bool {
 ///
 /// The parser recurses before the line's own depth is known, so `max_openings` bounds its stack.
 pub fn program(line: &str, depth: usize, max_openings: usize) -> Result<Program, SyntaxError> {
+    program_of(&tokens(line, depth, max_openings)?)
+}
+
+/// The first half of [`program`]: tokens that are safe to give to the parser.
+pub fn tokens(line: &str, depth: usize, max_openings: usize) -> Result<Vec<Token>, SyntaxError> {
     if count_openings(line) > max_openings {
         return Err(SyntaxError::TooManyOpenings(max_openings));
     }
@@ -52,8 +59,12 @@ pub fn program(line: &str, depth: usize, max_openings: usize) -> Result<Program,
     if tokens.windows(2).any(is_overflowing_descriptor) {
         return Err(SyntaxError::Invalid);
     }
+    Ok(tokens)
+}
 
-    caught(|| parse_tokens(&tokens, &options).ok()).ok_or_else(|| {
+/// The second half of [`program`].
+pub fn program_of(tokens: &[Token]) -> Result<Program, SyntaxError> {
+    caught(|| parse_tokens(tokens, &ParserOptions::default()).ok()).ok_or_else(|| {
         let count = |text| tokens.iter().filter(|token| token.to_str() == text).count();
         if count("(") == count(")") {
             SyntaxError::Invalid

@@ -2,6 +2,7 @@
 
 mod amendments;
 mod approvals;
+mod commands;
 mod durability;
 mod keys;
 mod model;

@@ -32,6 +32,14 @@ impl TestTally {
         }
     }
 
+    /// The tally of two streams of one command.
+    pub fn merge(mut self, mut other: Self) -> Self {
+        self.read(b"\n");
+        other.read(b"\n");
+        self.best_run = self.best_run.max(other.best_run);
+        self
+    }
+
     /// Whether some runner reported a run, and none ran a test.
     pub fn no_tests_ran(mut self) -> bool {
         self.read(b"\n");

@@ -1,0 +1,82 @@
+//! Starts the Bash that runs a step's command.
+
+use std::io::{self, PipeReader, Read};
+use std::path::Path;
+use std::process::{Command, ExitStatus};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+
+use crate::model::shell;
+use crate::system::process::{GIT_LOCAL_VARIABLES, ProcessError};
+
+const PROGRAM: &str = "bash";
+/// Through these, the caller could run code before the command or change what it means.
+const START_UP_VARIABLES: [&str; 3] = ["BASH_ENV", "BASHOPTS", "SHELLOPTS"];
+/// How the name of an exported function starts. The second is Apple's.
+const FUNCTION_PREFIXES: [&str; 2] = ["BASH_FUNC_", "__BASH_FUNC<"];
+
+/// What a running command tells its supervisor.
+pub enum Report {
+    /// A piece of its stdout and stderr.
+    Output(Vec<u8>),
+    /// A piece of what it piped into a filter such as `tail`.
+    Filtered(Vec<u8>),
+    Exit(io::Result<ExitStatus>),
+}
+
+/// A Bash that runs `script` in `folder`, with none of the caller's shell settings.
+pub fn command(script: &str, folder: &Path) -> Command {
+    let mut command = Command::new(PROGRAM);
+    // Without `--norc`, Bash reads `~/.bashrc` when it believes that sshd started it.
+    command.args(["--norc", "-c", "--", &shell::strict(script)]);
+    command.current_dir(folder);
+
+    for name in GIT_LOCAL_VARIABLES.iter().chain(&START_UP_VARIABLES) {
+        command.env_remove(name);
+    }
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy();
+        if FUNCTION_PREFIXES
+            .iter()
+            .any(|prefix| text.starts_with(prefix))
+        {
+            command.env_remove(&name);
+        }
+    }
+    command
+}
+
+/// Starts `command` with stdout and stderr on one pipe. It is consumed, since it holds that pipe open.
+pub fn start(mut command: Command) -> Result<Receiver<Report>, ProcessError> {
+    let (output, writer) = io::pipe().map_err(cannot_run)?;
+    let (filtered, filtered_writer) = io::pipe().map_err(cannot_run)?;
+    // The script moves this pipe to another descriptor. Only the standard three can be passed on.
+    command.stdin(filtered_writer);
+    command.stdout(writer.try_clone().map_err(cannot_run)?);
+    command.stderr(writer);
+    let mut child = command.spawn().map_err(cannot_run)?;
+
+    let (sender, reports) = mpsc::sync_channel(4);
+    forward(output, Report::Output, sender.clone());
+    forward(filtered, Report::Filtered, sender.clone());
+    std::thread::spawn(move || sender.send(Report::Exit(child.wait())).ok());
+    Ok(reports)
+}
+
+pub fn cannot_run(source: io::Error) -> ProcessError {
+    ProcessError::Start {
+        program: PROGRAM.to_owned(),
+        source,
+    }
+}
+
+/// Starts a thread that sends on all that comes through `pipe`, for as long as anyone listens.
+fn forward(mut pipe: PipeReader, report: fn(Vec<u8>) -> Report, sender: SyncSender<Report>) {
+    std::thread::spawn(move || {
+        let mut buffer = vec![0; 64 * 1024];
+        while let Ok(length @ 1..) = pipe.read(&mut buffer) {
+            if sender.send(report(buffer[..length].to_vec())).is_err() {
+                break;
+            }
+        }
+    });
+}
