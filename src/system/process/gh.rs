@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::system::process::{ProcessError, capture, succeed};
+use super::{ProcessError, capture, succeed};
 
 pub struct Gh {
     host: String,
@@ -11,7 +11,10 @@ pub struct Gh {
 impl Gh {
     /// The client for `host`, or why there is none.
     pub fn for_host(host: &str) -> Result<Self, String> {
-        match capture(command().args(["auth", "status", "--hostname", host]), b"") {
+        let mut command = gh();
+        command.args(["auth", "status", "--hostname", host]);
+
+        match capture(&mut command, b"") {
             Ok(output) if output.status.success() => Ok(Self {
                 host: host.to_owned(),
             }),
@@ -20,28 +23,27 @@ impl Gh {
         }
     }
 
-    /// Every page of a list. By the version of `gh` that is one JSON array, or one after another.
+    /// Every page of a list. Some versions of `gh` give one JSON array, and others one for each page.
     pub fn pages(&self, path: &str) -> Result<Vec<u8>, ProcessError> {
         succeed("gh api", self.api(path).arg("--paginate"), b"")
     }
 
+    /// Sends `json` as the body of a request, and returns the body of the answer.
     pub fn send(&self, method: &str, path: &str, json: &[u8]) -> Result<Vec<u8>, ProcessError> {
-        succeed(
-            "gh api",
-            self.api(path).args(["--method", method, "--input", "-"]),
-            json,
-        )
+        let mut command = self.api(path);
+        command.args(["--method", method, "--input", "-"]);
+        succeed("gh api", &mut command, json)
     }
 
     fn api(&self, path: &str) -> Command {
-        let mut command = command();
+        let mut command = gh();
         command.args(["api", path, "--hostname", &self.host]);
         command
     }
 }
 
-/// Without the variables that would make it colour or page what we parse.
-fn command() -> Command {
+/// `gh`, without the variables that would make it colour or page what we parse.
+fn gh() -> Command {
     let mut command = Command::new("gh");
     command
         .env_remove("GH_FORCE_TTY")

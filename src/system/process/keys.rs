@@ -1,123 +1,109 @@
-//! `ssh-keygen` and `gpg`.
+//! `ssh-keygen`, `ssh-add` and `gpg`.
 
 use std::path::Path;
 use std::process::Command;
 
-use super::{ProcessError, capture, succeed};
+use super::run::{ProcessError, capture, run_attached, succeed};
 use crate::base::error::{Result, Trying};
 
 /// Makes an ed25519 key at `path`. With `ask`, `ssh-keygen` asks the terminal for a passphrase.
 pub fn generate_ssh_key(path: &Path, comment: &str, ask: bool) -> Result<(), ProcessError> {
     let mut command = Command::new("ssh-keygen");
-    command
-        .args(["-q", "-t", "ed25519", "-C", comment, "-f"])
-        .arg(path);
-    if !ask {
-        return succeed("ssh-keygen", command.args(["-N", ""]), b"").map(drop);
+    command.args(["-q", "-t", "ed25519", "-C", comment]);
+    command.arg("-f").arg(path);
+    if ask {
+        return run_attached("ssh-keygen", &mut command);
     }
-    match command
-        .status()
-        .map_err(|source| ProcessError::start(&command, source))?
-    {
-        status if status.success() => Ok(()),
-        status => Err(ProcessError::Failed {
-            what: "ssh-keygen".to_owned(),
-            said: status.to_string(),
-        }),
-    }
+
+    command.args(["-N", ""]);
+    succeed("ssh-keygen", &mut command, b"")?;
+    Ok(())
 }
 
 /// The public keys that the user's SSH agent holds, one a line.
-pub fn ssh_agent_keys() -> String {
+pub(in crate::system) fn ssh_agent_keys() -> String {
     let listed = succeed("ssh-add", Command::new("ssh-add").arg("-L"), b"").unwrap_or_default();
     String::from_utf8_lossy(&listed).into_owned()
 }
 
 /// The fingerprints of the secret keys in the user's keyring that `query` names.
-pub fn openpgp_secret_keys(query: &str) -> Result<Vec<String>, ProcessError> {
-    let output = capture(
-        Command::new("gpg").args([
-            "--batch",
-            "--with-colons",
-            "--list-secret-keys",
-            "--",
-            query,
-        ]),
-        b"",
-    )?;
+pub(in crate::system) fn openpgp_secret_keys(query: &str) -> Result<Vec<String>, ProcessError> {
+    const FINGERPRINT_FIELD: usize = 9;
+
+    let mut command = gpg();
+    command.args(["--with-colons", "--list-secret-keys", "--", query]);
+    let output = capture(&mut command, b"")?;
     let listing = String::from_utf8_lossy(&output.stdout);
-    let primary = listing
-        .lines()
-        .zip(listing.lines().skip(1))
-        .filter(|(line, _)| line.starts_with("sec:"));
-    Ok(primary
-        .filter_map(|(_, line)| line.split(':').nth(9))
-        .map(str::to_owned)
-        .collect())
+
+    // A primary key's `sec` line is followed by the line with its fingerprint.
+    let mut fingerprints = Vec::new();
+    for (line, next) in listing.lines().zip(listing.lines().skip(1)) {
+        if line.starts_with("sec:")
+            && let Some(fingerprint) = next.split(':').nth(FINGERPRINT_FIELD)
+        {
+            fingerprints.push(fingerprint.to_owned());
+        }
+    }
+    Ok(fingerprints)
 }
 
 /// A public key from the user's keyring, armored.
-pub fn export_openpgp_key(fingerprint: &str) -> Result<String, ProcessError> {
-    let export = [
-        "--batch",
-        "--armor",
-        "--export-options",
-        "export-minimal",
-        "--export",
-        "--",
-        fingerprint,
-    ];
-    let armored = String::from_utf8_lossy(&succeed(
-        "gpg --export",
-        Command::new("gpg").args(export),
-        b"",
-    )?)
-    .into_owned();
+pub(in crate::system) fn export_openpgp_key(fingerprint: &str) -> Result<String, ProcessError> {
+    let mut command = gpg();
+    command.args(["--armor", "--export-options", "export-minimal"]);
+    command.args(["--export", "--", fingerprint]);
+    let armored = succeed("gpg --export", &mut command, b"")?;
+
     if armored.is_empty() {
         return Err(ProcessError::Failed {
             what: "gpg --export".to_owned(),
             said: format!("it has no key {fingerprint}"),
         });
     }
-    Ok(armored)
+    Ok(String::from_utf8_lossy(&armored).into_owned())
 }
 
 /// Whether `signature` is a good one over `payload` by `key`, which is neither expired nor revoked.
 /// The check runs in a keyring that holds nothing else, under none of the user's settings.
-pub fn openpgp_signed(key: &str, signature: &[u8], payload: &[u8]) -> Result<bool> {
+pub(in crate::system) fn openpgp_signed(
+    key: &str,
+    signature: &[u8],
+    payload: &[u8],
+) -> Result<bool> {
     let home = tempfile::tempdir().trying(|| "make a folder for gpg")?;
-    let detached = home.path().join("signature");
-    std::fs::write(&detached, signature).trying(|| "write a signature for gpg")?;
-    let gpg = || {
-        let mut command = Command::new("gpg");
-        command.arg("--homedir").arg(home.path());
-        command.args([
-            "--batch",
-            "--no-options",
-            "--no-autostart",
-            "--no-auto-key-retrieve",
-            "--trust-model",
-            "always",
-        ]);
-        command
-    };
-    capture(gpg().arg("--import"), key.as_bytes())?;
-    let output = capture(
-        gpg()
-            .args(["--status-fd", "1", "--verify"])
-            .arg(&detached)
-            .arg("-"),
-        payload,
-    )?;
-    let status = String::from_utf8_lossy(&output.stdout);
-    let count = |word: &str| {
-        status
+    let signature_file = home.path().join("signature");
+    std::fs::write(&signature_file, signature).trying(|| "write a signature for gpg")?;
+    capture(isolated_gpg(home.path()).arg("--import"), key.as_bytes())?;
+
+    let mut verify = isolated_gpg(home.path());
+    verify.args(["--status-fd", "1", "--verify"]);
+    verify.arg(&signature_file).arg("-");
+    let output = capture(&mut verify, payload)?;
+
+    let status_lines = String::from_utf8_lossy(&output.stdout);
+    let is_said_once = |keyword: &str| {
+        let keywords = status_lines
             .lines()
-            .filter(|line| line.split(' ').nth(1) == Some(word))
-            .count()
+            .filter_map(|line| line.split(' ').nth(1));
+        keywords.filter(|said| *said == keyword).count() == 1
     };
-    Ok(output.status.success()
-        && count("NEWSIG") == 1
-        && count("GOODSIG") == 1
-        && count("VALIDSIG") == 1)
+    let is_one_good_signature = ["NEWSIG", "GOODSIG", "VALIDSIG"]
+        .into_iter()
+        .all(is_said_once);
+    Ok(output.status.success() && is_one_good_signature)
+}
+
+fn gpg() -> Command {
+    let mut command = Command::new("gpg");
+    command.arg("--batch");
+    command
+}
+
+/// `gpg` with the keyring in `home`, and with no settings, agent or network.
+fn isolated_gpg(home: &Path) -> Command {
+    let mut command = gpg();
+    command.arg("--homedir").arg(home);
+    command.args(["--no-options", "--no-autostart", "--no-auto-key-retrieve"]);
+    command.args(["--trust-model", "always"]);
+    command
 }

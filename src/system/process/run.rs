@@ -1,7 +1,7 @@
 //! Running a program to its end.
 
 use std::io::{self, Write};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -29,6 +29,7 @@ pub enum ProcessError {
 }
 
 impl ProcessError {
+    /// `command` could not be started, or waited for.
     pub fn start(command: &Command, source: io::Error) -> Self {
         Self::Start {
             program: command.get_program().to_string_lossy().into_owned(),
@@ -36,12 +37,12 @@ impl ProcessError {
         }
     }
 
+    /// `what` failed. The error quotes its stderr, or else gives its status.
     pub fn failed(what: &str, output: &Output) -> Self {
-        let said = String::from_utf8_lossy(&output.stderr).replace('\r', "");
-        let said = if said.trim().is_empty() {
-            output.status.to_string()
-        } else {
-            text::printable(said.trim()).into_owned()
+        let stderr = String::from_utf8_lossy(&output.stderr).replace('\r', "");
+        let said = match stderr.trim() {
+            "" => output.status.to_string(),
+            message => text::printable(message).into_owned(),
         };
         Self::Failed {
             what: what.to_owned(),
@@ -66,7 +67,8 @@ impl Explain for ProcessError {
 
 /// Runs `command` with `input` on stdin, and collects what it prints, however it ends.
 pub fn capture(command: &mut Command, input: &[u8]) -> Result<Output, ProcessError> {
-    collect(spawn(command, input)?, input).map_err(|source| ProcessError::start(command, source))
+    let child = spawn(command, input)?;
+    collect(child, input).map_err(|source| ProcessError::start(command, source))
 }
 
 /// Like [`capture`], for a program that may wait for ever. After `limit`, it and its children are killed.
@@ -76,15 +78,15 @@ pub fn capture_within(
     command: &mut Command,
     input: &[u8],
 ) -> Result<Output, ProcessError> {
-    let (child, input, (ended, end)) = (spawn(command, input)?, input.to_owned(), mpsc::channel());
-    let pid = child.id().to_string();
-    std::thread::spawn(move || ended.send(collect(child, &input)).ok());
-    let Ok(output) = end.recv_timeout(limit) else {
-        // It shares our process group, which lets it use the terminal, so it is not ended by group.
-        let _ = capture(
-            Command::new("sh").args(["-c", "pkill -KILL -P $0; kill -KILL $0", &pid]),
-            b"",
-        );
+    let child = spawn(command, input)?;
+    let process_id = child.id();
+
+    let input = input.to_owned();
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(collect(child, &input)).ok());
+
+    let Ok(output) = receiver.recv_timeout(limit) else {
+        kill_with_children(process_id);
         return Err(ProcessError::TimedOut {
             what: what.to_owned(),
             limit,
@@ -93,24 +95,30 @@ pub fn capture_within(
     output.map_err(|source| ProcessError::start(command, source))
 }
 
+/// The process shares our group so that it can use the terminal, so the group cannot be killed.
+fn kill_with_children(process_id: u32) {
+    let mut command = Command::new("sh");
+    command.args(["-c", "pkill -KILL -P $0; kill -KILL $0"]);
+    command.arg(process_id.to_string());
+    let _ = capture(&mut command, b"");
+}
+
 fn spawn(command: &mut Command, input: &[u8]) -> Result<Child, ProcessError> {
-    let stdin = if input.is_empty() {
-        Stdio::null()
+    if input.is_empty() {
+        command.stdin(Stdio::null());
     } else {
-        Stdio::piped()
-    };
-    let spawned = command
-        .stdin(stdin)
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn();
-    spawned.map_err(|source| ProcessError::start(command, source))
+        command.stdin(Stdio::piped());
+    }
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+
+    let child = command.spawn();
+    child.map_err(|source| ProcessError::start(command, source))
 }
 
 fn collect(mut child: Child, input: &[u8]) -> io::Result<Output> {
     std::thread::scope(|scope| {
         if let Some(mut stdin) = child.stdin.take() {
-            // A child that stops reading says why itself.
+            // A failed write means that the child stopped reading, and its own output says why.
             scope.spawn(move || stdin.write_all(input).ok());
         }
         child.wait_with_output()
@@ -125,6 +133,25 @@ pub fn succeed(what: &str, command: &mut Command, input: &[u8]) -> Result<Vec<u8
     } else {
         Err(ProcessError::failed(what, &output))
     }
+}
+
+/// Runs `command` on our own stdin, stdout and stderr. It must exit 0.
+pub(super) fn run_attached(what: &str, command: &mut Command) -> Result<(), ProcessError> {
+    let status = command.status();
+    require_success(
+        what,
+        status.map_err(|source| ProcessError::start(command, source))?,
+    )
+}
+
+pub(super) fn require_success(what: &str, status: ExitStatus) -> Result<(), ProcessError> {
+    if status.success() {
+        return Ok(());
+    }
+    Err(ProcessError::Failed {
+        what: what.to_owned(),
+        said: status.to_string(),
+    })
 }
 
 /// Ways to start a child that the standard library offers on some systems only.

@@ -9,6 +9,9 @@ use crate::base::error::{Advice, Class, Explain, Result};
 use crate::model::policy::Key;
 use crate::system::process::keys;
 
+/// No key file is longer than this.
+const MAX_KEY_BYTES: u64 = 64 * 1024;
+
 #[derive(Debug, thiserror::Error)]
 pub enum KeyError {
     #[error("no approver key is set")]
@@ -21,6 +24,15 @@ pub enum KeyError {
     NotTrusted(String),
     #[error("no approval can count: {0}")]
     NoPolicy(String),
+}
+
+impl KeyError {
+    fn unusable(key: &str, cause: &str) -> Self {
+        Self::Unusable {
+            key: key.to_owned(),
+            cause: cause.to_owned(),
+        }
+    }
 }
 
 impl Explain for KeyError {
@@ -56,74 +68,56 @@ impl ApproverKey {
     /// From the path of an SSH key (either half, or its certificate), an SSH public key or certificate,
     /// or an OpenPGP fingerprint.
     pub fn load(setting: &str) -> Result<Self, KeyError> {
-        let unusable = |cause: String| KeyError::Unusable {
-            key: setting.to_owned(),
-            cause,
-        };
         let literal = setting.strip_prefix("key::").unwrap_or(setting).trim();
         if let Ok(public @ Key::Ssh(_)) = literal.parse() {
-            return Ok(Self {
-                // As it was given, since an agent may know a key only by its certificate.
-                handle: format!("key::{literal}"),
-                public,
-            });
+            // The handle is the text as given, since an agent may know a key only by its certificate.
+            let handle = format!("key::{literal}");
+            return Ok(Self { public, handle });
         }
-        let digits = setting.trim_start_matches("0x").trim_end_matches('!');
-        if matches!(digits.len(), 16 | 40 | 64)
-            && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
-        {
+
+        if is_fingerprint(setting) {
             return Ok(Self {
                 public: Key::Keyring(setting.to_owned()),
                 handle: setting.to_owned(),
             });
         }
-        let path = expand(setting);
+
         // A relative path would name a different file in each folder, and one that an agent can write.
+        let path = expand_home(setting);
         if path.is_relative() {
-            return Err(unusable(
-                "it is not an absolute path, an SSH public key or an OpenPGP fingerprint"
-                    .to_owned(),
-            ));
+            let cause = "it is not an absolute path, an SSH public key or an OpenPGP fingerprint";
+            return Err(KeyError::unusable(setting, cause));
         }
-        let public = public_half(&path).map_err(unusable)?;
+
+        let public = public_half(&path).map_err(|cause| KeyError::unusable(setting, &cause))?;
         let path = certified_file(&path, &public).unwrap_or(path);
-        Ok(Self {
-            public,
-            handle: path.to_string_lossy().into_owned(),
-        })
+        let handle = path.to_string_lossy().into_owned();
+        Ok(Self { public, handle })
     }
 
     /// Like [`ApproverKey::load`], for what a person types: also a relative path, or any name that gpg knows.
     pub fn find(typed: &str) -> Result<Self> {
-        if let Some(path) = std::path::absolute(expand(typed))
-            .ok()
-            .filter(|path| path.is_file())
+        if let Ok(path) = std::path::absolute(expand_home(typed))
+            && path.is_file()
         {
             return Ok(Self::load(&path.to_string_lossy())?);
         }
-        let unusable = |cause: &str| {
-            KeyError::Unusable {
-                key: typed.to_owned(),
-                cause: cause.to_owned(),
-            }
-            .into()
-        };
-        match Self::load(typed) {
-            Ok(key) if key.is_ssh() => Ok(key),
-            _ if typed.contains(['/', '\\']) => Err(unusable("there is no such file")),
-            _ => match keys::openpgp_secret_keys(typed)
-                .unwrap_or_default()
-                .as_slice()
-            {
-                [fingerprint] => Ok(Self::load(fingerprint)?),
-                [] => Err(unusable(
-                    "it is neither a file nor a secret key that gpg has",
-                )),
-                _ => Err(unusable(
-                    "gpg has several keys of that name; give the fingerprint",
-                )),
-            },
+        if let Ok(key) = Self::load(typed)
+            && key.is_ssh()
+        {
+            return Ok(key);
         }
+        if typed.contains(['/', '\\']) {
+            return Err(KeyError::unusable(typed, "there is no such file").into());
+        }
+
+        let fingerprints = keys::openpgp_secret_keys(typed).unwrap_or_default();
+        let cause = match fingerprints.as_slice() {
+            [fingerprint] => return Ok(Self::load(fingerprint)?),
+            [] => "it is neither a file nor a secret key that gpg has",
+            _ => "gpg has several keys of that name; give the fingerprint",
+        };
+        Err(KeyError::unusable(typed, cause).into())
     }
 
     pub fn is_ssh(&self) -> bool {
@@ -140,43 +134,57 @@ impl ApproverKey {
 
     /// The file of its private half, if it has one that we can read.
     pub fn private_file(&self) -> Option<PathBuf> {
-        Some(PathBuf::from(
-            self.handle.strip_suffix(".pub").unwrap_or(&self.handle),
-        ))
-        .filter(|path| self.is_ssh() && path.is_file())
+        let path = Path::new(self.handle.strip_suffix(".pub").unwrap_or(&self.handle));
+        (self.is_ssh() && path.is_file()).then(|| path.to_owned())
     }
 
-    /// Whether it can sign with nothing typed. With OpenPGP there is no telling.
+    /// Whether it can sign with nothing typed. That is never known of an OpenPGP key.
     pub fn signs_unasked(&self) -> bool {
-        let in_agent = || {
-            let is_ours = |line: &str| line.parse().is_ok_and(|held: Key| held == self.public);
-            keys::ssh_agent_keys().lines().any(is_ours)
-        };
-        self.is_ssh() && ((self.private_file().is_some() && !self.has_passphrase()) || in_agent())
+        if !self.is_ssh() {
+            return false;
+        }
+        let is_unlocked_file = self.private_file().is_some() && !self.has_passphrase();
+        is_unlocked_file || self.is_in_ssh_agent()
     }
 
     /// Whether its private half is a file with a passphrase.
     pub fn has_passphrase(&self) -> bool {
-        let text = self
-            .private_file()
-            .and_then(|path| read(&path).ok())
-            .unwrap_or_default();
-        PrivateKey::from_openssh(&text).map_or(text.contains("ENCRYPTED"), |key| key.is_encrypted())
+        let Some(Ok(text)) = self.private_file().as_deref().map(read_key_file) else {
+            return false;
+        };
+        match PrivateKey::from_openssh(&text) {
+            Ok(key) => key.is_encrypted(),
+            // The older PEM formats say so in a header.
+            Err(_) => text.contains("ENCRYPTED"),
+        }
+    }
+
+    fn is_in_ssh_agent(&self) -> bool {
+        let is_this_key = |line: &str| line.parse().is_ok_and(|held: Key| held == self.public);
+        keys::ssh_agent_keys().lines().any(is_this_key)
     }
 }
 
-fn expand(path: &str) -> PathBuf {
-    path.strip_prefix("~/")
-        .zip(std::env::home_dir())
-        .map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+/// Whether `text` is an OpenPGP fingerprint or long key id.
+fn is_fingerprint(text: &str) -> bool {
+    let digits = text.trim_start_matches("0x").trim_end_matches('!');
+    matches!(digits.len(), 16 | 40 | 64) && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-fn read(path: &Path) -> std::io::Result<String> {
+fn expand_home(path: &str) -> PathBuf {
+    if let Some(rest) = path.strip_prefix("~/")
+        && let Some(home) = std::env::home_dir()
+    {
+        return home.join(rest);
+    }
+    path.into()
+}
+
+fn read_key_file(path: &Path) -> std::io::Result<String> {
+    let file = std::fs::File::open(path)?;
     let mut text = String::new();
-    std::fs::File::open(path)?
-        .take(64 * 1024)
-        .read_to_string(&mut text)
-        .map(|_| text)
+    file.take(MAX_KEY_BYTES).read_to_string(&mut text)?;
+    Ok(text)
 }
 
 /// The private file of `key`, if `certificate` is the `-cert.pub` beside it.
@@ -188,12 +196,15 @@ fn certified_file(certificate: &Path, key: &Key) -> Option<PathBuf> {
 
 /// The `.pub` beside a key comes first, so that reading state never opens a private key.
 fn public_half(path: &Path) -> Result<Key, String> {
-    let text = read(&path.with_added_extension("pub"))
-        .or_else(|_| read(path))
+    let text = read_key_file(&path.with_added_extension("pub"))
+        .or_else(|_| read_key_file(path))
         .map_err(|error| error.to_string())?;
-    match (text.parse(), PrivateKey::from_openssh(&text)) {
-        (Ok(key @ Key::Ssh(_)), _) => Ok(key),
-        (_, Ok(private)) => Ok(Key::Ssh(Box::new(private.public_key().clone()))),
-        _ => Err("it is not an SSH key, or its `.pub` file is missing".to_owned()),
+
+    if let Ok(key @ Key::Ssh(_)) = text.parse() {
+        return Ok(key);
+    }
+    match PrivateKey::from_openssh(&text) {
+        Ok(private) => Ok(Key::Ssh(Box::new(private.public_key().clone()))),
+        Err(_) => Err("it is not an SSH key, or its `.pub` file is missing".to_owned()),
     }
 }

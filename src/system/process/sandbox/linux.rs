@@ -9,7 +9,7 @@ use landlock::{
     RulesetCreatedAttr, RulesetError, path_beneath_rules,
 };
 
-use super::Unenforceable;
+use super::error::Unenforceable;
 
 /// The first version that also blocks truncation.
 const VERSION: ABI = ABI::V3;
@@ -25,17 +25,15 @@ pub fn probe() -> Result<(), Unenforceable> {
     ruleset().map(drop)
 }
 
-/// Confines this process to writing under `open`, and returns the command that it should become.
-pub fn confine(program: &OsStr, open: &[PathBuf]) -> Result<Command, Unenforceable> {
-    ruleset()?
-        .add_rules(path_beneath_rules(open, AccessFs::from_write(VERSION)))?
-        .restrict_self()?;
+/// Confines this process to writing under `writable`, and returns the command that it should become.
+pub fn confine(program: &OsStr, writable: &[PathBuf]) -> Result<Command, Unenforceable> {
+    let rules = path_beneath_rules(writable, AccessFs::from_write(VERSION));
+    ruleset()?.add_rules(rules)?.restrict_self()?;
     Ok(Command::new(program))
 }
 
 fn ruleset() -> Result<RulesetCreated, Unenforceable> {
     let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
-    Ok(ruleset
-        .handle_access(AccessFs::from_write(VERSION))?
-        .create()?)
+    let ruleset = ruleset.handle_access(AccessFs::from_write(VERSION))?;
+    Ok(ruleset.create()?)
 }

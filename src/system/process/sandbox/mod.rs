@@ -3,6 +3,7 @@
 //! The user's home is closed as well as the repository, since settings there name the approver's key
 //! and the hosts' hooks.
 
+mod error;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(not(target_os = "linux"))]
@@ -21,8 +22,9 @@ use other as system;
 pub use system::probe;
 
 use super::ProcessError;
-use crate::base::error::{Advice, Class, Explain, Result, Trying};
+use crate::base::error::{Result, Trying};
 
+const SCRATCH_FOLDERS: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
 const DEVICES: [&str; 5] = [
     "/dev/null",
     "/dev/zero",
@@ -31,85 +33,83 @@ const DEVICES: [&str; 5] = [
     "/dev/pts",
 ];
 
-#[derive(Debug, thiserror::Error)]
-#[error("this system cannot block a command's writes: {0}")]
-pub struct Unenforceable(String);
-
-impl Explain for Unenforceable {
-    fn advice(&self) -> Advice {
-        let hint = "use Linux 6.2 or later with Landlock, or list the command under `read_only_commands` in the policy";
-        Class::Unknown.advise("no_sandbox", hint)
-    }
-}
-
 /// Becomes `program`, with nothing under `closed` writable, even where that lies in scratch space.
 pub fn exec(program: &OsStr, arguments: &[OsString], closed: &[PathBuf]) -> Result<Infallible> {
     probe()?;
-    let real = |path: &Path| fs::canonicalize(path).ok();
-    let closed: Vec<PathBuf> = closed.iter().filter_map(|path| real(path)).collect();
-    let home = std::env::home_dir().and_then(|home| real(&home));
-    let with_home = [&closed[..], home.as_slice()].concat();
 
-    let temp = real(&std::env::temp_dir()).unwrap_or_else(|| "/tmp".into());
-    let scratch = [
-        temp.clone(),
-        "/tmp".into(),
-        "/var/tmp".into(),
-        "/dev/shm".into(),
-    ];
-    let mut open: Vec<PathBuf> = scratch
-        .iter()
-        .filter_map(|dir| real(dir))
-        .flat_map(|dir| around(dir, &with_home))
-        .collect();
-    open.extend(
-        home.and_then(|home| real(&home.join(".cache")))
-            .into_iter()
-            .flat_map(|dir| around(dir, &closed)),
-    );
-    open.extend(DEVICES.map(PathBuf::from));
+    let closed: Vec<PathBuf> = closed.iter().filter_map(real_path).collect();
+    let temp = real_path(std::env::temp_dir()).unwrap_or_else(|| "/tmp".into());
+    let mut writable = scratch_space(&temp, &closed);
 
-    // Nothing new can be made beside a closed directory, so the command gets a place of its own.
-    let own_temp = if open.contains(&temp) {
-        None
-    } else {
-        own_temp(&temp, &closed)?
-    };
-    open.extend(own_temp.clone());
-    let mut command = system::confine(program, &open)?;
-    command
-        .args(arguments)
-        .envs(own_temp.map(|dir| ("TMPDIR", dir)));
+    // A temp folder that holds a closed one takes no new files, so the command gets its own.
+    let mut own_temp = None;
+    if !writable.contains(&temp) && !is_inside(&temp, &closed) {
+        own_temp = Some(make_folder_in(&temp)?);
+    }
+    writable.extend(own_temp.clone());
+
+    let mut command = system::confine(program, &writable)?;
+    command.args(arguments);
+    if let Some(folder) = own_temp {
+        command.env("TMPDIR", folder);
+    }
+
     let failure = replace_process(&mut command);
     Err(ProcessError::start(&command, failure).into())
 }
 
-/// As much of `dir` as can be opened without opening any of `closed`.
-fn around(dir: PathBuf, closed: &[PathBuf]) -> Vec<PathBuf> {
-    if closed.iter().any(|closed| dir.starts_with(closed)) {
-        return Vec::new();
+/// The temp folders, `~/.cache` and the harmless devices, without `closed` and the rest of the home.
+fn scratch_space(temp: &Path, closed: &[PathBuf]) -> Vec<PathBuf> {
+    let home = std::env::home_dir().and_then(real_path);
+    let closed_with_home = [closed, home.as_slice()].concat();
+
+    let mut writable = Vec::new();
+    let temp_folders = std::iter::once(temp).chain(SCRATCH_FOLDERS.map(Path::new));
+    for folder in temp_folders.filter_map(real_path) {
+        writable.extend(parts_outside(folder, &closed_with_home));
     }
-    if !closed.iter().any(|closed| closed.starts_with(&dir)) {
-        return vec![dir];
+    if let Some(home) = home
+        && let Some(cache) = real_path(home.join(".cache"))
+    {
+        writable.extend(parts_outside(cache, closed));
     }
-    // A link may lead into a closed directory, and a file may be a hard link to one inside.
-    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
-    let dirs = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-    dirs.flat_map(|entry| around(entry.path(), closed))
-        .collect()
+    writable.extend(DEVICES.map(PathBuf::from));
+    writable
 }
 
-fn own_temp(temp: &Path, closed: &[PathBuf]) -> Result<Option<PathBuf>> {
-    if closed.iter().any(|closed| temp.starts_with(closed)) {
-        return Ok(None);
+/// As much of `folder` as can be opened without opening any of `closed`.
+fn parts_outside(folder: PathBuf, closed: &[PathBuf]) -> Vec<PathBuf> {
+    if is_inside(&folder, closed) {
+        return Vec::new();
     }
-    let dir = tempfile::Builder::new()
+    if !closed.iter().any(|closed| closed.starts_with(&folder)) {
+        return vec![folder];
+    }
+
+    let mut parts = Vec::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        // Folders only: a link may lead into a closed one, and a file may be a hard link into it.
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            parts.extend(parts_outside(entry.path(), closed));
+        }
+    }
+    parts
+}
+
+fn is_inside(path: &Path, folders: &[PathBuf]) -> bool {
+    folders.iter().any(|folder| path.starts_with(folder))
+}
+
+fn real_path(path: impl AsRef<Path>) -> Option<PathBuf> {
+    fs::canonicalize(path).ok()
+}
+
+fn make_folder_in(temp: &Path) -> Result<PathBuf> {
+    let folder = tempfile::Builder::new()
         .prefix("git-plan-exec-")
-        .tempdir_in(temp);
-    Ok(Some(
-        dir.trying(|| format!("make a directory in {}", temp.display()))?
-            .keep(),
-    ))
+        .tempdir_in(temp)
+        .trying(|| format!("make a directory in {}", temp.display()))?;
+    Ok(folder.keep())
 }
 
 #[cfg(unix)]

@@ -4,9 +4,11 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::Unenforceable;
+use super::error::Unenforceable;
 
 const SEATBELT: &str = "/usr/bin/sandbox-exec";
+const BASE_PROFILE: &str =
+    r#"(version 1) (allow default) (deny file-write*) (allow file-write* (subpath "/dev/fd"))"#;
 
 /// Whether this system can confine a command.
 pub fn probe() -> Result<(), Unenforceable> {
@@ -18,19 +20,18 @@ pub fn probe() -> Result<(), Unenforceable> {
     }
 }
 
-/// The command that runs `program` with only `open` writable.
-pub fn confine(program: &OsStr, open: &[PathBuf]) -> Result<Command, Unenforceable> {
+/// The command that runs `program` with writes allowed only under `writable`.
+pub fn confine(program: &OsStr, writable: &[PathBuf]) -> Result<Command, Unenforceable> {
     let mut command = Command::new(SEATBELT);
-    let mut profile =
-        r#"(version 1) (allow default) (deny file-write*) (allow file-write* (subpath "/dev/fd"))"#
-            .to_owned();
-    for (index, path) in open.iter().enumerate() {
+    let mut profile = BASE_PROFILE.to_owned();
+    for (index, path) in writable.iter().enumerate() {
         // As parameters, paths need no quoting.
         profile += &format!(r#" (allow file-write* (subpath (param "OPEN{index}")))"#);
         let mut definition = OsString::from(format!("-DOPEN{index}="));
         definition.push(path);
         command.arg(definition);
     }
+
     command.args(["-p", &profile, "--"]).arg(program);
     Ok(command)
 }
