@@ -2,7 +2,7 @@
 //!
 //! Bash's own options cannot do it. `set -e` passes over `a && b` and `! a`, and `pipefail` fails
 //! `yes | grep -q y`. Text is only ever inserted, and never a line break, so the command's own words
-//! and line numbers stay as they were. All that is inserted works in Bash 3.2, which macOS ships.
+//! and line numbers stay as they were. Insertions must keep to Bash 3.2, which macOS ships.
 
 use super::failure::{Role, StatusUse, first_counted_stage, roles, status_use};
 use super::filters::is_filter;
@@ -25,12 +25,14 @@ const PIPELINE_STATUS: &str = "__plan_pipeline() { \
 /// Follows a filter, and reads up to 4 MiB that it left. Without it, `make test | head` would end
 /// the tests before they could fail. The limit is what ends `yes | head`.
 const DRAIN: &str = "__plan_drain() { \
-    local status=$?; command -p head -c 4194304 >/dev/null; return $status; \
+    local status=$?; PATH=$PATH:/usr/bin:/bin command head -c 4194304 >/dev/null; return $status; \
 }; ";
 
 /// Goes before a filter, and copies its input to the pipe that Bash was given as stdin. The last lines
 /// of a test run do not show whether any test ran.
-const COPY: &str = "exec 97>&0; __plan_copy() { command -p tee /dev/fd/97 2>/dev/null || :; }; ";
+const COPY: &str = "exec 97>&0; __plan_copy() { \
+    PATH=$PATH:/usr/bin:/bin command tee /dev/fd/97 2>/dev/null || :; \
+}; ";
 
 /// The command itself has no input.
 const CLOSE_STDIN: &str = "exec </dev/null; ";

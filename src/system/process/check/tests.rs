@@ -36,6 +36,8 @@ fn commands_are_bash() {
             "mkdir sub; cd $_; [[ $PWD == */sub ]]",
             "first=$LINENO\ntrue | cat\n(( LINENO == first + 2 ))",
             "cat; ! read -r line",
+            "PATH=/missing; echo a | /bin/cat | { read -r line; [[ $line == a ]]; }",
+            "cat <<END|cat|grep -q a&&echo b|cat\na\nEND\n\techo c|cat",
             "set -eu; echo a | cat; echo b | grep -q b",
             "f() { echo a | cat; }; export -f f; bash -c f",
         ],
