@@ -1,9 +1,9 @@
 //! Where a new session starts.
 
-use super::trust::TRUSTED_REF;
-use super::{Repo, StoreError, id, oid, trust};
+use super::objects::{id, oid};
+use super::trust::{self, TRUSTED_REF};
+use super::{Repo, StoreError, graph};
 use crate::base::error::Result;
-use crate::git::graph;
 use crate::model::policy::Trust;
 use crate::model::session::ObjectId;
 use crate::system::signing::KeyError;
@@ -11,18 +11,8 @@ use crate::system::signing::KeyError;
 /// Where a new session starts: on nothing that the trusted branch does not already have.
 pub fn session_base(repo: &Repo) -> Result<Option<ObjectId>> {
     let Some((ref branch, trusted)) = trust::trusted(repo)?.branch else {
-        return match repo.config()?.get(TRUSTED_REF) {
-            Some(name) => Err(StoreError::BadSetting {
-                key: TRUSTED_REF.into(),
-                value: name.into(),
-                expected: "a branch",
-            }
-            .into()),
-            None => match trust::trusted(repo)?.trust() {
-                Trust::Broken(cause) => Err(KeyError::NoPolicy(cause.clone()).into()),
-                _ => Ok(None),
-            },
-        };
+        check_no_branch_is_expected(repo)?;
+        return Ok(None);
     };
 
     let base = match repo.tip("HEAD")? {
@@ -39,6 +29,22 @@ pub fn session_base(repo: &Repo) -> Result<Option<ObjectId>> {
     // A local trusted branch may be ahead of what has been pushed.
     let pushed = graph::newest_shared(repo, base, &fetched_branches(repo)?)?;
     Ok(pushed.or(Some(base)))
+}
+
+/// Fails if there should be a trusted branch, though none was found.
+fn check_no_branch_is_expected(repo: &Repo) -> Result<()> {
+    if let Some(name) = repo.config()?.get(TRUSTED_REF) {
+        let error = StoreError::BadSetting {
+            key: TRUSTED_REF.into(),
+            value: name.into(),
+            expected: "a branch",
+        };
+        return Err(error.into());
+    }
+    if let Trust::Broken(cause) = trust::trusted(repo)?.trust() {
+        return Err(KeyError::NoPolicy(cause.clone()).into());
+    }
+    Ok(())
 }
 
 /// The tips of the default remote's branches of code, as last fetched.

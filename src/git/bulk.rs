@@ -1,59 +1,66 @@
 //! Moving many objects in and out at once.
 
-use git2::{ObjectType, Tree};
+use git2::{ObjectType, Tree, TreeEntry};
 
-use super::{Repo, commits, id, oid, sharing};
+use super::objects::{id, oid};
+use super::{Repo, commits};
 use crate::base::error::Result;
 use crate::model::session::{Commit, ObjectId};
 use crate::model::transcript::Rebuild;
 
 /// An object, and its path if it is a file.
-pub type Found = (ObjectId, Option<String>);
+pub type NewObject = (ObjectId, Option<String>);
 
 pub fn object_bytes(repo: &Repo, object: ObjectId) -> Result<Vec<u8>> {
     let odb = repo.raw().odb()?;
-    Ok(repo
-        .with_object(object, |oid| odb.read(oid))?
-        .data()
-        .to_vec())
+    let object = repo.with_object(object, |oid| odb.read(oid))?;
+    Ok(object.data().to_vec())
 }
 
 /// The trees and files of `commit` that none of its parents has in the same place.
-pub fn new_objects(repo: &Repo, commit: &Commit) -> Result<Vec<Found>> {
-    let parents = commit
-        .parents
-        .iter()
-        .map(|&parent| Ok(repo.commit(parent)?.tree))
-        .collect::<Result<Vec<_>>>()?;
-    let (mut found, mut folders) = (Vec::new(), vec![(String::new(), commit.tree, parents)]);
-    while let Some((folder, tree, before)) = folders.pop() {
-        if before.contains(&tree) {
+pub fn new_objects(repo: &Repo, commit: &Commit) -> Result<Vec<NewObject>> {
+    let mut parent_trees = Vec::new();
+    for &parent in &commit.parents {
+        parent_trees.push(repo.commit(parent)?.tree);
+    }
+
+    let mut found = Vec::new();
+    let mut pending = vec![(String::new(), commit.tree, parent_trees)];
+    while let Some((folder, tree, old_trees)) = pending.pop() {
+        if old_trees.contains(&tree) {
             continue;
         }
         found.push((tree, None));
-        let before = before
+
+        let old_trees: Vec<_> = old_trees
             .into_iter()
             .map(|tree| repo.tree(tree))
-            .collect::<Result<Vec<Tree<'_>>>>()?;
+            .collect::<Result<_>>()?;
         for entry in &repo.tree(tree)? {
             let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
-            let same_place = before
-                .iter()
-                .filter_map(|tree| tree.get_name_bytes(entry.name_bytes()));
-            let were: Vec<_> = same_place
-                .filter(|was| was.kind() == entry.kind())
-                .map(|was| id(was.id()))
-                .collect();
+            let object = id(entry.id());
+            let old_objects = in_same_place(&old_trees, &entry);
+
             match entry.kind() {
-                Some(ObjectType::Tree) => folders.push((path + "/", id(entry.id()), were)),
-                Some(ObjectType::Blob) if !were.contains(&id(entry.id())) => {
-                    found.push((id(entry.id()), Some(path)))
+                Some(ObjectType::Tree) => pending.push((path + "/", object, old_objects)),
+                Some(ObjectType::Blob) if !old_objects.contains(&object) => {
+                    found.push((object, Some(path)));
                 }
                 _ => {}
             }
         }
     }
     Ok(found)
+}
+
+/// The objects that `trees` have under the name of `entry`, and of its kind.
+fn in_same_place(trees: &[Tree<'_>], entry: &TreeEntry<'_>) -> Vec<ObjectId> {
+    trees
+        .iter()
+        .filter_map(|tree| tree.get_name_bytes(entry.name_bytes()))
+        .filter(|other| other.kind() == entry.kind())
+        .map(|other| id(other.id()))
+        .collect()
 }
 
 /// This repository again, but what is written through it stays in memory until [`keep_commits`].
@@ -70,14 +77,12 @@ pub fn staging_repo(repo: &Repo) -> Result<Repo> {
 pub fn keep_commits(repo: &Repo, commits: &[ObjectId]) -> Result<()> {
     let mut builder = repo.raw().packbuilder()?;
     for &commit in commits {
-        for object in new_objects(repo, &repo.commit(commit)?)?
-            .into_iter()
-            .map(|(object, _)| object)
-            .chain([commit])
-        {
+        for (object, _) in new_objects(repo, &repo.commit(commit)?)? {
             builder.insert_object(oid(object)?, None)?;
         }
+        builder.insert_object(oid(commit)?, None)?;
     }
+
     let mut pack = git2::Buf::new();
     builder.write_buf(&mut pack)?;
     Ok(repo.git().index_pack(&pack)?)
@@ -98,11 +103,9 @@ pub fn write_exported(repo: &Repo, exported: &Rebuild) -> Result<()> {
             Some(_) => ObjectType::Blob,
             None => ObjectType::Tree,
         };
-        sharing::write_object(repo, || odb.write(kind, object.bytes()))?;
+        repo.write_object(|| odb.write(kind, object.bytes()))?;
     }
 
-    sharing::write_object(repo, || {
-        odb.write(ObjectType::Commit, exported.commit.bytes())
-    })?;
+    repo.write_object(|| odb.write(ObjectType::Commit, exported.commit.bytes()))?;
     Ok(())
 }

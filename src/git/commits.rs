@@ -1,10 +1,11 @@
 //! Writing commits, as the user. No ref moves here.
 
-use git2::Signature;
+use git2::{Signature, Time};
 
-use super::{Repo, StoreError, oid, sharing, signing};
+use super::objects::oid;
+use super::program::{NewCommit, OriginalAuthor, Signing};
+use super::{Repo, StoreError, signing};
 use crate::base::error::Result;
-use crate::git::program::{NewCommit, Signing};
 use crate::model::session::{Commit, ObjectId, message};
 use crate::system::process::ProcessError;
 use crate::system::signing::KeyError;
@@ -16,11 +17,10 @@ pub fn signs_everything(repo: &Repo) -> Result<bool> {
 
 /// Who the user commits as: `Name <email>`.
 pub fn author_identity(repo: &Repo) -> Result<String> {
-    let author = repo
-        .raw()
-        .author_from_env()
-        .map_err(|_| StoreError::NoIdentity)?;
-    Ok(author.to_string())
+    match repo.raw().author_from_env() {
+        Ok(author) => Ok(author.to_string()),
+        Err(_) => Err(StoreError::NoIdentity.into()),
+    }
 }
 
 pub fn author_name(repo: &Repo) -> Option<String> {
@@ -36,16 +36,13 @@ pub fn write_commit(
     message: &str,
     approver: Option<&Signing>,
 ) -> Result<Commit> {
-    write_new_commit(
-        repo,
-        &NewCommit {
-            tree,
-            parent,
-            message,
-            author: None,
-        },
-        approver,
-    )
+    let new = NewCommit {
+        tree,
+        parent,
+        message,
+        author: None,
+    };
+    write_new_commit(repo, &new, approver)
 }
 
 /// Like [`write_commit`], under the name and time of `original`'s author.
@@ -58,22 +55,19 @@ pub fn rewrite_commit(
 ) -> Result<Commit> {
     let original = repo.raw().find_commit(oid(original)?)?;
     let author = original.author();
-    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    let author = Some((
-        text(author.name_bytes()),
-        text(author.email_bytes()),
-        author.when().seconds(),
-    ));
-    write_new_commit(
-        repo,
-        &NewCommit {
-            tree,
-            parent: Some(parent),
-            message,
-            author,
-        },
-        None,
-    )
+    let author = OriginalAuthor {
+        name: String::from_utf8_lossy(author.name_bytes()).into_owned(),
+        email: String::from_utf8_lossy(author.email_bytes()).into_owned(),
+        seconds: author.when().seconds(),
+    };
+
+    let new = NewCommit {
+        tree,
+        parent: Some(parent),
+        message,
+        author: Some(author),
+    };
+    write_new_commit(repo, &new, None)
 }
 
 fn write_new_commit(
@@ -83,50 +77,65 @@ fn write_new_commit(
 ) -> Result<Commit> {
     // The everyday key may be one that counts, and must never turn a copied approval into a real one.
     let signs = signs_everything(repo)? && message::kind(new.message) != Some("approve");
-    let everyday = signs.then(|| signing::everyday_signing(repo)).transpose()?;
-    let signing = approver.or(everyday.as_ref());
-    let commit = match (needs_git_to_commit(repo)?, commit_identity(repo, new)) {
-        (false, Err(_)) => return Err(StoreError::NoIdentity.into()),
-        (false, Ok((author, committer))) if signing.is_none() => {
-            let parent = new
-                .parent
-                .map(|parent| repo.with_object(parent, |oid| repo.raw().find_commit(oid)))
-                .transpose()?;
-            let (tree, parent) = (repo.tree(new.tree)?, parent.as_ref());
-            sharing::write_object(repo, || {
-                repo.raw().commit(
-                    None,
-                    &author,
-                    &committer,
-                    new.message,
-                    &tree,
-                    parent.as_slice(),
-                )
-            })?
-        }
-        _ => match (repo.git().commit_tree(new, signing), approver) {
-            (Err(ProcessError::Failed { said, .. }), Some(_)) => {
-                return Err(KeyError::NotSigned(said).into());
-            }
-            (Err(error @ ProcessError::TimedOut { .. }), Some(_)) => {
-                return Err(KeyError::NotSigned(error.to_string()).into());
-            }
-            (commit, _) => commit?,
-        },
+
+    let needs_git = needs_git_to_commit(repo)?;
+    let identities = author_and_committer(repo, new);
+    if !needs_git && identities.is_err() {
+        return Err(StoreError::NoIdentity.into());
+    }
+
+    let commit = if let Some(approver) = approver {
+        write_approval(repo, new, approver)?
+    } else if signs {
+        let everyday = signing::everyday_signing(repo)?;
+        repo.git().commit_tree(new, Some(&everyday))?
+    } else if needs_git {
+        repo.git().commit_tree(new, None)?
+    } else {
+        let (author, committer) = identities?;
+        write_in_process(repo, new, &author, &committer)?
     };
+
     // One commit in 256 is often enough to ask git whether it wants to pack.
-    repo.due_for_maintenance
-        .set(repo.due_for_maintenance.get() || commit.as_bytes()[0] == 0);
+    if commit.as_bytes()[0] == 0 {
+        repo.due_for_maintenance.set(true);
+    }
     repo.commit(commit)
 }
 
-/// The author and the committer.
-fn commit_identity(
+fn write_approval(repo: &Repo, new: &NewCommit<'_>, approver: &Signing) -> Result<ObjectId> {
+    match repo.git().commit_tree(new, Some(approver)) {
+        Err(ProcessError::Failed { said, .. }) => Err(KeyError::NotSigned(said).into()),
+        Err(error @ ProcessError::TimedOut { .. }) => {
+            Err(KeyError::NotSigned(error.to_string()).into())
+        }
+        written => Ok(written?),
+    }
+}
+
+fn write_in_process(
+    repo: &Repo,
+    new: &NewCommit<'_>,
+    author: &Signature<'_>,
+    committer: &Signature<'_>,
+) -> Result<ObjectId> {
+    let raw = repo.raw();
+    let parent = match new.parent {
+        Some(parent) => Some(repo.with_object(parent, |oid| raw.find_commit(oid))?),
+        None => None,
+    };
+    let parents: Vec<_> = parent.iter().collect();
+    let tree = repo.tree(new.tree)?;
+
+    repo.write_object(|| raw.commit(None, author, committer, new.message, &tree, &parents))
+}
+
+fn author_and_committer(
     repo: &Repo,
     new: &NewCommit<'_>,
 ) -> Result<(Signature<'static>, Signature<'static>), git2::Error> {
     let author = match &new.author {
-        Some((name, email, seconds)) => Signature::new(name, email, &git2::Time::new(*seconds, 0))?,
+        Some(author) => Signature::new(&author.name, &author.email, &Time::new(author.seconds, 0))?,
         None => repo.raw().author_from_env()?,
     };
     Ok((author, repo.raw().committer_from_env()?))

@@ -1,11 +1,13 @@
 //! Git's settings, as git itself would read them.
 
 use std::ffi::OsString;
+use std::num::NonZeroU32;
 use std::time::Duration;
 
-use git2::ConfigLevel;
+use git2::{ConfigLevel, Repository};
 
-use super::{Repo, StoreError};
+use super::StoreError;
+use super::program::Git;
 use crate::base::error::Result;
 
 pub struct Config {
@@ -41,7 +43,9 @@ fn environment_matters() -> bool {
         "include",
         "gpg.",
     ];
-    environment_settings().any(|(key, _)| READ.iter().any(|section| key.starts_with(section)))
+
+    let is_read = |key: &str| READ.iter().any(|section| key.starts_with(section));
+    environment_settings().any(|(key, _)| is_read(&key))
 }
 
 /// The keys, in lower case, and the values that `GIT_CONFIG_COUNT` sets.
@@ -50,6 +54,7 @@ pub(super) fn environment_settings() -> impl Iterator<Item = (String, OsString)>
         .ok()
         .and_then(|count| count.parse().ok())
         .unwrap_or(0);
+
     (0..count).map_while(|index: usize| {
         let key = std::env::var(format!("GIT_CONFIG_KEY_{index}")).ok()?;
         let value = std::env::var_os(format!("GIT_CONFIG_VALUE_{index}")).unwrap_or_default();
@@ -63,53 +68,30 @@ pub fn parse_bool(value: &str) -> Option<bool> {
 }
 
 impl Config {
-    pub(super) fn load(repo: &Repo) -> Result<Self> {
-        let mut entries = Vec::new();
-        repo.raw().config()?.entries(None)?.for_each(|entry| {
-            let value = if entry.has_value() {
-                entry.value_bytes()
-            } else {
-                b"true"
-            };
-            entries.push(Setting {
-                key: String::from_utf8_lossy(entry.name_bytes()).into_owned(),
-                value: String::from_utf8_lossy(value).into_owned(),
-                personal: matches!(
-                    entry.level(),
-                    ConfigLevel::System | ConfigLevel::XDG | ConfigLevel::Global
-                ),
-            });
-        })?;
+    pub(super) fn load(repository: &Repository, git: &Git) -> Result<Self> {
+        let mut entries = settings_in_files(repository)?;
+
         let needs_git = std::env::var_os("GIT_CONFIG_PARAMETERS").is_some()
             || environment_matters()
             || entries
                 .iter()
                 .any(|entry| entry.key.starts_with("includeif.hasconfig:"));
         if needs_git {
-            let listed = String::from_utf8_lossy(&repo.git().config()?).into_owned();
-            let fields: Vec<_> = listed.split_terminator('\0').collect();
-            let entry = |[scope, setting]: &[&str; 2]| {
-                let (key, value) = setting.split_once('\n').unwrap_or((setting, "true"));
-                Setting {
-                    key: key.to_owned(),
-                    value: value.to_owned(),
-                    personal: matches!(*scope, "system" | "global"),
-                }
-            };
-            entries = fields.as_chunks().0.iter().map(entry).collect();
+            entries = settings_from_git(git)?;
         }
         Ok(Self { entries, needs_git })
     }
 
+    /// The last value of `key` among the `wanted` settings. An empty one counts as none.
     fn find(&self, key: &str, wanted: impl Fn(&Setting) -> bool) -> Option<&str> {
-        let entry = self
+        let last = self
             .entries
             .iter()
-            .rev()
-            .find(|entry| entry.key.eq_ignore_ascii_case(key) && wanted(entry));
-        entry
-            .map(|entry| entry.value.as_str())
-            .filter(|value| !value.is_empty())
+            .rfind(|entry| entry.key.eq_ignore_ascii_case(key) && wanted(entry))?;
+        if last.value.is_empty() {
+            return None;
+        }
+        Some(&last.value)
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
@@ -122,16 +104,14 @@ impl Config {
     }
 
     pub fn flag(&self, key: &str) -> Result<Option<bool>, StoreError> {
-        self.parsed(key, "true or false", |value| {
-            git2::Config::parse_bool(value).ok()
-        })
+        self.parsed(key, "true or false", parse_bool)
     }
 
     pub fn seconds(&self, key: &str) -> Result<Option<Duration>, StoreError> {
         self.parsed(key, "a number of seconds", |value| {
-            value.parse::<std::num::NonZeroU32>().ok()
+            let seconds: NonZeroU32 = value.parse().ok()?;
+            Some(Duration::from_secs(seconds.get().into()))
         })
-        .map(|seconds| seconds.map(|seconds| Duration::from_secs(seconds.get().into())))
     }
 
     pub fn seconds_or_zero(&self, key: &str) -> Result<Option<Duration>, StoreError> {
@@ -154,19 +134,60 @@ impl Config {
             .any(|entry| entry.key.ends_with(".promisor") || entry.key == "extensions.partialclone")
     }
 
-    fn parsed<T>(
+    /// The setting as `parse` reads it. `expected` says in an error what it should have been.
+    pub(super) fn parsed<T>(
         &self,
         key: &str,
         expected: &'static str,
         parse: impl Fn(&str) -> Option<T>,
     ) -> Result<Option<T>, StoreError> {
-        let bad = |value: &str| StoreError::BadSetting {
+        let Some(value) = self.get(key) else {
+            return Ok(None);
+        };
+        match parse(value) {
+            Some(parsed) => Ok(Some(parsed)),
+            None => Err(StoreError::BadSetting {
+                key: key.to_owned(),
+                value: value.to_owned(),
+                expected,
+            }),
+        }
+    }
+}
+
+fn settings_in_files(repository: &Repository) -> Result<Vec<Setting>> {
+    let mut settings = Vec::new();
+    repository.config()?.entries(None)?.for_each(|entry| {
+        let value = if entry.has_value() {
+            entry.value_bytes()
+        } else {
+            b"true"
+        };
+        settings.push(Setting {
+            key: String::from_utf8_lossy(entry.name_bytes()).into_owned(),
+            value: String::from_utf8_lossy(value).into_owned(),
+            personal: matches!(
+                entry.level(),
+                ConfigLevel::System | ConfigLevel::XDG | ConfigLevel::Global
+            ),
+        });
+    })?;
+    Ok(settings)
+}
+
+fn settings_from_git(git: &Git) -> Result<Vec<Setting>> {
+    let listed = git.config()?;
+    let listed = String::from_utf8_lossy(&listed);
+    let fields: Vec<_> = listed.split_terminator('\0').collect();
+
+    let mut settings = Vec::new();
+    for &[scope, setting] in fields.as_chunks().0 {
+        let (key, value) = setting.split_once('\n').unwrap_or((setting, "true"));
+        settings.push(Setting {
             key: key.to_owned(),
             value: value.to_owned(),
-            expected,
-        };
-        self.get(key)
-            .map(|value| parse(value).ok_or_else(|| bad(value)))
-            .transpose()
+            personal: matches!(scope, "system" | "global"),
+        });
     }
+    Ok(settings)
 }

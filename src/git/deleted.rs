@@ -3,18 +3,10 @@
 //! Git deletes a branch's reflog with the branch. So each session's tip is also kept in a local ref,
 //! which `git gc` respects. When we remove a branch ourselves, that ref goes with it.
 
+use super::refs::{LAST_TIPS, last_tip_ref};
 use super::{RefUpdate, Repo, SessionRef, StoreError, Swap, local, refs, sessions};
 use crate::base::error::Result;
-use crate::model::session::{Brief, Mode, ObjectId, Phase, SessionName};
-
-const LAST_TIPS: &str = "refs/plans/last/";
-
-/// The ref that keeps the tip of `branch`, if that is a session's. It has no folders, so that a deleted
-/// `a` never stands in the way of a new `a/b`. No name holds a `%`.
-pub(super) fn last_tip_ref(branch: &str) -> Option<String> {
-    let name = branch.strip_prefix(SessionName::BRANCHES)?;
-    Some(format!("{LAST_TIPS}{}", name.replace('/', "%")))
-}
+use crate::model::session::{Brief, Phase, SessionName};
 
 /// A session with neither a branch nor an archive.
 struct DeletedSession {
@@ -34,16 +26,6 @@ impl DeletedSession {
             last_tip_ref: self.last_tip_ref,
             phase: self.brief.phase,
             is_current,
-        }
-    }
-}
-
-impl StoreError {
-    /// The mode that a deleted session was in, if this error is about one.
-    pub fn deleted_in(&self) -> Option<Mode> {
-        match self {
-            Self::Deleted { phase, .. } => Some(phase.mode()),
-            _ => None,
         }
     }
 }
@@ -83,30 +65,20 @@ pub fn forget_deleted_and_finished(repo: &Repo) -> Result<()> {
             new: None,
         })
         .collect();
+
     if !updates.is_empty() && refs::swap_refs(repo, &updates)? == Swap::Lost {
         return Err(StoreError::Moved.into());
     }
     Ok(())
 }
 
-/// Keeps `tip` for a branch that plain git may have made or moved. A read must work in a repository
-/// that it cannot write to, so failing is no failure.
-pub fn keep_last_tip(repo: &Repo, name: &SessionName, tip: ObjectId) {
-    let branch = name.branch();
-    let is_at_tip = |name: &str| repo.tip(name).is_ok_and(|found| found == Some(tip));
-    if let Some(last) = last_tip_ref(&branch)
-        && !is_at_tip(&last)
-        && is_at_tip(&branch)
-    {
-        let _ = refs::overwrite_ref(repo, &last, tip);
-    }
-}
-
 fn all_deleted(repo: &Repo) -> Result<Vec<DeletedSession>> {
     let mut found = Vec::new();
     for (name, _) in repo.refs_under(LAST_TIPS)? {
-        if let Ok(name) = name.replace('%', "/").parse() {
-            found.extend(find_deleted(repo, &name)?);
+        if let Ok(name) = name.replace('%', "/").parse()
+            && let Some(deleted) = find_deleted(repo, &name)?
+        {
+            found.push(deleted);
         }
     }
     Ok(found)
@@ -116,24 +88,22 @@ fn find_deleted(repo: &Repo, name: &SessionName) -> Result<Option<DeletedSession
     let Some(last_tip_ref) = last_tip_ref(&name.branch()) else {
         return Ok(None);
     };
-    let (Some(tip), None) = (
-        repo.tip(&last_tip_ref)?,
-        sessions::locate_session(repo, name)?,
-    ) else {
+    let Some(tip) = repo.tip(&last_tip_ref)? else {
         return Ok(None);
     };
+    if sessions::locate_session(repo, name)?.is_some() {
+        return Ok(None);
+    }
 
     // Like an archive, the ref is known to hold a session, and is only read.
-    let brief = sessions::session_brief(
-        repo,
-        &SessionRef {
-            name: name.clone(),
-            tip,
-            archived: true,
-        },
-    )?;
-    Ok(Some(DeletedSession {
+    let session = SessionRef {
         name: name.clone(),
+        tip,
+        archived: true,
+    };
+    let brief = sessions::session_brief(repo, &session)?;
+    Ok(Some(DeletedSession {
+        name: session.name,
         last_tip_ref,
         brief,
     }))

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use super::replay::begin;
+use super::program::Signing;
 use super::{
-    RefUpdate, Repo, StoreError, Swap, base, commits, local, replay, sessions, trust, worktree,
+    RefUpdate, Repo, StoreError, Swap, base, commits, local, lookup, replay, sessions, trust,
+    worktree,
 };
 use crate::base::error::Result;
-use crate::git::program::Signing;
 use crate::model::plan::Plan;
-use crate::model::session;
-use crate::model::session::{Commit, Event, ObjectId, SessionName, State, Status, message};
+use crate::model::session::{self, Commit, Event, ObjectId, SessionName, State, Status, message};
 use crate::system::signing::{KeyError, random_token};
 
 /// An event and what it needs to become a commit.
@@ -48,19 +47,25 @@ pub fn append_event(
 ) -> Result<Appended> {
     loop {
         let lock = local::lock_writers(repo)?;
-        let session = sessions::find_session(repo, name)?;
+        let session = lookup::find_session(repo, name)?;
         if session.archived {
             return Err(StoreError::Archived(name.clone()).into());
         }
+
         let mut state = sessions::session_state(repo, &session)?;
         let Some(change) = decide(&state)? else {
+            let status = session::status_of(&state, name);
             return Ok(Appended {
-                status: session::status_of(&state, name),
+                status,
                 changed: false,
             });
         };
+
         // A signer may wait for a person, and must not keep other writers waiting too.
-        let _lock = (change.signing.is_none() && !commits::signs_everything(repo)?).then_some(lock);
+        if change.signing.is_some() || commits::signs_everything(repo)? {
+            drop(lock);
+        }
+
         extend_session(repo, &mut state, &change)?;
         if let Some(status) = publish_session(repo, name, Some(session.tip), &state)? {
             return Ok(Appended {
@@ -73,62 +78,61 @@ pub fn append_event(
 
 /// The state of a new session that no ref points to yet.
 pub fn begin_session(repo: &Repo, name: &SessionName) -> Result<State> {
-    let session = random_token("make a session's id")?;
-    let start = Event::Start {
-        session,
+    let event = Event::Start {
+        session: random_token("make a session's id")?,
         name: Some(name.clone()),
     };
+
     let base = base::session_base(repo)?;
-    let tree = base.map_or_else(|| repo.empty_tree(), |base| Ok(repo.commit(base)?.tree))?;
-    state_at_start(
-        repo,
-        &commits::write_commit(repo, tree, base, &message::write(&start, ""), None)?,
-    )
+    let tree = match base {
+        Some(base) => repo.commit(base)?.tree,
+        None => repo.empty_tree()?,
+    };
+
+    let start = commits::write_commit(repo, tree, base, &message::write(&event, ""), None)?;
+    state_at_start(repo, &start)
 }
 
 /// The state of a session that has only its `start`.
 pub fn state_at_start(repo: &Repo, start: &Commit) -> Result<State> {
-    begin(start, trust::trusted(repo)?, &mut |_, _, _| ())
+    replay::begin(start, trust::trusted(repo)?, &mut |_, _, _| ())
 }
 
 /// Writes `change` as a commit on `state`'s tip and replays it into `state`. No ref moves.
 pub fn extend_session(repo: &Repo, state: &mut State, change: &NewEvent) -> Result<()> {
-    let restored = matches!(
+    let mut tree = state.history.tree;
+    if let Some(plan) = plan_to_write(state, change) {
+        tree = repo.tree_with(Some(tree), &plan.id().path(), plan.source().as_bytes())?;
+    }
+
+    let message = message::write(&change.event, title(state, change));
+    let parent = Some(state.history.tip);
+    let commit = commits::write_commit(repo, tree, parent, &message, change.signing.as_ref())?;
+    replay::replay_commit(repo, state, &commit, trust::trusted(repo)?)?;
+
+    if change.signing.is_some()
+        && let Some(approval) = state.head_approvals().last()
+        && approval.commit == commit.id
+        && let Some(reason) = &approval.reason
+    {
+        return Err(KeyError::NotTrusted(reason.clone()).into());
+    }
+    Ok(())
+}
+
+/// The event's own file. Rejecting an amendment writes the plan in force back.
+fn plan_to_write<'a>(state: &'a State, change: &'a NewEvent) -> Option<&'a Arc<Plan>> {
+    let restores = matches!(
         change.event,
         Event::Reject {
             restores: Some(_),
             ..
         }
     );
-    let plan = change
-        .plan
-        .as_ref()
-        .or_else(|| state.in_force().filter(|_| restored)?.plan.as_ref().ok());
-    let tree = match plan {
-        Some(plan) => repo.tree_with(
-            Some(state.history.tree),
-            &plan.id().path(),
-            plan.source().as_bytes(),
-        )?,
-        None => state.history.tree,
-    };
-    let message = message::write(&change.event, title(state, change));
-    let commit = commits::write_commit(
-        repo,
-        tree,
-        Some(state.history.tip),
-        &message,
-        change.signing.as_ref(),
-    )?;
-    replay::replay_commit(repo, state, &commit, trust::trusted(repo)?)?;
-    let approval = state
-        .head_approvals()
-        .last()
-        .filter(|approval| approval.commit == commit.id && change.signing.is_some());
-    match approval.and_then(|approval| approval.reason.clone()) {
-        Some(reason) => Err(KeyError::NotTrusted(reason).into()),
-        None => Ok(()),
+    if change.plan.is_none() && restores {
+        return state.in_force()?.plan.as_ref().ok();
     }
+    change.plan.as_ref()
 }
 
 /// Moves the session's branch from `old` to `state`'s tip. `None` if it was no longer at `old`.
@@ -138,16 +142,15 @@ pub fn publish_session(
     old: Option<ObjectId>,
     state: &State,
 ) -> Result<Option<Status>> {
+    let update = RefUpdate {
+        name: name.branch(),
+        old,
+        new: Some(state.history.tip),
+    };
+
     let _lock = local::lock_writers(repo)?;
-    match worktree::move_branch(
-        repo,
-        RefUpdate {
-            name: name.branch(),
-            old,
-            new: Some(state.history.tip),
-        },
-    )? {
-        Swap::Done => sessions::remember(repo, name, state).map(Some),
+    match worktree::move_branch(repo, update)? {
+        Swap::Done => Ok(Some(sessions::remember(repo, name, state)?)),
         Swap::Lost => Ok(None),
     }
 }
@@ -155,12 +158,12 @@ pub fn publish_session(
 /// Gives `state` a branch under a name that nothing has.
 pub fn create_session(repo: &Repo, name: &SessionName, state: &State) -> Result<Status> {
     let _lock = local::lock_writers(repo)?;
-    let status = if sessions::locate_session(repo, name)?.is_none() {
-        publish_session(repo, name, None, state)?
-    } else {
-        None
-    };
-    Ok(status.ok_or_else(|| StoreError::NameTaken(name.clone()))?)
+    if sessions::locate_session(repo, name)?.is_none()
+        && let Some(status) = publish_session(repo, name, None, state)?
+    {
+        return Ok(status);
+    }
+    Err(StoreError::NameTaken(name.clone()).into())
 }
 
 /// What the commit's subject calls the step or plan that `change` is about.
@@ -170,18 +173,17 @@ fn title<'a>(state: &'a State, change: &'a NewEvent) -> &'a str {
     } else {
         state.plan()
     };
-    let plan = change
-        .plan
-        .as_ref()
-        .or_else(|| revision?.plan.as_ref().ok());
-    let step = change
-        .event
-        .step()
-        .and_then(|step| plan?.outline().step(step));
-    let whole = plan
-        .map(|plan| plan.title())
-        .or(revision.map(|revision| &revision.title));
-    step.map(|step| step.title())
-        .or(whole.map(|title| title.as_str()))
-        .unwrap_or_default()
+    let plan = match (&change.plan, revision) {
+        (Some(plan), _) => plan,
+        (None, Some(revision)) => match &revision.plan {
+            Ok(plan) => plan,
+            Err(_) => return revision.title.as_str(),
+        },
+        (None, None) => return "",
+    };
+
+    match change.event.step().and_then(|id| plan.outline().step(id)) {
+        Some(step) => step.title(),
+        None => plan.title().as_str(),
+    }
 }

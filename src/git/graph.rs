@@ -1,11 +1,13 @@
 //! Questions about the commit graph.
 
-use git2::ErrorCode;
-
 use super::Repo;
-use super::objects::{id, oid};
+use super::objects::{id, oid, unless_absent};
 use crate::base::error::Result;
 use crate::model::session::ObjectId;
+
+pub fn has_commit(repo: &Repo, commit: ObjectId) -> Result<bool> {
+    repo.has_object(commit)
+}
 
 /// Whether `commit` is `tip` or comes before it.
 pub fn reaches(repo: &Repo, tip: ObjectId, commit: ObjectId) -> Result<bool> {
@@ -18,23 +20,20 @@ pub fn newest_shared(repo: &Repo, commit: ObjectId, tips: &[ObjectId]) -> Result
         return Ok(None);
     }
 
-    let all = std::iter::once(&commit).chain(tips).map(|&one| oid(one));
-    match repo
-        .raw()
-        .merge_base_many(&all.collect::<Result<Vec<_>>>()?)
-    {
-        Ok(shared) => Ok(Some(id(shared))),
-        Err(error) if error.code() == git2::ErrorCode::NotFound => Ok(None),
-        Err(error) => Err(error.into()),
+    let mut all = vec![oid(commit)?];
+    for &tip in tips {
+        all.push(oid(tip)?);
     }
+
+    let shared = unless_absent(repo.raw().merge_base_many(&all))?;
+    Ok(shared.map(id))
 }
 
 /// Every best common ancestor of two commits. Unrelated histories have none.
 pub fn merge_bases(repo: &Repo, one: ObjectId, other: ObjectId) -> Result<Vec<ObjectId>> {
-    match repo.raw().merge_bases(oid(one)?, oid(other)?) {
-        Ok(bases) => Ok(bases.iter().copied().map(id).collect()),
-        Err(error) if error.code() == ErrorCode::NotFound => Ok(Vec::new()),
-        Err(error) => Err(error.into()),
+    match unless_absent(repo.raw().merge_bases(oid(one)?, oid(other)?))? {
+        Some(bases) => Ok(bases.iter().copied().map(id).collect()),
+        None => Ok(Vec::new()),
     }
 }
 

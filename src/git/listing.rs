@@ -2,15 +2,23 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Repo, SessionRef, StoreError, cache, sessions, trust};
+use super::cache::Cache;
+use super::{Repo, SessionRef, StoreError, sessions, trust};
 use crate::base::error::{Error, Result};
-use crate::model::session;
 use crate::model::session::{Brief, ObjectId, SessionName};
 
 pub struct ListedSession {
     pub session: SessionRef,
     /// One that does not replay is listed all the same.
     pub brief: Result<Brief, Error>,
+}
+
+impl ListedSession {
+    /// `false` for a remote's session whose files a partial clone lacks. Reading it would fetch them.
+    pub fn is_fetched(&self) -> bool {
+        let error = self.brief.as_ref().err().and_then(Error::as_a);
+        !matches!(error, Some(StoreError::NotFetched { .. }))
+    }
 }
 
 /// Each ref's tip, and its brief. `None` is an ordinary branch, which can take a long walk to recognise.
@@ -27,7 +35,7 @@ pub fn list_sessions(repo: &Repo, archived: bool) -> Result<Vec<ListedSession>> 
 }
 
 /// Each remote, with the sessions that it had when it was last fetched and that this clone lacks.
-/// They are only to be shown: `sync` is what makes them this clone's.
+/// They are only to be shown: `sync` is what makes them this clone's. Nothing is fetched for them.
 pub fn list_remote_sessions(repo: &Repo) -> Result<Vec<(&str, Vec<ListedSession>)>> {
     let remotes = remotes_default_first(repo)?;
     if remotes.is_empty() {
@@ -44,18 +52,40 @@ pub fn list_remote_sessions(repo: &Repo) -> Result<Vec<(&str, Vec<ListedSession>
         let prefix = tracking_prefix(remote);
         let mut sessions = sessions_under(repo, &prefix, false)?;
         sessions.retain(|session| seen.insert(session.name.to_string()));
-        found.push((remote, with_briefs(repo, &prefix, sessions)?));
+        found.push((remote, with_remote_briefs(repo, remote, sessions)?));
     }
     Ok(found)
 }
 
-/// The first remote that had the branch of the session `name` when it was last fetched.
-pub fn remote_with<'a>(repo: &'a Repo, name: &SessionName) -> Result<Option<&'a str>> {
-    for remote in remotes_default_first(repo)? {
-        if repo
-            .tip(&format!("{}{name}", tracking_prefix(remote)))?
-            .is_some()
+fn with_remote_briefs(
+    repo: &Repo,
+    remote: &str,
+    sessions: Vec<SessionRef>,
+) -> Result<Vec<ListedSession>> {
+    // Every command needs the policy, so that alone may still be fetched.
+    trust::trusted(repo)?;
+    let prefix = tracking_prefix(remote);
+    let mut listed = repo.without_fetching(|| with_briefs(repo, &prefix, sessions))?;
+    if !repo.config()?.is_partial_clone() {
+        return Ok(listed);
+    }
+
+    for one in &mut listed {
+        if let Err(error) = &mut one.brief
+            && matches!(error.as_a(), Some(StoreError::Missing(_)))
         {
+            let remote = remote.to_owned();
+            *error = StoreError::NotFetched { remote }.into();
+        }
+    }
+    Ok(listed)
+}
+
+/// The first remote that had the branch of the session `name` when it was last fetched.
+pub(super) fn remote_with<'a>(repo: &'a Repo, name: &SessionName) -> Result<Option<&'a str>> {
+    for remote in remotes_default_first(repo)? {
+        let branch = format!("{}{name}", tracking_prefix(remote));
+        if repo.tip(&branch)?.is_some() {
             return Ok(Some(remote));
         }
     }
@@ -74,24 +104,22 @@ fn remotes_default_first(repo: &Repo) -> Result<Vec<&str>> {
 }
 
 fn sessions_under(repo: &Repo, prefix: &str, archived: bool) -> Result<Vec<SessionRef>> {
-    let located = |(name, tip): (String, ObjectId)| {
-        let name = SessionName::try_from(name).ok()?;
-        Some(SessionRef {
-            name,
-            tip,
-            archived,
-        })
-    };
-    Ok(repo
-        .refs_under(prefix)?
-        .into_iter()
-        .filter_map(located)
-        .collect())
+    let mut sessions = Vec::new();
+    for (name, tip) in repo.refs_under(prefix)? {
+        if let Ok(name) = SessionName::try_from(name) {
+            sessions.push(SessionRef {
+                name,
+                tip,
+                archived,
+            });
+        }
+    }
+    Ok(sessions)
 }
 
 /// Leaves out ordinary branches. `prefix` is where the refs are, and names their cache.
 fn with_briefs(repo: &Repo, prefix: &str, sessions: Vec<SessionRef>) -> Result<Vec<ListedSession>> {
-    let cache = cache::open_cache(repo, prefix, trust::trusted(repo)?.fingerprint);
+    let cache = Cache::new(repo, prefix, trust::trusted(repo)?.fingerprint);
     let mut known: Briefs = cache.read(0).unwrap_or_default();
 
     let mut listed = Vec::new();
@@ -114,26 +142,30 @@ fn with_briefs(repo: &Repo, prefix: &str, sessions: Vec<SessionRef>) -> Result<V
     }
 
     if stale || !known.is_empty() {
-        let sessions = listed
-            .iter()
-            .filter_map(|one| Some((&one.session, Some(one.brief.as_ref().ok()?))));
-        let all = sessions.chain(ordinary.iter().map(|branch| (branch, None)));
-        let all: HashMap<_, _> = all
-            .map(|(session, brief)| (&session.name, (session.tip, brief)))
-            .collect();
-        cache.write(&[cache.section(&all)]);
+        cache_briefs(&cache, &listed, &ordinary);
     }
     Ok(listed)
 }
 
+/// Writes what is read back as [`Briefs`].
+fn cache_briefs(cache: &Cache, listed: &[ListedSession], ordinary: &[SessionRef]) {
+    let mut briefs = HashMap::new();
+    for ListedSession { session, brief } in listed {
+        if let Ok(brief) = brief {
+            briefs.insert(&session.name, (session.tip, Some(brief)));
+        }
+    }
+    for branch in ordinary {
+        briefs.insert(&branch.name, (branch.tip, None));
+    }
+
+    cache.write(&[cache.section(&briefs)]);
+}
+
 fn brief_unless_ordinary(repo: &Repo, session: &SessionRef) -> Option<Result<Brief>> {
-    match sessions::peek(repo, session) {
-        Ok(state) => Some(Ok(session::brief_of(
-            &state,
-            &session::status_of(&state, &session.name),
-        ))),
+    match sessions::peek_at_brief(repo, session) {
         Err(error) if matches!(error.as_a(), Some(StoreError::OrdinaryBranch(_))) => None,
-        Err(error) => Some(Err(error)),
+        brief => Some(brief),
     }
 }
 

@@ -1,63 +1,90 @@
-//! Files under the git directory that are never pushed: the current session and the writers' lock.
+//! Files under the git directory that are never pushed, such as the current session and the writers' lock.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use super::{Repo, Sharing, StoreError, sharing};
+use tempfile::NamedTempFile;
+
+use super::{Repo, Sharing, StoreError};
 use crate::base::error::{Result, Trying};
 use crate::base::text::Problem;
 use crate::model::session::SessionName;
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(60);
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Durability {
+    /// The write survives a power cut.
+    Flushed,
+    /// The write does not wait for the disk.
+    Unflushed,
+}
+
 /// Keeps our other writers waiting, which spares them retries. It dies with its holder.
 /// Git does not heed it, so refs still move by compare-and-swap.
 #[must_use]
-pub struct Lock {
+pub struct WritersLock {
     _file: Rc<File>,
 }
 
 /// Takes the writers' lock. Whoever holds it may take it again.
-pub fn lock_writers(repo: &Repo) -> Result<Lock> {
-    if let Some(file) = repo.held.borrow().upgrade() {
-        return Ok(Lock { _file: file });
+pub fn lock_writers(repo: &Repo) -> Result<WritersLock> {
+    if let Some(file) = repo.writers_lock.borrow().upgrade() {
+        return Ok(WritersLock { _file: file });
     }
-    let path = repo.shared_dir().join("writer");
-    let file = sharing::sharing_of(repo)?.open(&path);
-    let mut file = file.trying(|| format!("write to {}", repo.shared_dir().display()))?;
+
+    let folder = repo.shared_dir();
+    let path = folder.join("writer");
+    let opened = sharing_of(repo)?.open(&path);
+    let mut file = opened.trying(|| format!("write to {}", folder.display()))?;
     if file.try_lock().is_err() {
-        let (locked, wait) = mpsc::channel();
-        std::thread::spawn(move || locked.send(file.lock().map(|()| file)).ok());
-        let waited = wait
-            .recv_timeout(LOCK_PATIENCE)
-            .map_err(|_| StoreError::Locked(path.clone()))?;
-        file = waited.trying(|| format!("lock {}", path.display()))?;
+        file = wait_for_lock(file, &path)?;
     }
+
     let file = Rc::new(file);
-    repo.held.replace(Rc::downgrade(&file));
-    Ok(Lock { _file: file })
+    repo.writers_lock.replace(Rc::downgrade(&file));
+    Ok(WritersLock { _file: file })
+}
+
+/// The system has no time limit for a lock, so another thread does the waiting.
+fn wait_for_lock(file: File, path: &Path) -> Result<File> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let locked = file.lock().map(|()| file);
+        let _ = sender.send(locked);
+    });
+
+    match receiver.recv_timeout(LOCK_PATIENCE) {
+        Ok(locked) => locked.trying(|| format!("lock {}", path.display())),
+        Err(_) => Err(StoreError::Locked(path.to_owned()).into()),
+    }
 }
 
 /// The name that this worktree last switched to. Its branch may have gone since.
 pub fn current_session_name(repo: &Repo) -> Result<Option<SessionName>> {
     let path = repo.own_dir().join("current");
-    let name = match fs::read_to_string(&path) {
+    let text = match fs::read_to_string(&path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         read => read.trying(|| format!("read {}", path.display()))?,
     };
-    let unreadable = |_| {
-        Problem::new(
+
+    let Ok(name) = text.trim().parse() else {
+        let problem = Problem::new(
             "it does not name a session",
             "`git plan switch NAME` or `git plan switch --none` writes it anew",
-        )
+        );
+        return Err(problem.within(path.display().to_string()).into());
     };
-    Ok(Some(name.trim().parse().map_err(unreadable).map_err(
-        |problem| problem.within(path.display().to_string()),
-    )?))
+    Ok(Some(name))
+}
+
+/// Whether this worktree is known to be on the session `name`.
+pub(super) fn is_current_session(repo: &Repo, name: &SessionName) -> bool {
+    matches!(current_session_name(repo), Ok(Some(current)) if current == *name)
 }
 
 pub fn set_current_session(repo: &Repo, session: Option<&SessionName>) -> Result<()> {
@@ -76,28 +103,50 @@ pub fn set_current_session(repo: &Repo, session: Option<&SessionName>) -> Result
 pub fn write_local_file(repo: &Repo, path: &Path, bytes: &[u8]) -> Result<()> {
     let is_ours = path.starts_with(repo.own_dir()) || path.starts_with(repo.shared_dir());
     let sharing = if is_ours {
-        sharing::sharing_of(repo)?
+        sharing_of(repo)?
     } else {
         Sharing::Umask
     };
 
-    let write = || {
-        let mut file = sharing.temp_file(path.parent().unwrap_or(path))?;
-        file.write_all(bytes)?;
-        file.as_file().sync_data()?;
-        file.persist(path).map(drop).map_err(|error| error.error)
-    };
-    write().trying(|| format!("write {}", path.display()))
+    let file = sharing.temp_file(path.parent().unwrap_or(path));
+    replace_file(file, path, bytes, Durability::Flushed)
 }
 
 /// Writes a file whole, for the repository's owners alone. It does not wait for the disk.
 pub fn write_private_file(repo: &Repo, path: &Path, bytes: &[u8]) -> Result<()> {
-    let sharing = sharing::sharing_of(repo)?;
-    let write = || -> std::io::Result<()> {
-        let mut file = sharing.private_temp_file(path.parent().unwrap_or(path))?;
+    write_private(repo, path, bytes, Durability::Unflushed)
+}
+
+pub(super) fn write_private(
+    repo: &Repo,
+    path: &Path,
+    bytes: &[u8],
+    durability: Durability,
+) -> Result<()> {
+    let file = sharing_of(repo)?.private_temp_file(path.parent().unwrap_or(path));
+    replace_file(file, path, bytes, durability)
+}
+
+/// Fills the temporary `file` and renames it to `path`.
+fn replace_file(
+    file: io::Result<NamedTempFile>,
+    path: &Path,
+    bytes: &[u8],
+    durability: Durability,
+) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let mut file = file?;
         file.write_all(bytes)?;
+        if durability == Durability::Flushed {
+            file.as_file().sync_data()?;
+        }
         file.persist(path)?;
         Ok(())
     };
     write().trying(|| format!("write {}", path.display()))
+}
+
+/// How to make files in this repository's git directory.
+pub fn sharing_of(repo: &Repo) -> Result<Sharing> {
+    Sharing::configured(repo.config()?)
 }

@@ -1,16 +1,16 @@
-//! Reading objects, and writing trees and files, without an index or a worktree.
+//! Turns the library's ids and errors into ours.
 
-use git2::Oid;
+use git2::{ErrorCode, Oid};
 
 use crate::base::error::Result;
 use crate::base::text::Problem;
 use crate::model::session::ObjectId;
 
-pub fn id(oid: Oid) -> ObjectId {
+pub(super) fn id(oid: Oid) -> ObjectId {
     ObjectId::from_bytes(oid.as_bytes())
 }
 
-pub fn oid(id: ObjectId) -> Result<Oid> {
+pub(super) fn oid(id: ObjectId) -> Result<Oid> {
     Ok(Oid::from_bytes(id.as_bytes())?)
 }
 
@@ -26,5 +26,23 @@ pub(super) fn too_large(limit: usize) -> Problem {
 pub(super) fn despite_gc<T>(
     mut attempt: impl FnMut() -> Result<T, git2::Error>,
 ) -> Result<T, git2::Error> {
-    (0..5).fold(attempt(), |outcome, _| outcome.or_else(|_| attempt()))
+    const RETRIES: usize = 5;
+
+    for _ in 0..RETRIES {
+        if let Ok(value) = attempt() {
+            return Ok(value);
+        }
+    }
+    attempt()
+}
+
+/// `None` if the library found no such thing, or nothing can have that name.
+pub(super) fn unless_absent<T>(looked_up: Result<T, git2::Error>) -> Result<Option<T>> {
+    match looked_up {
+        Ok(found) => Ok(Some(found)),
+        Err(error) if matches!(error.code(), ErrorCode::NotFound | ErrorCode::InvalidSpec) => {
+            Ok(None)
+        }
+        Err(error) => Err(error.into()),
+    }
 }

@@ -1,8 +1,10 @@
-//! Reflogs for our refs, kept as git keeps a branch's.
+//! Reflogs: writing ours as git writes a branch's, and reading the checked-out branch's.
 
 use std::io::Write;
 
-use super::{Repo, commits, id, oid, sharing};
+use super::objects::{id, oid};
+use super::program::Reflog;
+use super::{Repo, commits, sharing_of};
 use crate::base::error::{Result, Trying};
 use crate::base::text::{one_line, shorten};
 use crate::model::session::ObjectId;
@@ -20,30 +22,27 @@ const COMMITTING_ACTIONS: [&str; 7] = [
     "am",
 ];
 
-/// What to put in the reflogs of the refs that move.
-pub struct Reflog {
-    pub message: String,
-    /// Whether a ref that has no reflog gets one.
-    pub creates: bool,
-}
-
 /// The entry for a move to `tip`, or for a move of many refs.
-pub(super) fn read_reflog(repo: &Repo, tip: Option<ObjectId>) -> Result<Reflog> {
+pub(super) fn entry_for(repo: &Repo, tip: Option<ObjectId>) -> Result<Reflog> {
     let config = repo.config()?;
     let creates = match config.get(SETTING) {
         Some(value) if value.eq_ignore_ascii_case("always") => true,
         _ => config.flag(SETTING)?.unwrap_or(!repo.raw().is_bare()),
     };
 
-    let commit = tip.and_then(|tip| repo.raw().find_commit(oid(tip).ok()?).ok());
-    let subject = commit.as_ref().and_then(git2::Commit::summary_bytes);
-    let subject = one_line(&String::from_utf8_lossy(subject.unwrap_or(b"update")));
-    let message = format!("git plan: {}", shorten(&subject, MAX_SUBJECT));
+    let subject = tip.and_then(|tip| subject_of(repo, tip));
+    let subject = subject.as_deref().unwrap_or("update");
+    let message = format!("git plan: {}", shorten(subject, MAX_SUBJECT));
     Ok(Reflog { message, creates })
 }
 
+fn subject_of(repo: &Repo, commit: ObjectId) -> Option<String> {
+    let commit = repo.raw().find_commit(oid(commit).ok()?).ok()?;
+    Some(one_line(&String::from_utf8_lossy(commit.summary_bytes()?)))
+}
+
 /// The committer and the time as a reflog has them. `None` if only git can tell who that is.
-pub(super) fn reflog_identity(repo: &Repo) -> Result<Option<String>> {
+pub(super) fn identity(repo: &Repo) -> Result<Option<String>> {
     if commits::needs_git_to_commit(repo)? {
         return Ok(None);
     }
@@ -65,12 +64,13 @@ pub(super) fn reflog_identity(repo: &Repo) -> Result<Option<String>> {
 
 /// Adds a line to the reflog file of `name`, whose lock the caller holds. The library would write
 /// the whole file again, under a lock that a kill leaves behind.
-pub(super) fn append_to_reflog(repo: &Repo, name: &str, line: &str, creates: bool) -> Result<()> {
+pub(super) fn append(repo: &Repo, name: &str, line: &str, creates: bool) -> Result<()> {
     let path = repo.common_dir().join("logs").join(name);
     if !creates && !path.is_file() {
         return Ok(());
     }
-    sharing::sharing_of(repo)?
+
+    sharing_of(repo)?
         .append(&path)
         .and_then(|mut file| file.write_all(line.as_bytes()))
         .trying(|| format!("write {}", path.display()))

@@ -1,24 +1,17 @@
-//! Moving refs, only ever by compare-and-swap, in a way that a kill cannot jam.
+//! Moving refs by compare-and-swap, so that a killed process leaves no stale lock.
 //!
-//! Git locks a ref by creating `<ref>.lock`, and nothing in that file says whose it is. So our lock is
-//! a hard link to a file of ours: if it is still there when the next of our writers has its turn, its
-//! owner is dead, and no live git's lock can be mistaken for it. Where that does not apply (reftable,
-//! creating and deleting refs, no hard links) `git update-ref` does the work and outlives a kill.
+//! One ref that exists is moved under a [`RefLock`]. Where that does not apply (reftable, creating and
+//! deleting refs, no hard links) `git update-ref` does the work, and outlives a kill.
 
-use std::fmt::Write as _;
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
-
-use super::deleted::last_tip_ref;
-use super::{Repo, StoreError, local, reflog, sharing};
+use super::local::Durability;
+use super::program::Reflog;
+use super::ref_lock::{self, RefLock};
+use super::{Repo, local, reflog};
 use crate::base::error::{Result, Trying};
-use crate::base::text::Digest;
-use crate::model::session::ObjectId;
+use crate::model::session::{ObjectId, SessionName};
 
-/// How long another git may hold a ref's lock before we give up.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// Where each session's tip is also kept, in case its branch is deleted with plain git.
+pub(super) const LAST_TIPS: &str = "refs/plans/last/";
 
 /// `None` is a ref that does not exist.
 #[derive(Clone, Debug)]
@@ -40,89 +33,99 @@ pub enum Swap {
 /// A session's last tip moves with its branch.
 pub fn swap_refs(repo: &Repo, updates: &[RefUpdate]) -> Result<Swap> {
     let _lock = local::lock_writers(repo)?;
-    heal_locks(repo);
+    ref_lock::remove_stale_locks(repo);
 
-    if let [
-        RefUpdate {
-            name,
-            old: Some(old),
-            new: Some(new),
-        },
-    ] = updates
-        && let Some(swap) = swap_by_link(repo, name, *old, *new)?
-    {
-        if let (Swap::Done, Some(last)) = (swap, last_tip_ref(name))
-            && !matches!(swap_by_link(repo, &last, *old, *new), Ok(Some(Swap::Done)))
-        {
-            // The branch has moved, so the caller must not hear of a failure.
-            let _ = overwrite_ref(repo, &last, *new);
-        }
-        return Ok(swap);
+    let [only] = updates else {
+        return swap_by_git(repo, updates, &reflog::entry_for(repo, None)?);
+    };
+    let reflog = reflog::entry_for(repo, only.new)?;
+    match swap_by_link(repo, only, &reflog)? {
+        Some(swap) => Ok(swap),
+        None => swap_by_git(repo, updates, &reflog),
     }
-    swap_by_git(repo, updates)
 }
 
-/// Sets a ref whose old value does not matter.
-pub(super) fn overwrite_ref(repo: &Repo, name: &str, new: ObjectId) -> Result<()> {
-    let reflog = reflog::read_reflog(repo, Some(new))?;
-    Ok(repo
-        .git()
-        .update_refs(&format!("update {name} {new}\n"), &reflog)?)
+/// The ref that keeps the tip of `branch`, if that is a session's. It has no folders, so that a deleted
+/// `a` never stands in the way of a new `a/b`. No name holds a `%`.
+pub(super) fn last_tip_ref(branch: &str) -> Option<String> {
+    let name = branch.strip_prefix(SessionName::BRANCHES)?;
+    Some(format!("{LAST_TIPS}{}", name.replace('/', "%")))
+}
+
+/// Keeps `tip` for a branch that plain git may have made or moved. A failure is ignored, since a read
+/// must work in a repository that it cannot write to.
+pub fn keep_last_tip(repo: &Repo, name: &SessionName, tip: ObjectId) {
+    let branch = name.branch();
+    let is_at_tip = |name: &str| matches!(repo.tip(name), Ok(Some(found)) if found == tip);
+
+    if let Some(last) = last_tip_ref(&branch)
+        && !is_at_tip(&last)
+        && is_at_tip(&branch)
+        && let Ok(reflog) = reflog::entry_for(repo, Some(tip))
+    {
+        let _ = overwrite_by_git(repo, &last, tip, &reflog);
+    }
 }
 
 /// `None` if the move has to be left to git.
-fn swap_by_link(repo: &Repo, name: &str, old: ObjectId, new: ObjectId) -> Result<Option<Swap>> {
+fn swap_by_link(repo: &Repo, update: &RefUpdate, reflog: &Reflog) -> Result<Option<Swap>> {
+    let name = &update.name;
+    let (Some(old), Some(new)) = (update.old, update.new) else {
+        return Ok(None);
+    };
     let storage = repo.config()?.get("extensions.refStorage");
     if storage.is_some_and(|storage| storage != "files") || is_head(repo, name) {
         return Ok(None);
     }
-    let Some(identity) = reflog::reflog_identity(repo)? else {
+    let Some(identity) = reflog::identity(repo)? else {
         return Ok(None);
     };
-    let reflog = reflog::read_reflog(repo, Some(new))?;
 
-    let Some(lock) = lock_ref(repo, name, new)? else {
+    let Some(lock) = RefLock::take(repo, name, new, Durability::Flushed)? else {
         return Ok(None);
     };
     if repo.tip(name)? != Some(old) {
         return Ok(Some(Swap::Lost));
     }
+
     let line = format!("{old} {new} {identity}\t{}\n", reflog.message);
-    reflog::append_to_reflog(repo, name, &line, reflog.creates)?;
+    reflog::append(repo, name, &line, reflog.creates)?;
     lock.commit().trying(|| format!("move {name}"))?;
+
+    // The branch has moved, so the caller must not hear of a failure.
+    if let Some(last) = last_tip_ref(name) {
+        let _ = move_last_tip(repo, &last, new, &line, reflog);
+    }
     Ok(Some(Swap::Done))
+}
+
+/// The ref is only a safety net, so this does not wait for the disk. It does not read the old value
+/// either, which mends a ref that a power cut left empty.
+fn move_last_tip(
+    repo: &Repo,
+    name: &str,
+    new: ObjectId,
+    line: &str,
+    reflog: &Reflog,
+) -> Result<()> {
+    let Some(lock) = RefLock::take(repo, name, new, Durability::Unflushed)? else {
+        return overwrite_by_git(repo, name, new, reflog);
+    };
+    reflog::append(repo, name, line, reflog.creates)?;
+    lock.commit().trying(|| format!("move {name}"))
 }
 
 /// Whether `name` is checked out here, so that a move belongs in the reflog of `HEAD` too.
 fn is_head(repo: &Repo, name: &str) -> bool {
-    repo.raw()
-        .find_reference("HEAD")
-        .is_ok_and(|head| head.symbolic_target_bytes() == Some(name.as_bytes()))
+    repo.target_of("HEAD").is_ok_and(|branch| branch == name)
 }
 
-fn swap_by_git(repo: &Repo, updates: &[RefUpdate]) -> Result<Swap> {
-    let mut lines = String::new();
-    for RefUpdate { name, old, new } in updates {
-        let _ = match (old, new) {
-            (Some(old), Some(new)) => writeln!(lines, "update {name} {new} {old}"),
-            (None, Some(new)) => writeln!(lines, "create {name} {new}"),
-            (Some(old), None) => writeln!(lines, "delete {name} {old}"),
-            (None, None) => continue,
-        };
-        let _ = match (last_tip_ref(name), new) {
-            (Some(last), Some(new)) => writeln!(lines, "update {last} {new}"),
-            (Some(last), None) => writeln!(lines, "delete {last}"),
-            (None, _) => Ok(()),
-        };
-    }
-    let reflog = match updates {
-        [only] => reflog::read_reflog(repo, only.new)?,
-        _ => reflog::read_reflog(repo, None)?,
-    };
-
-    let Err(error) = repo.git().update_refs(&lines, &reflog) else {
+fn swap_by_git(repo: &Repo, updates: &[RefUpdate], reflog: &Reflog) -> Result<Swap> {
+    let lines: String = updates.iter().map(transaction_lines).collect();
+    let Err(error) = repo.git().update_refs(&lines, reflog) else {
         return Ok(Swap::Done);
     };
+
     for update in updates {
         if repo.tip(&update.name)? != update.old {
             return Ok(Swap::Lost);
@@ -131,108 +134,26 @@ fn swap_by_git(repo: &Repo, updates: &[RefUpdate]) -> Result<Swap> {
     Err(error.into())
 }
 
-/// `None` if the lock cannot be a hard link here.
-fn lock_ref(repo: &Repo, name: &str, new: ObjectId) -> Result<Option<RefLock>> {
-    let target = repo.common_dir().join(name);
-    let folder = repo.shared_dir().join("moving");
-    let mut lock = RefLock {
-        ours: folder.join(Digest::of(name).hex()),
-        lock: None,
-        target,
+/// What tells `git update-ref --stdin` to make `update`.
+fn transaction_lines(update: &RefUpdate) -> String {
+    let name = &update.name;
+    let mut lines = match (update.old, update.new) {
+        (Some(old), Some(new)) => format!("update {name} {new} {old}\n"),
+        (None, Some(new)) => format!("create {name} {new}\n"),
+        (Some(old), None) => format!("delete {name} {old}\n"),
+        (None, None) => return String::new(),
     };
-    let sharing = sharing::sharing_of(repo)?;
-    let stage = || {
-        sharing.create_folder(&folder)?;
-        // A link's text holds the ref's name for `heal_locks`, and costs no write to disk.
-        name_link(name, &lock.ours.with_extension("name"))?;
-        let mut file = File::create_new(&lock.ours)?;
-        sharing.apply(&lock.ours)?;
-        file.write_all(format!("{new}\n").as_bytes())?;
-        file.sync_data()
-    };
-    if stage().is_err() {
-        return Ok(None);
+
+    if let Some(last) = last_tip_ref(name) {
+        lines += &match update.new {
+            Some(new) => format!("update {last} {new}\n"),
+            None => format!("delete {last}\n"),
+        };
     }
-    let (path, started) = (lock.target.with_added_extension("lock"), Instant::now());
-    loop {
-        match fs::hard_link(&lock.ours, &path) {
-            Ok(()) => break,
-            Err(error) if error.kind() != ErrorKind::AlreadyExists => return Ok(None),
-            Err(_) if started.elapsed() > PATIENCE => {
-                return Err(StoreError::Locked(path).into());
-            }
-            Err(_) => std::thread::sleep(Duration::from_millis(2)),
-        }
-    }
-    lock.lock = Some(path);
-    Ok(Some(lock))
+    lines
 }
 
-/// Removes what a killed writer of ours left. The caller holds the writers' lock.
-fn heal_locks(repo: &Repo) {
-    let Ok(entries) = fs::read_dir(repo.shared_dir().join("moving")) else {
-        return;
-    };
-    let paths = entries.flatten().map(|entry| entry.path());
-    for (link, name) in paths.filter_map(|path| fs::read_link(&path).ok().map(|name| (path, name)))
-    {
-        let (ours, target) = (link.with_extension(""), repo.common_dir().join(name));
-        let lock = Some(target.with_added_extension("lock")).filter(|lock| same_file(lock, &ours));
-        drop(RefLock { ours, lock, target });
-    }
-}
-
-struct RefLock {
-    ours: PathBuf,
-    /// Set while `<ref>.lock` is our file.
-    lock: Option<PathBuf>,
-    target: PathBuf,
-}
-
-impl RefLock {
-    fn commit(mut self) -> io::Result<()> {
-        self.lock
-            .iter()
-            .try_for_each(|lock| fs::rename(lock, &self.target))?;
-        self.lock = None;
-        match self.target.parent().map(File::open) {
-            Some(Ok(folder)) => folder.sync_all(),
-            // `git pack-refs` has already taken the ref and its folder.
-            _ => Ok(()),
-        }
-    }
-}
-
-impl Drop for RefLock {
-    fn drop(&mut self) {
-        for path in self
-            .lock
-            .iter()
-            .chain([&self.ours, &self.ours.with_extension("name")])
-        {
-            let _ = fs::remove_file(path);
-        }
-    }
-}
-
-#[cfg(unix)]
-fn name_link(name: &str, link: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(name, link)
-}
-
-#[cfg(unix)]
-fn same_file(one: &Path, other: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    let identity = |path| fs::metadata(path).map(|file| (file.dev(), file.ino())).ok();
-    identity(one).is_some_and(|one| Some(one) == identity(other))
-}
-
-#[cfg(not(unix))]
-fn name_link(_: &str, _: &Path) -> io::Result<()> {
-    Err(ErrorKind::Unsupported.into())
-}
-
-#[cfg(not(unix))]
-fn same_file(_: &Path, _: &Path) -> bool {
-    false
+fn overwrite_by_git(repo: &Repo, name: &str, new: ObjectId, reflog: &Reflog) -> Result<()> {
+    let line = format!("update {name} {new}\n");
+    Ok(repo.git().update_refs(&line, reflog)?)
 }

@@ -10,12 +10,12 @@ use git2::{
     RepositoryOpenFlags, Tree,
 };
 
-use super::objects::{despite_gc, id, oid, too_large};
+use super::objects::{despite_gc, id, oid, too_large, unless_absent};
 use super::ownership::{open_if_safe, open_trusted};
-use super::{Config, StoreError, Trusted, sharing};
+use super::program::Git;
+use super::{Config, Sharing, StoreError, Trusted};
 use crate::base::error::Result;
 use crate::base::text::Problem;
-use crate::git::program::Git;
 use crate::model::session::{Commit, ObjectId};
 use crate::system::signing::Signature;
 
@@ -24,7 +24,10 @@ pub struct Repo {
     raw: Repository,
     config: OnceCell<Config>,
     pub(super) trusted: OnceCell<Trusted>,
-    pub(super) held: RefCell<Weak<std::fs::File>>,
+    /// The writers' lock, while it is held.
+    pub(super) writers_lock: RefCell<Weak<std::fs::File>>,
+    /// Whether a partial clone fetches the objects that it lacks.
+    may_fetch: Cell<bool>,
     pub(super) due_for_maintenance: Cell<bool>,
 }
 
@@ -32,29 +35,20 @@ impl Repo {
     /// The repository that git itself would use here.
     pub fn from_env() -> Result<Self> {
         configure_library();
-        // Git does not ask who owns a repository that it was pointed at.
-        if std::env::var_os("GIT_DIR").is_some() {
-            return open_trusted(Repository::open_from_env).map(Self::new);
-        }
 
-        let open = || {
-            Repository::open_from_env().or_else(|error| {
-                // A sandbox may mount an empty `.git` here. Git passes over it; the library takes it
-                // for the edge of the file system.
-                let is_decoy = Path::new(".git").is_dir() && !Path::new(".git/HEAD").exists();
-                if is_decoy {
-                    Repository::open_ext("..", RepositoryOpenFlags::FROM_ENV, [""; 0])
-                } else {
-                    Err(error)
-                }
-            })
+        // Git does not ask who owns a repository that it was pointed at.
+        let raw = if std::env::var_os("GIT_DIR").is_some() {
+            open_trusted(Repository::open_from_env)?
+        } else {
+            open_if_safe(discover)?
         };
-        open_if_safe(open).map(Self::new)
+        Ok(Self::new(raw))
     }
 
     /// The repository that holds `folder`, whatever the process's own folder is.
     pub fn containing(folder: &Path) -> Result<Self> {
         configure_library();
+
         // The flag that honours GIT_CONFIG_GLOBAL honours these too, and they are not about `folder`.
         let redirected = ["GIT_WORK_TREE", "GIT_COMMON_DIR"]
             .iter()
@@ -64,6 +58,7 @@ impl Repo {
         } else {
             RepositoryOpenFlags::FROM_ENV
         };
+
         open_if_safe(|| Repository::open_ext(folder, flags, [""; 0])).map(Self::new)
     }
 
@@ -83,7 +78,8 @@ impl Repo {
             raw,
             config: OnceCell::new(),
             trusted: OnceCell::new(),
-            held: RefCell::default(),
+            writers_lock: RefCell::default(),
+            may_fetch: Cell::new(true),
             due_for_maintenance: Cell::new(false),
         }
     }
@@ -107,19 +103,17 @@ impl Repo {
 
     /// The top of the worktree.
     pub fn root(&self) -> Result<&Path, StoreError> {
-        self.raw
-            .workdir()
-            .map(|root| root.components().as_path())
-            .ok_or(StoreError::NoWorktree)
+        let root = self.raw.workdir().ok_or(StoreError::NoWorktree)?;
+        // The library ends it with a slash.
+        Ok(root.components().as_path())
     }
 
     /// The name of this worktree, if it is a linked one.
     pub fn worktree_name(&self) -> Option<&str> {
-        self.raw
-            .path()
-            .file_name()?
-            .to_str()
-            .filter(|_| self.raw.is_worktree())
+        if !self.is_linked_worktree() {
+            return None;
+        }
+        self.git_dir().file_name()?.to_str()
     }
 
     /// This worktree's git directory.
@@ -171,16 +165,20 @@ impl Repo {
     }
 
     pub fn config(&self) -> Result<&Config> {
-        once(&self.config, || Config::load(self))
+        once(&self.config, || Config::load(&self.raw, &self.git()))
     }
 
     /// Now and then after writing, has git pack what has piled up. The guard never calls this.
     pub fn tidy(&self) {
-        let wanted = || {
-            self.config()
-                .is_ok_and(|config| config.flag("maintenance.auto").ok() != Some(Some(false)))
+        if !self.due_for_maintenance.take() {
+            return;
+        }
+        let Ok(config) = self.config() else {
+            return;
         };
-        if self.due_for_maintenance.take() && wanted() {
+
+        let is_turned_off = matches!(config.flag("maintenance.auto"), Ok(Some(false)));
+        if !is_turned_off {
             self.git().start_maintenance();
         }
     }
@@ -188,125 +186,128 @@ impl Repo {
     /// `origin`, or else the first remote.
     pub fn default_remote(&self) -> Result<Option<&str>> {
         let config = self.config()?;
-        Ok(config
-            .remotes()
-            .find(|&remote| remote == "origin")
-            .or_else(|| config.remotes().next()))
+        let origin = config.remotes().find(|&remote| remote == "origin");
+        Ok(origin.or_else(|| config.remotes().next()))
     }
 
     pub fn tip(&self, name: &str) -> Result<Option<ObjectId>> {
-        match self.raw().refname_to_id(name) {
-            Ok(oid) => Ok(Some(id(oid))),
-            Err(error) if matches!(error.code(), ErrorCode::NotFound | ErrorCode::InvalidSpec) => {
-                Ok(None)
-            }
-            Err(error) => Err(error.into()),
-        }
+        let tip = unless_absent(self.raw.refname_to_id(name))?;
+        Ok(tip.map(id))
     }
 
     /// The refs under `prefix`, which ends in `/`, by the rest of their names.
     pub fn refs_under(&self, prefix: &str) -> Result<Vec<(String, ObjectId)>> {
         let mut found = Vec::new();
-        for reference in self.raw().references_glob(&format!("{prefix}*"))? {
+        for reference in self.raw.references_glob(&format!("{prefix}*"))? {
             let reference = reference?;
-            let name = reference
-                .name()
-                .ok()
-                .and_then(|name| name.strip_prefix(prefix));
-            found.extend(name.map(str::to_owned).zip(reference.target().map(id)));
+            if let Ok(name) = reference.name()
+                && let Some(rest) = name.strip_prefix(prefix)
+                && let Some(tip) = reference.target()
+            {
+                found.push((rest.to_owned(), id(tip)));
+            }
         }
+
         found.sort_unstable();
         Ok(found)
     }
 
     /// Runs `read` on `object`, which a partial clone may first have to fetch.
-    pub fn with_object<T>(
+    pub(super) fn with_object<T>(
         &self,
         object: ObjectId,
         read: impl Fn(Oid) -> Result<T, git2::Error>,
     ) -> Result<T> {
         let oid = oid(object)?;
-        match despite_gc(|| read(oid)) {
-            Err(error) if error.code() == ErrorCode::NotFound => {
-                if !(self.config()?.is_partial_clone() && self.git().fetch_object(object)) {
-                    return Err(StoreError::Missing(object).into());
-                }
-                Ok(read(oid)?)
-            }
-            read => Ok(read?),
+        if let Some(found) = unless_absent(despite_gc(|| read(oid)))? {
+            return Ok(found);
         }
+
+        let may_fetch = self.may_fetch.get() && self.config()?.is_partial_clone();
+        if !may_fetch || !self.git().fetch_object(object) {
+            return Err(StoreError::Missing(object).into());
+        }
+        Ok(read(oid)?)
+    }
+
+    /// Runs `read`, during which an object that a partial clone lacks is [`StoreError::Missing`].
+    pub(super) fn without_fetching<T>(&self, read: impl FnOnce() -> T) -> T {
+        let before = self.may_fetch.replace(false);
+        let outcome = read();
+        self.may_fetch.set(before);
+        outcome
     }
 
     pub fn commit(&self, commit: ObjectId) -> Result<Commit> {
-        let odb = self.raw().odb()?;
+        let odb = self.raw.odb()?;
         let object = self.with_object(commit, |oid| odb.read(oid))?;
-        let parsed =
-            Commit::parse(commit, object.data()).filter(|_| object.kind() == ObjectType::Commit);
-        Ok(parsed.ok_or_else(|| StoreError::UnknownRevision(commit.to_string()))?)
+
+        if object.kind() == ObjectType::Commit
+            && let Some(parsed) = Commit::parse(commit, object.data())
+        {
+            return Ok(parsed);
+        }
+        Err(StoreError::UnknownRevision(commit.to_string()).into())
     }
 
     /// `tip` and its first parents, newest first.
     pub fn first_parents(&self, tip: Option<ObjectId>) -> impl Iterator<Item = Result<Commit>> {
         let mut next = tip;
         std::iter::from_fn(move || {
-            Some(
-                self.commit(next.take()?)
-                    .inspect(|commit| next = commit.parent()),
-            )
+            let commit = self.commit(next?);
+            next = commit.as_ref().ok().and_then(Commit::parent);
+            Some(commit)
         })
     }
 
     /// The commit that `revision` names, in git's own notation.
     pub fn resolve(&self, revision: &str) -> Result<ObjectId, StoreError> {
-        let commit = self
-            .raw()
-            .revparse_single(revision)
-            .and_then(|object| object.peel(ObjectType::Commit));
-        commit
-            .map(|commit| id(commit.id()))
-            .map_err(|_| StoreError::UnknownRevision(revision.to_owned()))
+        let unknown = |_| StoreError::UnknownRevision(revision.to_owned());
+        let object = self.raw.revparse_single(revision).map_err(unknown)?;
+        let commit = object.peel(ObjectType::Commit).map_err(unknown)?;
+        Ok(id(commit.id()))
     }
 
     pub fn signature(&self, commit: ObjectId) -> Result<Option<Signature>> {
-        let header = if self.raw().object_format() == ObjectFormat::Sha256 {
+        let header = if self.raw.object_format() == ObjectFormat::Sha256 {
             "gpgsig-sha256"
         } else {
             "gpgsig"
         };
+
         self.with_object(commit, |oid| {
-            match self.raw().extract_signature(&oid, Some(header)) {
+            match self.raw.extract_signature(&oid, Some(header)) {
                 Ok((armored, payload)) => Ok(Some(Signature {
                     armored: armored.to_vec(),
                     payload: payload.to_vec(),
                 })),
-                Err(error)
-                    if (error.code(), error.class())
-                        == (ErrorCode::NotFound, ErrorClass::Object) =>
-                {
-                    Ok(None)
-                }
+                Err(error) if means_unsigned(&error) => Ok(None),
                 Err(error) => Err(error),
             }
         })
     }
 
     pub(super) fn tree(&self, tree: ObjectId) -> Result<Tree<'_>> {
-        self.with_object(tree, |oid| self.raw().find_tree(oid))
+        self.with_object(tree, |oid| self.raw.find_tree(oid))
     }
 
     /// The object and mode at `path` in `tree`.
     pub fn entry(&self, tree: ObjectId, path: &str) -> Result<Option<(ObjectId, i32)>> {
-        let mut found = (tree, i32::from(FileMode::Tree));
+        let mut object = tree;
+        let mut mode = i32::from(FileMode::Tree);
+
         for name in path.split('/') {
-            let folder = (found.1 == i32::from(FileMode::Tree))
-                .then(|| self.tree(found.0))
-                .transpose()?;
-            match folder.as_ref().and_then(|folder| folder.get_name(name)) {
-                Some(entry) => found = (id(entry.id()), entry.filemode()),
-                None => return Ok(None),
+            if mode != i32::from(FileMode::Tree) {
+                return Ok(None);
             }
+            let folder = self.tree(object)?;
+            let Some(entry) = folder.get_name(name) else {
+                return Ok(None);
+            };
+            object = id(entry.id());
+            mode = entry.filemode();
         }
-        Ok(Some(found))
+        Ok(Some((object, mode)))
     }
 
     /// The bytes at `path` in `tree`, or what keeps it from being a plain file of at most `limit` bytes.
@@ -335,58 +336,101 @@ impl Repo {
             return Ok(Err(Problem::new("it is not a plain file", "replace it")));
         }
 
-        let odb = self.raw().odb()?;
-        if self.with_object(blob, |oid| odb.read_header(oid))?.0 > limit {
+        let odb = self.raw.odb()?;
+        let (size, _) = self.with_object(blob, |oid| odb.read_header(oid))?;
+        if size > limit {
             return Ok(Err(too_large(limit)));
         }
+
         let object = self.with_object(blob, |oid| odb.read(oid))?;
         Ok(Ok(object.data().to_vec()))
     }
 
     /// Whether `object` is here. A partial clone does not fetch it.
     pub fn has_object(&self, object: ObjectId) -> Result<bool> {
-        Ok(self.raw().odb()?.exists(oid(object)?))
+        Ok(self.raw.odb()?.exists(oid(object)?))
+    }
+
+    /// Runs `write`, which has the library store one object, and shares that as the repository asks.
+    pub(super) fn write_object(
+        &self,
+        write: impl FnMut() -> Result<Oid, git2::Error>,
+    ) -> Result<ObjectId> {
+        let sharing = Sharing::configured(self.config()?)?;
+        let object = id(despite_gc(write)?);
+        sharing.apply_to_object(self.common_dir(), object)?;
+        Ok(object)
     }
 
     pub fn empty_tree(&self) -> Result<ObjectId> {
-        sharing::write_object(self, || self.raw().treebuilder(None)?.write())
+        self.write_object(|| self.raw.treebuilder(None)?.write())
     }
 
     /// `tree`, or an empty one, with `bytes` at `path`.
     pub fn tree_with(&self, tree: Option<ObjectId>, path: &str, bytes: &[u8]) -> Result<ObjectId> {
-        let base = tree.map(|tree| self.tree(tree)).transpose()?;
-        let (name, object, mode) = match path.split_once('/') {
-            None => (
-                path,
-                oid(sharing::write_object(self, || self.raw().blob(bytes))?)?,
-                FileMode::Blob,
-            ),
-            Some((folder, rest)) => {
-                let inner = base.as_ref().and_then(|base| base.get_name(folder));
-                if inner
-                    .as_ref()
-                    .is_some_and(|entry| entry.kind() != Some(ObjectType::Tree))
-                {
-                    return Err(StoreError::PlansIsAFile.into());
-                }
-                (
-                    folder,
-                    oid(self.tree_with(inner.map(|entry| id(entry.id())), rest, bytes)?)?,
-                    FileMode::Tree,
-                )
-            }
+        let Some((folder, rest)) = path.split_once('/') else {
+            let blob = self.write_object(|| self.raw.blob(bytes))?;
+            return self.tree_with_entry(tree, path, blob, FileMode::Blob);
         };
-        let mut builder = self.raw().treebuilder(base.as_ref())?;
-        despite_gc(|| builder.insert(name, object, mode.into()).map(drop))?;
-        sharing::write_object(self, || builder.write())
+
+        let mut inner = None;
+        if let Some(tree) = tree
+            && let Some((object, mode)) = self.entry(tree, folder)?
+        {
+            if mode != i32::from(FileMode::Tree) {
+                return Err(StoreError::PlansIsAFile.into());
+            }
+            inner = Some(object);
+        }
+
+        let changed = self.tree_with(inner, rest, bytes)?;
+        self.tree_with_entry(tree, folder, changed, FileMode::Tree)
+    }
+
+    fn tree_with_entry(
+        &self,
+        tree: Option<ObjectId>,
+        name: &str,
+        object: ObjectId,
+        mode: FileMode,
+    ) -> Result<ObjectId> {
+        let mut builder = match tree {
+            Some(tree) => self.raw.treebuilder(Some(&self.tree(tree)?))?,
+            None => self.raw.treebuilder(None)?,
+        };
+
+        let object = oid(object)?;
+        self.write_object(|| {
+            builder.insert(name, object, mode.into())?;
+            builder.write()
+        })
     }
 }
 
+/// The value in `cell`, which `make` gives the first time that it succeeds.
 pub(super) fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    match cell.get() {
-        Some(value) => Ok(value),
-        None => make().map(|value| cell.get_or_init(|| value)),
+    if let Some(value) = cell.get() {
+        return Ok(value);
     }
+    let value = make()?;
+    Ok(cell.get_or_init(|| value))
+}
+
+/// Opens the repository that holds the process's folder.
+fn discover() -> Result<Repository, git2::Error> {
+    let opened = Repository::open_from_env();
+
+    // A sandbox may mount an empty `.git` here. Git passes over it; the library takes it for the edge
+    // of the file system.
+    if opened.is_err() && Path::new(".git").is_dir() && !Path::new(".git/HEAD").exists() {
+        return Repository::open_ext("..", RepositoryOpenFlags::FROM_ENV, [""; 0]);
+    }
+    opened
+}
+
+/// Whether the commit is here and has no signature. For a missing commit the class is another.
+fn means_unsigned(error: &git2::Error) -> bool {
+    error.code() == ErrorCode::NotFound && error.class() == ErrorClass::Object
 }
 
 #[allow(unsafe_code)]

@@ -1,12 +1,12 @@
-//! Reading a session by its name. The cost does not grow with its history: the last state is cached,
-//! and only the commits since then are replayed.
+//! Reading a session's state. The cost does not grow with its history: the last state is cached, and
+//! only the commits since then are replayed.
 
 use super::cache::Cache;
-use super::{Repo, StoreError, cache, deleted, listing, local, replay, trust, walk};
+use super::{Repo, StoreError, local, refs, replay, trust, walk};
 use crate::base::error::Result;
-use crate::model::session;
-use crate::model::session::{Brief, ObjectId, SessionName, State, Status};
+use crate::model::session::{self, Brief, ObjectId, SessionName, State, Status};
 
+// The sections of a session's cache, smallest first.
 const BRIEF: usize = 0;
 const STATUS: usize = 1;
 const STATE: usize = 2;
@@ -21,121 +21,94 @@ pub struct SessionRef {
 
 /// The branch `plan/<name>`, or else the archived session of that name.
 pub fn locate_session(repo: &Repo, name: &SessionName) -> Result<Option<SessionRef>> {
-    let at = |archived| {
-        move |tip| SessionRef {
-            name: name.clone(),
-            tip,
-            archived,
+    for (reference, archived) in [(name.branch(), false), (name.archive(), true)] {
+        if let Some(tip) = repo.tip(&reference)? {
+            let name = name.clone();
+            return Ok(Some(SessionRef {
+                name,
+                tip,
+                archived,
+            }));
         }
-    };
-    match repo.tip(&name.branch())? {
-        None => Ok(repo.tip(&name.archive())?.map(at(true))),
-        tip => Ok(tip.map(at(false))),
     }
-}
-
-/// Like [`locate_session`], for a name that has to exist.
-pub fn find_session(repo: &Repo, name: &SessionName) -> Result<SessionRef> {
-    if let Some(session) = locate_session(repo, name)? {
-        return Ok(session);
-    }
-    deleted::check_not_deleted(repo, name)?;
-    let error = match listing::remote_with(repo, name)? {
-        Some(remote) => StoreError::OnlyOnRemote {
-            name: name.clone(),
-            remote: remote.to_owned(),
-        },
-        None => StoreError::UnknownSession(name.clone()),
-    };
-    Err(error.into())
-}
-
-/// This worktree's session. One that was archived, or deleted once it had finished, is none.
-/// One that was deleted before that is a [`StoreError::Deleted`].
-pub fn current_session(repo: &Repo) -> Result<Option<SessionRef>> {
-    let Some(name) = local::current_session_name(repo)? else {
-        return Ok(None);
-    };
-    let Some(tip) = repo.tip(&name.branch())? else {
-        deleted::check_not_deleted(repo, &name)?;
-        return Ok(None);
-    };
-    Ok(Some(SessionRef {
-        name,
-        tip,
-        archived: false,
-    }))
+    Ok(None)
 }
 
 pub fn session_brief(repo: &Repo, session: &SessionRef) -> Result<Brief> {
-    match session_cache(repo, &session.name)?.read::<Brief>(BRIEF) {
-        Some(brief) if brief.tip == session.tip => Ok(brief),
-        _ => session_state(repo, session)
-            .map(|state| session::brief_of(&state, &session::status_of(&state, &session.name))),
+    if let Some(brief) = session_cache(repo, &session.name)?.read::<Brief>(BRIEF)
+        && brief.tip == session.tip
+    {
+        return Ok(brief);
     }
+
+    let state = session_state(repo, session)?;
+    Ok(brief_of(&state, &session.name))
 }
 
 pub fn session_status(repo: &Repo, session: &SessionRef) -> Result<Status> {
-    match session_cache(repo, &session.name)?.read::<Status>(STATUS) {
-        Some(status) if status.tip == Some(session.tip) => Ok(status),
-        _ => session_state(repo, session).map(|state| session::status_of(&state, &session.name)),
+    if let Some(status) = session_cache(repo, &session.name)?.read::<Status>(STATUS)
+        && status.tip == Some(session.tip)
+    {
+        return Ok(status);
     }
+
+    let state = session_state(repo, session)?;
+    Ok(session::status_of(&state, &session.name))
 }
 
 pub fn session_state(repo: &Repo, session: &SessionRef) -> Result<State> {
-    let known = session_cache(repo, &session.name)?.read::<State>(STATE);
-    match known {
-        Some(state) if state.history.tip == session.tip => Ok(state),
-        known => catch_up(repo, session, known)
-            .and_then(|state| remember(repo, &session.name, &state).map(|_| state)),
-    }
+    let known = match session_cache(repo, &session.name)?.read::<State>(STATE) {
+        Some(state) if state.history.tip == session.tip => return Ok(state),
+        known => known,
+    };
+
+    let state = catch_up(repo, session, known)?;
+    remember(repo, &session.name, &state)?;
+    Ok(state)
 }
 
-pub(super) fn catch_up(repo: &Repo, session: &SessionRef, known: Option<State>) -> Result<State> {
-    let chain = walk::session_chain(
-        repo,
-        session.tip,
-        known.as_ref().map(|state| state.history.tip),
-    )?;
-    if !session.archived && !walk::is_session(repo, &session.name, &chain)? {
-        return Err(StoreError::OrdinaryBranch(session.name.clone()).into());
-    }
-    replay::fold(
-        repo,
-        &chain,
-        known,
-        trust::trusted(repo)?,
-        &mut |_, _, _| (),
-    )
+/// Like [`session_brief`], but it writes no cache.
+pub(super) fn peek_at_brief(repo: &Repo, session: &SessionRef) -> Result<Brief> {
+    let known = session_cache(repo, &session.name)?.read(STATE);
+    let state = catch_up(repo, session, known)?;
+    Ok(brief_of(&state, &session.name))
 }
 
 /// Caches `state` as the session's, and returns its status.
 pub(super) fn remember(repo: &Repo, name: &SessionName, state: &State) -> Result<Status> {
-    let (cache, status) = (session_cache(repo, name)?, session::status_of(state, name));
+    let status = session::status_of(state, name);
+    let brief = session::brief_of(state, &status);
+
+    let cache = session_cache(repo, name)?;
     cache.write(&[
-        cache.section(&session::brief_of(state, &status)),
+        cache.section(&brief),
         cache.section(&status),
         cache.section(state),
     ]);
-    if local::current_session_name(repo).is_ok_and(|current| current.as_ref() == Some(name)) {
-        deleted::keep_last_tip(repo, name, state.history.tip);
+
+    if local::is_current_session(repo, name) {
+        refs::keep_last_tip(repo, name, state.history.tip);
     }
     Ok(status)
 }
 
-/// The session's state from its cache if it has one, without giving it one.
-pub(super) fn peek(repo: &Repo, session: &SessionRef) -> Result<State> {
-    catch_up(
-        repo,
-        session,
-        session_cache(repo, &session.name)?.read(STATE),
-    )
+/// Replays the commits since `known`, or all of them if the session no longer grows from there.
+fn catch_up(repo: &Repo, session: &SessionRef, known: Option<State>) -> Result<State> {
+    let known_tip = known.as_ref().map(|state| state.history.tip);
+    let chain = walk::session_chain(repo, session.tip, known_tip)?;
+    if !session.archived && !walk::is_session(repo, &session.name, &chain)? {
+        return Err(StoreError::OrdinaryBranch(session.name.clone()).into());
+    }
+
+    let trusted = trust::trusted(repo)?;
+    replay::fold(repo, &chain, known, trusted, &mut |_, _, _| ())
+}
+
+fn brief_of(state: &State, name: &SessionName) -> Brief {
+    session::brief_of(state, &session::status_of(state, name))
 }
 
 fn session_cache(repo: &Repo, name: &SessionName) -> Result<Cache> {
-    Ok(cache::open_cache(
-        repo,
-        &name.branch(),
-        trust::trusted(repo)?.fingerprint,
-    ))
+    let fingerprint = trust::trusted(repo)?.fingerprint;
+    Ok(Cache::new(repo, &name.branch(), fingerprint))
 }

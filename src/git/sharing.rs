@@ -7,11 +7,9 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use git2::Oid;
 use tempfile::NamedTempFile;
 
-use super::objects::despite_gc;
-use super::{Repo, StoreError, id};
+use super::{Config, parse_bool};
 use crate::base::error::{Result, Trying};
 use crate::model::session::ObjectId;
 
@@ -28,56 +26,42 @@ pub enum Sharing {
     Exactly(u32),
 }
 
-pub fn sharing_of(repo: &Repo) -> Result<Sharing> {
-    let Some(value) = repo.config()?.get(SETTING) else {
-        return Ok(Sharing::Umask);
-    };
-    let sharing = Sharing::parse(value).ok_or_else(|| StoreError::BadSetting {
-        key: SETTING.to_owned(),
-        value: value.to_owned(),
-        expected: "umask, group, all, or a mode such as 0660",
-    })?;
-    Ok(sharing)
-}
-
-/// Runs `write`, which has the library store one object, and shares that object and its folder.
-pub fn write_object(
-    repo: &Repo,
-    write: impl FnMut() -> Result<Oid, git2::Error>,
-) -> Result<ObjectId> {
-    let sharing = sharing_of(repo)?;
-    let object = id(despite_gc(write)?);
-
-    let name = object.to_string();
-    let folder = repo.common_dir().join("objects").join(&name[..2]);
-    for path in [&folder, &folder.join(&name[2..])] {
-        match sharing.apply(path) {
-            // The object was here already, in a pack or from another user, or is staged in memory.
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    ErrorKind::NotFound | ErrorKind::PermissionDenied
-                ) => {}
-            applied => applied.trying(|| format!("share {}", path.display()))?,
-        }
-    }
-    Ok(object)
-}
-
 impl Sharing {
+    pub(super) fn configured(config: &Config) -> Result<Self> {
+        let expected = "umask, group, all, or a mode such as 0660";
+        let sharing = config.parsed(SETTING, expected, Self::parse)?;
+        Ok(sharing.unwrap_or_default())
+    }
+
     fn parse(value: &str) -> Option<Self> {
         let group = Self::AtLeast(0o660);
         let all = Self::AtLeast(0o664);
+
         match (value, u32::from_str_radix(value, 8)) {
             ("umask", _) | (_, Ok(0)) => Some(Self::Umask),
             ("group", _) | (_, Ok(1)) => Some(group),
             ("all" | "world" | "everybody", _) | (_, Ok(2)) => Some(all),
-            (_, Ok(mode)) => (mode & 0o600 == 0o600).then_some(Self::Exactly(mode & 0o666)),
-            (_, Err(_)) => match git2::Config::parse_bool(value).ok()? {
-                true => Some(group),
-                false => Some(Self::Umask),
-            },
+            (_, Ok(mode)) if mode & 0o600 == 0o600 => Some(Self::Exactly(mode & 0o666)),
+            (_, Ok(_)) => None,
+            (_, Err(_)) if parse_bool(value)? => Some(group),
+            (_, Err(_)) => Some(Self::Umask),
         }
+    }
+
+    /// Shares a loose object that the library has just written, and its folder.
+    pub(super) fn apply_to_object(self, common_dir: &Path, object: ObjectId) -> Result<()> {
+        let name = object.to_string();
+        let folder = common_dir.join("objects").join(&name[..2]);
+
+        // The object may have been here already, in a pack or from another user, or be in memory.
+        let not_ours = [ErrorKind::NotFound, ErrorKind::PermissionDenied];
+        for path in [&folder, &folder.join(&name[2..])] {
+            match self.apply(path) {
+                Err(error) if not_ours.contains(&error.kind()) => {}
+                applied => applied.trying(|| format!("share {}", path.display()))?,
+            }
+        }
+        Ok(())
     }
 
     /// Makes `folder`, and those above it that are missing.
@@ -88,6 +72,7 @@ impl Sharing {
         if let Some(parent) = folder.parent().filter(|parent| *parent != "") {
             self.create_folder(parent)?;
         }
+
         match fs::create_dir(folder) {
             Ok(()) => self.apply(folder),
             Err(_) if folder.is_dir() => Ok(()),
@@ -110,6 +95,7 @@ impl Sharing {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             opened => return opened,
         }
+
         if let Some(folder) = path.parent() {
             self.create_folder(folder)?;
         }

@@ -12,11 +12,8 @@ const ALLOWED_SIGNERS_FILE: &str = "git-plan-allowed-signers";
 
 /// The user's approver key. A repository's own settings cannot name one.
 pub fn approver_key(repo: &Repo) -> Result<ApproverKey> {
-    Ok(ApproverKey::load(
-        repo.config()?
-            .personal(ApproverKey::SETTING)
-            .ok_or(KeyError::NotSet)?,
-    )?)
+    let setting = repo.config()?.personal(ApproverKey::SETTING);
+    Ok(ApproverKey::load(setting.ok_or(KeyError::NotSet)?)?)
 }
 
 /// How git signs the user's own commits.
@@ -30,7 +27,7 @@ pub(super) fn everyday_signing(repo: &Repo) -> Result<Signing> {
 /// How git signs with `key`: never by a program that the repository names.
 pub fn signing_with(repo: &Repo, key: &ApproverKey) -> Result<Signing> {
     let config = repo.config()?;
-    let config = if key.is_ssh() {
+    let settings = if key.is_ssh() {
         let program = ssh_program(config, key);
         vec![
             ("gpg.format", "ssh".to_owned()),
@@ -46,9 +43,10 @@ pub fn signing_with(repo: &Repo, key: &ApproverKey) -> Result<Signing> {
             ("gpg.openpgp.program", program.to_owned()),
         ]
     };
+
     Ok(Signing {
         key: key.handle.clone(),
-        config,
+        config: settings,
         ..everyday_signing(repo)?
     })
 }

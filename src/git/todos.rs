@@ -10,16 +10,13 @@ pub fn todos_at(repo: &Repo, commit: Option<ObjectId>) -> Result<TodoList> {
     let Some(commit) = commit else {
         return Ok(TodoList::default());
     };
-    match repo.file(repo.commit(commit)?.tree, todo::PATH, todo::MAX_FILE)? {
-        Some(Ok(bytes)) => Ok(todo::from_file(&bytes)?),
-        Some(Err(problem)) => Err(TodoError::Unreadable(problem.to_string()).into()),
-        None => {
-            Err(
-                TodoError::Unreadable(format!("commit {} has no {}", commit.short(), todo::PATH))
-                    .into(),
-            )
-        }
-    }
+
+    let cause = match repo.file(repo.commit(commit)?.tree, todo::PATH, todo::MAX_FILE)? {
+        Some(Ok(bytes)) => return Ok(todo::from_file(&bytes)?),
+        Some(Err(problem)) => problem.to_string(),
+        None => format!("commit {} has no {}", commit.short(), todo::PATH),
+    };
+    Err(TodoError::Unreadable(cause).into())
 }
 
 /// Writes `list` as a commit on `parent`, unless that holds the same list. No ref moves.
@@ -29,19 +26,22 @@ pub fn write_todos(
     parent: Option<ObjectId>,
     subject: &str,
 ) -> Result<Option<ObjectId>> {
-    let file = todo::to_file(&list);
+    let file = todo::to_file(list);
     if file.len() > todo::MAX_FILE {
         return Err(TodoError::TooMany.into());
     }
+
     let tree = repo.tree_with(None, todo::PATH, file.as_bytes())?;
-    if parent.map_or(Ok(list.items().is_empty()), |parent| {
-        repo.commit(parent).map(|parent| parent.tree == tree)
-    })? {
+    let is_unchanged = match parent {
+        Some(parent) => repo.commit(parent)?.tree == tree,
+        None => list.items().is_empty(),
+    };
+    if is_unchanged {
         return Ok(None);
     }
-    Ok(Some(
-        commits::write_commit(repo, tree, parent, &format!("{subject}\n"), None)?.id,
-    ))
+
+    let commit = commits::write_commit(repo, tree, parent, &format!("{subject}\n"), None)?;
+    Ok(Some(commit.id))
 }
 
 /// Stores the list that `change` makes from the agent's latest commit, under the subject that it gives.
@@ -51,24 +51,20 @@ pub fn update_todos(
     agent: &AgentName,
     mut change: impl FnMut(Option<ObjectId>) -> Result<(TodoList, String)>,
 ) -> Result<TodoList> {
-    let name = agent.todo_ref();
+    // A signer may wait for a person, and must not keep other writers waiting too.
+    let _lock = if commits::signs_everything(repo)? {
+        None
+    } else {
+        Some(local::lock_writers(repo)?)
+    };
+
     loop {
-        let _lock = (!commits::signs_everything(repo)?)
-            .then(|| local::lock_writers(repo))
-            .transpose()?;
+        let name = agent.todo_ref();
         let old = repo.tip(&name)?;
         let (list, subject) = change(old)?;
+
         let new = write_todos(repo, &list, old, &subject)?;
-        if new.is_none()
-            || refs::swap_refs(
-                repo,
-                &[RefUpdate {
-                    name: name.clone(),
-                    old,
-                    new,
-                }],
-            )? == Swap::Done
-        {
+        if new.is_none() || refs::swap_refs(repo, &[RefUpdate { name, old, new }])? == Swap::Done {
             return Ok(list);
         }
     }

@@ -1,7 +1,8 @@
 //! Finding a session's commits, and telling a session from an ordinary branch.
 
 use super::graph::reaches;
-use super::{Repo, StoreError, id, local, oid, trust};
+use super::objects::{id, oid};
+use super::{Repo, StoreError, local, trust};
 use crate::base::error::Result;
 use crate::model::session::{Commit, Event, ObjectId, SessionName, message};
 
@@ -25,11 +26,15 @@ impl Chain {
             .find(|commit| message::is_event(&commit.message))
     }
 
-    fn start(&self) -> Option<Event> {
-        message::read(&self.commits.first()?.message)
-            .ok()
-            .flatten()
-            .filter(|event| matches!(event, Event::Start { .. }))
+    /// Whether it begins with the `start` of a session called `name`.
+    fn was_started_as(&self, name: &SessionName) -> bool {
+        let Some(first) = self.commits.first() else {
+            return false;
+        };
+        let Ok(Some(Event::Start { name: started, .. })) = message::read(&first.message) else {
+            return false;
+        };
+        started.as_ref() == Some(name)
     }
 }
 
@@ -40,8 +45,12 @@ pub fn session_chain(repo: &Repo, tip: ObjectId, known: Option<ObjectId>) -> Res
         resumed: false,
         missing: None,
     };
-    let (mut next, mut gap) = (Some(tip), 0);
-    while let Some(at) = next.filter(|_| gap < MAX_GAP) {
+    let mut next = Some(tip);
+    let mut gap = 0;
+
+    while let Some(at) = next
+        && gap < MAX_GAP
+    {
         if Some(at) == known {
             chain.resumed = true;
             break;
@@ -53,11 +62,17 @@ pub fn session_chain(repo: &Repo, tip: ObjectId, known: Option<ObjectId>) -> Res
             }
             commit => commit?,
         };
+
         let kind = message::kind(&commit.message);
-        next = commit.parent().filter(|_| kind != Some("start"));
+        next = if kind == Some("start") {
+            None
+        } else {
+            commit.parent()
+        };
         gap = if kind.is_some() { 0 } else { gap + 1 };
         chain.commits.push(commit);
     }
+
     chain.commits.reverse();
     Ok(chain)
 }
@@ -69,7 +84,7 @@ pub fn have_one_start(repo: &Repo, tip: ObjectId, other: ObjectId) -> Result<boo
         return Ok(false);
     };
 
-    Ok(has_commit(repo, other)? && session_chain(repo, other, Some(start.id))?.resumed)
+    Ok(repo.has_object(other)? && session_chain(repo, other, Some(start.id))?.resumed)
 }
 
 /// The newest event that was merged into `branch` from the session that began at `start`.
@@ -106,23 +121,17 @@ fn first_event_of(
     Ok(None)
 }
 
-pub fn has_commit(repo: &Repo, commit: ObjectId) -> Result<bool> {
-    Ok(repo.raw().odb()?.exists(oid(commit)?))
-}
-
 /// Whether `chain` makes the branch `name` a session. Events that came with the trusted branch's own
 /// line are not the branch's, unless it is the session that was merged there.
 pub fn is_session(repo: &Repo, name: &SessionName, chain: &Chain) -> Result<bool> {
-    if chain.resumed
-        || matches!(chain.start(), Some(Event::Start { name: Some(started), .. }) if started == *name)
-    {
+    if chain.resumed || chain.was_started_as(name) {
         return Ok(true);
     }
     let Some(event) = chain.newest_event() else {
         return Ok(false);
     };
-    Ok(!is_on_trusted_line(repo, event.id)?
-        || local::current_session_name(repo).is_ok_and(|current| current.as_ref() == Some(name)))
+
+    Ok(!is_on_trusted_line(repo, event.id)? || local::is_current_session(repo, name))
 }
 
 fn is_on_trusted_line(repo: &Repo, commit: ObjectId) -> Result<bool> {
@@ -132,10 +141,9 @@ fn is_on_trusted_line(repo: &Repo, commit: ObjectId) -> Result<bool> {
     if !reaches(repo, trusted, commit)? {
         return Ok(false);
     }
-    Ok(repo
-        .first_parents(Some(trusted))
-        .flatten()
-        .any(|on_line| on_line.id == commit))
+
+    let mut line = repo.first_parents(Some(trusted)).flatten();
+    Ok(line.any(|on_line| on_line.id == commit))
 }
 
 /// An event of the session that began at `start` which only `merge`'s later parents reach.
@@ -143,11 +151,14 @@ pub fn hidden_event(repo: &Repo, merge: &Commit, start: ObjectId) -> Result<Opti
     let [first, others @ ..] = merge.parents.as_slice() else {
         return Ok(None);
     };
+
     for &other in others {
+        // Fails if the parent is missing, since it could hide anything.
         repo.commit(other)?;
         if !reaches(repo, other, start)? {
             continue;
         }
+
         let mut walk = repo.raw().revwalk()?;
         walk.push(oid(other)?)?;
         walk.hide(oid(*first)?)?;

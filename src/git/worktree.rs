@@ -1,39 +1,46 @@
-//! Moving a session's branch when someone has it checked out.
+//! A repository's worktrees, and moving a branch that one of them has checked out.
 
 use std::collections::HashMap;
 
+use super::program::Git;
 use super::{RefUpdate, Repo, StoreError, Swap, local, refs};
 use crate::base::error::Result;
-use crate::git::program::Git;
 
 /// Moves a branch. A worktree that has it checked out moves with it, which it can only do forwards.
 pub fn move_branch(repo: &Repo, update: RefUpdate) -> Result<Swap> {
-    let same_files = |old, new| {
-        Ok::<_, crate::base::error::Error>(repo.commit(old)?.tree == repo.commit(new)?.tree)
-    };
-    let worktree = match (update.old, update.new) {
-        (None, _) => None,
-        (Some(old), Some(new)) if same_files(old, new)? => None,
-        (Some(_), _) => worktree_of_branch(repo, &update.name)?,
-    };
-    let Some(git) = worktree else {
+    let Some(git) = worktree_to_update(repo, &update)? else {
         return refs::swap_refs(repo, &[update]);
     };
+
     let _lock = local::lock_writers(repo)?;
     if repo.tip(&update.name)? != update.old {
         return Ok(Swap::Lost);
     }
-    let cause = match update.new.map(|new| git.fast_forward(new)) {
-        Some(Ok(())) if repo.tip(&update.name)? == update.new => return Ok(Swap::Done),
-        Some(Err(_)) if repo.tip(&update.name)? != update.old => return Ok(Swap::Lost),
+
+    let forwarded = update.new.map(|new| git.fast_forward(new));
+    let tip = repo.tip(&update.name)?;
+    let cause = match forwarded {
+        Some(Ok(())) if tip == update.new => return Ok(Swap::Done),
+        Some(Err(_)) if tip != update.old => return Ok(Swap::Lost),
         Some(Err(error)) => error.to_string(),
         Some(Ok(())) | None => "the branch would go back or be removed".to_owned(),
     };
-    Err(StoreError::CheckedOut {
-        worktree: git.work_tree.unwrap_or_default(),
-        cause,
+
+    let worktree = git.work_tree.unwrap_or_default();
+    Err(StoreError::CheckedOut { worktree, cause }.into())
+}
+
+/// The worktree whose files `update` would change, if there is one.
+fn worktree_to_update(repo: &Repo, update: &RefUpdate) -> Result<Option<Git>> {
+    let Some(old) = update.old else {
+        return Ok(None);
+    };
+    if let Some(new) = update.new
+        && repo.commit(old)?.tree == repo.commit(new)?.tree
+    {
+        return Ok(None);
     }
-    .into())
+    worktree_of_branch(repo, &update.name)
 }
 
 /// The worktree whose HEAD is the branch `name`, if one is.
@@ -63,4 +70,9 @@ pub fn worktrees(repo: &Repo) -> Result<Vec<Repo>> {
         }
     }
     Ok(found)
+}
+
+/// Whether the ignore rules of this worktree match `path`, which is from its top.
+pub fn is_ignored(repo: &Repo, path: &str) -> Result<bool> {
+    Ok(repo.raw().is_path_ignored(path)?)
 }

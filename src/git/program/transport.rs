@@ -1,14 +1,13 @@
 //! Fetching and pushing with the user's own `git`, so that their credentials, proxies and hooks apply.
 
-use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::process::{Command, Output};
 
-use crate::base::text;
-use crate::git::program::Git;
+use super::Git;
+use super::push_report::PushReport;
 use crate::model::session::ObjectId;
-use crate::system::process::{ProcessError, Running, succeed};
+use crate::system::process::{ProcessError, Running};
 
 type Result<T> = std::result::Result<T, ProcessError>;
 
@@ -19,92 +18,19 @@ pub struct Transport<'a> {
     pub turn: &'a File,
 }
 
-/// What the remote did with one ref.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum PushOutcome {
-    Moved,
-    /// It was there already.
-    Unchanged,
-    /// With git's own words. After a broken connection the ref may have moved all the same.
-    Failed(String),
-}
-
-/// The outcome of one push.
-pub struct PushReport {
-    refs: HashMap<String, PushOutcome>,
-    said: String,
-}
-
-impl PushReport {
-    pub fn of(&self, remote_ref: &str) -> PushOutcome {
-        self.refs
-            .get(remote_ref)
-            .cloned()
-            .unwrap_or_else(|| PushOutcome::Failed(self.said.clone()))
-    }
-
-    /// Reads `git push --porcelain`: a line of `flag TAB from:to TAB summary` for each ref.
-    fn read(output: &Output) -> Self {
-        let stderr = String::from_utf8_lossy(&output.stderr);
-        let causes: Vec<_> = stderr
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.starts_with("hint:") && !line.starts_with("error: failed to push"))
-            .collect();
-        let said = text::printable(&text::shorten(causes.join("\n").trim(), 2000)).into_owned();
-        let outcome = |line: &str| {
-            let [flag, refs, summary] = line.splitn(3, '\t').collect::<Vec<_>>()[..] else {
-                return None;
-            };
-            let pushed = match flag {
-                "=" => PushOutcome::Unchanged,
-                "!" => PushOutcome::Failed(
-                    format!("{}\n{said}", text::printable(summary))
-                        .trim()
-                        .to_owned(),
-                ),
-                _ => PushOutcome::Moved,
-            };
-            Some((refs.split_once(':')?.1.to_owned(), pushed))
-        };
-        let refs = String::from_utf8_lossy(&output.stdout)
-            .lines()
-            .filter_map(outcome)
-            .collect();
-        Self {
-            refs,
-            said: if said.is_empty() {
-                "git, or its pre-push hook, gave no reason".into()
-            } else {
-                said
-            },
-        }
-    }
-}
-
 impl Transport<'_> {
     /// Makes the tracking refs that `refspecs` name match the remote. Nothing else is written.
     pub fn fetch(&self, refspecs: &[String]) -> Result<()> {
         let mut command = self.git.command();
-        command.args([
-            "fetch",
-            "--quiet",
-            "--prune",
-            "--refmap=",
-            "--no-tags",
-            "--no-prune-tags",
-        ]);
-        command.args([
-            "--no-write-fetch-head",
-            "--no-auto-maintenance",
-            "--no-recurse-submodules",
-        ]);
+        command.args(["fetch", "--quiet", "--prune", "--refmap="]);
+        command.args(["--no-tags", "--no-prune-tags", "--no-write-fetch-head"]);
+        command.args(["--no-auto-maintenance", "--no-recurse-submodules"]);
+
         let output = self.run(command, refspecs)?;
-        if output.status.success() {
-            Ok(())
-        } else {
-            Err(ProcessError::failed("git fetch", &output))
+        if !output.status.success() {
+            return Err(ProcessError::failed("git fetch", &output));
         }
+        Ok(())
     }
 
     /// The remote's refs that match `patterns`, as they are now.
@@ -117,17 +43,14 @@ impl Transport<'_> {
             return Err(ProcessError::failed("git ls-remote", &output));
         }
 
-        let entry = |line: &str| {
-            let (tip, name) = line.split_once('\t')?;
-            Some((name.to_owned(), tip.parse().ok()?))
-        };
         let listing = String::from_utf8_lossy(&output.stdout);
-        Ok(listing.lines().filter_map(entry).collect())
+        Ok(listing.lines().filter_map(listed_ref).collect())
     }
 
     /// Each ref moves forward or not at all, whatever becomes of the others.
     pub fn push(&self, refspecs: &[String]) -> Result<PushReport> {
-        Ok(PushReport::read(&self.run(self.push_command(), refspecs)?))
+        let output = self.run(self.push_command(), refspecs)?;
+        Ok(PushReport::read(&output))
     }
 
     /// Pushes `refspecs` and removes the `old` refs, together or not at all, and only if each of those
@@ -138,25 +61,22 @@ impl Transport<'_> {
         old: &[(String, ObjectId)],
     ) -> Result<PushReport> {
         let mut command = self.push_command();
-        command.arg("--atomic").args(
-            old.iter()
-                .map(|(name, tip)| format!("--force-with-lease={name}:{tip}")),
-        );
-        let removals = old.iter().map(|(name, _)| format!(":{name}"));
-        Ok(PushReport::read(&self.run(
-            command,
-            &refspecs.iter().cloned().chain(removals).collect::<Vec<_>>(),
-        )?))
+        command.arg("--atomic");
+
+        let mut refspecs = refspecs.to_vec();
+        for (name, tip) in old {
+            command.arg(format!("--force-with-lease={name}:{tip}"));
+            refspecs.push(format!(":{name}"));
+        }
+
+        let output = self.run(command, &refspecs)?;
+        Ok(PushReport::read(&output))
     }
 
     fn push_command(&self) -> Command {
         let mut command = self.git.command();
-        command.args([
-            "push",
-            "--porcelain",
-            "--no-follow-tags",
-            "--recurse-submodules=no",
-        ]);
+        command.args(["push", "--porcelain", "--no-follow-tags"]);
+        command.arg("--recurse-submodules=no");
         command
     }
 
@@ -165,23 +85,21 @@ impl Transport<'_> {
         if !io::stderr().is_terminal() {
             command.env("GIT_TERMINAL_PROMPT", "0");
         }
-        // Apart, a kill of our group leaves no lock of git's behind; but then ssh could not use the terminal.
+
+        // In its own process group git survives a kill of ours, and leaves no lock behind. But ssh
+        // could not use the terminal from there.
         if File::open("/dev/tty").is_err() {
             command.apart();
         }
-        let output = self
-            .turn
-            .try_clone()
-            .and_then(|turn| command.stdin(turn).output());
+
+        let turn = self.turn.try_clone();
+        let output = turn.and_then(|turn| command.stdin(turn).output());
         output.map_err(|source| ProcessError::start(&command, source))
     }
 }
 
-impl Git {
-    /// Moves the checked-out branch, the index and the files to `to`, unless that would lose a change.
-    pub fn reset_keeping_changes(&self, to: ObjectId) -> Result<()> {
-        let mut command = self.plumbing();
-        command.args(["reset", "--quiet", "--keep", &to.to_string()]);
-        succeed("git reset", command.apart(), b"").map(drop)
-    }
+/// Reads `id TAB name`.
+fn listed_ref(line: &str) -> Option<(String, ObjectId)> {
+    let (tip, name) = line.split_once('\t')?;
+    Some((name.to_owned(), tip.parse().ok()?))
 }

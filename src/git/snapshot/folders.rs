@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{FOLDER, Overlay, Snapshot, TreeEntry, hash};
+use super::entry::{FOLDER, Overlay, TreeEntry};
+use super::hash;
 use crate::base::error::Result;
-use crate::git::{Repo, id};
+use crate::git::Repo;
+use crate::git::objects::id;
 use crate::model::session::ObjectId;
 
 /// A tree's entries by name. A folder's name ends in `/`, which gives git's own order.
@@ -50,10 +52,12 @@ impl Folders {
                     .collect();
                 let before = folder.get(name).map(|entry| entry.id);
                 let inner = self.edited(repo, before, &inner_edits)?;
-                (!inner.is_empty()).then(|| TreeEntry {
-                    mode: FOLDER,
-                    id: self.add(repo, inner),
-                })
+                if inner.is_empty() {
+                    None
+                } else {
+                    let id = self.add(repo, inner);
+                    Some(TreeEntry { mode: FOLDER, id })
+                }
             } else {
                 group[0].1
             };
@@ -128,17 +132,24 @@ fn first_name(path: &[u8]) -> &[u8] {
         .unwrap_or(path)
 }
 
-/// Reads only the folders that differ.
-pub fn changed_paths(repo: &Repo, old: &Snapshot, new: &Snapshot) -> Result<Vec<String>> {
+/// Compares two trees, each with its computed folders. It reads only the folders that differ.
+pub fn changed_paths(
+    repo: &Repo,
+    old: (&Folders, ObjectId),
+    new: (&Folders, ObjectId),
+) -> Result<Vec<String>> {
+    let (old_folders, old_root) = old;
+    let (new_folders, new_root) = new;
+
     let mut paths = Vec::new();
-    let mut pending = vec![(Vec::new(), Some(old.id), Some(new.id))];
+    let mut pending = vec![(Vec::new(), Some(old_root), Some(new_root))];
 
     while let Some((prefix, old_tree, new_tree)) = pending.pop() {
         if old_tree == new_tree {
             continue;
         }
-        let before = old.folders.read(repo, old_tree)?;
-        let after = new.folders.read(repo, new_tree)?;
+        let before = old_folders.read(repo, old_tree)?;
+        let after = new_folders.read(repo, new_tree)?;
 
         let names: BTreeSet<_> = before.keys().chain(after.keys()).collect();
         for name in names {

@@ -9,7 +9,7 @@ use git2::ObjectFormat;
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
-use super::on_disk;
+use super::entry::on_disk;
 use super::status::Suspect;
 use crate::base::error::{Result, Trying};
 use crate::git::Repo;
@@ -134,7 +134,10 @@ fn unconverted(repo: &Repo, file: &Suspect, conversion: GitConversion) -> Result
         }
         GitConversion::ImpliedText | GitConversion::LineEnds | GitConversion::Filter => false,
     };
-    Ok(is_unconverted.then_some(content.id))
+    if !is_unconverted {
+        return Ok(None);
+    }
+    Ok(Some(content.id))
 }
 
 /// `git add` leaves the line ends of such a file alone. `git hash-object` does not look at the index.

@@ -3,6 +3,8 @@
 //! A snapshot is HEAD's tree plus the paths that differ from it. It records what files hash to and
 //! never their content, so taking one adds nothing to git's objects.
 
+mod entry;
+mod error;
 mod folders;
 mod hash;
 mod scan;
@@ -10,56 +12,18 @@ mod stat_cache;
 mod status;
 mod store;
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+pub use entry::FOLDER;
+pub use error::SnapshotError;
 
+use self::entry::{EXECUTABLE, FILE, Overlay, TreeEntry};
 use self::folders::Folders;
-use super::Repo;
-use crate::base::error::{Advice, Class, Explain, Result, Trying};
+use super::{Repo, StoreError};
+use crate::base::error::{Result, Trying};
 use crate::base::text::Problem;
 use crate::model::session::ObjectId;
-
-const FILE: i32 = 0o100_644;
-const EXECUTABLE: i32 = 0o100_755;
-const LINK: i32 = 0o120_000;
-const SUBMODULE: i32 = 0o160_000;
-pub const FOLDER: i32 = 0o040_000;
-
-/// What is at a path. A submodule with uncommitted changes has the id of its own snapshot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct TreeEntry {
-    pub mode: i32,
-    pub id: ObjectId,
-}
-
-/// Paths that may differ from the base tree. `None` is a path that is gone.
-type Overlay = BTreeMap<Vec<u8>, Option<TreeEntry>>;
-
-#[derive(Debug, thiserror::Error)]
-pub enum SnapshotError {
-    #[error("the record of the working files as they were at `enter` ({}) is gone, so what changed since cannot be told", .0.short())]
-    Lost(ObjectId),
-    #[error("`git {command}` printed a line that cannot be read: {line:?}")]
-    Unreadable { command: &'static str, line: String },
-}
-
-impl Explain for SnapshotError {
-    fn advice(&self) -> Advice {
-        match self {
-            Self::Lost(_) => Class::Unknown.advise(
-                "snapshot_lost",
-                "have a person look at `git status` and run `git plan cancel`; then enter and submit again",
-            ),
-            Self::Unreadable { .. } => {
-                Class::Unknown.advise("program_failed", "check that `git` on PATH is git itself")
-            }
-        }
-    }
-}
 
 pub struct Snapshot {
     id: ObjectId,
@@ -73,7 +37,8 @@ pub struct Snapshot {
 impl Snapshot {
     /// The working files as they are now, other than those that git ignores.
     pub fn take(repo: &Repo) -> Result<Self> {
-        scan::working_files(repo)
+        let scanned = scan::working_files(repo)?;
+        Self::new(repo, scanned.base, scanned.overlay)
     }
 
     pub fn of_commit(repo: &Repo, commit: ObjectId) -> Result<Self> {
@@ -105,6 +70,36 @@ impl Snapshot {
         })
     }
 
+    /// Lets [`Snapshot::load`] find it by its id.
+    pub fn keep(&self, repo: &Repo) -> Result<()> {
+        store::write(repo, self.id, self.base, &self.overlay)
+    }
+
+    /// The snapshot that was kept as `id`, or else git's tree of that id. `None` if it was taken in
+    /// another clone, is damaged, or stood on a commit that has been dropped and pruned.
+    pub fn load(repo: &Repo, id: ObjectId) -> Result<Option<Self>> {
+        if let Some(kept) = Self::kept(repo, id)? {
+            return Ok(Some(kept));
+        }
+        if repo.has_object(id)? {
+            return Ok(Some(Self::of_tree(id)));
+        }
+        Ok(None)
+    }
+
+    fn kept(repo: &Repo, id: ObjectId) -> Result<Option<Self>> {
+        let Some((base, overlay)) = store::read(repo, id)? else {
+            return Ok(None);
+        };
+
+        match Self::new(repo, base, overlay) {
+            Ok(snapshot) if snapshot.id == id => Ok(Some(snapshot)),
+            Ok(_) => Ok(None),
+            Err(error) if matches!(error.as_a(), Some(StoreError::Missing(_))) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
     /// The id of the tree that `git add -A` would make, unless a submodule has uncommitted changes.
     pub fn id(&self) -> ObjectId {
         self.id
@@ -112,7 +107,7 @@ impl Snapshot {
 
     /// The paths that differ in `other`, sorted. A rename is both of its names.
     pub fn changed_paths(&self, repo: &Repo, other: &Self) -> Result<Vec<String>> {
-        folders::changed_paths(repo, self, other)
+        folders::changed_paths(repo, (&self.folders, self.id), (&other.folders, other.id))
     }
 
     /// The file, link, submodule or folder at `path`.
@@ -176,13 +171,4 @@ fn working_file(
         return Ok(Ok(with_unix_line_ends));
     }
     Ok(Err(changed()))
-}
-
-/// Where a path that git printed is on disk.
-fn on_disk(root: &Path, path: &[u8]) -> PathBuf {
-    #[cfg(unix)]
-    let path = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(path);
-    #[cfg(not(unix))]
-    let path = String::from_utf8_lossy(path).into_owned();
-    root.join(path)
 }

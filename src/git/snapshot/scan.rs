@@ -7,25 +7,29 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use super::entry::{EXECUTABLE, FILE, LINK, Overlay, SUBMODULE, TreeEntry, on_disk};
+use super::folders::Folders;
+use super::hash;
 use super::stat_cache::{Inputs, Stamp, StatCache};
 use super::status::{self, GitStatus, Suspect};
-use super::{EXECUTABLE, FILE, LINK, Overlay, SUBMODULE, Snapshot, TreeEntry, hash, on_disk};
 use crate::base::error::{Result, Trying};
 use crate::base::text::Digest;
 use crate::git::Repo;
 use crate::model::session::ObjectId;
 
-pub fn working_files(repo: &Repo) -> Result<Snapshot> {
+pub fn working_files(repo: &Repo) -> Result<Scanned> {
     let cached = StatCache::load(repo);
     let scanned = scan(repo, &cached)?;
     if scanned.cache != cached {
         scanned.cache.save(repo);
     }
-    Ok(scanned.snapshot)
+    Ok(scanned)
 }
 
-struct Scanned {
-    snapshot: Snapshot,
+pub struct Scanned {
+    /// HEAD's tree.
+    pub base: Option<ObjectId>,
+    pub overlay: Overlay,
     head: Option<ObjectId>,
     cache: StatCache,
 }
@@ -50,7 +54,8 @@ fn scan(repo: &Repo, cached: &StatCache) -> Result<Scanned> {
         None => None,
     };
     Ok(Scanned {
-        snapshot: Snapshot::new(repo, base, scan.overlay)?,
+        base,
+        overlay: scan.overlay,
         head: status.head,
         cache: scan.cache,
     })
@@ -215,11 +220,11 @@ impl Scan<'_> {
             .nested
             .insert(suspect.path.clone(), scanned.cache);
 
-        let snapshot = scanned.snapshot;
-        if snapshot.overlay.is_empty() || snapshot.base == Some(snapshot.id) {
+        let tree = Folders::default().apply(&inner, scanned.base, &scanned.overlay)?;
+        if scanned.overlay.is_empty() || scanned.base == Some(tree) {
             Ok(scanned.head.map(entry))
         } else {
-            Ok(Some(entry(snapshot.id)))
+            Ok(Some(entry(tree)))
         }
     }
 }

@@ -9,9 +9,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 
 use super::status::Unwatched;
-use super::store;
 use crate::base::text::Digest;
-use crate::git::Repo;
+use crate::git::{Repo, write_private_file};
 use crate::model::session::ObjectId;
 
 /// What changes whenever a file does.
@@ -80,19 +79,20 @@ pub struct StatCache {
 
 impl StatCache {
     pub fn load(repo: &Repo) -> Self {
-        let read = || {
-            let bytes = fs::read(path(repo)).ok()?;
-            let (sum, content) = bytes.split_first_chunk()?;
-            (*sum == checksum(content)).then(|| postcard::from_bytes(content).ok())?
-        };
-        read().unwrap_or_default()
+        let bytes = fs::read(path(repo)).unwrap_or_default();
+        match bytes.split_first_chunk() {
+            Some((sum, content)) if *sum == checksum(content) => {
+                postcard::from_bytes(content).unwrap_or_default()
+            }
+            _ => Self::default(),
+        }
     }
 
     /// A cache that cannot be written only costs time.
     pub fn save(&self, repo: &Repo) {
         if let Ok(content) = postcard::to_stdvec(self) {
             let bytes = [&checksum(&content), content.as_slice()].concat();
-            let _ = store::write_private(repo, &path(repo), &bytes, false);
+            let _ = write_private_file(repo, &path(repo), &bytes);
         }
     }
 }

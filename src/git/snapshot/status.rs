@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FOLDER, Overlay, SnapshotError, TreeEntry};
+use super::SnapshotError;
+use super::entry::{FOLDER, Overlay, TreeEntry};
 use crate::model::session::ObjectId;
 
 /// A path that has to be looked at on disk.

@@ -2,11 +2,13 @@
 
 use git2::ErrorCode;
 
-use super::TRUSTED_REF;
 use crate::base::error::Result;
-use crate::git::{Repo, id};
+use crate::git::Repo;
+use crate::git::objects::{id, unless_absent};
 use crate::model::policy::Policy;
 use crate::model::session::ObjectId;
+
+pub const TRUSTED_REF: &str = "plan.trustedRef";
 
 pub(super) enum TrustedBranch {
     /// Its ref and its tip.
@@ -29,8 +31,11 @@ pub(super) fn find(repo: &Repo) -> Result<TrustedBranch> {
     }
 
     let mut usual = vec!["main", "master"];
-    usual.extend(config.get("init.defaultBranch"));
+    if let Some(name) = config.get("init.defaultBranch") {
+        usual.push(name);
+    }
     usual.extend(["trunk", "develop"]);
+
     for name in &usual {
         let reference = format!("refs/remotes/{remote}/{name}");
         // In a clone of `develop` alone, the remote may well have a `main` too.
@@ -58,7 +63,8 @@ pub(super) fn find(repo: &Repo) -> Result<TrustedBranch> {
         && repo.entry(repo.commit(head)?.tree, Policy::PATH)?.is_some()
     {
         return Ok(lost(
-            "this branch has a policy, but there is no remote branch, `main` or `master` to take it from",
+            "this branch has a policy, but there is no remote branch, \
+             `main` or `master` to take it from",
         ));
     }
     Ok(TrustedBranch::Absent)
@@ -84,11 +90,8 @@ fn configured(repo: &Repo, name: &str) -> Result<TrustedBranch> {
 /// What `<remote>/HEAD` says, if there is such a ref.
 fn remote_head(repo: &Repo, remote: &str) -> Result<Option<TrustedBranch>> {
     let name = format!("refs/remotes/{remote}/HEAD");
-    let head = match repo.raw().find_reference(&name) {
-        Err(error) if matches!(error.code(), ErrorCode::NotFound | ErrorCode::InvalidSpec) => {
-            return Ok(None);
-        }
-        head => head?,
+    let Some(head) = unless_absent(repo.raw().find_reference(&name))? else {
+        return Ok(None);
     };
 
     let target = String::from_utf8_lossy(head.symbolic_target_bytes().unwrap_or_default());
@@ -107,25 +110,23 @@ fn remote_head(repo: &Repo, remote: &str) -> Result<Option<TrustedBranch>> {
 
 /// Why a local branch cannot stand in for the default branch of `remote`, which was not found.
 fn why_not_local(repo: &Repo, remote: &str) -> Result<Option<String>> {
+    let set_head = set_head(remote);
     if fetches_only_some(repo, remote)? {
         return Ok(Some(format!(
-            "this clone fetches only some branches of {remote}; run `git remote set-branches {remote} '*'`, then {}",
-            set_head(remote)
+            "this clone fetches only some branches of {remote}; \
+             run `git remote set-branches {remote} '*'`, then {set_head}"
         )));
     }
 
-    let is_code = |name: &String| {
-        name.split_once('/')
-            .is_some_and(|(_, branch)| !branch.starts_with("plan/"))
-    };
-    let branches = repo.refs_under("refs/remotes/")?;
-    let has_code = branches.iter().any(|(name, _)| is_code(name));
-    Ok(has_code.then(|| {
-        format!(
-            "the default branch of {remote} is not known; run {}",
-            set_head(remote)
-        )
-    }))
+    for (name, _) in repo.refs_under("refs/remotes/")? {
+        if let Some((_, branch)) = name.split_once('/')
+            && !branch.starts_with("plan/")
+        {
+            let cause = format!("the default branch of {remote} is not known; run {set_head}");
+            return Ok(Some(cause));
+        }
+    }
+    Ok(None)
 }
 
 /// Whether this is a single-branch clone, as a shallow one is by default.
@@ -149,6 +150,7 @@ fn set_head(remote: &str) -> String {
 
 fn lost(cause: &str) -> TrustedBranch {
     TrustedBranch::Lost(format!(
-        "the trusted branch cannot be found: {cause} (`git config {TRUSTED_REF} BRANCH` names it by hand)"
+        "the trusted branch cannot be found: {cause} \
+         (`git config {TRUSTED_REF} BRANCH` names it by hand)"
     ))
 }

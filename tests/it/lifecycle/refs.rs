@@ -282,3 +282,17 @@ fn the_program_is_position_independent() {
     std::io::Read::read_exact(&mut program, &mut header).unwrap();
     assert_eq!(u16::from_ne_bytes([header[16], header[17]]), ET_DYN);
 }
+
+#[test]
+fn the_next_event_mends_a_last_tip_that_a_power_cut_left_empty() {
+    let shell = Shell::pending(PLAN);
+    shell.write(".git/refs/plans/last/work", "");
+
+    shell.plan(&["note", "Back again"]).ok();
+
+    assert_eq!(
+        shell.git(&["rev-parse", "refs/plans/last/work"]),
+        shell.git(&["rev-parse", "plan/work"])
+    );
+    shell.git(&["fsck", "--strict"]);
+}

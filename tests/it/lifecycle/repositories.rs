@@ -126,3 +126,25 @@ fn events_have_the_real_identity_or_fail() {
     shell.git(&["config", "--global", "--unset", "user.email"]);
     shell.refused(&["note", "y"], 1, "no_identity");
 }
+
+#[test]
+fn a_partial_clone_fetches_nothing_to_list_a_remotes_sessions() {
+    let shell = Shell::executing(PLAN);
+    shell.git(&["config", "uploadpack.allowFilter", "true"]);
+    shell.sh("git clone -q --filter=blob:none file://$PWD ../clone");
+    let clone = shell.cd("../clone");
+    let objects = || clone.git(&["count-objects", "-v"]);
+    let before = objects();
+
+    let listed = &clone.json(&["list"])["sessions"][0];
+
+    assert_eq!(objects(), before);
+    assert_eq!(listed["session"], "work");
+    assert_eq!(
+        listed["error"],
+        "this partial clone has not fetched the session's files from origin"
+    );
+
+    clone.plan(&["sync"]).ok();
+    assert_eq!(clone.json(&["list"])["sessions"][0]["phase"], "executing");
+}

@@ -200,3 +200,17 @@ fn plan_mode_is_not_entered_if_the_files_cannot_be_recorded() {
 
     assert_eq!(shell.phase(), "idle");
 }
+
+#[test]
+fn a_folder_that_cannot_be_read_is_an_error_in_any_language() {
+    for variable in ["LANG", "LC_MESSAGES", "LC_ALL"] {
+        let shell = Shell::repo().env("LANGUAGE", "de").env(variable, "C.UTF-8");
+        shell.sh("mkdir closed; touch closed/file; chmod 0 closed");
+
+        // In a namespace of its own, even root is held to a folder's mode.
+        let run = shell.try_sh("unshare --map-user=1 --map-group=1 git plan enter Goal");
+        shell.sh("chmod 700 closed");
+
+        run.exits(3).says("could not open directory 'closed/'");
+    }
+}
