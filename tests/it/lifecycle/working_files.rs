@@ -204,13 +204,21 @@ fn plan_mode_is_not_entered_if_the_files_cannot_be_recorded() {
 #[test]
 fn a_folder_that_cannot_be_read_is_an_error_in_any_language() {
     for variable in ["LANG", "LC_MESSAGES", "LC_ALL"] {
-        let shell = Shell::repo().env("LANGUAGE", "de").env(variable, "C.UTF-8");
+        let shell = Shell::repo();
         shell.sh("mkdir closed; touch closed/file; chmod 0 closed");
+        // Messages go by a locale's name, so a copy of any locale will do.
+        shell.sh("mkdir ../locales; cp -r /usr/lib/locale/C.utf8 ../locales/de_DE.UTF-8");
 
         // In a namespace of its own, even root is held to a folder's mode.
-        let run = shell.try_sh("unshare --map-user=1 --map-group=1 git plan enter Goal");
+        let in_german = format!(
+            "unset LC_ALL; export LOCPATH=$PWD/../locales LANGUAGE=de {variable}=de_DE.UTF-8
+            unshare --map-user=1 --map-group=1"
+        );
+        let git = shell.try_sh(&format!("{in_german} git status"));
+        let enter = shell.try_sh(&format!("{in_german} git plan enter Goal"));
         shell.sh("chmod 700 closed");
 
-        run.exits(3).says("could not open directory 'closed/'");
+        git.says("Verzeichnis");
+        enter.exits(3).says("could not open directory 'closed/'");
     }
 }
