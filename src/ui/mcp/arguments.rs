@@ -1,80 +1,98 @@
 //! Each tool's arguments. The comments are what a model reads in the schema.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::model::plan::{PlanObject, StepId};
 use crate::model::todo::WrittenTodo;
 
-macro_rules! arguments {
-    ($($name:ident { $($fields:tt)* })*) => {$(
-        #[derive(Deserialize, JsonSchema)]
-        #[serde(deny_unknown_fields)]
-        pub struct $name { $($fields)* }
-    )*};
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct NoArguments {}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct EnterArguments {
+    /// What the plan is for, in a sentence.
+    pub goal: String,
+    /// The paths that the work is limited to, comma-separated, from the repository's root.
+    pub scope: Option<String>,
 }
 
-arguments! {
-    Nothing {}
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ExitArguments {
+    pub plan: PlanObject,
+}
 
-    Enter {
-        /// What the plan is for, in a sentence.
-        pub goal: String,
-        /// The paths that the work is limited to, comma-separated, from the repository's root.
-        pub scope: Option<String>,
-    }
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SubmitArguments {
+    /// One line.
+    pub title: String,
+    /// The plan. Steps are `### 1. Title` headings under `## Steps`, each followed by items such as
+    /// "- files: `src/a.rs`", "- depends on: 1" and "- verify: `cargo test`".
+    pub markdown: String,
+    /// Lower-case letters, digits and hyphens. Generated if left out; a revision keeps its plan's id.
+    pub id: Option<String>,
+}
 
-    Exit {
-        pub plan: PlanObject,
-    }
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct DecideArguments {
+    /// If the person has to decide in their own terminal, wait this many seconds for them.
+    wait_seconds: Option<u32>,
+}
 
-    Submit {
-        /// One line.
-        pub title: String,
-        /// The plan. Steps are `### 1. Title` headings under `## Steps`, each followed by items such as
-        /// "- files: `src/a.rs`", "- depends on: 1" and "- verify: `cargo test`".
-        pub markdown: String,
-        /// Lower-case letters, digits and hyphens. Generated if left out; a revision keeps its plan's id.
-        pub id: Option<String>,
+impl DecideArguments {
+    pub fn wait(&self) -> Duration {
+        Duration::from_secs(self.wait_seconds.unwrap_or(0).into())
     }
+}
 
-    Decide {
-        /// If the person has to decide in their own terminal, wait this many seconds for them.
-        pub wait_seconds: Option<u32>,
-    }
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct NextArguments {
+    /// Take one ready step, so that agents working beside you get others.
+    pub claim: Option<bool>,
+}
 
-    Next {
-        /// Take one ready step, so that agents working beside you get others.
-        pub claim: Option<bool>,
-    }
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct StepCompleteArguments {
+    pub step_id: StepId,
+    /// What you did and saw. It is recorded as your claim; it does not replace the step's command.
+    pub verification_result: String,
+}
 
-    StepComplete {
-        pub step_id: StepId,
-        /// What you did and saw. It is recorded as your claim; it does not replace the step's command.
-        pub verification_result: String,
-    }
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ModifyArguments {
+    pub step_id: StepId,
+    /// Why the step has to change.
+    pub reason: String,
+    pub new_description: String,
+    /// The step's files, in place of those that it has.
+    pub new_files: Option<Vec<String>>,
+    /// Its shell command, or `manual:` and what a person should check.
+    pub new_verification: Option<String>,
+}
 
-    Modify {
-        pub step_id: StepId,
-        /// Why the step has to change.
-        pub reason: String,
-        pub new_description: String,
-        /// The step's files, in place of those that it has.
-        pub new_files: Option<Vec<String>>,
-        /// Its shell command, or `manual:` and what a person should check.
-        pub new_verification: Option<String>,
-    }
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CompleteArguments {
+    /// What was done.
+    pub summary: String,
+    /// Each way in which the work departed from the plan. Needed if any step is unfinished.
+    pub deviations: Option<Vec<String>>,
+}
 
-    Complete {
-        /// What was done.
-        pub summary: String,
-        /// Each way in which the work departed from the plan. Needed if any step is unfinished.
-        pub deviations: Option<Vec<String>>,
-    }
-
-    TodoWrite {
-        /// The whole list.
-        #[schemars(with = "Vec<WrittenTodo>")]
-        pub todos: serde_json::Value,
-    }
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TodoWriteArguments {
+    /// The whole list.
+    #[schemars(with = "Vec<WrittenTodo>")]
+    pub todos: serde_json::Value,
 }

@@ -1,111 +1,124 @@
-//! Takes each request to its tool.
+//! Serves the protocol, and takes each request to its tool.
 
+use std::io;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
+    CallToolRequestParams, CallToolResponse, Implementation, JsonObject, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
-use rmcp::service::RequestContext;
-use rmcp::{ErrorData, RoleServer, ServerHandler};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use super::decision::{Asking, Questions, Wanted};
-use super::place::WorkspaceLocation;
-use super::quick::{self, SeenTodos};
-use super::tools::{self, Call};
-use super::{reply, slow};
-use crate::base::error::Result;
+use super::background::ToolRequest;
+use super::decision::{OpenQuestions, decide};
+use super::form::Wanted;
+use super::location::WorkspaceLocation;
+use super::todos::SeenTodos;
+use super::tools::{self, McpCall};
+use super::{planning, reply, work};
+use crate::base::error::{Result, Trying};
 use crate::git::Repo;
 use crate::model::session::SessionName;
-use crate::ops::work;
 
-pub struct Server {
-    chosen: Option<SessionName>,
-    seen: Mutex<SeenTodos>,
-    questions: Questions,
+const INSTRUCTIONS: &str = include_str!("../../../templates/prompts/instructions.md");
+
+/// Serves until stdin closes. `session` is one to act on in place of each worktree's current one.
+pub fn serve(session: Option<SessionName>) -> Result<()> {
+    // One thread takes requests in the order received, which is the order that writes land in.
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()
+        .trying(|| "start the server")?;
+    let served = runtime.block_on(McpServer::new(session).serve_stdio());
+
+    // A check that is still running ends with this process.
+    runtime.shutdown_background();
+    served.trying(|| "serve the client")
 }
 
-impl Server {
-    pub fn new(chosen: Option<SessionName>) -> Self {
-        // A client that writes before it reads is taken to know the list as it was when it connected.
-        let mut seen = SeenTodos::default();
-        let _ = WorkspaceLocation {
+struct McpServer {
+    session: Option<SessionName>,
+    seen_todos: Mutex<SeenTodos>,
+    open_questions: OpenQuestions,
+}
+
+impl McpServer {
+    fn new(session: Option<SessionName>) -> Self {
+        let start = WorkspaceLocation {
             folder: None,
-            chosen: chosen.clone(),
-        }
-        .with(|workspace| seen.read(workspace));
+            session: session.clone(),
+        };
+
+        // A client that writes before it reads is taken to know the list as it was when it connected.
+        // Outside a repository there is no list, and each call says so.
+        let mut seen_todos = SeenTodos::default();
+        let _ = start.with(|workspace| seen_todos.read(workspace));
+
         Self {
-            chosen,
-            seen: Mutex::new(seen),
-            questions: Questions::default(),
+            session,
+            seen_todos: Mutex::new(seen_todos),
+            open_questions: OpenQuestions::default(),
         }
+    }
+
+    async fn serve_stdio(self) -> io::Result<()> {
+        let running = match self.serve(rmcp::transport::stdio()).await {
+            Ok(running) => running,
+            Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
+            Err(error) => return Err(io::Error::other(error)),
+        };
+        running.waiting().await.map_err(io::Error::other)?;
+        Ok(())
+    }
+
+    fn todos(&self) -> MutexGuard<'_, SeenTodos> {
+        let locked = self.seen_todos.lock();
+        locked.unwrap_or_else(PoisonError::into_inner)
     }
 
     async fn answer(
         &self,
-        call: Call,
-        place: &WorkspaceLocation,
-        request: &CallToolRequestParams,
-        context: &RequestContext<RoleServer>,
+        call: McpCall,
+        request: ToolRequest,
+        params: &CallToolRequestParams,
     ) -> Result<CallToolResponse> {
-        let asking = |wanted| Asking {
-            wanted,
-            place,
-            request,
-            context,
-        };
-        let seen = || self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let here = &request.location;
+        let open = &self.open_questions;
+
         let reply = match call {
-            Call::Approve(arguments) => {
-                return self
-                    .questions
-                    .ask(asking(Wanted::Approval), arguments)
-                    .await;
+            McpCall::Enter(given) => here.with(|workspace| planning::enter(workspace, given)),
+            McpCall::Exit(given) => here.with(|workspace| planning::exit(workspace, given)),
+            McpCall::Submit(given) => here.with(|workspace| planning::submit(workspace, given)),
+            McpCall::Modify(given) => here.with(|workspace| planning::modify(workspace, given)),
+
+            McpCall::Approve(given) => {
+                return decide(open, request, params, Wanted::Approval, given.wait()).await;
             }
-            Call::Reject(arguments) => {
-                return self
-                    .questions
-                    .ask(asking(Wanted::Rejection), arguments)
-                    .await;
+            McpCall::Reject(given) => {
+                return decide(open, request, params, Wanted::Rejection, given.wait()).await;
             }
-            Call::StepComplete(arguments) => slow::finish_step(place, context, arguments).await,
-            Call::Next(arguments) if arguments.claim == Some(true) => {
-                slow::run(place, context, |workspace, _| {
-                    quick::steps(
-                        workspace,
-                        &work::claim_next(workspace, &workspace.agent(None)?)?,
-                    )
-                })
-                .await
-            }
-            Call::Next(_) => place.with(|workspace| {
-                quick::steps(workspace, &crate::ops::work::ready_steps(workspace)?)
-            }),
-            Call::Status(_) => {
-                place.with(|workspace| Ok(quick::status(workspace, &workspace.status()?)))
-            }
-            Call::Enter(arguments) => place.with(|workspace| quick::enter(workspace, arguments)),
-            Call::Exit(arguments) => place.with(|workspace| quick::exit(workspace, arguments)),
-            Call::Submit(arguments) => place.with(|workspace| quick::submit(workspace, arguments)),
-            Call::Modify(arguments) => place.with(|workspace| quick::modify(workspace, arguments)),
-            Call::Complete(arguments) => {
-                place.with(|workspace| quick::complete(workspace, arguments))
-            }
-            Call::TodoRead(_) => place.with(|workspace| seen().read(workspace)),
-            Call::TodoWrite(arguments) => {
-                place.with(|workspace| seen().write(workspace, arguments))
+
+            McpCall::Status(_) => here.with(|workspace| work::status(workspace)),
+            McpCall::Next(given) => work::next(&request, given).await,
+            McpCall::StepComplete(given) => work::step_complete(&request, given).await,
+            McpCall::Complete(given) => here.with(|workspace| work::complete(workspace, given)),
+
+            McpCall::TodoRead(_) => here.with(|workspace| self.todos().read(workspace)),
+            McpCall::TodoWrite(given) => {
+                here.with(|workspace| self.todos().write(workspace, given))
             }
         };
-        Ok(CallToolResult::from(reply?).into())
+        Ok(reply?.into())
     }
 }
 
-impl ServerHandler for Server {
+impl ServerHandler for McpServer {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("git-plan", env!("CARGO_PKG_VERSION")))
-            .with_instructions(include_str!("../../../templates/prompts/instructions.md").trim())
+            .with_instructions(INSTRUCTIONS.trim())
     }
 
     async fn list_tools(
@@ -118,42 +131,45 @@ impl ServerHandler for Server {
 
     async fn call_tool(
         &self,
-        mut request: CallToolRequestParams,
+        mut params: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let mut arguments = request.arguments.take().unwrap_or_default();
-        let named = arguments.remove("worktree").and_then(|folder| {
-            folder
-                .as_str()
-                .filter(|folder| !folder.is_empty())
-                .map(PathBuf::from)
-        });
-        let place = WorkspaceLocation {
-            folder: named.or_else(|| reported_worktree(&context)),
-            chosen: self.chosen.clone(),
+        let mut arguments = params.arguments.take().unwrap_or_default();
+        let location = WorkspaceLocation {
+            folder: take_worktree(&mut arguments).or_else(|| reported_worktree(&context)),
+            session: self.session.clone(),
         };
-        let unknown = || {
-            ErrorData::invalid_params(format!("there is no tool named {:?}", request.name), None)
+        let request = ToolRequest { location, context };
+
+        let Some(parsed) = McpCall::parse(&params.name, arguments) else {
+            let message = format!("there is no tool named {:?}", params.name);
+            return Err(ErrorData::invalid_params(message, None));
         };
-        let answer = match Call::parse(&request.name, arguments).ok_or_else(unknown)? {
-            Ok(call) => self.answer(call, &place, &request, &context).await,
+        let answer = match parsed {
+            Ok(call) => self.answer(call, request, &params).await,
             Err(problem) => Err(problem.into()),
         };
-        Ok(answer.unwrap_or_else(|error| reply::failure(&error).into()))
+        Ok(answer.unwrap_or_else(|error| reply::failure(&error)))
+    }
+}
+
+/// Removes the argument that every tool takes.
+fn take_worktree(arguments: &mut JsonObject) -> Option<PathBuf> {
+    match arguments.remove("worktree")?.as_str()? {
+        "" => None,
+        folder => Some(folder.into()),
     }
 }
 
 /// Codex says with each call which worktree its agent is in.
 fn reported_worktree(context: &RequestContext<RoleServer>) -> Option<PathBuf> {
-    let folders = context
-        .meta
-        .get("x-codex-turn-metadata")?
-        .get("workspaces")?
-        .as_object()
-        .filter(|folders| folders.len() == 1)?;
-    folders
-        .keys()
-        .next()
-        .map(PathBuf::from)
-        .filter(|folder| Repo::containing(folder).is_ok())
+    let turn = context.meta.get("x-codex-turn-metadata")?;
+    let folders = turn.get("workspaces")?.as_object()?;
+    if folders.len() != 1 {
+        return None;
+    }
+
+    let folder = PathBuf::from(folders.keys().next()?);
+    Repo::containing(&folder).ok()?;
+    Some(folder)
 }

@@ -4,10 +4,11 @@ use serde::Deserialize;
 
 use super::error::WebError;
 use super::passphrase::{self, Passphrase};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::text::{Digest, Problem};
 use crate::git;
 use crate::model::plan::{Draft, StepId};
+use crate::model::policy::Key;
 use crate::model::session::Status;
 use crate::ops::planning::{Basis, Submission};
 use crate::ops::review::Approving;
@@ -110,7 +111,8 @@ impl PageAction {
             review::approve(workspace, person, approving)
         };
 
-        if !git::approver_key(&workspace.repo)?.has_passphrase() {
+        let key = git::approver_key(&workspace.repo)?;
+        if !key.has_passphrase() {
             // The person is not at the terminal, so a PIN must be asked for in a window.
             return approve(vec![("SSH_ASKPASS_REQUIRE".into(), "force".into())]);
         }
@@ -120,11 +122,23 @@ impl PageAction {
             .as_ref()
             .filter(|typed| !typed.is_empty())
             .ok_or(WebError::NoPassphrase)?;
-        passphrase::offer(typed, approve)?.map_err(|error: Error| match error.as_a() {
-            Some(KeyError::NotSigned(said)) if said.contains("incorrect passphrase") => {
-                WebError::WrongPassphrase.into()
-            }
-            _ => error,
-        })
+        let offered = passphrase::offer(typed, approve)?;
+
+        // Once it has the passphrase, only a wrong one or a missing device keeps ssh-keygen from signing.
+        if let Err(error) = &offered.outcome
+            && let Some(KeyError::NotSigned(_)) = error.as_a()
+            && offered.was_fetched
+            && !needs_device(&key.public)
+        {
+            return Err(WebError::WrongPassphrase.into());
+        }
+        offered.outcome
     }
+}
+
+fn needs_device(key: &Key) -> bool {
+    let Key::Ssh(key) = key else {
+        return false;
+    };
+    key.key_data().is_sk_ed25519() || key.key_data().is_sk_ecdsa_p256()
 }

@@ -22,6 +22,12 @@ impl Passphrase {
     }
 }
 
+pub(super) struct Offered<T> {
+    pub outcome: T,
+    /// Whether the signing program asked for the passphrase.
+    pub was_fetched: bool,
+}
+
 pub(super) use platform::offer;
 pub use platform::relay;
 
@@ -37,14 +43,14 @@ mod platform {
     use tokio::net::UnixListener;
     use tokio::sync::oneshot;
 
-    use super::{Env, Passphrase, SOCKET};
+    use super::{Env, Offered, Passphrase, SOCKET};
     use crate::base::error::{Result, Trying};
 
     /// Runs `sign` with the variables that lead the signing program to `passphrase`.
     pub(in crate::ui::web) fn offer<T>(
         passphrase: &Passphrase,
         sign: impl FnOnce(Env) -> T,
-    ) -> Result<T> {
+    ) -> Result<Offered<T>> {
         let passing = || "pass the passphrase to ssh-keygen";
         let folder = tempfile::Builder::new()
             .permissions(Permissions::from_mode(0o700))
@@ -75,16 +81,22 @@ mod platform {
         // The socket is served until `sign` returns and `signing` is dropped.
         let (signing, signed) = oneshot::channel::<()>();
         Ok(std::thread::scope(|scope| {
-            scope.spawn(move || {
+            let serving = scope.spawn(move || {
                 runtime.block_on(async move {
                     tokio::select! {
-                        _ = answer(listener, passphrase) => {}
-                        _ = signed => {}
+                        answered = answer(listener, passphrase) => answered.is_ok(),
+                        _ = signed => false,
                     }
-                });
+                })
             });
-            let _signing = signing;
-            sign(env)
+
+            let outcome = sign(env);
+            drop(signing);
+            let was_fetched = serving.join().unwrap_or(false);
+            Offered {
+                outcome,
+                was_fetched,
+            }
         }))
     }
 
@@ -128,11 +140,14 @@ mod platform {
 mod platform {
     use std::io;
 
-    use super::{Env, Passphrase};
+    use super::{Env, Offered, Passphrase};
     use crate::base::error::Result;
     use crate::base::text::Problem;
 
-    pub(in crate::ui::web) fn offer<T>(_: &Passphrase, _: impl FnOnce(Env) -> T) -> Result<T> {
+    pub(in crate::ui::web) fn offer<T>(
+        _: &Passphrase,
+        _: impl FnOnce(Env) -> T,
+    ) -> Result<Offered<T>> {
         Err(Problem::new(
             "the page cannot pass on a passphrase on this system",
             "run `git plan approve`",
@@ -158,9 +173,9 @@ mod tests {
             assert!(!format!("{env:?}").contains("sesame"));
             read_to_string(UnixStream::connect(&env[0].1).unwrap()).unwrap()
         };
-        assert_eq!(
-            offer(&Passphrase("sesame".to_owned()), overhear).unwrap(),
-            ""
-        );
+        let offered = offer(&Passphrase("sesame".to_owned()), overhear).unwrap();
+
+        assert_eq!(offered.outcome, "");
+        assert!(!offered.was_fetched);
     }
 }

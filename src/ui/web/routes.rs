@@ -20,7 +20,7 @@ use super::site::{self, Site};
 use super::views::RepoReader;
 use crate::base::error::{Class, Error, Result};
 use crate::base::text::Problem;
-use crate::git::Repo;
+use crate::git::{Repo, StoreError};
 use crate::model::plan::MAX_FILE;
 use crate::ops::{Caller, Person, Workspace};
 
@@ -196,13 +196,19 @@ fn parse_address(name: &str, uri: &Uri) -> Result<PageAddress> {
 }
 
 fn status(error: &Error) -> StatusCode {
-    let advice = error.advice();
-    match (advice.code, advice.class) {
-        ("read_only", _) => StatusCode::FORBIDDEN,
-        ("no_page" | "no_log" | "unknown_session", _) => StatusCode::NOT_FOUND,
-        (_, Class::Input) => StatusCode::BAD_REQUEST,
-        (_, Class::Refused) => StatusCode::CONFLICT,
-        (_, Class::Unknown) => StatusCode::INTERNAL_SERVER_ERROR,
+    match error.as_a() {
+        Some(WebError::ReadOnly) => return StatusCode::FORBIDDEN,
+        Some(WebError::NoPage | WebError::NoLog) => return StatusCode::NOT_FOUND,
+        _ => {}
+    }
+    if let Some(StoreError::UnknownSession(_) | StoreError::OnlyOnRemote { .. }) = error.as_a() {
+        return StatusCode::NOT_FOUND;
+    }
+
+    match error.advice().class {
+        Class::Input => StatusCode::BAD_REQUEST,
+        Class::Refused => StatusCode::CONFLICT,
+        Class::Unknown => StatusCode::INTERNAL_SERVER_ERROR,
     }
 }
 

@@ -114,3 +114,22 @@ fn without_a_key_the_page_says_how_to_get_one() {
     page.act(&json!({"action": "approve", "digest": shell.digest()}))
         .refused("no_approver_key");
 }
+
+#[test]
+fn a_wrong_passphrase_is_told_apart_from_a_key_that_cannot_be_used() {
+    let shell = Shell::pending(PLAN);
+    shell.sh("ssh-keygen -q -p -a 1 -N secret -f ~/key");
+    let page = Page::serve(&shell);
+    let digest = shell.digest();
+    let approve = |typed: &str| {
+        page.act(&json!({"action": "approve", "digest": digest, "passphrase": typed}))
+    };
+
+    approve("a guess").refused("wrong_passphrase");
+
+    shell.sh("chmod 644 ~/key");
+    approve("secret").refused("not_signed");
+
+    shell.sh("chmod 600 ~/key");
+    assert!(approve("secret").said().starts_with("Approved"));
+}

@@ -1,0 +1,46 @@
+//! The tools for the agent's own list: `todo_read` and `todo_write`.
+
+use std::collections::{HashMap, HashSet};
+
+use super::arguments::TodoWriteArguments;
+use super::reply::Reply;
+use crate::base::error::Result;
+use crate::model::session::AgentName;
+use crate::model::todo::{TodoList, WrittenTodo};
+use crate::ops::{Workspace, todos};
+use crate::ui::render;
+
+/// The ids of the todos that this client knows of, so that a write cannot leave out one that it never saw.
+#[derive(Default)]
+pub(super) struct SeenTodos(HashMap<AgentName, HashSet<String>>);
+
+impl SeenTodos {
+    pub fn read(&mut self, workspace: &Workspace) -> Result<Reply> {
+        let agent = workspace.agent(None)?;
+        let list = todos::list(workspace, &agent)?;
+        self.0.insert(agent, ids(&list));
+
+        let advice = "Change the list with todo_write, giving all of it.";
+        Ok(Reply::new(workspace, &list, advice))
+    }
+
+    pub fn write(&mut self, workspace: &Workspace, arguments: TodoWriteArguments) -> Result<Reply> {
+        let agent = workspace.agent(None)?;
+        let items = WrittenTodo::list(arguments.todos)?;
+        let written = todos::write(workspace, &agent, &items, self.0.get(&agent))?;
+
+        let mut seen = ids(&written.list);
+        for unseen in &written.replaced.kept {
+            seen.remove(unseen);
+        }
+        self.0.insert(agent, seen);
+
+        let mut advice = render::todo::replaced(&written.replaced);
+        advice += "Mark each item completed as soon as it is.";
+        Ok(Reply::new(workspace, &written, advice))
+    }
+}
+
+fn ids(list: &TodoList) -> HashSet<String> {
+    list.items().iter().map(|item| item.id.clone()).collect()
+}
