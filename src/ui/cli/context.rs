@@ -6,16 +6,15 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 
-use super::CommandResult;
-use super::options::{GlobalOptions, When};
+use super::options::GlobalOptions;
+use super::{CommandResult, output, terminal};
 use crate::base::error::{Error, IoError, Result, Trying};
 use crate::base::text;
-use crate::git;
 use crate::git::{Repo, StoreError};
-use crate::model::session::SessionName;
+use crate::model::session::{SessionName, Status};
 use crate::ops::{Caller, Workspace};
 use crate::system::process::user;
-use crate::ui::render::{Ink, Look};
+use crate::ui::render::{Ink, Look, outcome};
 
 /// What a shell reports for a program that a closed pipe ended.
 const CLOSED_PIPE: u8 = 141;
@@ -42,13 +41,14 @@ impl Context {
         self.options.session.clone()
     }
 
+    /// The workspace, which is opened on first use.
     pub fn workspace(&self) -> Result<&Workspace> {
-        match self.workspace.get() {
-            Some(workspace) => Ok(workspace),
-            None => self
-                .open()
-                .map(|workspace| self.workspace.get_or_init(|| workspace)),
+        if let Some(workspace) = self.workspace.get() {
+            return Ok(workspace);
         }
+
+        let workspace = self.open()?;
+        Ok(self.workspace.get_or_init(|| workspace))
     }
 
     /// The workspace, for a command that also works outside a repository.
@@ -72,6 +72,7 @@ impl Context {
     /// Asks on the terminal. An answer cut off by Ctrl-D is empty.
     pub fn ask(&self, question: &str) -> Result<String> {
         self.tell(question);
+
         let mut answer = String::new();
         io::stdin()
             .read_line(&mut answer)
@@ -79,13 +80,10 @@ impl Context {
         Ok(answer.trim().to_owned())
     }
 
+    /// Asks a question whose answer is no unless the person says yes.
     pub fn confirm(&self, question: &str) -> Result<bool> {
-        Ok(matches!(
-            self.ask(&format!("{question} [y/N] "))?
-                .to_lowercase()
-                .as_str(),
-            "y" | "yes"
-        ))
+        let answer = self.ask(&format!("{question} [y/N] "))?;
+        Ok(matches!(answer.to_lowercase().as_str(), "y" | "yes"))
     }
 
     /// How stdout looks.
@@ -118,15 +116,28 @@ impl Context {
         value: &T,
         view: impl FnOnce(&Look, &T) -> String,
     ) -> CommandResult {
-        if !self.json() {
-            return self.print(&view(&self.look(), value));
+        if self.json() {
+            self.report_json(value)
+        } else {
+            self.print(&view(&self.look(), value))
         }
-        self.print(
-            &(serde_json::to_string_pretty(value)
-                .map_err(io::Error::other)
-                .trying(|| "write JSON")?
-                + "\n"),
-        )
+    }
+
+    pub fn report_json(&self, value: &impl Serialize) -> CommandResult {
+        let json = serde_json::to_string_pretty(value)
+            .map_err(io::Error::other)
+            .trying(|| "write JSON")?;
+        self.print(&(json + "\n"))
+    }
+
+    /// Answers with `value` as JSON, or else with one line.
+    pub fn report_line(&self, value: &impl Serialize, line: &str) -> CommandResult {
+        self.report(value, |_, _| format!("{line}\n"))
+    }
+
+    /// Answers with `status` as JSON, or else with `sentence` and the next command.
+    pub fn report_status(&self, status: &Status, sentence: &str) -> CommandResult {
+        self.report(status, |look, status| outcome::said(look, sentence, status))
     }
 
     /// [`Context::report`] for an answer that may be long.
@@ -136,7 +147,7 @@ impl Context {
         view: impl FnOnce(&Look, &T) -> String,
     ) -> CommandResult {
         if self.json() {
-            self.report(value, view)
+            self.report_json(value)
         } else {
             self.page(&view(&self.look(), value))
         }
@@ -153,20 +164,20 @@ impl Context {
 
     /// Presents an error, if there was one, and gives the exit status.
     pub fn finish(&self, outcome: CommandResult) -> io::Result<ExitCode> {
-        self.workspace
-            .get()
-            .inspect(|workspace| workspace.repo.tidy());
+        if let Some(repo) = self.opened_repo() {
+            repo.tidy();
+        }
+
         let error = match outcome {
             Ok(code) => return Ok(code),
-            Err(error)
-                if error
-                    .as_a::<IoError>()
-                    .is_some_and(|io| io.source.kind() == io::ErrorKind::BrokenPipe) =>
-            {
-                return Ok(CLOSED_PIPE.into());
-            }
             Err(error) => error,
         };
+        if let Some(failure) = error.as_a::<IoError>()
+            && failure.source.kind() == io::ErrorKind::BrokenPipe
+        {
+            return Ok(CLOSED_PIPE.into());
+        }
+
         let written = if self.json() {
             writeln!(io::stdout(), "{:#}", error.to_json())
         } else {
@@ -174,69 +185,34 @@ impl Context {
         };
         match written {
             Err(failure) if failure.kind() != io::ErrorKind::BrokenPipe => Err(failure),
-            _ => Ok((error.advice().class as u8).into()),
+            _ => Ok(output::failure(&error)),
         }
     }
 
     /// An error as a person reads it.
     pub fn wording(&self, error: &Error) -> String {
-        let (look, message, hint) = (self.aside_look(), error.to_string(), error.advice().hint);
-        let (label, tip) = (
-            look.paint(Ink::Bad, "error:"),
-            look.paint(Ink::Warning, "hint:"),
-        );
-        format!(
-            "{label} {}\n{tip} {}\n",
-            text::printable(&message),
-            text::printable(&hint)
-        )
+        let look = self.aside_look();
+        let line = |ink, label: &str, words: &str| {
+            format!("{} {}\n", look.paint(ink, label), text::printable(words))
+        };
+
+        line(Ink::Bad, "error:", &error.to_string())
+            + &line(Ink::Warning, "hint:", &error.advice().hint)
     }
 
-    fn setting(&self, key: &str) -> Option<&str> {
-        self.workspace.get()?.repo.config().ok()?.get(key)
+    /// The repository, if the command has opened it.
+    fn opened_repo(&self) -> Option<&Repo> {
+        self.workspace.get().map(|workspace| &workspace.repo)
     }
 
     fn look_of(&self, is_terminal: bool) -> Look {
-        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let configured = || match self.setting("color.plan").or(self.setting("color.ui")) {
-            _ if variable("NO_COLOR").is_some() => When::Never,
-            Some("always") => When::Always,
-            Some(value) if value == "never" || git::parse_bool(value) == Some(false) => When::Never,
-            _ => When::Auto,
-        };
-        let color = match self.options.color.unwrap_or_else(configured) {
-            When::Auto => is_terminal && variable("TERM").is_some_and(|term| term != "dumb"),
-            when => when == When::Always,
-        };
-        let measured = || {
-            is_terminal
-                .then(terminal_size::terminal_size)
-                .flatten()
-                .map(|(width, _)| width.0.into())
-        };
-        Look {
-            color,
-            columns: variable("COLUMNS")
-                .and_then(|columns| columns.parse().ok())
-                .filter(|&columns| columns > 0)
-                .or_else(measured),
-        }
+        terminal::look(self.options.color, self.opened_repo(), is_terminal)
     }
 
     fn pager(&self) -> Option<String> {
         if self.options.no_pager || !io::stdout().is_terminal() {
             return None;
         }
-        let pager = match self
-            .setting("pager.plan")
-            .map(|value| (value, git::parse_bool(value)))
-        {
-            Some((_, Some(false))) => return None,
-            Some((command, None)) if std::env::var_os("GIT_PAGER").is_none() => command.to_owned(),
-            _ => self.workspace.get()?.repo.git().var("GIT_PAGER").ok()?,
-        };
-        // Git's default may not be installed, and the answer must not be lost with it.
-        let is_missing = pager.chars().all(char::is_alphanumeric) && which::which(&pager).is_err();
-        (pager != "cat" && !is_missing).then_some(pager)
+        terminal::pager(self.opened_repo()?)
     }
 }

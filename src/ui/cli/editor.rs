@@ -1,4 +1,4 @@
-//! A round with the person's editor, shared by `new` and `edit`. What they typed is never lost.
+//! Writing a plan in the person's editor, for `new` and `edit`. Text that is refused is kept.
 
 use super::commands::submit;
 use super::{CommandResult, Context, input};
@@ -11,7 +11,7 @@ use crate::system::process::user;
 
 /// Without a terminal, these would wait for ever.
 const NEED_A_TERMINAL: [&str; 6] = ["vi", "vim", "nvim", "nano", "pico", "editor"];
-/// With nobody to ask, the editor may be a script that never gets it right.
+/// How often the editor is opened with no terminal, where it may be a script that always fails.
 const UNATTENDED_ROUNDS: usize = 3;
 
 pub struct Editor<'a> {
@@ -22,66 +22,58 @@ pub struct Editor<'a> {
 impl<'a> Editor<'a> {
     /// The editor that `git commit` would open.
     pub fn find(context: &'a Context) -> Result<Self> {
-        let unset = |_| {
-            Problem::new(
-                "no editor is set",
-                "set `core.editor` or EDITOR, or use `git plan submit FILE`",
-            )
+        let repo = &context.workspace()?.repo;
+        let Ok(command) = repo.git().var("GIT_EDITOR") else {
+            let hint = "set `core.editor` or EDITOR, or use `git plan submit FILE`";
+            return Err(Problem::new("no editor is set", hint).into());
         };
-        let command = context
-            .workspace()?
-            .repo
-            .git()
-            .var("GIT_EDITOR")
-            .map_err(unset)?;
-        if !context.is_interactive()
-            && NEED_A_TERMINAL.contains(&command.trim_start_matches("/usr/bin/"))
-        {
+
+        let program = command.trim_start_matches("/usr/bin/");
+        if NEED_A_TERMINAL.contains(&program) && !context.is_interactive() {
             return Err(AuthoringError::NeedsTerminal(command).into());
         }
         Ok(Self { context, command })
     }
 
-    pub fn edit_and_submit(&self, sheet: &EditFile, reason: &str) -> CommandResult {
+    pub fn edit_and_submit(&self, file: &EditFile, reason: &str) -> CommandResult {
         let workspace = self.context.workspace()?;
         let kept = |cause: Error| AuthoringError::Kept {
             cause,
-            path: sheet.path.clone(),
+            path: file.path.clone(),
         };
-        let Some(draft) = self.until_valid(sheet).map_err(kept)? else {
-            sheet.discard();
+
+        let Some(draft) = self.edit_until_valid(file).map_err(kept)? else {
+            file.discard();
             let hint = "`git plan edit` starts again; `git plan cancel` closes what is under way";
             return Err(Problem::new("the plan is empty, so nothing was submitted", hint).into());
         };
-        let submitted = planning::submit_edit(workspace, sheet, &draft, reason).map_err(kept)?;
+
+        let submitted = planning::submit_edit(workspace, file, &draft, reason).map_err(kept)?;
         submit::report(self.context, &submitted)
     }
 
-    /// Opens the sheet, at its fault if it has one, until it is a plan. Emptying it gives up, as in git.
-    fn until_valid(&self, sheet: &EditFile) -> Result<Option<Draft>> {
-        let read = || input::read(&sheet.path, MAX_FILE);
-        let mut fault = read().and_then(|text| Draft::parse(&text)).err();
-        let mut round = 0;
+    /// Opens the file, at its fault if it has one, until it is a plan. Emptying it gives up, as in git.
+    fn edit_until_valid(&self, file: &EditFile) -> Result<Option<Draft>> {
+        let mut fault = read_draft(file).err();
+        let mut rounds = 0;
         loop {
-            round += 1;
-            user::edit(
-                &self.command,
-                &sheet.path,
-                fault
-                    .as_ref()
-                    .and_then(|fault| fault.place)
-                    .map(|place| place.line),
-            )?;
-            let problem = match read().and_then(|text| {
-                (!text.trim().is_empty())
-                    .then(|| Draft::parse(&text))
-                    .transpose()
-            }) {
+            let place = fault.as_ref().and_then(|fault| fault.place);
+            user::edit(&self.command, &file.path, place.map(|place| place.line))?;
+            rounds += 1;
+
+            let problem = match read_draft(file) {
                 Ok(draft) => return Ok(draft),
                 Err(problem) => problem,
             };
-            let may_go_on = round < UNATTENDED_ROUNDS && fault.as_ref() != Some(&problem);
-            if !self.reopens(&problem, may_go_on)? {
+
+            let is_stuck = rounds >= UNATTENDED_ROUNDS || fault.as_ref() == Some(&problem);
+            if is_stuck && !self.context.is_interactive() {
+                return Err(problem.into());
+            }
+
+            self.context
+                .tell(&self.context.wording(&problem.clone().into()));
+            if !self.may_reopen()? {
                 return Err(problem.into());
             }
             fault = Some(problem);
@@ -89,24 +81,30 @@ impl<'a> Editor<'a> {
     }
 
     /// On a terminal it asks, since the editor would cover the message before it could be read.
-    fn reopens(&self, problem: &Problem, unattended: bool) -> Result<bool> {
-        if !self.context.is_interactive() && !unattended {
-            return Ok(false);
+    fn may_reopen(&self) -> Result<bool> {
+        if !self.context.is_interactive() {
+            return Ok(true);
         }
-        self.context
-            .tell(&self.context.wording(&problem.clone().into()));
-        Ok(!self.context.is_interactive()
-            || !self
-                .context
-                .ask("Edit it again? [Y/n] ")?
-                .starts_with(['n', 'N']))
+
+        let answer = self.context.ask("Edit it again? [Y/n] ")?;
+        Ok(!answer.starts_with(['n', 'N']))
     }
+}
+
+/// The plan in `file`, or `None` if the file is blank.
+fn read_draft(file: &EditFile) -> Result<Option<Draft>, Problem> {
+    let text = input::read(&file.path, MAX_FILE)?;
+    if text.trim().is_empty() {
+        return Ok(None);
+    }
+    Draft::parse(&text).map(Some)
 }
 
 /// The text that a new plan for `goal` starts from.
 pub fn template(workspace: &Workspace, name: &str, goal: &str) -> Result<String> {
-    Ok(match planning::find_template(workspace, name)? {
-        Template::BuiltIn(text) => Template::fill(text, goal),
-        Template::File(path) => Template::fill(&input::read(&path, MAX_FILE)?, goal),
-    })
+    let text = match planning::find_template(workspace, name)? {
+        Template::BuiltIn(text) => text.to_owned(),
+        Template::File(path) => input::read(&path, MAX_FILE)?,
+    };
+    Ok(Template::fill(&text, goal))
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal, Read, Write};
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::Duration;
 
@@ -12,15 +13,12 @@ use crate::model::plan::{Draft, MAX_FILE, MAX_STEPS, PlanObject, StepId};
 /// `path`, or stdin for `-`.
 pub fn open(path: &Path) -> Result<Box<dyn Read>, Problem> {
     if path != "-" {
-        return Ok(Box::new(
-            File::open(path).map_err(|error| unreadable(path, &error))?,
-        ));
+        let file = File::open(path).map_err(|error| unreadable(path, &error))?;
+        return Ok(Box::new(file));
     }
+
     if io::stdin().is_terminal() {
-        let _ = io::Write::write_all(
-            &mut io::stderr(),
-            b"Reading from the terminal; end with Ctrl-D.\n",
-        );
+        let _ = writeln!(io::stderr(), "Reading from the terminal; end with Ctrl-D.");
     }
     Ok(Box::new(io::stdin()))
 }
@@ -32,18 +30,14 @@ pub fn read(path: &Path, limit: usize) -> Result<String, Problem> {
         .take(limit as u64 + 1)
         .read_to_end(&mut bytes)
         .map_err(|error| unreadable(path, &error))?;
-    let fitting = if bytes.len() > limit {
-        Err(Problem::new(
-            format!("it is over the limit of {} MiB", limit >> 20),
-            "shorten or split it",
-        ))
-    } else {
-        Ok(&bytes)
-    };
-    fitting
-        .and_then(|bytes| text::decode(bytes))
-        .map(std::borrow::Cow::into_owned)
-        .map_err(|problem| problem.within(name(path)))
+
+    if bytes.len() > limit {
+        let cause = format!("it is over the limit of {} MiB", limit >> 20);
+        return Err(Problem::new(cause, "shorten or split it").within(name(path)));
+    }
+
+    let text = text::decode(&bytes).map_err(|problem| problem.within(name(path)))?;
+    Ok(text.into_owned())
 }
 
 /// A plan: Markdown, or a plan object if the file's name ends in `.json`.
@@ -73,26 +67,31 @@ pub fn name(path: &Path) -> String {
 
 /// Parses an option that is a number of seconds.
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    text.parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or("expected a number of seconds")
+    const EXPECTED: &str = "expected a number of seconds";
+
+    let seconds = text.parse().map_err(|_| EXPECTED)?;
+    Duration::try_from_secs_f64(seconds).map_err(|_| EXPECTED)
 }
 
 /// Parses a list such as `1,3-5`.
 pub fn step_list(list: &str) -> Result<BTreeSet<StepId>, &'static str> {
-    let range = |item: &str| {
-        let (first, last) = item.split_once('-').unwrap_or((item, item));
-        let (first, last): (StepId, StepId) =
-            (first.trim().parse().ok()?, last.trim().parse().ok()?);
-        ((last.checked_sub(first)? as usize) < MAX_STEPS).then_some(first..=last)
-    };
-    let ranges: Option<Vec<_>> = list.split(',').map(range).collect();
-    Ok(ranges
-        .ok_or("expected step numbers, such as 1,3-5")?
-        .into_iter()
-        .flatten()
-        .collect())
+    let mut steps = BTreeSet::new();
+    for item in list.split(',') {
+        steps.extend(step_range(item).ok_or("expected step numbers, such as 1,3-5")?);
+    }
+    Ok(steps)
+}
+
+/// Parses `3-5` or `3`. A range cannot run backwards or be longer than a plan.
+fn step_range(item: &str) -> Option<RangeInclusive<StepId>> {
+    let (first, last) = item.split_once('-').unwrap_or((item, item));
+    let first: StepId = first.trim().parse().ok()?;
+    let last: StepId = last.trim().parse().ok()?;
+
+    if last < first || (last - first) as usize >= MAX_STEPS {
+        return None;
+    }
+    Some(first..=last)
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Problem {

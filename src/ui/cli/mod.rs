@@ -1,87 +1,103 @@
-//! The command line: parse, call one workflow, present.
+//! The command line: parse, call one use case, present.
 
 mod commands;
 mod context;
 mod editor;
 mod help;
 mod input;
+mod keys;
+mod manual;
 mod options;
+mod output;
 mod progress;
 mod suggest;
+mod terminal;
 
 use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 use context::Context;
 pub use options::Cli;
+use options::{GlobalOptions, When};
 
-use crate::base::error::Result;
-use crate::base::text::Problem;
+use crate::base::error::{Class, Result};
+use crate::base::text::{self, Problem};
 
 /// How a command ends: its exit status, or an error for [`run`] to present.
 type CommandResult = Result<ExitCode>;
 
 /// Runs the command line `args`. It fails only if not even an error can be written.
 pub fn run(args: Vec<OsString>) -> io::Result<ExitCode> {
-    if let Some(code) = commands::hook::shortcut(&args)
-        .or_else(commands::web::shortcut)
-        .or_else(|| suggest::shortcut(&args))
-    {
+    if let Some(code) = answer_without_parsing(&args) {
         return Ok(code);
     }
-    let args = join_color(args);
+
+    let args = join_color_value(args);
     let cli = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
-        Err(error) => return usage(&error, &args),
+        Err(error) => return explain_usage(&error, &args),
     };
+
     let context = Context::new(cli.options);
     let outcome = cli.command.unwrap_or_default().run(&context);
     context.finish(outcome)
 }
 
-/// `--color` takes its value after `=`, as in git, or a subcommand would be read as one. Both work.
-fn join_color(mut args: Vec<OsString>) -> Vec<OsString> {
-    let is_pair = |pair: &[OsString]| {
-        pair[0] == "--color"
-            && ["auto", "always", "never"]
-                .iter()
-                .any(|when| pair[1] == *when)
-    };
-    let ours = args
-        .iter()
-        .position(|arg| arg == "--")
-        .unwrap_or(args.len());
-    if let Some(at) = args[..ours].windows(2).position(is_pair) {
-        let when = args.remove(at + 1);
-        args[at].extend(["=".into(), when]);
+/// Answers the programs that call this one: a host's hook, `ssh-keygen` and a shell's completion.
+fn answer_without_parsing(args: &[OsString]) -> Option<ExitCode> {
+    commands::hook::shortcut(args)
+        .or_else(commands::web::shortcut)
+        .or_else(|| suggest::shortcut(args))
+}
+
+/// Turns `--color never` into `--color=never`. The parser needs the `=`, as git's does, or it would
+/// take the command after a bare `--color` for its value.
+fn join_color_value(mut args: Vec<OsString>) -> Vec<OsString> {
+    let is_value = |arg: &OsString| When::from_str(&arg.to_string_lossy(), false).is_ok();
+    let found = args
+        .windows(2)
+        .take_while(|pair| pair[0] != "--")
+        .position(|pair| pair[0] == "--color" && is_value(&pair[1]));
+
+    if let Some(at) = found {
+        let value = args.remove(at + 1);
+        args[at].push("=");
+        args[at].push(value);
     }
     args
 }
 
-fn usage(error: &clap::Error, args: &[OsString]) -> io::Result<ExitCode> {
-    let json = args.iter().any(|arg| arg == "--json");
-    let context = Context::new(options::GlobalOptions {
-        json,
-        ..Default::default()
+/// Presents what the parser gave instead of a command: help, the version, or a mistake.
+fn explain_usage(error: &clap::Error, args: &[OsString]) -> io::Result<ExitCode> {
+    let is_mistake = error.use_stderr();
+    let context = Context::new(GlobalOptions {
+        json: args.iter().any(|arg| arg == "--json"),
+        ..GlobalOptions::default()
     });
-    if error.use_stderr() && json {
-        let said = error.to_string();
-        let cause = said
-            .trim_start_matches("error: ")
-            .split("\n\n")
-            .next()
-            .unwrap_or_default();
-        return context.finish(Err(Problem::new(
-            crate::base::text::one_line(cause),
-            "`git plan -h` lists the commands",
-        )
-        .into()));
+
+    if is_mistake && context.json() {
+        return context.finish(Err(usage_problem(error).into()));
     }
-    if matches!(args, [_, only] if ["-h", "--help", "help"].iter().any(|word| only == word)) {
-        return context.finish(context.print(&help::overview(&context.look())));
+    if let [_program, only] = args
+        && matches!(only.to_str(), Some("-h" | "--help" | "help"))
+    {
+        let overview = help::overview(&context.look());
+        return context.finish(context.print(&overview));
     }
+
     let _ = error.print();
-    Ok(ExitCode::from(if error.use_stderr() { 2 } else { 0 }))
+    if is_mistake {
+        return Ok(ExitCode::from(Class::Input as u8));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The first paragraph of the parser's message, as an error like any other.
+fn usage_problem(error: &clap::Error) -> Problem {
+    let message = error.to_string();
+    let message = message.trim_start_matches("error: ");
+    let cause = message.split("\n\n").next().unwrap_or_default();
+    Problem::new(text::one_line(cause), "`git plan -h` lists the commands")
 }

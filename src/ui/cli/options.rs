@@ -5,6 +5,9 @@ use clap::{Parser, ValueEnum};
 use super::commands::Command;
 use crate::model::session::SessionName;
 
+/// The heading that help puts above [`GlobalOptions`].
+pub const COMMON_OPTIONS: &str = "Options for every command";
+
 /// Plans for coding agents and people, kept in git
 #[derive(Parser)]
 #[command(
@@ -30,7 +33,7 @@ impl Cli {
 }
 
 #[derive(clap::Args, Default)]
-#[command(next_help_heading = "Options for every command")]
+#[command(next_help_heading = COMMON_OPTIONS)]
 pub struct GlobalOptions {
     /// Act on this session instead of the current one [env: GIT_PLAN_SESSION]
     #[arg(long, global = true, value_name = "NAME", value_parser = SessionName::typed)]
@@ -39,7 +42,8 @@ pub struct GlobalOptions {
     #[arg(long, global = true)]
     pub json: bool,
     /// When to use colour
-    #[arg(long, global = true, value_name = "WHEN", num_args = 0..=1, require_equals = true, default_missing_value = "always")]
+    #[arg(long, global = true, value_name = "WHEN")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
     pub color: Option<When>,
     /// Do not use a pager
     #[arg(long, global = true)]

@@ -14,34 +14,36 @@ use crate::ui::render::report::{inert, output_lines};
 /// A longer line is shown in pieces, so that a command cannot fill our memory.
 const MAX_LINE: usize = 64 * 1024;
 
-pub enum Progress {
+pub enum CheckDisplay {
     Silent,
     Spinners(MultiProgress),
     Output,
 }
 
-impl Progress {
+impl CheckDisplay {
     pub fn new(verbose: bool) -> Self {
-        match (verbose, io::stderr().is_terminal()) {
-            (true, _) => Self::Output,
-            (false, true) => {
-                Self::Spinners(MultiProgress::with_draw_target(ProgressDrawTarget::stderr()))
-            }
-            (false, false) => Self::Silent,
+        if verbose {
+            Self::Output
+        } else if io::stderr().is_terminal() {
+            Self::Spinners(MultiProgress::with_draw_target(ProgressDrawTarget::stderr()))
+        } else {
+            Self::Silent
         }
     }
 }
 
-impl Observer for Progress {
+impl Observer for CheckDisplay {
     fn watch(&self, step: StepId, on_base: bool) -> Box<dyn Watcher + '_> {
-        let label = format!("step {step}{}", if on_base { " on the base" } else { "" });
+        let place = if on_base { " on the base" } else { "" };
+        let label = format!("step {step}{place}");
+
         match self {
             Self::Silent => Box::new(()),
             Self::Spinners(all) => Box::new(Spinner {
                 label,
                 bar: all.add(ProgressBar::new_spinner()),
             }),
-            Self::Output => Box::new(Lines {
+            Self::Output => Box::new(LabelledOutput {
                 label,
                 partial: Vec::new(),
             }),
@@ -56,11 +58,10 @@ struct Spinner {
 
 impl Watcher for Spinner {
     fn started(&mut self, command: &str) {
-        self.bar.set_message(format!(
-            "{}: {}",
-            self.label,
-            text::shorten(&text::one_line(command), 60)
-        ));
+        let command = text::one_line(command);
+        let message = format!("{}: {}", self.label, text::shorten(&command, 60));
+
+        self.bar.set_message(message);
         self.bar.enable_steady_tick(Duration::from_millis(100));
     }
 }
@@ -72,42 +73,40 @@ impl Drop for Spinner {
 }
 
 /// Whole lines, each under its step's label, since several commands may print at once.
-struct Lines {
+struct LabelledOutput {
     label: String,
     partial: Vec<u8>,
 }
 
-impl Lines {
+impl LabelledOutput {
     fn show(&self, bytes: &[u8]) {
-        let lines = output_lines(&String::from_utf8_lossy(bytes));
-        let text: String = lines
-            .iter()
-            .map(|line| format!("{} │ {line}\n", self.label))
-            .collect();
+        let mut text = String::new();
+        for line in output_lines(&String::from_utf8_lossy(bytes)) {
+            text += &format!("{} │ {line}\n", self.label);
+        }
         let _ = io::stderr().write_all(inert(&text).as_bytes());
     }
 }
 
-impl Watcher for Lines {
+impl Watcher for LabelledOutput {
     fn started(&mut self, command: &str) {
         self.show(format!("$ {command}").as_bytes());
     }
 
     fn output(&mut self, bytes: &[u8]) {
         self.partial.extend(bytes);
-        let whole = self
-            .partial
-            .iter()
-            .rposition(|&byte| byte == b'\n')
-            .map(|at| at + 1);
-        if let Some(end) = whole.or((self.partial.len() > MAX_LINE).then_some(self.partial.len())) {
-            self.show(&self.partial[..end]);
-            self.partial.drain(..end);
-        }
+        let end = match self.partial.iter().rposition(|&byte| byte == b'\n') {
+            Some(newline) => newline + 1,
+            None if self.partial.len() > MAX_LINE => self.partial.len(),
+            None => return,
+        };
+
+        self.show(&self.partial[..end]);
+        self.partial.drain(..end);
     }
 }
 
-impl Drop for Lines {
+impl Drop for LabelledOutput {
     fn drop(&mut self) {
         self.show(&self.partial);
     }

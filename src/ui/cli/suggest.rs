@@ -9,13 +9,16 @@ use clap_complete::engine::{self, ArgValueCandidates, CompletionCandidate};
 
 use super::Cli;
 use crate::base::error::Result;
-use crate::git;
-use crate::git::Repo;
-use crate::model::session::{SessionName, StepState};
+use crate::git::{self, Repo};
+use crate::model::session::{StepState, StepStatus};
 use crate::model::todo::TodoStatus;
 use crate::ops::{Caller, Workspace, todos};
+use crate::ui::render::state;
 
-/// Prints a line for each candidate: its value, a tab, and what it is.
+/// Finds the values that an argument can take in this repository.
+type CandidateLookup = fn(&Workspace) -> Result<Vec<CompletionCandidate>>;
+
+/// If `args` ask for completions, prints a line for each: its value, a tab, and what it is.
 pub fn shortcut(args: &[OsString]) -> Option<ExitCode> {
     let [program, name, _, words @ ..] = args else {
         return None;
@@ -23,105 +26,95 @@ pub fn shortcut(args: &[OsString]) -> Option<ExitCode> {
     if name != "__complete" {
         return None;
     }
-    let line = [program].into_iter().chain(words).cloned().collect();
-    let mut command = with_candidates(Cli::described());
-    let found = engine::complete(
-        &mut command,
-        line,
-        words.len(),
-        std::env::current_dir().ok().as_deref(),
-    )
-    .unwrap_or_default();
+
     let wants_option = words
         .last()
         .is_some_and(|word| word.as_encoded_bytes().starts_with(b"-"));
-    for candidate in found.iter().filter(|candidate| !candidate.is_hide_set()) {
-        let (value, help) = (
-            candidate.get_value().to_string_lossy(),
-            candidate
-                .get_help()
-                .map(ToString::to_string)
-                .unwrap_or_default(),
-        );
-        if wants_option == value.starts_with('-') {
-            let _ = writeln!(
-                io::stdout(),
-                "{value}\t{}",
-                help.lines().next().unwrap_or_default()
-            );
+    for candidate in complete(program, words) {
+        let value = candidate.get_value().to_string_lossy();
+        if candidate.is_hide_set() || value.starts_with('-') != wants_option {
+            continue;
         }
+
+        let help = candidate
+            .get_help()
+            .cloned()
+            .unwrap_or_default()
+            .to_string();
+        let summary = help.lines().next().unwrap_or_default();
+        let _ = writeln!(io::stdout(), "{value}\t{summary}");
     }
     Some(ExitCode::SUCCESS)
 }
 
-type Source = fn(&Workspace) -> Result<Vec<(String, String)>>;
+fn complete(program: &OsString, words: &[OsString]) -> Vec<CompletionCandidate> {
+    let mut cli = with_lookups(Cli::described());
+    let line = [program].into_iter().chain(words).cloned().collect();
+    let here = std::env::current_dir().ok();
+    engine::complete(&mut cli, line, words.len(), here.as_deref()).unwrap_or_default()
+}
 
-fn with_candidates(command: Command) -> Command {
+/// Gives each argument that names a session, a step or a todo its lookup.
+fn with_lookups(command: Command) -> Command {
     let name = command.get_name().to_owned();
-    let annotate = |arg: Arg| {
-        let source: Source = match (name.as_str(), arg.get_id().as_str()) {
-            (_, "session" | "since") | ("switch" | "archive", "name") | ("diff", "from" | "to") => {
-                sessions
-            }
-            ("done", "step") => open_steps,
-            (_, "step") => steps,
-            ("start" | "done", "id") => todos,
-            _ => return arg,
-        };
-        arg.add(ArgValueCandidates::new(move || {
-            let found = Repo::from_env()
-                .and_then(|repo| source(&Workspace::new(repo, Caller::Person, None)?))
-                .unwrap_or_default();
-            found
-                .into_iter()
-                .map(|(value, help)| CompletionCandidate::new(value).help(Some(help.into())))
-                .collect::<Vec<_>>()
-        }))
-    };
-    command.mut_args(annotate).mut_subcommands(with_candidates)
+    command
+        .mut_args(|arg| with_lookup(&name, arg))
+        .mut_subcommands(with_lookups)
 }
 
-fn sessions(workspace: &Workspace) -> Result<Vec<(String, String)>> {
-    let describe = |name: SessionName, phase: Option<&str>| {
-        (name.to_string(), phase.unwrap_or("invalid").to_owned())
+fn with_lookup(command: &str, arg: Arg) -> Arg {
+    let lookup: CandidateLookup = match (command, arg.get_id().as_str()) {
+        (_, "session" | "since") => sessions,
+        ("switch" | "archive", "name") => sessions,
+        ("diff", "from" | "to") => sessions,
+        ("done", "step") => open_steps,
+        (_, "step") => all_steps,
+        ("start" | "done", "id") => open_todos,
+        _ => return arg,
     };
-    Ok(git::list_sessions(&workspace.repo, false)?
-        .into_iter()
-        .map(|one| {
-            describe(
-                one.session.name,
-                one.brief.ok().map(|brief| brief.phase.name()),
-            )
-        })
-        .collect())
+    arg.add(ArgValueCandidates::new(move || {
+        look_up(lookup).unwrap_or_default()
+    }))
 }
 
-fn steps(workspace: &Workspace) -> Result<Vec<(String, String)>> {
-    Ok(workspace
-        .status()?
-        .steps
+fn look_up(lookup: CandidateLookup) -> Result<Vec<CompletionCandidate>> {
+    let workspace = Workspace::new(Repo::from_env()?, Caller::Person, None)?;
+    lookup(&workspace)
+}
+
+fn sessions(workspace: &Workspace) -> Result<Vec<CompletionCandidate>> {
+    let listed = git::list_sessions(&workspace.repo, false)?;
+    let candidates = listed
         .iter()
-        .map(|step| (step.id.to_string(), step.title().to_owned()))
-        .collect())
+        .map(|one| candidate(one.session.name.as_str(), state::listed_phase(one)));
+    Ok(candidates.collect())
 }
 
-fn open_steps(workspace: &Workspace) -> Result<Vec<(String, String)>> {
-    let open = workspace
-        .status()?
-        .steps
-        .into_iter()
-        .filter(|step| matches!(step.status, StepState::Ready | StepState::Claimed));
-    Ok(open
-        .map(|step| (step.id.to_string(), step.title().to_owned()))
-        .collect())
+fn all_steps(workspace: &Workspace) -> Result<Vec<CompletionCandidate>> {
+    let steps = workspace.status()?.steps;
+    Ok(steps.iter().map(step_candidate).collect())
 }
 
-fn todos(workspace: &Workspace) -> Result<Vec<(String, String)>> {
+fn open_steps(workspace: &Workspace) -> Result<Vec<CompletionCandidate>> {
+    let mut steps = workspace.status()?.steps;
+    steps.retain(|step| matches!(step.status, StepState::Ready | StepState::Claimed));
+    Ok(steps.iter().map(step_candidate).collect())
+}
+
+fn open_todos(workspace: &Workspace) -> Result<Vec<CompletionCandidate>> {
     let list = todos::list(workspace, &workspace.agent(None)?)?;
-    Ok(list
+    let candidates = list
         .items()
         .iter()
         .filter(|item| item.status != TodoStatus::Completed)
-        .map(|item| (item.id.clone(), item.content.clone()))
-        .collect())
+        .map(|item| candidate(&item.id, &item.content));
+    Ok(candidates.collect())
+}
+
+fn step_candidate(step: &StepStatus) -> CompletionCandidate {
+    candidate(&step.id.to_string(), step.title())
+}
+
+fn candidate(value: &str, help: &str) -> CompletionCandidate {
+    CompletionCandidate::new(value).help(Some(help.to_owned().into()))
 }

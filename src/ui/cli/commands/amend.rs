@@ -1,8 +1,7 @@
 //! `git plan amend`
 
 use crate::model::plan::StepId;
-use crate::ops::planning;
-use crate::ops::planning::Amendment;
+use crate::ops::planning::{self, Amendment};
 use crate::ui::cli::{CommandResult, Context};
 
 /// Propose a change to one step of the approved plan
@@ -30,23 +29,15 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let Self {
-            step,
-            reason,
-            description,
-            files,
-            verify: verification,
-        } = self;
-        let submitted = planning::amend(
-            context.workspace()?,
-            &Amendment {
-                step,
-                reason,
-                description,
-                files,
-                verification,
-            },
-        )?;
+        let amendment = Amendment {
+            step: self.step,
+            reason: self.reason,
+            description: self.description,
+            files: self.files,
+            verification: self.verify,
+        };
+
+        let submitted = planning::amend(context.workspace()?, &amendment)?;
         super::submit::report(context, &submitted)
     }
 }

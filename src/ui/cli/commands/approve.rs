@@ -1,11 +1,12 @@
 //! `git plan approve`
 
-use super::init;
+use std::io::{self, IsTerminal};
+
 use crate::base::error::{Advice, Class, Explain, Result};
 use crate::base::text::Digest;
 use crate::ops;
 use crate::ops::review::{Approving, Review};
-use crate::ui::cli::{CommandResult, Context};
+use crate::ui::cli::{CommandResult, Context, keys};
 use crate::ui::render::{outcome, review};
 
 /// Read the plan and sign it
@@ -26,25 +27,26 @@ impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let person = workspace.caller.person("approve a plan")?;
+
         let seen = match self.digest {
             Some(digest) => digest,
             None => read_and_agree(context, &ops::review::prepare_review(workspace)?)?,
         };
-        if context.is_interactive() && !init::has_key(workspace)? {
-            init::choose_key(context, person)?;
+        if context.is_interactive() && !keys::is_chosen(workspace)? {
+            keys::choose(context, person)?;
         }
+
+        // A new workspace sees a key that was only just chosen. It keeps to the session that was read.
+        let mut signer = context.open()?;
+        signer.chosen = Some(workspace.session()?.name);
+
         let approving = Approving {
             seen,
             message: self.message.as_deref().unwrap_or_default(),
             env: Vec::new(),
         };
-        // Opened anew, since the key may have only just been chosen. It stays the session that was read.
-        let mut signer = context.open()?;
-        signer.chosen = Some(workspace.session()?.name);
-        context.report(
-            &ops::review::approve(&signer, person, approving)?,
-            outcome::approved,
-        )
+        let status = ops::review::approve(&signer, person, approving)?;
+        context.report(&status, outcome::approved)
     }
 }
 
@@ -54,21 +56,18 @@ fn read_and_agree(context: &Context, shown: &Review) -> Result<Digest> {
     if !context.is_interactive() {
         return Err(NotAgreed::NoTerminal(digest).into());
     }
-    if context.json() || !std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+
+    if context.json() || !io::stdout().is_terminal() {
         context.tell(&review::review(&context.aside_look(), shown));
     } else {
         context.page(&review::review(&context.look(), shown))?;
     }
-    let agreed = context.confirm(&format!(
-        "\nApprove \"{}\" ({})?",
-        shown.plan.title(),
-        digest.short()
-    ))?;
-    if agreed {
-        Ok(digest)
-    } else {
-        Err(NotAgreed::Declined.into())
+
+    let question = format!("\nApprove \"{}\" ({})?", shown.plan.title(), digest.short());
+    if !context.confirm(&question)? {
+        return Err(NotAgreed::Declined.into());
     }
+    Ok(digest)
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -9,6 +9,7 @@ use crate::ops;
 use crate::system::signing::ApproverKey;
 use crate::ui::cli::{CommandResult, Context, input};
 use crate::ui::render::report::team;
+use crate::ui::render::signers;
 
 /// List, add or remove the people who may approve plans
 ///
@@ -16,11 +17,11 @@ use crate::ui::render::report::team;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    action: Option<Action>,
+    command: Option<ApproverCommand>,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum ApproverCommand {
     /// Show who may approve, and what the working files would change
     List,
     /// Let `git verify-commit` check approvals, by writing the trusted SSH keys to an allowed-signers file
@@ -56,29 +57,48 @@ impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let person = || workspace.caller.person("change who approves");
-        let read = |key: Option<String>| key.as_deref().map(public_key).transpose();
-        match self.action.unwrap_or(Action::List) {
-            Action::List => {}
-            Action::Signers => {
-                let written = crate::ops::team::write_allowed_signers(&workspace.repo)?;
-                return context.report(&written, crate::ui::render::signers::written);
+
+        match self.command.unwrap_or(ApproverCommand::List) {
+            ApproverCommand::List => {}
+            ApproverCommand::Signers => {
+                let written = ops::team::write_allowed_signers(&workspace.repo)?;
+                return context.report(&written, signers::written);
             }
-            Action::Add { name, key, login } => {
-                ops::team::add_approver(workspace, person()?, &name, read(key)?, login.as_deref())?
+            ApproverCommand::Add { name, key, login } => {
+                let person = person()?;
+                let key = public_key(key)?;
+                ops::team::add_approver(workspace, person, &name, key, login.as_deref())?;
             }
-            Action::Remove { name, key, revoke } => {
-                ops::team::remove_approver(workspace, person()?, &name, read(key)?, revoke)?
+            ApproverCommand::Remove { name, key, revoke } => {
+                let person = person()?;
+                let key = public_key(key)?;
+                ops::team::remove_approver(workspace, person, &name, key, revoke)?;
             }
         }
-        context.report(&ops::team::list_approvers(workspace)?, team::roster)
+
+        let roster = ops::team::list_approvers(workspace)?;
+        context.report(&roster, team::roster)
     }
 }
 
-fn public_key(typed: &str) -> Result<Key> {
-    let from_file = || Ok(text::clean(&input::read(Path::new(typed), yaml::MAX_BYTES)?)?.parse()?);
-    match typed.parse().or_else(|_| from_file()) {
-        // It may be the private half of a pair, or a name in the keyring.
-        Err(_) if typed != "-" => ApproverKey::find(typed)?.for_policy(),
-        key => key,
+/// The key that `--key` gives, if it was given.
+fn public_key(option: Option<String>) -> Result<Option<Key>> {
+    let Some(typed) = option else {
+        return Ok(None);
+    };
+    if let Ok(key) = typed.parse() {
+        return Ok(Some(key));
     }
+
+    let key = match read_key(Path::new(&typed)) {
+        // It may be the private half of a pair, or a name in the keyring.
+        Err(_) if typed != "-" => ApproverKey::find(&typed)?.for_policy()?,
+        read => read?,
+    };
+    Ok(Some(key))
+}
+
+fn read_key(file: &Path) -> Result<Key> {
+    let source = input::read(file, yaml::MAX_BYTES)?;
+    Ok(text::clean(&source)?.parse()?)
 }

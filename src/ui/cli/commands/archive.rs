@@ -3,11 +3,11 @@
 use serde_json::json;
 
 use crate::base::text;
-use crate::git;
-use crate::git::StoreError;
+use crate::git::{self, StoreError};
 use crate::model::session::SessionName;
 use crate::ops::sessions;
 use crate::ui::cli::{CommandResult, Context};
+use crate::ui::render::Look;
 
 /// Put a session away, out of the list of branches
 ///
@@ -27,34 +27,40 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let workspace = context.workspace()?;
         if self.undo {
-            let name = self
-                .name
-                .or(workspace.chosen.clone())
-                .or(git::current_session_name(&workspace.repo)?)
-                .ok_or(StoreError::NoSession)?;
-            sessions::unarchive(workspace, &name)?;
-            return context.report(&json!({"restored": [name]}), |_, _| {
-                format!("Brought back {name}.\n")
-            });
+            return self.bring_back(context);
         }
+
+        let workspace = context.workspace()?;
         let names = if self.finished {
             sessions::archive_finished(workspace)?
         } else {
             vec![sessions::archive(workspace, self.name.as_ref())?]
         };
-        context.report(&json!({"archived": names}), |look, _| {
-            match names.as_slice() {
-                [] => "No session has finished.\n".to_owned(),
-                names => look.hang(
-                    "",
-                    &format!(
-                        "Archived {}. `git plan archive --undo NAME` brings one back.",
-                        text::listed(names)
-                    ),
-                ),
-            }
-        })
+        context.report(&json!({"archived": names}), |look, _| view(look, &names))
     }
+
+    fn bring_back(self, context: &Context) -> CommandResult {
+        let workspace = context.workspace()?;
+        let current = git::current_session_name(&workspace.repo)?;
+        let named = self.name.or(workspace.chosen.clone());
+        let name = named.or(current).ok_or(StoreError::NoSession)?;
+
+        sessions::unarchive(workspace, &name)?;
+        context.report_line(
+            &json!({"restored": [name]}),
+            &format!("Brought back {name}."),
+        )
+    }
+}
+
+fn view(look: &Look, archived: &[SessionName]) -> String {
+    if archived.is_empty() {
+        return "No session has finished.\n".to_owned();
+    }
+
+    let names = text::listed(archived);
+    look.paragraph(&format!(
+        "Archived {names}. `git plan archive --undo NAME` brings one back."
+    ))
 }

@@ -23,13 +23,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        context.report(
-            &verify::attach(
-                context.workspace()?,
-                self.steps.as_ref(),
-                self.base.as_deref(),
-            )?,
-            team::attached,
-        )
+        let workspace = context.workspace()?;
+        let attached = verify::attach(workspace, self.steps.as_ref(), self.base.as_deref())?;
+        context.report(&attached, team::attached)
     }
 }

@@ -2,7 +2,6 @@
 
 use crate::ops::planning;
 use crate::ui::cli::{CommandResult, Context};
-use crate::ui::render::outcome;
 
 /// Leave plan mode, or stop an approved plan
 #[derive(clap::Args)]
@@ -14,12 +13,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let status = planning::cancel(
-            context.workspace()?,
-            self.message.as_deref().unwrap_or_default(),
-        )?;
-        context.report(&status, |look, status| {
-            outcome::said(look, "Cancelled. The session is idle.", status)
-        })
+        let reason = self.message.unwrap_or_default();
+        let status = planning::cancel(context.workspace()?, &reason)?;
+        context.report_status(&status, "Cancelled. The session is idle.")
     }
 }

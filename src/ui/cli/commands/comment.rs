@@ -23,18 +23,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let status = review::comment(
-            context.workspace()?,
-            &self.message,
-            self.step,
-            self.line,
-            None,
-        )?;
-        context.report(&status, |_, status| {
-            format!(
-                "Commented ({}).\n",
-                counted(status.open_comments, "open comment")
-            )
-        })
+        let workspace = context.workspace()?;
+        let status = review::comment(workspace, &self.message, self.step, self.line, None)?;
+
+        let open = counted(status.open_comments, "open comment");
+        context.report_line(&status, &format!("Commented ({open})."))
     }
 }

@@ -15,9 +15,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        context.report(
-            &sessions::compact(context.workspace()?, &self.message)?,
-            |_, _| "Compacted the notes.\n".to_owned(),
-        )
+        let status = sessions::compact(context.workspace()?, &self.message)?;
+        context.report_line(&status, "Compacted the notes.")
     }
 }

@@ -17,9 +17,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        context.report(
-            &work::complete(context.workspace()?, &self.message, &self.deviations)?,
-            outcome::completed,
-        )
+        let status = work::complete(context.workspace()?, &self.message, &self.deviations)?;
+        context.report(&status, outcome::completed)
     }
 }

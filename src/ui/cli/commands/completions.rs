@@ -1,5 +1,7 @@
 //! `git plan completions`
 
+use serde_json::json;
+
 use crate::ui::cli::{CommandResult, Context};
 
 /// Print a shell's completions, which know session names and step numbers
@@ -11,11 +13,11 @@ use crate::ui::cli::{CommandResult, Context};
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Args {
-    shell: Shell,
+    shell: CompletedShell,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Shell {
+enum CompletedShell {
     Bash,
     Zsh,
     Fish,
@@ -24,12 +26,11 @@ enum Shell {
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let script = match self.shell {
-            Shell::Bash => include_str!("../../../../templates/completions/bash"),
-            Shell::Zsh => include_str!("../../../../templates/completions/zsh"),
-            Shell::Fish => include_str!("../../../../templates/completions/fish"),
+            CompletedShell::Bash => include_str!("../../../../templates/completions/bash"),
+            CompletedShell::Zsh => include_str!("../../../../templates/completions/zsh"),
+            CompletedShell::Fish => include_str!("../../../../templates/completions/fish"),
         };
-        context.report(&serde_json::json!({"script": script}), |_, _| {
-            script.to_owned()
-        })
+
+        context.report(&json!({"script": script}), |_, _| script.to_owned())
     }
 }

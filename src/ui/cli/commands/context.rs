@@ -21,9 +21,9 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
-        context.report_paged(
-            &sessions::agent_context(workspace, &workspace.agent(self.agent)?, self.budget)?,
-            |_, answer| answer.text.clone(),
-        )
+        let agent = workspace.agent(self.agent)?;
+
+        let resumed = sessions::agent_context(workspace, &agent, self.budget)?;
+        context.report_paged(&resumed, |_, resumed| resumed.text.clone())
     }
 }

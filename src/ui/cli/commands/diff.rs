@@ -3,8 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::ops::sessions;
-use crate::ops::sessions::Comparison;
+use crate::ops::sessions::{self, Comparison};
 use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::{Look, diff};
 
@@ -24,29 +23,23 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let comparison = sessions::compare(
-            context.workspace()?,
-            self.from.as_deref(),
-            self.to.as_deref(),
-        )?;
-        let old = comparison.old.as_ref().map_or("", |old| old.source());
-        let diff = if context.json() {
-            diff::words(&Look::default(), old, comparison.new.source())
-        } else {
-            String::new()
+        let workspace = context.workspace()?;
+        let comparison = sessions::compare(workspace, self.from.as_deref(), self.to.as_deref())?;
+        if !context.json() {
+            return context.page(&diff::comparison(&context.look(), &comparison));
+        }
+
+        let (old, new) = diff::sources(&comparison);
+        let answer = RevisionDiff {
+            comparison: &comparison,
+            diff: diff::words(&Look::default(), old, new),
         };
-        context.report_paged(
-            &Answer {
-                comparison: &comparison,
-                diff,
-            },
-            |look, _| diff::comparison(look, &comparison),
-        )
+        context.report_json(&answer)
     }
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Answer<'a> {
+pub struct RevisionDiff<'a> {
     #[serde(flatten)]
     comparison: &'a Comparison,
     diff: String,

@@ -1,14 +1,12 @@
 //! `git plan doctor`
 
-use std::process::ExitCode;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::text::printable;
 use crate::hosts::setup;
 use crate::ops::doctor::{Health, HealthCheck};
-use crate::ui::cli::{CommandResult, Context};
+use crate::ui::cli::{CommandResult, Context, output};
 use crate::ui::render::{Ink, Look};
 
 /// Check the key, policy, refs, locks and each host's guard
@@ -18,7 +16,7 @@ use crate::ui::render::{Ink, Look};
 pub struct Args {}
 
 #[derive(Serialize, JsonSchema)]
-pub struct Report {
+pub struct Diagnosis {
     ok: bool,
     checks: Vec<HealthCheck>,
 }
@@ -26,40 +24,29 @@ pub struct Report {
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let checks = setup::diagnose(&context.workspace()?.repo);
-        let report = Report {
-            ok: checks.iter().all(|check| check.health != Health::Failed),
-            checks,
-        };
+        let ok = checks.iter().all(|check| check.health != Health::Failed);
 
-        context.report(&report, |look, report| {
-            report
-                .checks
-                .iter()
-                .map(|check| view(look, check))
-                .collect()
-        })?;
-        Ok(if report.ok {
-            ExitCode::SUCCESS
-        } else {
-            ExitCode::FAILURE
-        })
+        context.report(&Diagnosis { ok, checks }, view)?;
+        Ok(output::verdict(ok))
     }
 }
 
-fn view(look: &Look, check: &HealthCheck) -> String {
-    let mark = match check.health {
-        Health::Ok => look.paint(Ink::Good, "✓"),
-        Health::Warning => look.paint(Ink::Warning, "!"),
-        Health::Failed => look.paint(Ink::Bad, "✗"),
-    };
-    let fix = check.fix.as_ref().map(|fix| {
-        look.hang(
-            &look.paint(Ink::Faint, format!("{:12}fix: ", "")),
-            &printable(fix),
-        )
-    });
-    look.hang(
-        &format!("{mark} {:<10}", check.name),
-        &printable(&check.finding),
-    ) + &fix.unwrap_or_default()
+fn view(look: &Look, diagnosis: &Diagnosis) -> String {
+    let fix_label = look.paint(Ink::Faint, format!("{:12}fix: ", ""));
+
+    let mut out = String::new();
+    for check in &diagnosis.checks {
+        let sign = match check.health {
+            Health::Ok => look.paint(Ink::Good, "✓"),
+            Health::Warning => look.paint(Ink::Warning, "!"),
+            Health::Failed => look.paint(Ink::Bad, "✗"),
+        };
+        let label = format!("{sign} {:<10}", check.name);
+
+        out += &look.hang(&label, &printable(&check.finding));
+        if let Some(fix) = &check.fix {
+            out += &look.hang(&fix_label, &printable(fix));
+        }
+    }
+    out
 }

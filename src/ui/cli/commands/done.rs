@@ -28,39 +28,36 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let result = self.result.as_deref().unwrap_or_default();
-        let mut stream = Stream {
+        let workspace = context.workspace()?;
+        let result = self.result.unwrap_or_default();
+        let mut live = LiveOutput {
             context,
             mid_line: false,
         };
-        let finished = work::finish_step(
-            context.workspace()?,
-            self.step,
-            result,
-            self.timeout,
-            &mut stream,
-        );
-        if stream.mid_line {
-            stream.output(b"\n");
+
+        let finished = work::finish_step(workspace, self.step, &result, self.timeout, &mut live);
+        if live.mid_line {
+            live.output(b"\n");
         }
+
         context.report(&finished?, outcome::finished)
     }
 }
 
 /// Passes a command's output on as it comes. With `--json`, stdout is kept for the answer.
-struct Stream<'a> {
+struct LiveOutput<'a> {
     context: &'a Context,
     mid_line: bool,
 }
 
-impl Watcher for Stream<'_> {
+impl Watcher for LiveOutput<'_> {
     fn started(&mut self, command: &str) {
         let look = if self.context.json() {
             self.context.aside_look()
         } else {
             self.context.look()
         };
-        self.output(format!("{}\n", look.paint(Ink::Faint, format!("$ {command}"))).as_bytes());
+        self.output(look.line(Ink::Faint, format!("$ {command}")).as_bytes());
     }
 
     fn output(&mut self, bytes: &[u8]) {
@@ -69,7 +66,8 @@ impl Watcher for Stream<'_> {
         } else {
             &mut io::stdout()
         };
-        // A reader that has gone does not make the step fail.
+
+        // A closed pipe does not make the step fail.
         let _ = to.write_all(bytes).and_then(|()| to.flush());
         self.mid_line = !bytes.ends_with(b"\n");
     }

@@ -1,8 +1,7 @@
 //! `git plan edit`
 
 use crate::git;
-use crate::ops::planning;
-use crate::ops::planning::Template;
+use crate::ops::planning::{self, Template};
 use crate::ui::cli::editor::{self, Editor};
 use crate::ui::cli::{CommandResult, Context};
 
@@ -20,15 +19,17 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
-        let (sheet, editor) = (planning::open_edit(workspace)?, Editor::find(context)?);
-        if !sheet.path.exists() {
-            let outline = || editor::template(workspace, Template::DEFAULT, &sheet.goal);
-            git::write_local_file(
-                &workspace.repo,
-                &sheet.path,
-                sheet.stored.clone().map_or_else(outline, Ok)?.as_bytes(),
-            )?;
+        let file = planning::open_edit(workspace)?;
+        let editor = Editor::find(context)?;
+
+        if !file.path.exists() {
+            let text = match &file.stored {
+                Some(stored) => stored.clone(),
+                None => editor::template(workspace, Template::DEFAULT, &file.goal)?,
+            };
+            git::write_local_file(&workspace.repo, &file.path, text.as_bytes())?;
         }
-        editor.edit_and_submit(&sheet, self.reason.as_deref().unwrap_or_default())
+
+        editor.edit_and_submit(&file, &self.reason.unwrap_or_default())
     }
 }

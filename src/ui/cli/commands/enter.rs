@@ -20,24 +20,20 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
-        let from_here = |entry: String| {
-            let path = std::path::absolute(&entry)
-                .ok()
-                .filter(|path| path.exists());
-            path.and_then(|path| path.into_os_string().into_string().ok())
-                .unwrap_or(entry)
-        };
-        let status = planning::enter(
-            workspace,
-            &self.goal,
-            &self.scope.into_iter().map(from_here).collect::<Vec<_>>(),
-        )?;
+        let scope: Vec<_> = self.scope.into_iter().map(from_here).collect();
+
+        let status = planning::enter(workspace, &self.goal, &scope)?;
         context.report(&status, |look, status| {
-            outcome::entered(
-                look,
-                status,
-                planning::scope_binds(workspace, &status.scope),
-            )
+            let scope_binds = planning::scope_binds(workspace, &status.scope);
+            outcome::entered(look, status, scope_binds)
         })
+    }
+}
+
+/// `entry` as an absolute path, if it names something from the current directory.
+fn from_here(entry: String) -> String {
+    match std::path::absolute(&entry) {
+        Ok(path) if path.exists() => path.into_os_string().into_string().unwrap_or(entry),
+        _ => entry,
     }
 }

@@ -4,8 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::base::error::Result;
-use crate::git;
-use crate::git::Repo;
+use crate::git::{self, Repo};
 use crate::system::process::sandbox;
 use crate::ui::cli::{CommandResult, Context};
 
@@ -24,25 +23,29 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        match sandbox::exec(
-            &self.program,
-            &self.arguments,
-            &places(&context.workspace()?.repo)?,
-        )? {}
+        let protected = protected_places(&context.workspace()?.repo)?;
+
+        // The command replaces this process, so the call returns only with an error.
+        let Err(error) = sandbox::exec(&self.program, &self.arguments, &protected);
+        Err(error.into())
     }
 }
 
 /// The git directory, every worktree, and whatever repository holds this one.
-fn places(repo: &Repo) -> Result<Vec<PathBuf>> {
-    let mut places = vec![repo.common_dir().to_owned()];
-    places.extend(repo.root().ok().map(PathBuf::from));
-    for worktree in git::worktrees(repo)? {
-        places.extend(worktree.root().ok().map(PathBuf::from));
+fn protected_places(repo: &Repo) -> Result<Vec<PathBuf>> {
+    let mut own = vec![repo.common_dir().to_owned()];
+    for checkout in [repo].into_iter().chain(&git::worktrees(repo)?) {
+        if let Ok(root) = checkout.root() {
+            own.push(root.to_owned());
+        }
     }
 
-    let around = places
+    let mut places: Vec<_> = own
         .iter()
         .flat_map(|place| place.ancestors())
-        .filter(|dir| dir.join(".git").exists());
-    Ok(around.map(PathBuf::from).chain(places.clone()).collect())
+        .filter(|folder| folder.join(".git").exists())
+        .map(PathBuf::from)
+        .collect();
+    places.extend(own);
+    Ok(places)
 }

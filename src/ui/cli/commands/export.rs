@@ -22,8 +22,8 @@ impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let mut out = BufWriter::new(io::stdout().lock());
         transfer::export(context.workspace()?, self.all, &mut out)?;
-        out.flush()
-            .trying(|| "write the transcript")
-            .map(|()| ExitCode::SUCCESS)
+
+        out.flush().trying(|| "write the transcript")?;
+        Ok(ExitCode::SUCCESS)
     }
 }

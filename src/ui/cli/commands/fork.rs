@@ -3,7 +3,6 @@
 use crate::model::session::SessionName;
 use crate::ops::sessions;
 use crate::ui::cli::{CommandResult, Context};
-use crate::ui::render::outcome;
 
 /// Branch off a session and make the fork current
 #[derive(clap::Args)]
@@ -21,24 +20,18 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let (workspace, at) = (context.workspace()?, self.at.as_deref());
-        let status = sessions::fork(
-            workspace,
-            &self.name,
-            at,
-            if self.summary {
-                sessions::path_summary(workspace, at)?
-            } else {
-                None
-            },
-        )?;
-        let sentence = format!(
-            "Forked into session {}, which is {}.",
-            self.name,
-            status.phase.name()
-        );
-        context.report(&status, |look, status| {
-            outcome::said(look, &sentence, status)
-        })
+        let workspace = context.workspace()?;
+        let at = self.at.as_deref();
+        let summary = if self.summary {
+            sessions::path_summary(workspace, at)?
+        } else {
+            None
+        };
+
+        let status = sessions::fork(workspace, &self.name, at, summary)?;
+
+        let phase = status.phase.name();
+        let sentence = format!("Forked into session {}, which is {phase}.", self.name);
+        context.report_status(&status, &sentence)
     }
 }

@@ -1,8 +1,7 @@
 //! `git plan lint`
 
 use std::collections::HashSet;
-use std::path::PathBuf;
-use std::process::ExitCode;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -10,9 +9,8 @@ use serde::Serialize;
 use crate::base::error::Result;
 use crate::base::text::{self, Place};
 use crate::model::lint::{self, LintFinding};
-use crate::ops::planning;
-use crate::ops::planning::{AuthoringError, Checkout};
-use crate::ui::cli::{CommandResult, Context, input};
+use crate::ops::planning::{self, AuthoringError, Checkout};
+use crate::ui::cli::{CommandResult, Context, input, output};
 use crate::ui::render::{Ink, Look};
 
 /// Find what makes a plan weak: checks that prove nothing, wrong paths, hidden text
@@ -25,83 +23,71 @@ pub struct Args {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Report {
+pub struct LintReport {
     file: String,
     findings: Vec<LintFinding>,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let report = self
-            .file
-            .map_or_else(|| of_live_plan(context), |file| of_file(context, file))?;
+        let report = match &self.file {
+            Some(file) => lint_file(context, file)?,
+            None => lint_live_plan(context)?,
+        };
+
         context.report(&report, view)?;
-        Ok(ExitCode::from(u8::from(!report.findings.is_empty())))
+        Ok(output::verdict(report.findings.is_empty()))
     }
 }
 
-fn of_file(context: &Context, file: PathBuf) -> Result<Report> {
-    let draft = input::draft(&file)?;
+fn lint_file(context: &Context, path: &Path) -> Result<LintReport> {
+    let draft = input::draft(path)?;
     let findings = match context.workspace_if_any()? {
         Some(workspace) => planning::lint_draft(workspace, &draft, &workspace.status()?.scope),
         None => lint::check(&draft, &[], &Checkout::of(None)),
     };
-    let converted = if input::has_extension(&file, "json") {
-        " as Markdown"
-    } else {
-        ""
-    };
-    Ok(Report {
-        file: input::name(&file) + converted,
-        findings,
-    })
+
+    let mut file = input::name(path);
+    if input::has_extension(path, "json") {
+        file += " as Markdown";
+    }
+    Ok(LintReport { file, findings })
 }
 
-fn of_live_plan(context: &Context) -> Result<Report> {
+fn lint_live_plan(context: &Context) -> Result<LintReport> {
     let workspace = context.workspace()?;
     let state = planning::under_way(workspace, "lint")?;
-    let plan = state
-        .head()
-        .ok_or(AuthoringError::NoPlan("lint"))?
-        .valid()?;
-    let scope = state
-        .history
-        .cycle
-        .as_ref()
-        .map_or(&[][..], |cycle| &cycle.scope);
-    Ok(Report {
+    let revision = state.head().ok_or(AuthoringError::NoPlan("lint"))?;
+    let plan = revision.valid()?;
+
+    let scope = match &state.history.cycle {
+        Some(cycle) => cycle.scope.as_slice(),
+        None => &[],
+    };
+    Ok(LintReport {
         file: plan.id().path(),
         findings: planning::lint_draft(workspace, plan.draft(), scope),
     })
 }
 
 /// In the form that editors jump to. Each hint is given once.
-fn view(look: &Look, Report { file, findings }: &Report) -> String {
-    let file = text::printable(file);
+fn view(look: &Look, report: &LintReport) -> String {
+    if report.findings.is_empty() {
+        return "No warnings.\n".to_owned();
+    }
+
+    let file = text::printable(&report.file);
+    let label = look.paint(Ink::Warning, "warning:");
     let mut hinted = HashSet::new();
     let mut out = String::new();
-    for LintFinding {
-        place: Place { line, column },
-        message,
-        hint,
-        ..
-    } in findings
-    {
+    for finding in &report.findings {
+        let Place { line, column } = finding.place;
         let place = look.paint(Ink::Strong, format!("{file}:{line}:{column}:"));
-        out += &format!(
-            "{place} {} {message}\n",
-            look.paint(Ink::Warning, "warning:")
-        );
-        if hinted.insert(hint) {
-            out += &look.hang("  hint: ", hint);
+
+        out += &format!("{place} {label} {}\n", finding.message);
+        if hinted.insert(&finding.hint) {
+            out += &look.hang("  hint: ", &finding.hint);
         }
     }
-    out + &format!(
-        "{}.\n",
-        if findings.is_empty() {
-            "No warnings".to_owned()
-        } else {
-            text::counted(findings.len(), "warning")
-        }
-    )
+    out + &text::counted(report.findings.len(), "warning") + ".\n"
 }

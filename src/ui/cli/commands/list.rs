@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::git;
-use crate::git::ListedSession;
-use crate::model::session::{Outcome as Closing, PlanRef, Progress, SessionName};
-use crate::ops::sessions;
+use crate::base::error::Result;
+use crate::git::{self, ListedSession};
+use crate::model::session::{Outcome, PlanRef, Progress, SessionName};
+use crate::ops::{Workspace, sessions};
 use crate::ui::cli::{CommandResult, Context};
-use crate::ui::render;
+use crate::ui::render::{self, Look, state};
 
 /// List the sessions
 ///
@@ -31,62 +31,97 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let workspace = context.workspace()?;
-        let mut listed = git::list_sessions(&workspace.repo, self.archived)?;
-        if self.all {
-            listed.extend(git::list_sessions(&workspace.repo, true)?);
-        }
-        let mut remote_only = if self.archived || self.local {
-            Vec::new()
-        } else {
-            git::list_remote_sessions(&workspace.repo)?
+        let found = self.find(context.workspace()?)?;
+        context.report_paged(&found.summaries(), |look, _| self.view(look, &found))
+    }
+
+    fn find<'a>(&self, workspace: &'a Workspace) -> Result<FoundSessions<'a>> {
+        let repo = &workspace.repo;
+        let matching = |listed| match &self.search {
+            Some(text) => sessions::search(workspace, listed, text),
+            None => listed,
         };
 
-        if let Some(text) = &self.search {
-            listed = sessions::search(workspace, listed, text);
-            for (_, sessions) in &mut remote_only {
-                *sessions = sessions::search(workspace, std::mem::take(sessions), text);
-            }
-        }
-        remote_only.retain(|(_, sessions)| !sessions.is_empty());
-
-        let current = git::current_session_name(&workspace.repo).ok().flatten();
-        let mut sessions: Vec<_> = listed
-            .iter()
-            .map(|one| Row::new(one, current.as_ref()))
-            .collect();
-        for (remote, listed) in &remote_only {
-            sessions.extend(listed.iter().map(|one| Row {
-                remote: Some(remote),
-                ..Row::new(one, None)
-            }));
+        let mut local = matching(git::list_sessions(repo, self.archived)?);
+        if self.all {
+            local.extend(matching(git::list_sessions(repo, true)?));
         }
 
-        context.report_paged(&Answer { sessions }, |look, _| {
-            let mut tables = Vec::new();
-            if !listed.is_empty() {
-                tables.push(render::sessions::table(look, &listed, current.as_ref()));
+        let mut remote_only = Vec::new();
+        if !self.archived && !self.local {
+            for (remote, listed) in git::list_remote_sessions(repo)? {
+                remote_only.push((remote, matching(listed)));
             }
-            for (remote, listed) in &remote_only {
-                tables.push(render::sessions::remote_table(look, remote, listed));
-            }
+        }
+        remote_only.retain(|(_, listed)| !listed.is_empty());
 
-            match (tables.is_empty(), self.search) {
-                (true, Some(_)) => "No session matches.\n".to_owned(),
-                (true, None) => format!("No sessions.\n{}", look.next("git plan enter GOAL")),
-                (false, _) => tables.join("\n"),
-            }
+        Ok(FoundSessions {
+            local,
+            remote_only,
+            current: git::current_session_name(repo).unwrap_or_default(),
         })
+    }
+
+    fn view(&self, look: &Look, found: &FoundSessions<'_>) -> String {
+        let mut tables = Vec::new();
+        if !found.local.is_empty() {
+            tables.push(render::sessions::table(
+                look,
+                &found.local,
+                found.current.as_ref(),
+            ));
+        }
+        for (remote, listed) in &found.remote_only {
+            tables.push(render::sessions::remote_table(look, remote, listed));
+        }
+
+        if !tables.is_empty() {
+            tables.join("\n")
+        } else if self.search.is_some() {
+            "No session matches.\n".to_owned()
+        } else {
+            format!("No sessions.\n{}", look.next("git plan enter GOAL"))
+        }
+    }
+}
+
+struct FoundSessions<'a> {
+    local: Vec<ListedSession>,
+    /// Each remote's name, and the sessions that it has and this clone does not.
+    remote_only: Vec<(&'a str, Vec<ListedSession>)>,
+    current: Option<SessionName>,
+}
+
+impl FoundSessions<'_> {
+    fn summaries(&self) -> SessionList<'_> {
+        let mut sessions = Vec::new();
+        for one in &self.local {
+            let current = self.current.as_ref() == Some(&one.session.name) && !one.session.archived;
+            sessions.push(SessionSummary {
+                current,
+                ..SessionSummary::of(one)
+            });
+        }
+
+        for (remote, listed) in &self.remote_only {
+            for one in listed {
+                sessions.push(SessionSummary {
+                    remote: Some(remote),
+                    ..SessionSummary::of(one)
+                });
+            }
+        }
+        SessionList { sessions }
     }
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Answer<'a> {
-    sessions: Vec<Row<'a>>,
+pub struct SessionList<'a> {
+    sessions: Vec<SessionSummary<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Row<'a> {
+struct SessionSummary<'a> {
     session: &'a SessionName,
     /// `invalid` for a history that does not replay; `error` then says why.
     phase: &'static str,
@@ -95,7 +130,7 @@ struct Row<'a> {
     goal: Option<&'a str>,
     /// The plan that closed last, and how, while the session is idle.
     last: Option<&'a PlanRef>,
-    outcome: Option<Closing>,
+    outcome: Option<Outcome>,
     current: bool,
     archived: bool,
     /// The remote that has the session, if this clone does not.
@@ -103,27 +138,21 @@ struct Row<'a> {
     error: Option<String>,
 }
 
-impl<'a> Row<'a> {
-    fn new(
-        ListedSession { session, brief }: &'a ListedSession,
-        current: Option<&SessionName>,
-    ) -> Self {
-        let (error, brief) = (
-            brief.as_ref().err().map(ToString::to_string),
-            brief.as_ref().ok(),
-        );
+impl<'a> SessionSummary<'a> {
+    fn of(listed: &'a ListedSession) -> Self {
+        let brief = listed.brief.as_ref().ok();
         Self {
-            session: &session.name,
-            phase: brief.map_or("invalid", |brief| brief.phase.name()),
+            session: &listed.session.name,
+            phase: state::listed_phase(listed),
             plan: brief.and_then(|brief| brief.plan.as_ref()),
             progress: brief.map(|brief| brief.progress).unwrap_or_default(),
             goal: brief.and_then(|brief| brief.goal.as_deref()),
             last: brief.and_then(|brief| brief.last.as_ref()),
             outcome: brief.and_then(|brief| brief.outcome),
-            current: current == Some(&session.name) && !session.archived,
-            archived: session.archived,
+            current: false,
+            archived: listed.session.archived,
             remote: None,
-            error,
+            error: listed.brief.as_ref().err().map(ToString::to_string),
         }
     }
 }

@@ -19,13 +19,12 @@ impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         if self.all {
-            return context.report_paged(
-                &Log {
-                    events: sessions::fork_tree(workspace)?,
-                },
-                |look, log| history::forks(look, &log.events),
-            );
+            let events = sessions::fork_tree(workspace)?;
+            return context.report_paged(&Log { events }, |look, log| {
+                history::forks(look, &log.events)
+            });
         }
+
         let events = sessions::log(workspace, workspace.session()?.tip)?;
         context.report_paged(&Log { events }, |look, log| history::log(look, &log.events))
     }

@@ -12,6 +12,7 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        crate::ui::mcp::serve(context.chosen()).map(|()| ExitCode::SUCCESS)
+        crate::ui::mcp::serve(context.chosen())?;
+        Ok(ExitCode::SUCCESS)
     }
 }

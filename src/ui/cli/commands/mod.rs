@@ -44,7 +44,6 @@ mod switch;
 mod sync;
 mod todo;
 mod tour;
-mod transcript;
 mod verify;
 mod wait;
 pub(super) mod web;

@@ -1,8 +1,7 @@
 //! `git plan new`
 
 use crate::git;
-use crate::ops::planning;
-use crate::ops::planning::Template;
+use crate::ops::planning::{self, Template};
 use crate::ui::cli::editor::{self, Editor};
 use crate::ui::cli::{CommandResult, Context};
 
@@ -26,9 +25,11 @@ impl Args {
         let workspace = context.workspace()?;
         let text = editor::template(workspace, &self.template, &self.goal)?;
         let editor = Editor::find(context)?;
+
         planning::enter(workspace, &self.goal, &self.scope)?;
-        let sheet = planning::open_edit(workspace)?;
-        git::write_local_file(&workspace.repo, &sheet.path, text.as_bytes())?;
-        editor.edit_and_submit(&sheet, "")
+        let file = planning::open_edit(workspace)?;
+        git::write_local_file(&workspace.repo, &file.path, text.as_bytes())?;
+
+        editor.edit_and_submit(&file, "")
     }
 }

@@ -2,10 +2,9 @@
 
 use crate::model::plan::StepId;
 use crate::model::session::AgentName;
-use crate::ops::work;
-use crate::ops::work::{Claim, Reach};
+use crate::ops::work::{self, Claim, Next, Reach};
 use crate::ui::cli::{CommandResult, Context};
-use crate::ui::render::outcome;
+use crate::ui::render::{Look, outcome};
 
 /// Show the steps that are ready, or claim one
 ///
@@ -34,30 +33,35 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
+        let claim = if let Some(step) = self.take_over {
+            Claim::TakeOver(step, workspace.agent(self.agent)?)
+        } else if let Some(step) = self.release {
+            Claim::Release(step)
+        } else if self.claim {
+            Claim::Next(workspace.agent(self.agent)?)
+        } else {
+            return context.report(&work::ready_steps(workspace)?, outcome::next);
+        };
+
         let reach = if self.local {
             Reach::Local
         } else {
             Reach::Shared
         };
-        let claim = match (self.take_over, self.release) {
-            (Some(step), _) => Claim::TakeOver(step, workspace.agent(self.agent)?),
-            (_, Some(step)) => Claim::Release(step),
-            _ if self.claim => Claim::Next(workspace.agent(self.agent)?),
-            _ => return context.report(&work::ready_steps(workspace)?, outcome::next),
-        };
-        context.report(
-            &work::change_claim(workspace, &claim, reach)?,
-            |look, next| match (&claim, &next.steps[..]) {
-                (Claim::Release(step), _) => format!("Released step {step}.\n"),
-                (Claim::Next(agent) | Claim::TakeOver(_, agent), [step]) => {
-                    format!(
-                        "Claimed step {} for {agent}.\n{}",
-                        step.id,
-                        outcome::next(look, next)
-                    )
-                }
-                _ => outcome::next(look, next),
-            },
-        )
+        let next = work::change_claim(workspace, &claim, reach)?;
+        context.report(&next, |look, next| claim_view(look, &claim, next))
+    }
+}
+
+fn claim_view(look: &Look, claim: &Claim, next: &Next) -> String {
+    let agent = match claim {
+        Claim::Release(step) => return format!("Released step {step}.\n"),
+        Claim::Next(agent) | Claim::TakeOver(_, agent) => agent,
+    };
+
+    let steps = outcome::next(look, next);
+    match next.steps.as_slice() {
+        [claimed] => format!("Claimed step {} for {agent}.\n{steps}", claimed.id),
+        _ => steps,
     }
 }

@@ -20,14 +20,13 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
-        let own = if workspace.caller == Caller::Person {
-            Role::User
-        } else {
-            Role::Assistant
+        let role = match self.role {
+            Some(role) => role,
+            None if workspace.caller == Caller::Person => Role::User,
+            None => Role::Assistant,
         };
-        context.report(
-            &sessions::add_note(workspace, self.role.unwrap_or(own), &self.text)?,
-            |_, _| "Noted.\n".to_owned(),
-        )
+
+        let status = sessions::add_note(workspace, role, &self.text)?;
+        context.report_line(&status, "Noted.")
     }
 }

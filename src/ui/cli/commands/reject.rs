@@ -20,12 +20,9 @@ impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         let person = workspace.caller.person("reject a plan")?;
-        let status = review::reject(
-            workspace,
-            person,
-            self.digest,
-            self.message.as_deref().unwrap_or_default(),
-        )?;
+        let reason = self.message.unwrap_or_default();
+
+        let status = review::reject(workspace, person, self.digest, &reason)?;
         context.report(&status, outcome::rejected)
     }
 }

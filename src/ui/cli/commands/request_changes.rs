@@ -3,7 +3,6 @@
 use crate::base::text::Digest;
 use crate::ops::review;
 use crate::ui::cli::{CommandResult, Context};
-use crate::ui::render::outcome;
 
 /// Send the plan back to be revised, which voids its approvals
 #[derive(clap::Args)]
@@ -19,14 +18,9 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
-        let status = review::request_changes(
-            workspace,
-            workspace.caller.person("request changes")?,
-            self.digest,
-            &self.message,
-        )?;
-        context.report(&status, |look, status| {
-            outcome::said(look, "Requested changes.", status)
-        })
+        let person = workspace.caller.person("request changes")?;
+
+        let status = review::request_changes(workspace, person, self.digest, &self.message)?;
+        context.report_status(&status, "Requested changes.")
     }
 }

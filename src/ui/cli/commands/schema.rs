@@ -8,8 +8,7 @@ use super::{diff, doctor, lint, list, log, why};
 use crate::base::error;
 use crate::base::text::Problem;
 use crate::model::{plan, policy, session, todo};
-use crate::ops;
-use crate::ops::{sync, verify};
+use crate::ops::{self, sync, verify};
 use crate::ui::cli::{CommandResult, Context};
 
 type Generate = fn() -> Schema;
@@ -24,14 +23,14 @@ const SCHEMAS: &[(&str, Generate)] = &[
     ("next", output::<ops::work::Next>),
     ("done", output::<ops::work::Finished>),
     ("show", output::<ops::sessions::Shown>),
-    ("list", output::<list::Answer<'_>>),
+    ("list", output::<list::SessionList<'_>>),
     ("log", output::<log::Log<ops::sessions::LogEntry>>),
-    ("diff", output::<diff::Answer<'_>>),
+    ("diff", output::<diff::RevisionDiff<'_>>),
     ("context", output::<ops::sessions::AgentContext>),
     ("todo", output::<todo::TodoList>),
-    ("why", output::<why::Answer>),
-    ("lint", output::<lint::Report>),
-    ("doctor", output::<doctor::Report>),
+    ("why", output::<why::FilePlans>),
+    ("lint", output::<lint::LintReport>),
+    ("doctor", output::<doctor::Diagnosis>),
     ("sync", output::<sync::Synced>),
     ("verify", output::<verify::VerifyReport>),
 ];
@@ -47,10 +46,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let found = SCHEMAS.iter().find(|(name, _)| *name == self.name);
-        let (_, generate) = found.ok_or_else(|| {
-            Problem::new("there is no such schema", "`git plan schema -h` lists them")
-        })?;
+        let Some((_, generate)) = SCHEMAS.iter().find(|(name, _)| *name == self.name) else {
+            let hint = "`git plan schema -h` lists them";
+            return Err(Problem::new("there is no such schema", hint).into());
+        };
+
         context.print(&format!("{:#}\n", generate().as_value()))
     }
 }

@@ -47,20 +47,19 @@ fn view(look: &Look, host: &dyn Host, setup: &Setup) -> String {
             FileOutcome::Unchanged => (Ink::Faint, "unchanged", ""),
             FileOutcome::Shared => (Ink::Faint, "kept", " (another host or clone uses it)"),
         };
-        out += &format!(
-            "  {} {}{why}\n",
-            look.paint(ink, format!("{change:<9}")),
-            printable(&file.path.to_string_lossy())
-        );
+        let change = look.paint(ink, format!("{change:<9}"));
+        let path = file.path.to_string_lossy();
+        out += &format!("  {change} {}{why}\n", printable(&path));
     }
     if setup.removed {
         return out;
     }
 
     if !setup.on_path {
-        out += &look
-            .warning("git-plan is not on PATH; until it is, the agent's tool calls are denied");
+        let warning = "git-plan is not on PATH; until it is, the agent's tool calls are denied";
+        out += &look.warning(warning);
     }
+
     let next = format!(
         "{}. `git plan doctor` then shows whether the guard runs.",
         host.first_use()

@@ -1,7 +1,6 @@
 //! `git plan show`
 
-use crate::ops::sessions;
-use crate::ops::sessions::Which;
+use crate::ops::sessions::{self, Which};
 use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::{graph, markdown};
 
@@ -29,13 +28,16 @@ impl Args {
         } else {
             Which::Plan
         };
-        context.report_paged(
-            &sessions::show(context.workspace()?, self.at.as_deref(), which)?,
-            |look, shown| match self {
-                Self { raw: true, .. } => shown.plan.source().to_owned(),
-                Self { graph: true, .. } => graph::graph(look, shown.plan.steps(), &shown.steps),
-                _ => markdown::plan(look, shown),
-            },
-        )
+        let shown = sessions::show(context.workspace()?, self.at.as_deref(), which)?;
+
+        context.report_paged(&shown, |look, shown| {
+            if self.raw {
+                shown.plan.source().to_owned()
+            } else if self.graph {
+                graph::graph(look, shown.plan.steps(), &shown.steps)
+            } else {
+                markdown::plan(look, shown)
+            }
+        })
     }
 }

@@ -3,7 +3,6 @@
 use crate::model::session::SessionName;
 use crate::ops::sessions;
 use crate::ui::cli::{CommandResult, Context};
-use crate::ui::render::outcome;
 
 /// Start a session and make it current
 #[derive(clap::Args)]
@@ -16,8 +15,6 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let status = sessions::start(context.workspace()?, &self.name)?;
-        context.report(&status, |look, status| {
-            outcome::said(look, &format!("Started session {}.", self.name), status)
-        })
+        context.report_status(&status, &format!("Started session {}.", self.name))
     }
 }

@@ -18,16 +18,14 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
-        let status = self.at.map_or_else(
-            || workspace.status(),
-            |at| sessions::status_at(workspace, &at),
-        )?;
-        context.report(&status, |look, status| {
-            if self.short {
-                status::line(status)
-            } else {
-                status::status(look, status)
-            }
-        })
+        let status = match &self.at {
+            Some(at) => sessions::status_at(workspace, at)?,
+            None => workspace.status()?,
+        };
+
+        if self.short {
+            return context.report(&status, |_, status| status::line(status));
+        }
+        context.report(&status, status::status)
     }
 }

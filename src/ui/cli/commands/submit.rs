@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::ops::planning;
-use crate::ops::planning::{Submission, Submitted};
+use crate::ops::planning::{self, Submission, Submitted};
 use crate::ui::cli::{CommandResult, Context, input};
 use crate::ui::render::{outcome, review};
 
@@ -23,22 +22,21 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let draft = input::draft(&self.file)?;
-        let reason = self.reason.as_deref().unwrap_or_default();
-        let submitted = planning::submit(
-            context.workspace()?,
-            &Submission {
-                file: Some(&self.file),
-                reason,
-                ..(&draft).into()
-            },
-        )?;
+        let submission = Submission {
+            file: Some(&self.file),
+            reason: self.reason.as_deref().unwrap_or_default(),
+            ..Submission::from(&draft)
+        };
+
+        let submitted = planning::submit(context.workspace()?, &submission)?;
         report(context, &submitted)
     }
 }
 
+/// Answers any command that submits a revision. Lint's warnings go to stderr.
 pub fn report(context: &Context, submitted: &Submitted) -> CommandResult {
-    context.report(submitted, |look, submitted| {
+    if !context.json() {
         context.tell(&review::warnings(&context.aside_look(), &submitted.lint));
-        outcome::submitted(look, submitted)
-    })
+    }
+    context.report(submitted, outcome::submitted)
 }

@@ -19,19 +19,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let notes = sessions::conversation(
-            context.workspace()?,
-            self.since.or(self.fork_point).as_deref(),
-        )?;
+        let since = self.since.or(self.fork_point);
+        let notes = sessions::conversation(context.workspace()?, since.as_deref())?;
+
         context.report_paged(&json!({"notes": notes}), |look, _| {
-            let said = notes.iter().map(|note| {
-                format!(
-                    "{} {}\n",
-                    look.paint(Ink::Strong, format!("{}:", note.role.name())),
-                    note.text
-                )
-            });
-            said.collect::<Vec<_>>().join("\n")
+            let mut paragraphs = Vec::new();
+            for note in &notes {
+                let speaker = look.paint(Ink::Strong, format!("{}:", note.role.name()));
+                paragraphs.push(format!("{speaker} {}\n", note.text));
+            }
+            paragraphs.join("\n")
         })
     }
 }

@@ -18,9 +18,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        context.report(
-            &sessions::switch(context.workspace()?, self.name.as_ref())?,
-            status::status,
-        )
+        let status = sessions::switch(context.workspace()?, self.name.as_ref())?;
+        context.report(&status, status::status)
     }
 }

@@ -1,6 +1,6 @@
 //! `git plan todo`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
@@ -8,9 +8,9 @@ use crate::base::error::Result;
 use crate::base::text::{Problem, json};
 use crate::model::session::AgentName;
 use crate::model::todo::{self, Priority, TodoList, TodoStatus, WrittenTodo};
-use crate::ops::todos;
+use crate::ops::{Workspace, todos};
 use crate::ui::cli::{CommandResult, Context, input};
-use crate::ui::render::{Ink, Look, todo as view};
+use crate::ui::render::{Look, todo as view};
 
 /// Show or change an agent's todo list
 ///
@@ -27,11 +27,11 @@ pub struct Args {
     #[arg(long, value_name = "REV")]
     at: Option<String>,
     #[command(subcommand)]
-    action: Option<Action>,
+    command: Option<TodoCommand>,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum TodoCommand {
     /// Replace the whole list; what it leaves out is kept as completed
     Write {
         /// `{"todos": [...]}`, as `todo --json` prints it; `-` is stdin
@@ -70,65 +70,71 @@ enum Action {
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
-        let agent = &workspace.agent(self.agent)?;
-        // Todos outlive sessions, so one that cannot be read does not hide them.
-        let boxed = |look: &Look, list: &TodoList| {
-            view::boxed(look, agent, list, &workspace.status().unwrap_or_default())
+        let agent = workspace.agent(self.agent)?;
+        if let Some(command) = self.command {
+            return command.run(context, &agent);
+        }
+
+        let list = match &self.at {
+            Some(at) => todos::list_as_of(workspace, &agent, at)?,
+            None => todos::list(workspace, &agent)?,
         };
-        let set = |id: &str, status| {
-            context.report(
-                &todos::set_status(workspace, agent, id, status)?,
-                |look, list| view::item(look, list, id),
-            )
-        };
-        match self.action {
-            None => {
-                let list = self.at.map_or_else(
-                    || todos::list(workspace, agent),
-                    |at| todos::list_as_of(workspace, agent, &at),
-                )?;
-                context.report_paged(&list, |look, list| {
-                    if self.html {
-                        view::html(list)
-                    } else {
-                        boxed(look, list)
-                    }
+
+        if self.html {
+            return context.report_paged(&list, |_, list| view::html(list));
+        }
+        context.report_paged(&list, |look, list| boxed(look, workspace, &agent, list))
+    }
+}
+
+impl TodoCommand {
+    fn run(self, context: &Context, agent: &AgentName) -> CommandResult {
+        let workspace = context.workspace()?;
+        match self {
+            Self::Write { file } => {
+                let written = todos::write(workspace, agent, &read(&file)?, None)?;
+                context.report(&written, |look, written| {
+                    boxed(look, workspace, agent, &written.list)
+                        + &view::replaced(&written.replaced)
                 })
             }
-            Some(Action::Write { file }) => context.report(
-                &todos::write(workspace, agent, &read(&file)?, None)?,
-                |look, written| boxed(look, &written.list) + &view::replaced(&written.replaced),
-            ),
-            Some(Action::Add { text, priority }) => context.report(
-                &todos::add(workspace, agent, &text, priority)?,
-                |look, added| view::item(look, &added.list, &added.id),
-            ),
-            Some(Action::Start { id }) => set(&id, TodoStatus::InProgress),
-            Some(Action::Done { id }) => set(&id, TodoStatus::Completed),
-            Some(Action::Clear) => context.report(&todos::clear(workspace, agent)?, |_, _| {
-                "Cleared. `git plan todo log` has the earlier lists.\n".to_owned()
-            }),
-            Some(Action::Restore { revision }) => {
-                context.report(&todos::restore(workspace, agent, &revision)?, boxed)
+            Self::Add { text, priority } => {
+                let added = todos::add(workspace, agent, &text, priority)?;
+                context.report(&added, |look, added| {
+                    view::item(look, &added.list, &added.id)
+                })
             }
-            Some(Action::Log) => {
+            Self::Start { id } => set_status(context, agent, &id, TodoStatus::InProgress),
+            Self::Done { id } => set_status(context, agent, &id, TodoStatus::Completed),
+            Self::Clear => {
+                let list = todos::clear(workspace, agent)?;
+                context.report_line(&list, "Cleared. `git plan todo log` has the earlier lists.")
+            }
+            Self::Log => {
                 let changes = todos::log(workspace, agent)?;
-                context.report_paged(&json!({"changes": changes}), |look, _| {
-                    let line = |change: &crate::ops::todos::TodoChange| {
-                        let (commit, time) = (
-                            look.paint(Ink::Warning, change.commit.short()),
-                            look.paint(Ink::Faint, &change.time),
-                        );
-                        format!("{commit} {time} {}\n", look.fit(&change.subject, 30))
-                    };
-                    changes.iter().map(line).collect()
-                })
+                let answer = json!({"changes": changes});
+                context.report_paged(&answer, |look, _| view::log(look, &changes))
+            }
+            Self::Restore { revision } => {
+                let list = todos::restore(workspace, agent, &revision)?;
+                context.report(&list, |look, list| boxed(look, workspace, agent, list))
             }
         }
     }
 }
 
-fn read(file: &std::path::Path) -> Result<Vec<WrittenTodo>> {
+fn set_status(context: &Context, agent: &AgentName, id: &str, status: TodoStatus) -> CommandResult {
+    let list = todos::set_status(context.workspace()?, agent, id, status)?;
+    context.report(&list, |look, list| view::item(look, list, id))
+}
+
+fn boxed(look: &Look, workspace: &Workspace, agent: &AgentName, list: &TodoList) -> String {
+    // The todos are shown even if the session cannot be read.
+    let status = workspace.status().unwrap_or_default();
+    view::boxed(look, agent, list, &status)
+}
+
+fn read(file: &Path) -> Result<Vec<WrittenTodo>> {
     let source = input::read(file, todo::MAX_FILE)?;
     let json = json::read(source.as_bytes())
         .map_err(|error| Problem::from(error).within(input::name(file)))?;

@@ -1,18 +1,16 @@
 //! `git plan verify`
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
-use crate::base::error::{Class, Error, Result, Trying};
+use crate::base::error::{Error, Result};
 use crate::model::plan::StepId;
 use crate::ops::verify::{RunOptions, Shard, VerifyReport, VerifyRequest};
 use crate::ops::{verify, work};
-use crate::ui::cli::progress::Progress;
-use crate::ui::cli::{CommandResult, Context, input};
+use crate::ui::cli::progress::CheckDisplay;
+use crate::ui::cli::{CommandResult, Context, input, output};
 use crate::ui::render::report;
 
 /// Check that a change is its approved plan, and run the plan's commands
@@ -71,74 +69,60 @@ impl Args {
             Ok(report) => report,
             Err(error) => return self.give_up(context, &error),
         };
-        context.print(&if context.json() {
-            report::json(&report)
+
+        if context.json() {
+            context.print(&report::json(&report))?;
         } else {
-            report::terminal(&context.look(), &report)
-        })?;
+            context.print(&report::terminal(&context.look(), &report))?;
+        }
         self.publish(context, &report)?;
-        Ok(if report.ok {
-            ExitCode::SUCCESS
-        } else {
-            (Class::Refused as u8).into()
-        })
+        Ok(output::verdict(report.ok))
     }
 
-    /// The error may quote a pull request's session, so it needs the same care in a log as a report does.
+    fn judge(&self, context: &Context) -> Result<VerifyReport> {
+        let workspace = context.workspace()?;
+        let running = RunOptions {
+            jobs: self.jobs,
+            shard: self.shard,
+            limit: work::time_limit(workspace, self.timeout)?,
+            baseline: self.baseline,
+            observer: &CheckDisplay::new(self.verbose),
+        };
+
+        let request = VerifyRequest {
+            base: self.base.as_deref(),
+            head: self.head.as_deref(),
+            worktree: self.worktree,
+            steps: self.steps.clone(),
+            running: if self.no_run { None } else { Some(running) },
+        };
+        verify::verify_change(workspace, &request)
+    }
+
+    /// Presents an error with the same escaping as a report, since it may quote a pull request.
     fn give_up(&self, context: &Context, error: &Error) -> CommandResult {
-        // The cause matters more than a report of it that cannot be written.
+        // A failure to write the reports must not hide the cause.
         let _ = self.publish(context, &VerifyReport::undecided(error));
+
         if context.json() {
             context.print(&report::json(&error.to_json()))?;
         } else {
             context.tell(&report::inert(&context.wording(error)));
         }
-        Ok((error.advice().class as u8).into())
+        Ok(output::failure(error))
     }
 
-    fn judge(&self, context: &Context) -> Result<VerifyReport> {
-        let (workspace, observer) = (context.workspace()?, &Progress::new(self.verbose));
-        let Self {
-            jobs,
-            shard,
-            baseline,
-            worktree,
-            ..
-        } = *self;
-        let running = RunOptions {
-            jobs,
-            shard,
-            limit: work::time_limit(workspace, self.timeout)?,
-            baseline,
-            observer,
-        };
-        verify::verify_change(
-            workspace,
-            &VerifyRequest {
-                base: self.base.as_deref(),
-                head: self.head.as_deref(),
-                worktree,
-                steps: self.steps.clone(),
-                running: (!self.no_run).then_some(running),
-            },
-        )
-    }
-
+    /// Writes the reports for CI that were asked for.
     fn publish(&self, context: &Context, report: &VerifyReport) -> Result<()> {
         if self.github {
             context.tell(&report::annotations(report));
         }
-        let write = |path: &PathBuf, text: String| {
-            let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-            folder
-                .and_then(|()| fs::write(path, text))
-                .trying(|| format!("write {}", path.display()))
-        };
-        self.junit
-            .iter()
-            .try_for_each(|path| write(path, report::junit(report)))?;
-        self.markdown
-            .iter()
-            .try_for_each(|path| write(path, report::markdown(report)))
+        if let Some(path) = &self.junit {
+            output::write_file(path, &report::junit(report))?;
+        }
+        if let Some(path) = &self.markdown {
+            output::write_file(path, &report::markdown(report))?;
+        }
+        Ok(())
     }
 }

@@ -1,11 +1,9 @@
 //! `git plan wait`
 
-use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use crate::ops::review;
-use crate::ops::review::Decision;
-use crate::ui::cli::{CommandResult, Context, input};
+use crate::ops::review::{self, Decision};
+use crate::ui::cli::{CommandResult, Context, input, output};
 use crate::ui::render::outcome;
 
 /// Wait until a person decides
@@ -20,18 +18,18 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let (started, mut told) = (Instant::now(), !context.is_interactive());
-        let waited = review::wait_for_decision(&mut context.open()?, || {
-            if !std::mem::replace(&mut told, true) {
+        let started = Instant::now();
+        let mut should_announce = context.is_interactive();
+        let is_time_up = || {
+            if should_announce {
                 context.tell("Waiting for `git plan approve` in another terminal…\n");
+                should_announce = false;
             }
             self.timeout.is_some_and(|limit| started.elapsed() >= limit)
-        })?;
+        };
+
+        let waited = review::wait_for_decision(&mut context.open()?, is_time_up)?;
         context.report(&waited, outcome::waited)?;
-        Ok(if waited.decision == Decision::Approved {
-            ExitCode::SUCCESS
-        } else {
-            ExitCode::FAILURE
-        })
+        Ok(output::verdict(waited.decision == Decision::Approved))
     }
 }

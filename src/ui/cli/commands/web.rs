@@ -5,8 +5,10 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 
+use crate::base::error::Result;
 use crate::base::text::counted;
-use crate::ui::cli::{CommandResult, Context};
+use crate::ops::Workspace;
+use crate::ui::cli::{CommandResult, Context, output};
 use crate::ui::render::Ink;
 use crate::ui::web::{self, PageAddress, PageServer, View, passphrase};
 
@@ -38,40 +40,24 @@ impl Args {
         let Some(folder) = &self.export else {
             return self.serve(context);
         };
-        context.report(
-            &web::export(context.workspace()?, folder)?,
-            |_, exported| {
-                format!(
-                    "Wrote {}. Open {}\n",
-                    counted(exported.pages, "page"),
-                    exported.index.display()
-                )
-            },
-        )
+
+        let exported = web::export(context.workspace()?, folder)?;
+        let pages = counted(exported.pages, "page");
+        let sentence = format!("Wrote {pages}. Open {}", exported.index.display());
+        context.report_line(&exported, &sentence)
     }
 
     fn serve(&self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
-        let is_waiting = || {
-            workspace
-                .status()
-                .is_ok_and(|status| status.awaits_decision())
-        };
-        let first = match workspace.session_if_any()? {
-            Some(session) if workspace.chosen.is_some() || is_waiting() => {
-                PageAddress::of(View::Plan, Some(session.name))
-            }
-            _ => PageAddress::default(),
-        };
+        let first = first_page(workspace)?;
         let person = workspace.caller.person("decide on a plan").ok();
         let server = PageServer::start(workspace, self.port.unwrap_or(0), person)?;
+
         let serving = Serving {
             url: server.url(&first),
             read_only: person.is_none(),
         };
-        context.report(&serving, |look, serving| {
-            format!("{}\n", look.paint(Ink::Code, &serving.url))
-        })?;
+        context.report(&serving, |look, serving| look.line(Ink::Code, &serving.url))?;
         if !context.json() {
             context.tell(if serving.read_only {
                 "Read-only, since an agent started it. Ctrl-C stops it.\n"
@@ -79,6 +65,7 @@ impl Args {
                 "Keep this address from your agent: whoever has it acts as you. Ctrl-C stops it.\n"
             });
         }
+
         if !self.no_open {
             server.open(first)?;
         }
@@ -87,12 +74,22 @@ impl Args {
     }
 }
 
+/// The plan of a session that was named or awaits a decision, or else the board.
+fn first_page(workspace: &Workspace) -> Result<PageAddress> {
+    let Some(session) = workspace.session_if_any()? else {
+        return Ok(PageAddress::default());
+    };
+
+    let was_named = workspace.chosen.is_some();
+    if was_named || workspace.status().is_ok_and(|now| now.awaits_decision()) {
+        return Ok(PageAddress::of(View::Plan, Some(session.name)));
+    }
+    Ok(PageAddress::default())
+}
+
 /// Answers `ssh-keygen`, if that is who runs this program, in place of any command.
 pub fn shortcut() -> Option<ExitCode> {
     let socket = std::env::var_os(passphrase::SOCKET)?;
-    Some(if passphrase::relay(Path::new(&socket)).is_ok() {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    })
+    let relayed = passphrase::relay(Path::new(&socket));
+    Some(output::verdict(relayed.is_ok()))
 }

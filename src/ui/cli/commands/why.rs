@@ -1,12 +1,12 @@
 //! `git plan why`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::ops::sessions;
-use crate::ops::sessions::PlanRecord;
+use crate::git::Repo;
+use crate::ops::sessions::{self, PlanRecord};
 use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render;
 
@@ -18,7 +18,7 @@ pub struct Args {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Answer {
+pub struct FilePlans {
     path: String,
     plans: Vec<PlanRecord>,
 }
@@ -26,20 +26,22 @@ pub struct Answer {
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
-        let whole = std::path::absolute(&self.path).unwrap_or_else(|_| self.path.clone());
-        let inside = workspace
-            .repo
-            .root()
-            .ok()
-            .and_then(|root| whole.strip_prefix(root).ok());
-        let path = inside.unwrap_or(&self.path).to_string_lossy();
+        let path = from_root(&workspace.repo, &self.path);
+
         let plans = sessions::why(workspace, &path)?;
-        context.report_paged(
-            &Answer {
-                path: path.into_owned(),
-                plans,
-            },
-            |look, answer| render::sessions::why(look, &answer.path, &answer.plans),
-        )
+        context.report_paged(&FilePlans { path, plans }, |look, found| {
+            render::sessions::why(look, &found.path, &found.plans)
+        })
     }
+}
+
+/// `path` as seen from the repository's root, or as it was typed if it lies outside.
+fn from_root(repo: &Repo, path: &Path) -> String {
+    if let Ok(root) = repo.root()
+        && let Ok(absolute) = std::path::absolute(path)
+        && let Ok(inside) = absolute.strip_prefix(root)
+    {
+        return inside.to_string_lossy().into_owned();
+    }
+    path.to_string_lossy().into_owned()
 }
