@@ -1,6 +1,7 @@
 //! Lists of sessions: those of a clone or a remote, and those whose plans name a file.
 
 use super::{Ink, Look, state, steps, widest, width};
+use crate::base::error::Error;
 use crate::base::text::{self, printable};
 use crate::git::ListedSession;
 use crate::model::session::{Brief, Progress, SessionName};
@@ -15,8 +16,8 @@ pub fn table(look: &Look, listed: &[ListedSession], current: Option<&SessionName
     let name_column = widest(names).min(MAX_NAME_COLUMN);
 
     let mut out = String::new();
-    for ListedSession { session, brief } in listed {
-        let name = &session.name;
+    for one in listed {
+        let name = &one.session.name;
         let starred = if current == Some(name) {
             format!("* {}", look.paint(Ink::Good, name))
         } else {
@@ -24,9 +25,10 @@ pub fn table(look: &Look, listed: &[ListedSession], current: Option<&SessionName
         };
         let padding = " ".repeat(name_column.saturating_sub(width(name.as_str())));
 
-        let cells = match brief {
+        let cells = match &one.brief {
             Ok(brief) => SessionCells::of(brief),
-            Err(error) => SessionCells::invalid(&error.to_string()),
+            Err(error) if one.is_fetched() => SessionCells::unread(state::INVALID, Ink::Bad, error),
+            Err(error) => SessionCells::unread("not fetched", Ink::Faint, error),
         };
         let state = look.paint(cells.ink, format_args!("{:<12}", cells.state));
         let about = look.fit(&cells.about, name_column + 26);
@@ -75,12 +77,12 @@ impl SessionCells {
         }
     }
 
-    fn invalid(reason: &str) -> Self {
+    fn unread(state: &'static str, ink: Ink, reason: &Error) -> Self {
         Self {
-            state: state::INVALID,
-            ink: Ink::Bad,
+            state,
+            ink,
             progress: String::new(),
-            about: printable(reason).into_owned(),
+            about: printable(&reason.to_string()).into_owned(),
         }
     }
 }

@@ -15,11 +15,12 @@ pub fn label(phase: Phase, outcome: Option<Outcome>) -> &'static str {
     }
 }
 
-/// A listed session's phase, or [`INVALID`].
+/// A listed session's phase as JSON gives it, or the reason that it has none.
 pub fn listed_phase(listed: &ListedSession) -> &'static str {
     match &listed.brief {
         Ok(brief) => brief.phase.name(),
-        Err(_) => INVALID,
+        Err(_) if listed.is_fetched() => INVALID,
+        Err(_) => "not_fetched",
     }
 }
 

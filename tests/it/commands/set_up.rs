@@ -372,7 +372,7 @@ fn the_manual_is_printed_or_installed() {
     let seen = Shell::empty().transcript(
         "
         git plan manual | sed -n 1,8p
-        git plan manual --roff | sed -n 1,3p
+        git plan manual --roff | sed -n 3,5p
         git plan manual --install
         git plan manual --install --roff
         ",
@@ -387,7 +387,7 @@ fn the_manual_is_printed_or_installed() {
     git plan keeps a plan as Markdown on a branch of its own. An approval is
     a signed commit, and a step is done when its approved command passes.
     `git plan tour` shows it at work. With no command, it is `status`.
-    $ git plan manual --roff | sed -n 1,3p
+    $ git plan manual --roff | sed -n 3,5p
     .TH GIT-PLAN 1
     .SH NAME
     git-plan \- plans for coding agents and people, kept in git

@@ -16,7 +16,7 @@ use crate::ui::render::{Ink, Look};
 pub struct Args {}
 
 #[derive(Serialize, JsonSchema)]
-pub struct Diagnosis {
+pub struct DoctorReport {
     ok: bool,
     checks: Vec<HealthCheck>,
 }
@@ -26,16 +26,16 @@ impl Args {
         let checks = setup::diagnose(&context.workspace()?.repo);
         let ok = checks.iter().all(|check| check.health != Health::Failed);
 
-        context.report(&Diagnosis { ok, checks }, view)?;
+        context.report(&DoctorReport { ok, checks }, view)?;
         Ok(output::verdict(ok))
     }
 }
 
-fn view(look: &Look, diagnosis: &Diagnosis) -> String {
+fn view(look: &Look, report: &DoctorReport) -> String {
     let fix_label = look.paint(Ink::Faint, format!("{:12}fix: ", ""));
 
     let mut out = String::new();
-    for check in &diagnosis.checks {
+    for check in &report.checks {
         let sign = match check.health {
             Health::Ok => look.paint(Ink::Good, "✓"),
             Health::Warning => look.paint(Ink::Warning, "!"),

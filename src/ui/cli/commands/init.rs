@@ -65,6 +65,7 @@ impl Args {
 
     /// The key that `--key` names, or the one that is set already, or one that the person picks.
     fn settle_key(&self, context: &Context, person: Person) -> Result<ApproverKey> {
+        // Opened even with `--key`, so that a warning follows the repository's colour settings.
         let workspace = context.workspace();
         if let Some(typed) = &self.key {
             return keys::adopt(context, person, ApproverKey::find(typed)?);

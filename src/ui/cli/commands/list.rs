@@ -123,7 +123,7 @@ pub struct SessionList<'a> {
 #[derive(Serialize, JsonSchema)]
 struct SessionSummary<'a> {
     session: &'a SessionName,
-    /// `invalid` for a history that does not replay; `error` then says why.
+    /// `invalid` for a history that does not replay, and `not_fetched` for a remote's session whose files a partial clone lacks; `error` then says why.
     phase: &'static str,
     plan: Option<&'a PlanRef>,
     progress: Progress,

@@ -30,7 +30,7 @@ const SCHEMAS: &[(&str, Generate)] = &[
     ("todo", output::<todo::TodoList>),
     ("why", output::<why::FilePlans>),
     ("lint", output::<lint::LintReport>),
-    ("doctor", output::<doctor::Diagnosis>),
+    ("doctor", output::<doctor::DoctorReport>),
     ("sync", output::<sync::Synced>),
     ("verify", output::<verify::VerifyReport>),
 ];
