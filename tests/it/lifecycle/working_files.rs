@@ -211,7 +211,8 @@ fn a_folder_that_cannot_be_read_is_an_error_in_any_language() {
 
         // In a namespace of its own, even root is held to a folder's mode.
         let in_german = format!(
-            "unset LC_ALL; export LOCPATH=$PWD/../locales LANGUAGE=de {variable}=de_DE.UTF-8
+            "PATH=/usr/bin:$PATH # The system's git, which has translations.
+            unset LC_ALL; export LOCPATH=$PWD/../locales LANGUAGE=de {variable}=de_DE.UTF-8
             unshare --map-user=1 --map-group=1"
         );
         let git = shell.try_sh(&format!("{in_german} git status"));
