@@ -7,10 +7,9 @@ use serde::Serialize;
 use super::Workspace;
 use crate::base::error::Result;
 use crate::base::text::{self, counted};
-use crate::git;
-use crate::git::StoreError;
-use crate::model::session::{AgentName, Commit, ObjectId};
-use crate::model::todo::{Priority, Replaced, TodoClock, TodoList, TodoStatus, WrittenTodo};
+use crate::git::{self, StoreError};
+use crate::model::session::{AgentName, ObjectId};
+use crate::model::todo::{self, Priority, Replaced, TodoClock, TodoList, TodoStatus, WrittenTodo};
 
 #[derive(Serialize)]
 pub struct TodosWritten {
@@ -36,55 +35,51 @@ pub struct TodoChange {
 }
 
 pub fn list(workspace: &Workspace, agent: &AgentName) -> Result<TodoList> {
-    git::todos_at(&workspace.repo, workspace.repo.tip(&agent.todo_ref())?)
+    let tip = workspace.repo.tip(&agent.todo_ref())?;
+    git::todos_at(&workspace.repo, tip)
 }
 
 /// The list as it was at a commit of [`log`], or `~N` changes ago.
 pub fn list_as_of(workspace: &Workspace, agent: &AgentName, revision: &str) -> Result<TodoList> {
-    let whole = if revision.starts_with(['~', '^']) {
-        agent.todo_ref() + revision
+    let repo = &workspace.repo;
+    let commit = if revision.starts_with(['~', '^']) {
+        repo.resolve(&(agent.todo_ref() + revision))?
     } else {
-        revision.to_owned()
+        repo.resolve(revision)?
     };
-    let commit = workspace.repo.resolve(&whole)?;
-    if workspace
-        .repo
-        .entry(
-            workspace.repo.commit(commit)?.tree,
-            crate::model::todo::PATH,
-        )?
-        .is_none()
-    {
+
+    let tree = repo.commit(commit)?.tree;
+    if repo.entry(tree, todo::PATH)?.is_none() {
         return Err(StoreError::UnknownRevision(revision.to_owned()).into());
     }
-    git::todos_at(&workspace.repo, Some(commit))
+    git::todos_at(repo, Some(commit))
 }
 
 /// The agents that have ever had a list.
 pub fn agents(workspace: &Workspace) -> Result<Vec<AgentName>> {
-    Ok(workspace
-        .repo
-        .refs_under(AgentName::TODO_REFS)?
-        .into_iter()
-        .filter_map(|(name, _)| name.parse().ok())
-        .collect())
+    let refs = workspace.repo.refs_under(AgentName::TODO_REFS)?;
+    let names = refs.into_iter().filter_map(|(name, _)| name.parse().ok());
+    Ok(names.collect())
 }
 
 /// Newest first.
 pub fn log(workspace: &Workspace, agent: &AgentName) -> Result<Vec<TodoChange>> {
-    let change = |commit: Commit| TodoChange {
-        commit: commit.id,
-        subject: commit.subject(),
-        time: text::timestamp(commit.time),
-    };
-    workspace
-        .repo
-        .first_parents(workspace.repo.tip(&agent.todo_ref())?)
-        .map(|commit| commit.map(change))
-        .collect()
+    let tip = workspace.repo.tip(&agent.todo_ref())?;
+
+    let mut changes = Vec::new();
+    for commit in workspace.repo.first_parents(tip) {
+        let commit = commit?;
+        changes.push(TodoChange {
+            commit: commit.id,
+            subject: commit.subject(),
+            time: text::timestamp(commit.time),
+        });
+    }
+    Ok(changes)
 }
 
-/// Applies `change` to the stored list. It returns the commit's subject, and may be asked twice.
+/// Applies `change` to the stored list. `change` returns the commit's subject, and is called again
+/// if another writer came first.
 pub fn change(
     workspace: &Workspace,
     agent: &AgentName,
@@ -92,11 +87,13 @@ pub fn change(
 ) -> Result<TodoList> {
     git::update_todos(&workspace.repo, agent, |tip| {
         let mut list = git::todos_at(&workspace.repo, tip)?;
-        let mut moment = TodoClock {
+        let mut clock = TodoClock {
             now: text::timestamp(jiff::Timestamp::now().as_second()),
             random: fastrand::Rng::new(),
         };
-        change(&mut list, &mut moment).map(|subject| (list, subject))
+
+        let subject = change(&mut list, &mut clock)?;
+        Ok((list, subject))
     })
 }
 
@@ -108,13 +105,10 @@ pub fn write(
     seen: Option<&HashSet<String>>,
 ) -> Result<TodosWritten> {
     let mut replaced = Replaced::default();
-    let list = change(workspace, agent, |list, moment| {
-        replaced = list.replace(written, seen, moment)?;
-        Ok(format!(
-            "Write {}, {} completed",
-            counted(list.items().len(), "todo"),
-            list.completed()
-        ))
+    let list = change(workspace, agent, |list, clock| {
+        replaced = list.replace(written, seen, clock)?;
+        let count = counted(list.items().len(), "todo");
+        Ok(format!("Write {count}, {} completed", list.completed()))
     })?;
     Ok(TodosWritten { list, replaced })
 }
@@ -126,8 +120,8 @@ pub fn add(
     priority: Option<Priority>,
 ) -> Result<TodoAdded> {
     let mut id = String::new();
-    let list = change(workspace, agent, |list, moment| {
-        id = list.add(content, priority, moment)?;
+    let list = change(workspace, agent, |list, clock| {
+        id = list.add(content, priority, clock)?;
         Ok(subject("Add", content))
     })?;
     Ok(TodoAdded { id, list })
@@ -144,11 +138,10 @@ pub fn set_status(
         TodoStatus::InProgress => "Start",
         TodoStatus::Completed => "Complete",
     };
-    change(workspace, agent, |list, moment| {
-        Ok(subject(
-            verb,
-            &list.set_status(id, status, &moment.now)?.content,
-        ))
+
+    change(workspace, agent, |list, clock| {
+        let todo = list.set_status(id, status, &clock.now)?;
+        Ok(subject(verb, &todo.content))
     })
 }
 
@@ -162,11 +155,9 @@ pub fn clear(workspace: &Workspace, agent: &AgentName) -> Result<TodoList> {
 /// Makes an earlier list the latest. What it replaces stays in the log.
 pub fn restore(workspace: &Workspace, agent: &AgentName, revision: &str) -> Result<TodoList> {
     let list = list_as_of(workspace, agent, revision)?;
+    let subject = format!("Restore a list of {}", counted(list.items().len(), "todo"));
     git::update_todos(&workspace.repo, agent, |_| {
-        Ok((
-            list.clone(),
-            format!("Restore a list of {}", counted(list.items().len(), "todo")),
-        ))
+        Ok((list.clone(), subject.clone()))
     })
 }
 

@@ -1,9 +1,11 @@
 //! `.plans/policy.yml`. A key that we do not know is refused, since a misspelt `quorum` would mean 1.
 
+use std::collections::{HashMap, HashSet};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Key;
+use super::key::Key;
 use crate::base::text::{self, Problem, yaml};
 use crate::model::plan::paths;
 
@@ -61,83 +63,96 @@ impl Policy {
     pub const PATH: &str = ".plans/policy.yml";
 
     pub fn parse(bytes: &[u8]) -> Result<Self, Problem> {
-        let read = || yaml::read::<Self>(&text::clean(&text::decode(bytes)?)?, 1)?.checked();
-        read().map_err(|problem| problem.within(Self::PATH))
+        Self::read(bytes).map_err(|problem| problem.within(Self::PATH))
     }
 
-    pub fn approver_with_login(&self, login: &str) -> Option<&Approver> {
-        self.approvers.iter().find(|approver| {
-            approver
-                .login
-                .as_ref()
-                .is_some_and(|own| own.eq_ignore_ascii_case(login))
-        })
-    }
-
-    /// Refuses a policy under which no plan could ever be approved.
-    pub fn usable(&self) -> Result<(), Problem> {
-        let can_sign = |one: &&Approver| {
-            one.keys.iter().any(|key| !self.revoked.contains(key))
-                || (one.login.is_some() && !self.delegates.is_empty())
-        };
-        let people = self
-            .approvers
-            .iter()
-            .filter(can_sign)
-            .map(|one| &one.name)
-            .collect::<std::collections::BTreeSet<_>>()
-            .len();
-        if people >= self.quorum {
-            return Ok(());
-        }
-        let message = format!(
-            "`quorum` is {}, and {} could sign",
-            self.quorum,
-            text::counted(people, "approver")
-        );
-        Err(Problem::new(
-            message,
-            "add an approver with a key first, or lower `quorum`",
-        ))
-    }
-
-    fn checked(mut self) -> Result<Self, Problem> {
-        if self.quorum == 0 {
+    fn read(bytes: &[u8]) -> Result<Self, Problem> {
+        let mut policy: Self = yaml::read(&text::clean(&text::decode(bytes)?)?, 1)?;
+        if policy.quorum == 0 {
             return Err(Problem::new(
                 "`quorum` is 0",
                 "a plan needs at least one approval",
             ));
         }
-        self.unplanned
-            .iter()
-            .try_for_each(|pattern| paths::normalize(pattern).map(drop))?;
-        // Entries that share a name or a login are one person, and must count as one.
-        let mut people = std::collections::HashMap::new();
-        for approver in &mut self.approvers {
-            text::check(&approver.name)?;
-            let name = text::one_line(&approver.name);
-            if name.is_empty() {
-                return Err(Problem::new(
-                    "an approver has an empty `name`",
-                    "name each approver",
-                ));
-            }
-            let login = approver
-                .login
-                .as_ref()
-                .map(|login| ("login", login.to_lowercase()));
-            let marks: Vec<_> = [("name", name.to_lowercase())]
-                .into_iter()
-                .chain(login)
-                .collect();
-            approver.name = marks
-                .iter()
-                .find_map(|mark| people.get(mark).cloned())
-                .unwrap_or(name);
-            people.extend(marks.into_iter().map(|mark| (mark, approver.name.clone())));
+        for pattern in &policy.unplanned {
+            paths::normalize(pattern)?;
         }
-        Ok(self)
+
+        unify_names(&mut policy.approvers)?;
+        Ok(policy)
     }
+
+    pub fn approver_with_login(&self, login: &str) -> Option<&Approver> {
+        self.approvers
+            .iter()
+            .find(|approver| approver.has_login(login))
+    }
+
+    /// Refuses a policy under which no plan could ever be approved.
+    pub fn usable(&self) -> Result<(), Problem> {
+        let signers = self
+            .approvers
+            .iter()
+            .filter(|approver| self.can_sign(approver));
+        let people: HashSet<_> = signers.map(|approver| &approver.name).collect();
+        if people.len() >= self.quorum {
+            return Ok(());
+        }
+
+        let people = text::counted(people.len(), "approver");
+        Err(Problem::new(
+            format!("`quorum` is {}, and {people} could sign", self.quorum),
+            "add an approver with a key first, or lower `quorum`",
+        ))
+    }
+
+    fn can_sign(&self, approver: &Approver) -> bool {
+        let has_key = approver.keys.iter().any(|key| !self.revoked.contains(key));
+        let has_delegate = approver.login.is_some() && !self.delegates.is_empty();
+        has_key || has_delegate
+    }
+}
+
+impl Approver {
+    pub fn is_named(&self, name: &str) -> bool {
+        self.name.to_lowercase() == name.to_lowercase()
+    }
+
+    fn has_login(&self, login: &str) -> bool {
+        self.login
+            .as_ref()
+            .is_some_and(|own| own.eq_ignore_ascii_case(login))
+    }
+}
+
+/// Gives entries that share a name or a login the first one's name, so that they count as one person.
+fn unify_names(approvers: &mut [Approver]) -> Result<(), Problem> {
+    let mut by_name = HashMap::new();
+    let mut by_login = HashMap::new();
+    for approver in approvers {
+        text::check(&approver.name)?;
+        let name = text::one_line(&approver.name);
+        if name.is_empty() {
+            return Err(Problem::new(
+                "an approver has an empty `name`",
+                "name each approver",
+            ));
+        }
+
+        let lowercase_name = name.to_lowercase();
+        let lowercase_login = approver.login.as_deref().map(str::to_lowercase);
+        let same_login = lowercase_login
+            .as_ref()
+            .and_then(|login| by_login.get(login));
+        let known = by_name.get(&lowercase_name).or(same_login);
+        approver.name = known.cloned().unwrap_or(name);
+
+        by_name.insert(lowercase_name, approver.name.clone());
+        if let Some(login) = lowercase_login {
+            by_login.insert(login, approver.name.clone());
+        }
+    }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -55,25 +55,20 @@ impl FromStr for Key {
         if key.starts_with("-----BEGIN PGP PUBLIC KEY BLOCK-----") {
             return Ok(Self::OpenPgp(format!("{key}\n")));
         }
+        if let Ok(public) = PublicKey::from_openssh(key) {
+            return Ok(Self::Ssh(Box::new(public)));
+        }
+        if let Ok(certificate) = Certificate::from_openssh(key) {
+            let certified = certificate.public_key().clone();
+            let public = PublicKey::new(certified, certificate.comment().to_owned());
+            return Ok(Self::Ssh(Box::new(public)));
+        }
 
-        let certified = |certificate: Certificate| {
-            PublicKey::new(
-                certificate.public_key().clone(),
-                certificate.comment().to_owned(),
-            )
-        };
-        PublicKey::from_openssh(key)
-            .or_else(|_| Certificate::from_openssh(key).map(certified))
-            .map(|key| Self::Ssh(Box::new(key)))
-            .map_err(|_| {
-                Problem::new(
-                    format!(
-                        "{:?} is not an SSH public key or an armored OpenPGP public key",
-                        text::shorten(key, 32)
-                    ),
-                    "give the whole line of a `.pub` file, or the output of `gpg --export --armor`",
-                )
-            })
+        let start = text::shorten(key, 32);
+        Err(Problem::new(
+            format!("{start:?} is not an SSH public key or an armored OpenPGP public key"),
+            "give the whole line of a `.pub` file, or the output of `gpg --export --armor`",
+        ))
     }
 }
 

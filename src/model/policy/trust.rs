@@ -1,6 +1,7 @@
 //! Whose signature counts.
 
-use super::{Key, Policy};
+use super::file::Policy;
+use super::key::Key;
 use crate::model::session::Quorum;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,10 +18,9 @@ pub enum Trust {
 
 impl Trust {
     pub fn policy(&self) -> Option<&Policy> {
-        if let Self::Team(policy) = self {
-            Some(policy)
-        } else {
-            None
+        match self {
+            Self::Team(policy) => Some(policy),
+            Self::Solo(_) | Self::NoKey(_) | Self::Broken(_) => None,
         }
     }
 
@@ -48,43 +48,43 @@ impl Trust {
         author: &'a str,
         login: Option<&str>,
     ) -> Result<Vec<(&'a Key, &'a str)>, String> {
-        let mut candidates = self.listed(author, login)?;
-        if let Some(policy) = self.policy() {
-            candidates.retain(|(key, _)| !policy.revoked.contains(key));
-        }
-        Ok(candidates)
-    }
-
-    fn listed<'a>(
-        &'a self,
-        author: &'a str,
-        login: Option<&str>,
-    ) -> Result<Vec<(&'a Key, &'a str)>, String> {
         match (self, login) {
             (Self::NoKey(reason) | Self::Broken(reason), _) => Err(reason.clone()),
             (Self::Solo(key), None) => Ok(vec![(key, author)]),
             (Self::Solo(_), Some(_)) => Err("only a team policy can name a delegate".to_owned()),
-            (Self::Team(policy), None) => {
-                let people = policy.approvers.iter();
-                Ok(people
-                    .flat_map(|approver| {
-                        approver
-                            .keys
-                            .iter()
-                            .map(|key| (key, approver.name.as_str()))
-                    })
-                    .collect())
-            }
-            (Self::Team(policy), Some(login)) => match policy.approver_with_login(login) {
-                Some(approver) => Ok(policy
-                    .delegates
-                    .iter()
-                    .map(|key| (key, approver.name.as_str()))
-                    .collect()),
-                None => Err(format!(
-                    "the policy lists no approver with the login {login}"
-                )),
-            },
+            (Self::Team(policy), _) => team_candidates(policy, login),
         }
     }
+}
+
+fn team_candidates<'a>(
+    policy: &'a Policy,
+    login: Option<&str>,
+) -> Result<Vec<(&'a Key, &'a str)>, String> {
+    let mut candidates = Vec::new();
+    if let Some(login) = login {
+        let Some(approver) = policy.approver_with_login(login) else {
+            return Err(format!(
+                "the policy lists no approver with the login {login}"
+            ));
+        };
+        candidates.extend(
+            policy
+                .delegates
+                .iter()
+                .map(|key| (key, approver.name.as_str())),
+        );
+    } else {
+        for approver in &policy.approvers {
+            candidates.extend(
+                approver
+                    .keys
+                    .iter()
+                    .map(|key| (key, approver.name.as_str())),
+            );
+        }
+    }
+
+    candidates.retain(|(key, _)| !policy.revoked.contains(key));
+    Ok(candidates)
 }

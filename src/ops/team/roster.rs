@@ -5,12 +5,13 @@ use std::io::{ErrorKind, Read};
 
 use serde::Serialize;
 
-use super::edit;
+use super::working_file::write_working_file;
 use crate::base::error::{Result, Trying};
 use crate::base::text::{self, Problem, yaml};
-use crate::git;
-use crate::model::policy::{Approver, Key, Policy, Trust};
-use crate::ops::{Person, Workspace, team};
+use crate::git::{self, Repo};
+use crate::model::policy::{Approver, Key, Policy, Trust, with_approvers};
+use crate::model::session::message;
+use crate::ops::{Person, Workspace};
 
 #[derive(Serialize)]
 pub struct Roster {
@@ -30,7 +31,18 @@ pub struct Member {
     pub standing: Membership,
 }
 
-/// How the working copy and the trusted branch have a person.
+impl Member {
+    fn new(approver: &Approver, standing: Membership) -> Self {
+        Self {
+            name: approver.name.clone(),
+            keys: approver.keys.iter().map(Key::label).collect(),
+            login: approver.login.clone(),
+            standing,
+        }
+    }
+}
+
+/// How a person's entry in the working copy compares with the trusted branch's.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Membership {
@@ -41,38 +53,40 @@ pub enum Membership {
 }
 
 pub fn list_approvers(workspace: &Workspace) -> Result<Roster> {
-    let (trusted, working) = (
-        git::trusted(&workspace.repo)?.trust().policy(),
-        working_policy(workspace)?,
-    );
-    let proposed = working
-        .as_ref()
-        .map(|(_, policy)| policy)
-        .or(trusted)
-        .ok_or_else(no_policy)?;
-    let before = trusted.map_or(&[][..], |policy| &policy.approvers);
-    let has =
-        |people: &[Approver], one: &Approver| people.iter().any(|other| other.name == one.name);
-    let present = proposed.approvers.iter().map(|one| match one {
-        _ if before.contains(one) => (one, Membership::Trusted),
-        _ if has(before, one) => (one, Membership::Changed),
-        _ => (one, Membership::Added),
-    });
-    let gone = before
-        .iter()
-        .filter(|one| !has(&proposed.approvers, one))
-        .map(|one| (one, Membership::Removed));
-    let member = |(one, standing): (&Approver, _)| Member {
-        name: one.name.clone(),
-        keys: one.keys.iter().map(Key::label).collect(),
-        login: one.login.clone(),
-        standing,
+    let trusted = git::trusted(&workspace.repo)?.trust().policy();
+    let working = WorkingPolicy::read(&workspace.repo)?;
+    let proposed = match &working {
+        Some(working) => &working.policy,
+        None => trusted.ok_or_else(no_policy)?,
     };
+    let before = trusted.map_or(&[][..], |policy| &policy.approvers);
+
+    let mut approvers = Vec::new();
+    for approver in &proposed.approvers {
+        let standing = if before.contains(approver) {
+            Membership::Trusted
+        } else if has_name(before, &approver.name) {
+            Membership::Changed
+        } else {
+            Membership::Added
+        };
+        approvers.push(Member::new(approver, standing));
+    }
+    for approver in before {
+        if !has_name(&proposed.approvers, &approver.name) {
+            approvers.push(Member::new(approver, Membership::Removed));
+        }
+    }
+
     Ok(Roster {
-        approvers: present.chain(gone).map(member).collect(),
+        approvers,
         quorum: trusted.unwrap_or(proposed).quorum,
         needs_plan: trusted.is_some_and(|trusted| trusted != proposed),
     })
+}
+
+fn has_name(approvers: &[Approver], name: &str) -> bool {
+    approvers.iter().any(|approver| approver.name == name)
 }
 
 /// Adds a person, or a key or login to one who is listed.
@@ -83,46 +97,77 @@ pub fn add_approver(
     key: Option<Key>,
     login: Option<&str>,
 ) -> Result<()> {
-    let name = one_line("the name", name)?;
-    let login = login
-        .map(|login| one_line("the login", login.trim_start_matches('@')))
-        .transpose()?;
-    edit_policy(workspace, |policy| {
-        if key.as_ref().is_some_and(|key| policy.revoked.contains(key)) {
+    let name = text::one_line(&message::required("the name", name)?);
+    let login = match login {
+        Some(login) => {
+            let login = message::required("the login", login.trim_start_matches('@'))?;
+            Some(text::one_line(&login))
+        }
+        None => None,
+    };
+
+    let working = WorkingPolicy::read(&workspace.repo)?.ok_or_else(no_policy)?;
+    let mut policy = working.policy.clone();
+    check_available(&policy, &name, key.as_ref(), login.as_deref())?;
+
+    let keys: Vec<_> = key
+        .into_iter()
+        .filter(|key| !lists_key(&policy, key))
+        .collect();
+    match policy
+        .approvers
+        .iter_mut()
+        .find(|approver| approver.is_named(&name))
+    {
+        Some(approver) => {
+            approver.keys.extend(keys);
+            if login.is_some() {
+                approver.login = login;
+            }
+        }
+        None => policy.approvers.push(Approver { name, keys, login }),
+    }
+    working.replace_with(&workspace.repo, &policy)
+}
+
+/// Refuses a revoked key, and a key or login that is not `name`'s but somebody else's.
+fn check_available(
+    policy: &Policy,
+    name: &str,
+    key: Option<&Key>,
+    login: Option<&str>,
+) -> Result<(), Problem> {
+    let mut owners = Vec::new();
+    if let Some(key) = key {
+        if policy.revoked.contains(key) {
             return Err(Problem::new("that key was revoked", "add a new key"));
         }
-        let has_key = |one: &&Approver| one.keys.iter().any(|own| key.as_ref() == Some(own));
-        let by_login = login
-            .as_deref()
-            .and_then(|login| policy.approver_with_login(login));
-        let mut owners = policy.approvers.iter().filter(has_key).chain(by_login);
-        if let Some(owner) = owners.find(|owner| !is_named(owner, &name)) {
-            let message = format!("{} already has that key or login", owner.name);
-            return Err(Problem::new(
-                message,
-                "each person needs their own, or a quorum would count one twice",
-            ));
-        }
-        // A newer export of an OpenPGP key may bring a new subkey or expiry date.
-        let is_listed = |key: &Key| {
-            let mut listed = policy.approvers.iter().flat_map(|one| &one.keys);
-            listed.any(|own| {
-                own == key && (matches!(key, Key::Ssh(_)) || own.to_string() == key.to_string())
-            })
-        };
-        let key = key.clone().filter(|key| !is_listed(key));
-        match policy.approvers.iter_mut().find(|one| is_named(one, &name)) {
-            Some(one) => {
-                one.keys.extend(key);
-                one.login = login.or(one.login.take());
-            }
-            None => policy.approvers.push(Approver {
-                name,
-                keys: key.into_iter().collect(),
-                login,
-            }),
-        }
-        Ok(())
+        owners.extend(
+            policy
+                .approvers
+                .iter()
+                .filter(|approver| approver.keys.contains(key)),
+        );
+    }
+    if let Some(login) = login {
+        owners.extend(policy.approver_with_login(login));
+    }
+
+    match owners.iter().find(|owner| !owner.is_named(name)) {
+        Some(other) => Err(Problem::new(
+            format!("{} already has that key or login", other.name),
+            "each person needs their own, or a quorum would count one twice",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Another export of an OpenPGP key is not listed yet: it may bring a new subkey or expiry date.
+fn lists_key(policy: &Policy, key: &Key) -> bool {
+    let mut listed = policy.approvers.iter().flat_map(|approver| &approver.keys);
+    listed.any(|own| match (own, key) {
+        (Key::OpenPgp(own), Key::OpenPgp(export)) => own == export,
+        _ => own == key,
     })
 }
 
@@ -135,77 +180,81 @@ pub fn remove_approver(
     key: Option<Key>,
     revoke: bool,
 ) -> Result<()> {
-    let past = if revoke {
-        git::past_policies(&workspace.repo)?
-    } else {
-        Vec::new()
-    };
-    edit_policy(workspace, |policy| {
-        let policies = past.iter().filter_map(Trust::policy).chain([&*policy]);
-        let revoked: Vec<Key> = policies
-            .flat_map(|policy| &policy.approvers)
-            .filter(|one| revoke && is_named(one, name))
-            .flat_map(|one| &one.keys)
-            .filter(|own| key.as_ref().is_none_or(|key| *own == key))
-            .cloned()
-            .collect();
-        for key in &revoked {
-            if !policy.revoked.contains(key) {
-                policy.revoked.push(key.clone());
+    let repo = &workspace.repo;
+    let working = WorkingPolicy::read(repo)?.ok_or_else(no_policy)?;
+    let mut policy = working.policy.clone();
+
+    let mut revoked = Vec::new();
+    if revoke {
+        revoked = keys_ever_held(repo, &policy, name)?;
+    }
+    match &key {
+        Some(key) => {
+            revoked.retain(|held| held == key);
+            for approver in &mut policy.approvers {
+                if approver.is_named(name) {
+                    approver.keys.retain(|own| own != key);
+                }
             }
         }
+        None => policy.approvers.retain(|approver| !approver.is_named(name)),
+    }
 
-        let before = policy.approvers.clone();
-        match &key {
-            None => policy.approvers.retain(|one| !is_named(one, name)),
-            Some(key) => {
-                let entries = policy
-                    .approvers
-                    .iter_mut()
-                    .filter(|one| is_named(one, name));
-                entries.for_each(|one| one.keys.retain(|own| own != key));
-            }
+    if revoked.is_empty() && policy.approvers == working.policy.approvers {
+        let with_key = if key.is_some() { " with that key" } else { "" };
+        let message = format!("the policy lists no {name:?}{with_key}");
+        return Err(Problem::new(message, "`git plan approver list` shows who it lists").into());
+    }
+
+    for key in revoked {
+        if !policy.revoked.contains(&key) {
+            policy.revoked.push(key);
         }
-        if policy.approvers == before && revoked.is_empty() {
-            let message = format!(
-                "the policy lists no {name:?}{}",
-                if key.is_some() { " with that key" } else { "" }
-            );
-            return Err(Problem::new(
-                message,
-                "`git plan approver list` shows who it lists",
-            ));
-        }
-        policy.usable()
-    })
+    }
+    policy.usable()?;
+    working.replace_with(repo, &policy)
 }
 
-fn edit_policy(
-    workspace: &Workspace,
-    change: impl FnOnce(&mut Policy) -> Result<(), Problem>,
-) -> Result<()> {
-    let (source, old) = working_policy(workspace)?.ok_or_else(no_policy)?;
-    let mut new = old.clone();
-    change(&mut new)?;
-    team::write_working_file(
-        workspace,
-        Policy::PATH,
-        &edit::with_approvers(&source, &old, &new)?,
-    )
+/// The keys that `name` has in `present`, or had in any policy on the trusted branch.
+fn keys_ever_held(repo: &Repo, present: &Policy, name: &str) -> Result<Vec<Key>> {
+    let past = git::past_policies(repo)?;
+    let policies = past.iter().filter_map(Trust::policy).chain([present]);
+
+    Ok(policies
+        .flat_map(|policy| &policy.approvers)
+        .filter(|approver| approver.is_named(name))
+        .flat_map(|approver| approver.keys.clone())
+        .collect())
 }
 
-fn working_policy(workspace: &Workspace) -> Result<Option<(String, Policy)>> {
-    let mut bytes = Vec::new();
-    let file = File::open(workspace.repo.root()?.join(Policy::PATH));
-    match file.and_then(|file| {
+/// The policy in the working files.
+struct WorkingPolicy {
+    source: String,
+    policy: Policy,
+}
+
+impl WorkingPolicy {
+    fn read(repo: &Repo) -> Result<Option<Self>> {
+        let action = || format!("read {}", Policy::PATH);
+        let file = match File::open(repo.root()?.join(Policy::PATH)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            opened => opened.trying(action)?,
+        };
+
+        let mut bytes = Vec::new();
         file.take(yaml::MAX_BYTES as u64 + 1)
             .read_to_end(&mut bytes)
-    }) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        read => read.trying(|| format!("read {}", Policy::PATH))?,
-    };
-    let policy = Policy::parse(&bytes)?;
-    Ok(Some((text::decode(&bytes)?.into_owned(), policy)))
+            .trying(action)?;
+        Ok(Some(Self {
+            policy: Policy::parse(&bytes)?,
+            source: text::decode(&bytes)?.into_owned(),
+        }))
+    }
+
+    fn replace_with(&self, repo: &Repo, new: &Policy) -> Result<()> {
+        let text = with_approvers(&self.source, &self.policy, new)?;
+        write_working_file(repo, Policy::PATH, &text)
+    }
 }
 
 fn no_policy() -> Problem {
@@ -213,12 +262,4 @@ fn no_policy() -> Problem {
         format!("there is no {} here", Policy::PATH),
         "`git plan init --team` writes one",
     )
-}
-
-fn one_line(what: &str, given: &str) -> Result<String, Problem> {
-    crate::model::session::message::required(what, given).map(|text| text::one_line(&text))
-}
-
-fn is_named(approver: &Approver, name: &str) -> bool {
-    approver.name.to_lowercase() == name.to_lowercase()
 }

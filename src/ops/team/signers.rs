@@ -7,8 +7,7 @@ use serde::Serialize;
 use ssh_key::PublicKey;
 
 use crate::base::error::Result;
-use crate::git;
-use crate::git::Repo;
+use crate::git::{self, Repo};
 use crate::model::policy::{Key, Trust};
 use crate::system::signing::KeyError;
 

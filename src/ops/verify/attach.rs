@@ -5,13 +5,14 @@ use std::fs;
 
 use serde::Serialize;
 
-use super::carried::step_issues;
 use super::change::Base;
+use super::error::VerifyError;
 use super::finding::{Finding, Issue};
 use super::sessions::SessionCopies;
-use super::{VerifyError, judge};
+use super::{carried, delivery};
 use crate::base::error::Result;
-use crate::model::plan::StepId;
+use crate::git::Repo;
+use crate::model::plan::{PlanId, StepId};
 use crate::model::receipt::{Delivery, Receipt};
 use crate::model::session::{PlanRef, SessionName, StepState};
 use crate::ops::{Workspace, team};
@@ -32,83 +33,90 @@ pub struct Attached {
     pub warnings: Vec<Finding>,
 }
 
-/// Without `steps`, it delivers the finished steps that `base` lacks; or all that it lacks, if none is finished.
+/// Without `asked`, it delivers the finished steps that `base` lacks; or all that it lacks, if none is finished.
 pub fn attach(
     workspace: &Workspace,
-    steps: Option<&BTreeSet<StepId>>,
+    asked: Option<&BTreeSet<StepId>>,
     base: Option<&str>,
 ) -> Result<Attached> {
-    let (repo, session) = (&workspace.repo, workspace.session()?.name);
+    let repo = &workspace.repo;
+    let session = workspace.session()?;
     let base = Base::find(repo, base)?;
     let sessions = SessionCopies::list(repo, &base)?;
-    let standing = judge::own_plan(workspace, &sessions)?.ok_or(VerifyError::NothingToAttach)?;
-    let (plan, session_id) = (
-        PlanRef::from(&standing.revision),
-        standing.session_id.clone(),
-    );
-    let carried = sessions.unattached(standing, steps)?;
-    refuse(&carried.issues)?;
+
+    let standing = sessions
+        .standing_in(&session)?
+        .ok_or(VerifyError::NothingToAttach)?;
+    let plan = PlanRef::from(&standing.revision);
+    let session_id = standing.session_id.clone();
+    let carried = carried::unattached(&sessions, standing, asked)?;
+    refuse_errors(&carried.issues)?;
     let approved = carried.approved().ok_or(VerifyError::NothingToAttach)?;
 
     let finished = &carried.steps & &approved.steps_where(|step| step.status == StepState::Done);
-    let steps = if steps.is_some() || finished.is_empty() {
+    let steps = if asked.is_some() || finished.is_empty() {
         carried.steps.clone()
     } else {
         finished.clone()
     };
-    let issues = step_issues(approved, &steps, &carried.earlier);
-    refuse(&issues)?;
+    let issues = delivery::step_issues(approved, &steps, &carried.earlier);
+    refuse_errors(&issues)?;
 
-    let files = [plan.id.path(), Receipt::path(&plan.id)];
-    let earlier = base
-        .receipt(repo, &plan.id)?
-        .map(|receipt| receipt.deliveries)
-        .unwrap_or_default();
-    let id = pending_id(workspace, &files[1], &earlier)
-        .unwrap_or_else(|| format!("{:08x}", fastrand::u32(..)));
-    let delivery = Delivery {
-        id,
+    let before = base.receipt(repo, &plan.id)?;
+    let mut deliveries = delivery::recorded(before.as_ref()).to_vec();
+    deliveries.push(Delivery {
+        id: pending_id(repo, &plan.id, &deliveries).unwrap_or_else(random_id),
         digest: plan.digest,
         steps: steps.clone(),
-    };
+    });
     let receipt = Receipt {
-        session: session.clone(),
+        session: session.name.clone(),
         session_id,
-        deliveries: [earlier, vec![delivery]].concat(),
+        deliveries,
     };
 
-    team::write_working_file(workspace, &files[0], approved.plan.source())?;
-    team::write_working_file(workspace, &files[1], &receipt.text())?;
+    let plan_file = plan.id.path();
+    let receipt_file = Receipt::path(&plan.id);
+    team::write_working_file(repo, &plan_file, approved.plan.source())?;
+    team::write_working_file(repo, &receipt_file, &receipt.text())?;
+
+    let files = [plan_file, receipt_file];
+    let mut warnings: Vec<_> = issues
+        .into_iter()
+        .map(|issue| issue.about(&plan.id))
+        .collect();
+    warnings.extend(carried.findings());
     Ok(Attached {
-        warnings: issues
-            .into_iter()
-            .map(|issue| issue.about(&plan.id))
-            .chain(carried.findings())
-            .collect(),
         ignored: repo.git().ignores_any(&files)?,
         sparse: repo.git().is_sparse()?,
         unfinished: &steps - &finished,
-        session,
+        session: session.name,
         plan,
         steps,
         files,
+        warnings,
     })
 }
 
 /// The id that an earlier `attach` gave this change's delivery, so that attaching again changes nothing.
-fn pending_id(workspace: &Workspace, path: &str, earlier: &[Delivery]) -> Option<String> {
-    let path = Some(workspace.repo.root().ok()?.join(path)).filter(|path| path.is_file())?;
+fn pending_id(repo: &Repo, plan: &PlanId, earlier: &[Delivery]) -> Option<String> {
+    let path = repo.root().ok()?.join(Receipt::path(plan));
+    if !path.is_file() {
+        return None;
+    }
+
     let receipt = Receipt::parse(&fs::read(path).ok()?).ok()?;
-    receipt
-        .beyond(earlier)
-        .last()
-        .map(|delivery| delivery.id.clone())
+    let pending = receipt.beyond(earlier).last()?;
+    Some(pending.id.clone())
 }
 
-fn refuse(issues: &[Issue]) -> Result<(), Issue> {
-    issues
-        .iter()
-        .find(|issue| issue.is_error())
-        .cloned()
-        .map_or(Ok(()), Err)
+fn random_id() -> String {
+    format!("{:08x}", fastrand::u32(..))
+}
+
+fn refuse_errors(issues: &[Issue]) -> Result<(), Issue> {
+    match issues.iter().find(|issue| issue.is_error()) {
+        Some(error) => Err(error.clone()),
+        None => Ok(()),
+    }
 }

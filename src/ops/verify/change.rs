@@ -2,17 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use super::VerifyError;
+use super::error::VerifyError;
 use crate::base::error::Result;
-use crate::git;
+use crate::base::text::{Problem, yaml};
 use crate::git::snapshot::{FOLDER, Snapshot};
-use crate::git::{Repo, Trusted};
+use crate::git::{self, Repo, Trusted};
 use crate::model::plan::PlanId;
 use crate::model::policy::Trust;
 use crate::model::receipt::Receipt;
 use crate::model::session::ObjectId;
 
-/// The one thing that is believed.
+/// Where branches are, in the order in which a name is looked up.
+const BRANCHES: [&str; 2] = ["refs/remotes/", "refs/heads/"];
+
+/// The commit that a change would be merged into. Its policy and its receipts are believed.
 pub struct Base {
     pub name: String,
     pub commit: ObjectId,
@@ -25,26 +28,17 @@ impl Base {
     pub fn find(repo: &Repo, given: Option<&str>) -> Result<Self> {
         let (name, commit) = match given {
             Some(name) => (name.to_owned(), resolve(repo, name)?),
-            None => {
-                let trusted = git::trusted(repo)?;
-                match (&trusted.branch, trusted.trust()) {
-                    (Some(branch), _) => branch.clone(),
-                    (None, Trust::Broken(cause)) => {
-                        return Err(VerifyError::BrokenPolicy(cause.clone()).into());
-                    }
-                    (None, _) => return Err(VerifyError::NoBase.into()),
-                }
-            }
+            None => trusted_branch(repo)?,
         };
+
         let trusted = git::trusted_at(repo, Some((name.clone(), commit)))?;
         if let Trust::Broken(reason) = trusted.trust() {
             return Err(VerifyError::BrokenPolicy(reason.clone()).into());
         }
-        let short = ["refs/remotes/", "refs/heads/"]
-            .iter()
-            .find_map(|prefix| name.strip_prefix(prefix));
+
+        let branch = BRANCHES.iter().find_map(|prefix| name.strip_prefix(prefix));
         Ok(Self {
-            name: short.unwrap_or(&name).to_owned(),
+            name: branch.unwrap_or(&name).to_owned(),
             commit,
             tree: repo.commit(commit)?.tree,
             trusted,
@@ -53,27 +47,50 @@ impl Base {
 
     /// What the base has of `plan`.
     pub fn receipt(&self, repo: &Repo, plan: &PlanId) -> Result<Option<Receipt>> {
-        let within =
-            |problem: crate::base::text::Problem| Box::new(problem.within(Receipt::path(plan)));
-        Ok(read_receipt(repo, &Snapshot::of_tree(self.tree), plan)?
-            .transpose()
-            .map_err(within)
-            .map_err(VerifyError::BrokenReceipt)?)
+        match read_receipt(repo, &Snapshot::of_tree(self.tree), plan)? {
+            None => Ok(None),
+            Some(Ok(receipt)) => Ok(Some(receipt)),
+            Some(Err(problem)) => {
+                let problem = problem.within(Receipt::path(plan));
+                Err(VerifyError::BrokenReceipt(Box::new(problem)).into())
+            }
+        }
     }
 }
 
-/// Branches come first: in git's own order a tag, which anyone may be able to push, would shadow one.
+fn trusted_branch(repo: &Repo) -> Result<(String, ObjectId)> {
+    let trusted = git::trusted(repo)?;
+    match (&trusted.branch, trusted.trust()) {
+        (Some(branch), _) => Ok(branch.clone()),
+        (None, Trust::Broken(cause)) => Err(VerifyError::BrokenPolicy(cause.clone()).into()),
+        (None, _) => Err(VerifyError::NoBase.into()),
+    }
+}
+
+/// The commit that `name` means. Branches come first: in git's own order a tag, which anyone may be
+/// able to push, would shadow one.
 pub fn resolve(repo: &Repo, name: &str) -> Result<ObjectId> {
-    if name.parse::<ObjectId>().is_err() && name != "HEAD" && !name.starts_with("refs/") {
-        for prefix in ["refs/remotes/", "refs/heads/"] {
+    let is_exact = name.parse::<ObjectId>().is_ok() || name == "HEAD" || name.starts_with("refs/");
+    if !is_exact {
+        for prefix in BRANCHES {
             if let Some(tip) = repo.tip(&format!("{prefix}{name}"))? {
                 return Ok(tip);
             }
         }
     }
-    Ok(repo
-        .resolve(name)
-        .map_err(|_| VerifyError::NoCommit(name.to_owned()))?)
+
+    repo.resolve(name)
+        .map_err(|_| VerifyError::NoCommit(name.to_owned()).into())
+}
+
+/// The receipt of `plan` among `files`, or why it cannot be read.
+pub fn read_receipt(
+    repo: &Repo,
+    files: &Snapshot,
+    plan: &PlanId,
+) -> Result<Option<Result<Receipt, Problem>>> {
+    let file = files.file(repo, &Receipt::path(plan), yaml::MAX_BYTES)?;
+    Ok(file.map(|bytes| Receipt::parse(&bytes?)))
 }
 
 pub struct CodeChange {
@@ -88,21 +105,24 @@ impl CodeChange {
     /// A path counts if it differs from the base, and from any merge base: with several of those, a
     /// change could otherwise hide behind the one that git happens to pick.
     pub fn between(repo: &Repo, base: &Base, head: ObjectId, files: Snapshot) -> Result<Self> {
-        let joints = merge_bases(repo, base, head)?;
+        let merge_bases = merge_bases(repo, base, head)?;
         let base_files = Snapshot::of_tree(base.tree);
         let mut paths = BTreeSet::from_iter(base_files.changed_paths(repo, &files)?);
-        if joints == [base.commit] {
+        if merge_bases == [base.commit] {
             return Ok(Self { head, files, paths });
         }
-        let (mut own, mut may_move) = (BTreeSet::new(), false);
-        for joint in joints {
-            let joint = repo.commit(joint)?.tree;
-            own.extend(Snapshot::of_tree(joint).changed_paths(repo, &files)?);
-            may_move |= any_is_gone(repo, &own, joint, base.tree)?;
+
+        let mut own_paths = BTreeSet::new();
+        let mut base_may_have_renamed = false;
+        for merge_base in merge_bases {
+            let tree = repo.commit(merge_base)?.tree;
+            own_paths.extend(Snapshot::of_tree(tree).changed_paths(repo, &files)?);
+            base_may_have_renamed |= any_is_gone(repo, &own_paths, tree, base.tree)?;
         }
-        paths.retain(|path| own.contains(path));
+        paths.retain(|path| own_paths.contains(path));
+
         // A merge follows the base's renames, so an edit can land on a path that the change never names.
-        if may_move {
+        if base_may_have_renamed {
             let merged = Snapshot::of_tree(repo.git().merged_tree(base.commit, head)?);
             paths.extend(base_files.changed_paths(repo, &merged)?);
         }
@@ -111,17 +131,17 @@ impl CodeChange {
 
     /// The plans whose file or receipt it touches.
     pub fn plans(&self) -> BTreeSet<PlanId> {
-        let of = |path: &String| plan_of(path, ".md").or_else(|| plan_of(path, ".receipt"));
-        self.paths.iter().filter_map(of).collect()
+        self.paths
+            .iter()
+            .filter_map(|path| plan_of(path, ".md").or(plan_of(path, ".receipt")))
+            .collect()
     }
 }
 
 /// The plan that `path` belongs to, if it is `.plans/<id><extension>`.
 pub fn plan_of(path: &str, extension: &str) -> Option<PlanId> {
-    path.strip_prefix(".plans/")?
-        .strip_suffix(extension)?
-        .parse()
-        .ok()
+    let id = path.strip_prefix(".plans/")?.strip_suffix(extension)?;
+    id.parse().ok()
 }
 
 /// Whether any of `paths`, or a folder that holds one, was in the tree `then` and is not in `now`.
@@ -131,22 +151,30 @@ fn any_is_gone(
     then: ObjectId,
     now: ObjectId,
 ) -> Result<bool> {
-    let folders = paths
-        .iter()
-        .flat_map(|path| path.match_indices('/').map(|(at, _)| &path[..at]));
     let differing = Snapshot::of_tree(then).changed_paths(repo, &Snapshot::of_tree(now))?;
-    let files = differing
-        .iter()
-        .filter(|path| paths.contains(*path))
-        .map(String::as_str);
-    let is_folder = |entry: Option<(ObjectId, i32)>| entry.map(|(_, mode)| mode == FOLDER);
-    for path in folders.chain(files).collect::<BTreeSet<_>>() {
-        let was = is_folder(repo.entry(then, path)?);
-        if was.is_some() && was != is_folder(repo.entry(now, path)?) {
+    let mut suspects = BTreeSet::new();
+    for file in &differing {
+        if paths.contains(file) {
+            suspects.insert(file.as_str());
+        }
+    }
+    for path in paths {
+        let folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
+        suspects.extend(folders);
+    }
+
+    for path in suspects {
+        let was_folder = is_folder(repo, then, path)?;
+        if was_folder.is_some() && was_folder != is_folder(repo, now, path)? {
             return Ok(true);
         }
     }
     Ok(false)
+}
+
+/// `None` if `tree` has nothing at `path`.
+fn is_folder(repo: &Repo, tree: ObjectId, path: &str) -> Result<Option<bool>> {
+    Ok(repo.entry(tree, path)?.map(|(_, mode)| mode == FOLDER))
 }
 
 fn merge_bases(repo: &Repo, base: &Base, head: ObjectId) -> Result<Vec<ObjectId>> {
@@ -166,18 +194,4 @@ fn merge_bases(repo: &Repo, base: &Base, head: ObjectId) -> Result<Vec<ObjectId>
         }
     }
     Ok(bases)
-}
-
-/// The receipt of `plan` among `files`, or why it cannot be read.
-pub fn read_receipt(
-    repo: &Repo,
-    files: &Snapshot,
-    plan: &PlanId,
-) -> Result<Option<Result<Receipt, crate::base::text::Problem>>> {
-    let file = files.file(
-        repo,
-        &Receipt::path(plan),
-        crate::base::text::yaml::MAX_BYTES,
-    )?;
-    Ok(file.map(|bytes| Receipt::parse(&bytes?)))
 }

@@ -38,28 +38,40 @@ pub enum VerifyError {
 impl Explain for VerifyError {
     fn advice(&self) -> Advice {
         use Class::{Input, Refused, Unknown};
-        let sync = "run `git plan sync` in the clone that has it (with `--restore` if its branch was deleted), then here";
+
+        let sync = "run `git plan sync` in the clone that has it \
+                    (with `--restore` if its branch was deleted), then here";
         match self {
             Self::NoBase => Unknown.advise("no_base", "name one with `--base REF`"),
             Self::NoCommit(_) => Unknown.advise("missing_history", "check the name, or fetch it"),
             Self::MissingHistory(_) | Self::CutSession(_) => Unknown.advise(
                 "missing_history",
-                "`git fetch --unshallow` gets the rest of a shallow clone; an unrelated branch needs a rebase",
+                "`git fetch --unshallow` gets the rest of a shallow clone; \
+                 an unrelated branch needs a rebase",
             ),
-            Self::MissingSession { .. } | Self::NoSessionHas(_) => Unknown.advise("missing_session", sync),
+            Self::MissingSession { .. } | Self::NoSessionHas(_) => {
+                Unknown.advise("missing_session", sync)
+            }
             Self::NoTrustedKey(_) => Unknown.advise(
                 "no_trusted_key",
-                "`git plan init --team` writes a policy; merge it first, in a change that carries no plan",
+                "`git plan init --team` writes a policy; \
+                 merge it first, in a change that carries no plan",
             ),
-            Self::BrokenPolicy(_) => Unknown
-                .advise("broken_policy", "someone who may bypass this check has to mend it on the base branch"),
-            Self::BrokenReceipt(_) => {
-                Unknown.advise("broken_receipt", "restore the receipt on the base branch from its history")
+            Self::BrokenPolicy(_) => Unknown.advise(
+                "broken_policy",
+                "someone who may bypass this check has to mend it on the base branch",
+            ),
+            Self::BrokenReceipt(_) => Unknown.advise(
+                "broken_receipt",
+                "restore the receipt on the base branch from its history",
+            ),
+            Self::NotCheckedOut(_) => {
+                Input.advise("not_checked_out", "check it out, or add `--no-run`")
             }
-            Self::NotCheckedOut(_) => Input.advise("not_checked_out", "check it out, or add `--no-run`"),
-            Self::NothingToAttach => {
-                Refused.advise("no_plan", "`git plan list` shows the sessions; `--session NAME` picks one")
-            }
+            Self::NothingToAttach => Refused.advise(
+                "no_plan",
+                "`git plan list` shows the sessions; `--session NAME` picks one",
+            ),
             Self::AllDelivered | Self::Delivered(_) => Refused.advise(
                 "already_delivered",
                 "a step is delivered once; more work needs an amendment or a new plan",

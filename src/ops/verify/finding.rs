@@ -34,7 +34,7 @@ pub enum Issue {
     Held(Vec<StepId>),
     #[error("the receipt cannot be used: {0}")]
     BadReceipt(String),
-    #[error("the base already has {}", if .0.is_empty() { "this plan".to_owned() } else { numbered("step", .0) })]
+    #[error("the base already has {}", steps_or_plan(.0))]
     DeliveredTwice(Vec<StepId>),
     #[error("step {step} comes before {}, which it depends on", numbered("step", .on))]
     OutOfOrder { step: StepId, on: Vec<StepId> },
@@ -48,7 +48,7 @@ pub enum Issue {
     Drift,
     #[error("the plan lists no files, so none of the changed ones can be held against it")]
     NoFilesListed,
-    #[error("planned{}, but not changed", .0.map(|step| format!(" in step {step}")).unwrap_or_default())]
+    #[error("planned{}, but not changed", in_step(.0))]
     Untouched(Option<StepId>),
     #[error("this file decides what may merge, and no approved plan in the change names it")]
     Protected,
@@ -68,11 +68,27 @@ pub enum Issue {
     PassesOnBase(StepId),
 }
 
+fn steps_or_plan(steps: &[StepId]) -> String {
+    if steps.is_empty() {
+        return "this plan".to_owned();
+    }
+    numbered("step", steps)
+}
+
+fn in_step(step: &Option<StepId>) -> String {
+    match step {
+        Some(step) => format!(" in step {step}"),
+        None => String::new(),
+    }
+}
+
 const ATTACH: &str = "`git plan attach` writes the plan and its receipt; commit both";
 
 impl Issue {
+    /// Its severity, its code and the way out.
     fn describe(&self) -> (Severity, &'static str, &'static str) {
         use Severity::{Error, Warning};
+
         let decide = "a person decides with `git plan approve`, then `git plan sync`";
         let anew = "the work needs a new plan, and a new approval";
         match self {
@@ -97,7 +113,8 @@ impl Issue {
             Self::NotTheApproved(_) => (
                 Error,
                 "plan_differs",
-                "`git plan attach` puts the approved text back; a different text needs `git plan edit` and an approval",
+                "`git plan attach` puts the approved text back; \
+                 a different text needs `git plan edit` and an approval",
             ),
             Self::OpenAmendment => (Warning, "open_amendment", decide),
             Self::Held(_) => (Error, "step_amended", decide),
@@ -126,14 +143,16 @@ impl Issue {
             Self::Drift => (
                 Error,
                 "drift",
-                "undo the change, attach the step that lists the file, or add it with `git plan amend N --file PATH`",
+                "undo the change, attach the step that lists the file, \
+                 or add it with `git plan amend N --file PATH`",
             ),
             Self::NoFilesListed => (Warning, "no_files_listed", "give each step a `files:` line"),
             Self::Untouched(_) => (Warning, "untouched", "check that the step is whole"),
             Self::Protected => (
                 Error,
                 "protected_file",
-                "list its exact path in a plan, have that approved under the present policy, and attach it",
+                "list its exact path in a plan, \
+                 have that approved under the present policy, and attach it",
             ),
             Self::Reverted => (
                 Warning,
@@ -160,7 +179,8 @@ impl Issue {
     }
 
     pub fn is_error(&self) -> bool {
-        self.describe().0 == Severity::Error
+        let (severity, ..) = self.describe();
+        severity == Severity::Error
     }
 
     pub fn at(self, path: impl Into<String>) -> Finding {

@@ -5,15 +5,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::VerifyError;
+use super::error::VerifyError;
 use super::finding::Issue;
 use super::sessions::SessionCopies;
 use super::standing::Approved;
 use crate::base::error::Result;
 use crate::base::text::Digest;
-use crate::git;
-use crate::git::StoreError;
-use crate::model::session::{Commit, Event, Fault, ObjectId, Outcome, Revision, State, message};
+use crate::git::{self, Repo, StoreError};
+use crate::model::session::{
+    Approval, Commit, Event, Fault, ObjectId, Outcome, Revision, State, message,
+};
 use crate::ops::sync::kept_from;
 
 /// One line of history, followed as far as `state`.
@@ -24,168 +25,188 @@ struct HistoryLine {
     approval: Option<ObjectId>,
 }
 
-impl SessionCopies<'_> {
-    /// What other lines of the session have against `approved`.
-    pub fn objections(&self, revision: &Revision, approved: &Approved) -> Result<Option<Issue>> {
-        let signed = approved
-            .approvals
-            .iter()
-            .map(|approval| self.signed(approval.commit));
-        let relied_on: HashSet<_> = signed.collect::<Result<_>>()?;
-        let state = git::replay(
-            self.repo,
-            revision.commit,
-            &self.base.trusted,
-            &mut |_, _, _| (),
-        )?;
-        let children = self.children(revision.commit)?;
-        let next = |line: HistoryLine| {
-            let commits = children
-                .get(&line.state.history.tip)
-                .map_or(&[][..], Vec::as_slice);
-            commits.iter().zip(std::iter::repeat_n(line, commits.len()))
+/// Commits by their first parent.
+type Children = HashMap<ObjectId, Vec<Commit>>;
+
+/// What other lines of the session have against `approved`, which is `revision`.
+pub fn objection(
+    sessions: &SessionCopies<'_>,
+    revision: &Revision,
+    approved: &Approved,
+) -> Result<Option<Issue>> {
+    let repo = sessions.repo;
+    let trusted = &sessions.base.trusted;
+
+    let mut relied_on = HashSet::new();
+    for approval in &approved.approvals {
+        relied_on.insert(signed_payload(repo, approval.commit)?);
+    }
+    let start = HistoryLine {
+        state: git::replay(repo, revision.commit, trusted, &mut |_, _, _| ())?,
+        approval: None,
+    };
+    let children = descendants(sessions, revision.commit)?;
+
+    let mut open = Vec::from_iter(continuations(&children, start));
+    let mut dispute = None;
+    while let Some((commit, mut line)) = open.pop() {
+        let event = match git::replay_commit(repo, &mut line.state, commit, trusted) {
+            Err(error) if error.as_a().is_some_and(ends_a_line) => continue,
+            event => event?,
         };
-        let (mut open, mut dispute) = (
-            Vec::from_iter(next(HistoryLine {
-                state,
-                approval: None,
-            })),
-            None,
-        );
-        while let Some((commit, mut line)) = open.pop() {
-            let event =
-                match git::replay_commit(self.repo, &mut line.state, commit, &self.base.trusted) {
-                    Err(error) if error.as_a().is_some_and(ends_a_line) => continue,
-                    event => event?,
-                };
-            let is_approval = matches!(event, Some(Event::Approve { .. }));
-            if is_approval
-                && line.approval.is_none()
-                && relied_on.contains(&self.signed(commit.id)?)
-            {
-                line.approval = Some(commit.id);
-            }
-
-            let is_gone = line
-                .approval
-                .is_some_and(|approval| !stands(&line.state, approval));
-            if is_gone && is_approval && self.was_set_aside(commit.id)? {
-                // An amendment whose approval a sync set aside has replaced nothing.
-                continue;
-            }
-
-            let objects = event.as_ref().and_then(Event::objects_to) == Some(&revision.target);
-            if is_gone || (objects && self.lost_to(approved, commit.id)?) {
-                return Ok(Some(Issue::Revoked {
-                    how: how(event.as_ref()),
-                    commit: commit.id.short(),
-                    place: self.place(commit.id)?,
-                }));
-            }
-
-            match (line.state.head(), line.state.last()) {
-                (Some(_), _) => open.extend(next(line)),
-                (None, Some((closed, on)))
-                    if closed.outcome == Outcome::Rejected && on.target == revision.target =>
-                {
-                    dispute = Some(Issue::Disputed(self.place(commit.id)?));
-                }
-                _ => {}
-            }
+        let is_approval = matches!(event, Some(Event::Approve { .. }));
+        if is_approval
+            && line.approval.is_none()
+            && relied_on.contains(&signed_payload(repo, commit.id)?)
+        {
+            line.approval = Some(commit.id);
         }
-        Ok(dispute)
-    }
 
-    /// Whether a sync set aside one of the approvals, which had not seen `objection`.
-    fn lost_to(&self, approved: &Approved, objection: ObjectId) -> Result<bool> {
-        for approval in &approved.approvals {
-            if !git::reaches(self.repo, approval.commit, objection)?
-                && self.was_set_aside(approval.commit)?
-            {
-                return Ok(true);
-            }
+        let is_gone = line
+            .approval
+            .is_some_and(|approval| !stands(&line.state, approval));
+        if is_gone && is_approval && was_set_aside(sessions, commit.id)? {
+            // An amendment whose approval a sync set aside has replaced nothing.
+            continue;
         }
-        Ok(false)
-    }
 
-    /// Whether only forks that a sync kept have `commit`.
-    fn was_set_aside(&self, commit: ObjectId) -> Result<bool> {
-        let mut is_kept = false;
-        for tip in &self.tips {
-            if git::reaches(self.repo, tip.commit, commit)? {
-                if kept_from(&tip.name).is_none() {
-                    return Ok(false);
-                }
-                is_kept = true;
-            }
+        let objects = event.as_ref().and_then(Event::objects_to) == Some(&revision.target);
+        if is_gone || (objects && lost_to(sessions, approved, commit.id)?) {
+            return Ok(Some(Issue::Revoked {
+                how: how_revoked(event.as_ref()),
+                commit: commit.id.short(),
+                place: place_of(sessions, commit.id)?,
+            }));
         }
-        Ok(is_kept && !git::reaches(self.repo, self.base.commit, commit)?)
-    }
 
-    /// What identifies an approval. Its commit's id does not: a signature can be spelled in many ways.
-    fn signed(&self, commit: ObjectId) -> Result<Option<Digest>> {
-        Ok(self
-            .repo
-            .signature(commit)?
-            .map(|signature| Digest::of(signature.payload)))
-    }
-
-    /// The commits that a session or the base reaches and `root` does not, by their first parent.
-    fn children(&self, root: ObjectId) -> Result<HashMap<ObjectId, Vec<Commit>>> {
-        let mut tips: Vec<_> = self.tips.iter().map(|tip| tip.commit).collect();
-        tips.push(self.base.commit);
-        let shallow = self.repo.is_shallow();
-
-        let mut children = HashMap::<_, Vec<_>>::new();
-        for commit in git::commits_between(self.repo, &[root], &tips)? {
-            let commit = self.repo.commit(commit)?;
-            let follows_an_event =
-                message::kind(&commit.message).is_some_and(|kind| kind != "start");
-            if shallow && follows_an_event && git::is_cut(self.repo, commit.id)? {
-                return Err(VerifyError::CutSession(commit.id).into());
-            }
-            if let Some(parent) = commit.parent() {
-                children.entry(parent).or_default().push(commit);
-            }
+        if line.state.head().is_some() {
+            open.extend(continuations(&children, line));
+        } else if was_rejected(&line.state, revision) {
+            dispute = Some(Issue::Disputed(place_of(sessions, commit.id)?));
         }
-        Ok(children)
     }
-
-    fn place(&self, commit: ObjectId) -> Result<String> {
-        for tip in &self.tips {
-            if git::reaches(self.repo, tip.commit, commit)? {
-                return Ok(tip.label.clone());
-            }
-        }
-        Ok(self.base.name.clone())
-    }
+    Ok(dispute)
 }
 
-/// Nothing of ours is written after an invalid commit. A newer format is not invalid, and may say anything.
+/// Each commit that comes next on `line`, with a copy of the line to replay it on.
+fn continuations(
+    children: &Children,
+    line: HistoryLine,
+) -> impl Iterator<Item = (&Commit, HistoryLine)> {
+    let next = children
+        .get(&line.state.history.tip)
+        .map_or(&[][..], Vec::as_slice);
+    next.iter().zip(std::iter::repeat_n(line, next.len()))
+}
+
+/// The commits that a session or the base reaches and `root` does not.
+fn descendants(sessions: &SessionCopies<'_>, root: ObjectId) -> Result<Children> {
+    let repo = sessions.repo;
+    let is_shallow = repo.is_shallow();
+    let mut tips: Vec<_> = sessions.tips.iter().map(|tip| tip.commit).collect();
+    tips.push(sessions.base.commit);
+
+    let mut children = Children::new();
+    for id in git::commits_between(repo, &[root], &tips)? {
+        let commit = repo.commit(id)?;
+        let follows_an_event = message::kind(&commit.message).is_some_and(|kind| kind != "start");
+        if is_shallow && follows_an_event && git::is_cut(repo, id)? {
+            return Err(VerifyError::CutSession(id).into());
+        }
+        if let Some(parent) = commit.parent() {
+            children.entry(parent).or_default().push(commit);
+        }
+    }
+    Ok(children)
+}
+
+/// Whether a sync set aside one of the approvals, which had not seen `objection`.
+fn lost_to(sessions: &SessionCopies<'_>, approved: &Approved, objection: ObjectId) -> Result<bool> {
+    for approval in &approved.approvals {
+        let had_seen_it = git::reaches(sessions.repo, approval.commit, objection)?;
+        if !had_seen_it && was_set_aside(sessions, approval.commit)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Whether only forks that a sync kept have `commit`.
+fn was_set_aside(sessions: &SessionCopies<'_>, commit: ObjectId) -> Result<bool> {
+    let mut is_kept = false;
+    for tip in &sessions.tips {
+        if git::reaches(sessions.repo, tip.commit, commit)? {
+            if kept_from(&tip.name).is_none() {
+                return Ok(false);
+            }
+            is_kept = true;
+        }
+    }
+    Ok(is_kept && !git::reaches(sessions.repo, sessions.base.commit, commit)?)
+}
+
+/// What identifies an approval. Its commit's id does not: one signature has many encodings.
+fn signed_payload(repo: &Repo, commit: ObjectId) -> Result<Option<Digest>> {
+    let signature = repo.signature(commit)?;
+    Ok(signature.map(|signature| Digest::of(signature.payload)))
+}
+
+/// The name of a ref that has `commit`.
+fn place_of(sessions: &SessionCopies<'_>, commit: ObjectId) -> Result<String> {
+    for tip in &sessions.tips {
+        if git::reaches(sessions.repo, tip.commit, commit)? {
+            return Ok(tip.label.clone());
+        }
+    }
+    Ok(sessions.base.name.clone())
+}
+
+/// No event is ever written after an invalid commit. One in a newer format does not end a line, since
+/// it could be a cancellation.
 fn ends_a_line(error: &StoreError) -> bool {
     matches!(error, StoreError::Invalid { fault, .. } if !matches!(fault, Fault::Format(_)))
 }
 
+/// Whether the live or completed plan of `state` still has `approval`.
 fn stands(state: &State, approval: ObjectId) -> bool {
-    let held = match (state.head(), state.last()) {
-        (Some(_), _) => [state.approvals(), state.head_approvals()],
-        (None, Some((closed, _))) if closed.outcome == Outcome::Completed => {
-            [&closed.approvals[..], &[]]
-        }
-        (None, _) => return false,
+    let is_among = |approvals: &[Approval]| approvals.iter().any(|held| held.commit == approval);
+    if state.head().is_some() {
+        return is_among(state.approvals()) || is_among(state.head_approvals());
+    }
+
+    let Some((closed, _)) = state.last() else {
+        return false;
     };
-    held.into_iter()
-        .flatten()
-        .any(|held| held.commit == approval)
+    closed.outcome == Outcome::Completed && is_among(&closed.approvals)
 }
 
-fn how(event: Option<&Event>) -> &'static str {
+fn was_rejected(state: &State, revision: &Revision) -> bool {
+    let Some((closed, closed_on)) = state.last() else {
+        return false;
+    };
+    closed.outcome == Outcome::Rejected && closed_on.target == revision.target
+}
+
+/// `event` is `None` for a plain commit that edited the plan.
+fn how_revoked(event: Option<&Event>) -> &'static str {
     match event {
         Some(Event::Cancel { .. }) => "the plan was cancelled",
         Some(Event::Reject { .. }) => "the plan was rejected",
         Some(Event::RequestChanges { .. }) => "changes were requested",
         Some(Event::Approve { .. }) => "a newer revision was approved",
         Some(Event::Complete { .. }) => "the plan was completed without it",
-        _ => "the plan was revised",
+        None
+        | Some(
+            Event::Start { .. }
+            | Event::Enter { .. }
+            | Event::Submit { .. }
+            | Event::Amend { .. }
+            | Event::Comment(_)
+            | Event::Step { .. }
+            | Event::Claim { .. }
+            | Event::Release { .. }
+            | Event::Note { .. }
+            | Event::Compact { .. },
+        ) => "the plan was revised",
     }
 }

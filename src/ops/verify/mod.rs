@@ -1,11 +1,21 @@
 //! Proof that a change is the plan that people approved.
 //!
-//! All that a change brings is untrusted: its files, its receipts and the sessions that they name. Only
-//! the base is believed. Judging reads git objects and no cache, and is over before any command runs.
+//! All that a change brings is untrusted: its files, its receipts and the sessions that they name.
+//! Only the base is believed. Judging reads git objects and no cache, and ends before any command runs.
+//!
+//! `judge` takes a change through these stages, and none imports a later one:
+//!
+//! 1. `change`: the base, and the paths that differ from it.
+//! 2. `standing` and `sessions`: what a session says of a plan, and which copy of it to ask.
+//! 3. `forks`: whether another line of that session took the approval back.
+//! 4. `delivery` and `carried`: which steps the change delivers, and whether it may.
+//! 5. `drift`: whether the changed paths are the planned ones.
+//! 6. `report`, then `schedule` and `run`: the verdict, and the commands that complete it.
 
 mod attach;
 mod carried;
 mod change;
+mod delivery;
 mod drift;
 mod error;
 mod finding;
@@ -19,10 +29,10 @@ mod standing;
 
 pub(super) use crate::model::receipt::Receipt;
 pub use attach::{Attached, attach};
-pub use drift::CI_FILES;
-pub use error::VerifyError;
+pub use carried::PlanRole;
+pub use drift::{CI_FILES, GITLAB_JOB};
 pub use finding::Finding;
 pub use judge::{VerifyRequest, verify_change};
-pub use report::{PlanReport, PlanRole, StepOutcome, StepReport, Subject, VerifyReport};
+pub use report::{PlanReport, StepOutcome, StepReport, Subject, VerifyReport};
 pub use run::{Observer, RunOptions};
 pub use schedule::Shard;

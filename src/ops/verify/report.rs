@@ -3,8 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::carried::CarriedPlan;
-use super::{Finding, Shard};
+use super::carried::{CarriedPlan, PlanRole};
+use super::finding::Finding;
+use super::schedule::Shard;
+use super::standing::Approved;
 use crate::base::error::Error;
 use crate::base::text::Digest;
 use crate::model::plan::{PlanId, Step, StepId, dependency_order};
@@ -31,15 +33,6 @@ pub struct Subject {
     pub uncommitted: bool,
     pub changed_files: usize,
     pub shard: Option<Shard>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum PlanRole {
-    /// The change carries out steps of the plan.
-    Delivery,
-    /// The change holds only the plan's text.
-    Review,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -81,8 +74,9 @@ pub struct StepReport {
     pub(super) is_due: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum StepOutcome {
     /// Its approved command passed, here and now.
     Verified,
@@ -91,17 +85,6 @@ pub enum StepOutcome {
     /// Nothing here shows that it is done.
     Skipped,
     Failed,
-}
-
-impl StepOutcome {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Verified => "verified",
-            Self::Asserted => "asserted",
-            Self::Skipped => "skipped",
-            Self::Failed => "failed",
-        }
-    }
 }
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -118,23 +101,19 @@ impl VerifyReport {
         plans: Vec<PlanReport>,
         mut findings: Vec<Finding>,
     ) -> Self {
-        let count = |outcome| {
-            plans
-                .iter()
-                .flat_map(|plan| &plan.steps)
-                .filter(|step| step.outcome == outcome)
-                .count()
-        };
-        let totals = Totals {
-            verified: count(StepOutcome::Verified),
-            asserted: count(StepOutcome::Asserted),
-            skipped: count(StepOutcome::Skipped),
-            failed: count(StepOutcome::Failed),
-        };
+        let mut totals = Totals::default();
+        for step in plans.iter().flat_map(|plan| &plan.steps) {
+            match step.outcome {
+                StepOutcome::Verified => totals.verified += 1,
+                StepOutcome::Asserted => totals.asserted += 1,
+                StepOutcome::Skipped => totals.skipped += 1,
+                StepOutcome::Failed => totals.failed += 1,
+            }
+        }
+
         findings.sort_by_key(|finding| (finding.severity, finding.code));
-        let ok = totals.failed == 0 && !findings.iter().any(Finding::is_error);
         Self {
-            ok,
+            ok: totals.failed == 0 && !findings.iter().any(Finding::is_error),
             subject,
             plans,
             findings,
@@ -142,7 +121,7 @@ impl VerifyReport {
         }
     }
 
-    /// For report files, which must never be left to show an earlier pass.
+    /// The report of a change that cannot be judged. It replaces report files that may show an earlier pass.
     pub fn undecided(error: &Error) -> Self {
         Self::new(None, Vec::new(), vec![error.into()])
     }
@@ -150,48 +129,52 @@ impl VerifyReport {
 
 impl From<&CarriedPlan> for PlanReport {
     fn from(carried: &CarriedPlan) -> Self {
-        let revision = carried.standing.as_ref().map(|standing| &standing.revision);
         let mut report = Self {
             id: carried.id.clone(),
-            title: revision
-                .map_or(carried.id.as_str(), |revision| revision.title.as_str())
-                .to_owned(),
+            title: carried.id.to_string(),
             role: carried.role,
-            session: carried
-                .standing
-                .as_ref()
-                .map(|standing| standing.session.clone()),
-            digest: revision.map(|revision| revision.target.digest),
-            authorised: carried.approved().is_some(),
-            approvals: carried
-                .approved()
-                .map(|approved| approved.approvals.clone())
-                .unwrap_or_default(),
+            session: None,
+            digest: None,
+            authorised: false,
+            approvals: Vec::new(),
             steps: Vec::new(),
             earlier: carried.earlier.iter().copied().collect(),
             remaining: Vec::new(),
         };
-        let Some(approved) = carried
-            .approved()
-            .filter(|_| carried.role == PlanRole::Delivery)
-        else {
-            return report;
-        };
-        for step in dependency_order(approved.plan.steps()).unwrap_or_default() {
-            let status = approved.steps.iter().find(|status| status.id == step.id);
-            match status.map(|status| status.status) {
-                _ if carried.steps.contains(&step.id) => {
-                    report.steps.push(StepReport::delivered(step, status))
-                }
-                _ if carried.earlier.contains(&step.id) => {}
-                Some(StepState::Skipped) => report.steps.push(StepReport::skipped(
-                    step,
-                    "the plan was completed without it",
-                )),
-                _ => report.remaining.push(step.id),
+
+        if let Some(standing) = &carried.standing {
+            report.title = standing.revision.title.as_str().to_owned();
+            report.session = Some(standing.session.clone());
+            report.digest = Some(standing.revision.target.digest);
+        }
+        if let Some(approved) = carried.approved() {
+            report.authorised = true;
+            report.approvals = approved.approvals.clone();
+            if carried.role == PlanRole::Delivery {
+                report.add_steps(carried, approved);
             }
         }
         report
+    }
+}
+
+impl PlanReport {
+    fn add_steps(&mut self, carried: &CarriedPlan, approved: &Approved) {
+        for step in dependency_order(approved.plan.steps()).unwrap_or_default() {
+            let status = approved.steps.iter().find(|status| status.id == step.id);
+            let was_skipped = status.is_some_and(|status| status.status == StepState::Skipped);
+
+            if carried.steps.contains(&step.id) {
+                self.steps.push(StepReport::delivered(step, status));
+            } else if carried.earlier.contains(&step.id) {
+                continue;
+            } else if was_skipped {
+                let why = "the plan was completed without it";
+                self.steps.push(StepReport::skipped(step, why));
+            } else {
+                self.remaining.push(step.id);
+            }
+        }
     }
 }
 
@@ -214,28 +197,24 @@ impl StepReport {
 
     /// As it stands before any command has run.
     fn delivered(step: &Step, status: Option<&StepStatus>) -> Self {
-        match (
-            &step.verify,
-            status.and_then(|status| status.evidence.as_ref()),
-        ) {
-            (Some(_), _) if step.local_only => {
-                Self::skipped(step, "the plan marks its command `ci: no`")
+        if step.verify.is_some() {
+            if step.local_only {
+                return Self::skipped(step, "the plan marks its command `ci: no`");
             }
-            (Some(_), _) => Self {
+            return Self {
                 is_due: true,
                 ..Self::skipped(step, "commands were not run")
-            },
-            (None, None) => Self::skipped(step, "it has no command, and nobody has asserted it"),
-            (None, Some(done)) => {
-                let said = [done.by.as_deref(), done.result.as_deref()]
-                    .into_iter()
-                    .flatten()
-                    .collect::<Vec<_>>();
-                Self {
-                    outcome: StepOutcome::Asserted,
-                    ..Self::skipped(step, &said.join(": "))
-                }
-            }
+            };
+        }
+
+        let Some(evidence) = status.and_then(|status| status.evidence.as_ref()) else {
+            return Self::skipped(step, "it has no command, and nobody has asserted it");
+        };
+        let said = [evidence.by.as_deref(), evidence.result.as_deref()];
+        let said: Vec<_> = said.into_iter().flatten().collect();
+        Self {
+            outcome: StepOutcome::Asserted,
+            ..Self::skipped(step, &said.join(": "))
         }
     }
 }

@@ -31,150 +31,158 @@ pub struct RunOptions<'a> {
     pub observer: &'a dyn Observer,
 }
 
-impl RunOptions<'_> {
-    /// Runs what is due in the working files.
-    pub(super) fn steps(&self, repo: &Repo, plans: &mut [PlanReport]) -> Result<()> {
-        if let Some(shard) = self.shard {
-            let shards = shard.assign(&tasks(plans, |step| step.is_due));
-            for (step, own) in steps_mut(plans)
-                .zip(shards)
-                .filter(|(step, own)| step.is_due && *own != shard.index)
-            {
-                (step.is_due, step.detail) = (
-                    false,
-                    Some(format!("it belongs to shard {own}/{}", shard.count)),
-                );
-            }
-        }
-        let ids = ids(plans);
-        let (settled, checked) =
-            self.execute(&tasks(plans, |step| step.is_due), &ids, repo.root()?, false)?;
-        for (step, settled) in steps_mut(plans)
-            .zip(settled)
-            .filter(|(step, _)| step.is_due)
-        {
-            match (
-                settled,
-                step.command
-                    .as_ref()
-                    .and_then(|command| checked.get(command)),
-            ) {
-                (Some(TaskOutcome::Blocked(cause)), _) => {
-                    step.detail = Some(format!("step {} failed", ids[cause]))
-                }
-                (_, Some(checked)) => step.record(checked),
-                (_, None) => {}
-            }
-        }
-        Ok(())
+pub fn is_any_due(plans: &[PlanReport]) -> bool {
+    steps(plans).any(|step| step.is_due)
+}
+
+/// Runs what is due in the working files.
+pub fn on_change(repo: &Repo, options: &RunOptions<'_>, plans: &mut [PlanReport]) -> Result<()> {
+    if let Some(shard) = options.shard {
+        leave_to_other_shards(shard, plans);
     }
 
-    /// Runs the commands that passed in a checkout of `base`, to find those that prove nothing.
-    pub(super) fn on_base(
-        &self,
-        repo: &Repo,
-        base: ObjectId,
-        plans: &mut [PlanReport],
-    ) -> Result<Vec<Finding>> {
-        let mut tasks = tasks(plans, |step| step.outcome == StepOutcome::Verified);
-        if tasks.iter().all(|task| task.command.is_none()) {
-            return Ok(Vec::new());
-        }
-        // Most are meant to fail there, which must not hold the others back.
-        tasks.iter_mut().for_each(|task| task.needs.clear());
-        let scratch = tempfile::tempdir().trying(|| "make a folder for the base")?;
-        let folder = scratch.path().join("base");
-        repo.git().add_worktree(&folder, base)?;
-        let ran = self.execute(&tasks, &ids(plans), &folder, true);
-        repo.git().remove_worktree(&folder)?;
-        let ((_, checked), mut findings) = (ran?, Vec::new());
-        for plan in plans {
-            for step in plan
-                .steps
-                .iter_mut()
-                .filter(|step| step.outcome == StepOutcome::Verified)
-            {
-                step.passes_on_base = step
-                    .command
-                    .as_ref()
-                    .and_then(|command| checked.get(command))
-                    .map(Checked::passed);
-                findings.extend(
-                    (step.passes_on_base == Some(true))
-                        .then(|| Issue::PassesOnBase(step.id).about(&plan.id)),
-                );
-            }
-        }
-        Ok(findings)
-    }
+    let ids: Vec<_> = steps(plans).map(|step| step.id).collect();
+    let tasks = tasks(plans, |step| step.is_due);
+    let ran = execute(options, &tasks, repo.root()?, |task| {
+        options.observer.watch(ids[task], false)
+    })?;
 
-    fn execute(
-        &self,
-        tasks: &[Task<'_>],
-        ids: &[StepId],
-        folder: &Path,
-        on_base: bool,
-    ) -> Result<Results> {
-        let (mut schedule, mut results, mut running) = (Schedule::new(tasks), HashMap::new(), 0);
-        let (ended, endings) = mpsc::channel();
-        let run = |at: usize, command| {
-            check::run(
-                command,
-                folder,
-                self.limit,
-                &mut *self.observer.watch(ids[at], on_base),
-            )
-        };
-        std::thread::scope(|scope| {
-            loop {
-                while running < self.jobs.get()
-                    && let Some((at, command)) = schedule.start()
-                {
-                    let ended = ended.clone();
-                    scope.spawn(move || ended.send((command, run(at, command))).ok());
-                    running += 1;
-                }
-                let Some((command, checked)) = (running > 0).then(|| endings.recv().ok()).flatten()
-                else {
-                    return Ok((schedule.settled, results));
-                };
-                let checked = checked?;
-                running -= 1;
-                schedule.end(command, checked.passed());
-                results.insert(command.to_owned(), checked);
-            }
-        })
+    for (step, outcome) in steps_mut(plans).zip(&ran.outcomes) {
+        if !step.is_due {
+            continue;
+        }
+        if let Some(TaskOutcome::Blocked(cause)) = outcome {
+            step.detail = Some(format!("step {} failed", ids[*cause]));
+        } else if let Some(checked) = ran.result_of(step) {
+            record(step, checked);
+        }
+    }
+    Ok(())
+}
+
+fn leave_to_other_shards(shard: Shard, plans: &mut [PlanReport]) {
+    let owners = shard.assign(&tasks(plans, |step| step.is_due));
+    for (step, owner) in steps_mut(plans).zip(owners) {
+        if step.is_due && owner != shard.index {
+            step.is_due = false;
+            step.detail = Some(format!("it belongs to shard {owner}/{}", shard.count));
+        }
     }
 }
 
-/// How each task ended, and what each command did.
-type Results = (Vec<Option<TaskOutcome>>, HashMap<String, Checked>);
-
-impl StepReport {
-    fn record(&mut self, checked: &Checked) {
-        self.duration_ms = Some(checked.duration.as_millis() as u64);
-        (self.outcome, self.detail, self.output) = if checked.passed() {
-            (StepOutcome::Verified, None, None)
-        } else {
-            (
-                StepOutcome::Failed,
-                Some(format!("its command {}", checked.ending)),
-                Some(checked.tail.clone()),
-            )
-        };
+fn record(step: &mut StepReport, checked: &Checked) {
+    step.duration_ms = Some(checked.duration.as_millis() as u64);
+    if checked.passed() {
+        step.outcome = StepOutcome::Verified;
+        step.detail = None;
+    } else {
+        step.outcome = StepOutcome::Failed;
+        step.detail = Some(format!("its command {}", checked.ending));
+        step.output = Some(checked.tail.clone());
     }
+}
+
+/// Runs the commands that passed again, in a checkout of `base`, to find those that prove nothing.
+pub fn on_base(
+    repo: &Repo,
+    options: &RunOptions<'_>,
+    base: ObjectId,
+    plans: &mut [PlanReport],
+) -> Result<Vec<Finding>> {
+    let is_verified = |step: &StepReport| step.outcome == StepOutcome::Verified;
+    if !steps(plans).any(is_verified) {
+        return Ok(Vec::new());
+    }
+
+    // Most commands are meant to fail on the base, so none waits for another.
+    let ids: Vec<_> = steps(plans).map(|step| step.id).collect();
+    let mut tasks = tasks(plans, is_verified);
+    for task in &mut tasks {
+        task.needs.clear();
+    }
+
+    let scratch = tempfile::tempdir().trying(|| "make a folder for the base")?;
+    let folder = scratch.path().join("base");
+    repo.git().add_worktree(&folder, base)?;
+    let ran = execute(options, &tasks, &folder, |task| {
+        options.observer.watch(ids[task], true)
+    });
+    repo.git().remove_worktree(&folder)?;
+    let ran = ran?;
+
+    let mut findings = Vec::new();
+    for plan in plans {
+        for step in plan.steps.iter_mut().filter(|step| is_verified(step)) {
+            step.passes_on_base = ran.result_of(step).map(Checked::passed);
+            if step.passes_on_base == Some(true) {
+                findings.push(Issue::PassesOnBase(step.id).about(&plan.id));
+            }
+        }
+    }
+    Ok(findings)
+}
+
+struct RanTasks {
+    /// How each task ended.
+    outcomes: Vec<Option<TaskOutcome>>,
+    /// What each command did.
+    results: HashMap<String, Checked>,
+}
+
+impl RanTasks {
+    fn result_of(&self, step: &StepReport) -> Option<&Checked> {
+        self.results.get(step.command.as_ref()?)
+    }
+}
+
+/// Runs `tasks` in `folder`, as many at once as `options` allows. `watch` is given a task's position.
+fn execute<'a>(
+    options: &RunOptions<'_>,
+    tasks: &[Task<'_>],
+    folder: &Path,
+    watch: impl Fn(usize) -> Box<dyn Watcher + 'a> + Sync,
+) -> Result<RanTasks> {
+    let mut schedule = Schedule::new(tasks);
+    let mut results = HashMap::new();
+    let mut running = 0;
+    let (sender, ended) = mpsc::channel();
+    let run = |task, command| check::run(command, folder, options.limit, &mut *watch(task));
+
+    std::thread::scope(|scope| -> Result<()> {
+        loop {
+            while running < options.jobs.get()
+                && let Some((task, command)) = schedule.start()
+            {
+                let sender = sender.clone();
+                scope.spawn(move || sender.send((command, run(task, command))).ok());
+                running += 1;
+            }
+            if running == 0 {
+                return Ok(());
+            }
+
+            let Ok((command, checked)) = ended.recv() else {
+                return Ok(());
+            };
+            let checked = checked?;
+            running -= 1;
+            schedule.end(command, checked.passed());
+            results.insert(command.to_owned(), checked);
+        }
+    })?;
+
+    Ok(RanTasks {
+        outcomes: schedule.settled,
+        results,
+    })
+}
+
+fn steps(plans: &[PlanReport]) -> impl Iterator<Item = &StepReport> {
+    plans.iter().flat_map(|plan| &plan.steps)
 }
 
 fn steps_mut(plans: &mut [PlanReport]) -> impl Iterator<Item = &mut StepReport> {
     plans.iter_mut().flat_map(|plan| &mut plan.steps)
-}
-
-fn ids(plans: &[PlanReport]) -> Vec<StepId> {
-    plans
-        .iter()
-        .flat_map(|plan| &plan.steps)
-        .map(|step| step.id)
-        .collect()
 }
 
 /// A task for every step, with its command if `runs`.
@@ -183,16 +191,16 @@ fn tasks(plans: &[PlanReport], runs: impl Fn(&StepReport) -> bool) -> Vec<Task<'
     for plan in plans {
         let mut positions = HashMap::new();
         for step in &plan.steps {
-            let needs = step
-                .depends_on
-                .iter()
-                .filter_map(|id| positions.get(id).copied())
-                .collect();
+            let command = if runs(step) {
+                step.command.as_deref()
+            } else {
+                None
+            };
+            let needs = step.depends_on.iter().filter_map(|id| positions.get(id));
+            let needs = needs.copied().collect();
+
             positions.insert(step.id, tasks.len());
-            tasks.push(Task {
-                command: step.command.as_deref().filter(|_| runs(step)),
-                needs,
-            });
+            tasks.push(Task { command, needs });
         }
     }
     tasks

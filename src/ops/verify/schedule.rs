@@ -1,6 +1,7 @@
 //! Which command may start next, and which shard a command belongs to. Pure.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::str::FromStr;
 
@@ -24,8 +25,8 @@ pub enum TaskOutcome {
 pub struct Schedule<'a> {
     tasks: &'a [Task<'a>],
     pub settled: Vec<Option<TaskOutcome>>,
-    /// Each command that has started, and once it has ended whether it passed.
-    commands: HashMap<&'a str, Option<bool>>,
+    started: HashSet<&'a str>,
+    ended: HashMap<&'a str, TaskOutcome>,
 }
 
 impl<'a> Schedule<'a> {
@@ -33,49 +34,53 @@ impl<'a> Schedule<'a> {
         Self {
             tasks,
             settled: vec![None; tasks.len()],
-            commands: HashMap::new(),
+            started: HashSet::new(),
+            ended: HashMap::new(),
         }
     }
 
     /// A command that can start now, with its task's position. No command is given twice.
     pub fn start(&mut self) -> Option<(usize, &'a str)> {
         for (at, task) in self.tasks.iter().enumerate() {
-            if self.settled[at].is_some()
-                || task.needs.iter().any(|&need| self.settled[need].is_none())
-            {
+            let is_waiting = task.needs.iter().any(|&need| self.settled[need].is_none());
+            if self.settled[at].is_some() || is_waiting {
                 continue;
             }
-            let cause = task
-                .needs
-                .iter()
-                .find_map(|&need| match self.settled[need]? {
-                    TaskOutcome::Passed => None,
-                    TaskOutcome::Failed => Some(need),
-                    TaskOutcome::Blocked(cause) => Some(cause),
-                });
-            self.settled[at] = match (cause, task.command) {
-                (Some(cause), _) => Some(TaskOutcome::Blocked(cause)),
-                (None, None) => Some(TaskOutcome::Passed),
-                (None, Some(command)) => match self.commands.get(command) {
-                    Some(ended) => ended.map(|passed| {
-                        if passed {
-                            TaskOutcome::Passed
-                        } else {
-                            TaskOutcome::Failed
-                        }
-                    }),
-                    None => {
-                        self.commands.insert(command, None);
-                        return Some((at, command));
-                    }
-                },
+            if let Some(cause) = self.failure_before(task) {
+                self.settled[at] = Some(TaskOutcome::Blocked(cause));
+                continue;
+            }
+            let Some(command) = task.command else {
+                self.settled[at] = Some(TaskOutcome::Passed);
+                continue;
             };
+
+            if self.started.insert(command) {
+                return Some((at, command));
+            }
+            self.settled[at] = self.ended.get(command).copied();
         }
         None
     }
 
     pub fn end(&mut self, command: &'a str, passed: bool) {
-        self.commands.insert(command, Some(passed));
+        let outcome = if passed {
+            TaskOutcome::Passed
+        } else {
+            TaskOutcome::Failed
+        };
+        self.ended.insert(command, outcome);
+    }
+
+    /// The position of a failed task that `task` depends on, directly or not.
+    fn failure_before(&self, task: &Task<'_>) -> Option<usize> {
+        task.needs
+            .iter()
+            .find_map(|&need| match self.settled[need]? {
+                TaskOutcome::Passed => None,
+                TaskOutcome::Failed => Some(need),
+                TaskOutcome::Blocked(cause) => Some(cause),
+            })
     }
 }
 
@@ -87,36 +92,61 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// The shard of each task. Tasks that depend on each other or share a command stay together, since
-    /// a command may need what an earlier one left behind.
+    /// The shard of each task. The group with the most commands goes first, to the shard with the fewest.
     pub(super) fn assign(self, tasks: &[Task<'_>]) -> Vec<usize> {
-        let (mut group, mut first) = (Vec::from_iter(0..tasks.len()), HashMap::new());
-        for (at, task) in tasks.iter().enumerate() {
-            let twin = task
-                .command
-                .map(|command| *first.entry(command).or_insert(at));
-            for &other in task.needs.iter().chain(&twin) {
-                let (kept, joined) = (group[at].min(group[other]), group[at].max(group[other]));
-                if kept != joined {
-                    group[..=at]
-                        .iter_mut()
-                        .filter(|own| **own == joined)
-                        .for_each(|own| *own = kept);
-                }
+        let groups = groups(tasks);
+        let mut commands = vec![HashSet::new(); tasks.len()];
+        for (task, &group) in tasks.iter().zip(&groups) {
+            if let Some(command) = task.command {
+                commands[group].insert(command);
             }
         }
-        let mut weight = vec![0; tasks.len()];
-        first.values().for_each(|&at| weight[group[at]] += 1);
-        let mut heaviest_first = Vec::from_iter(0..tasks.len());
-        heaviest_first.sort_by_key(|&at| std::cmp::Reverse(weight[at]));
-        let (mut load, mut shard) = (vec![0; self.count.min(tasks.len())], vec![0; tasks.len()]);
-        for at in heaviest_first {
-            shard[at] = (0..load.len())
-                .min_by_key(|&index| load[index])
+
+        let mut largest_first = Vec::from_iter(0..tasks.len());
+        largest_first.sort_by_key(|&group| Reverse(commands[group].len()));
+
+        let mut loads = vec![0; self.count.min(tasks.len())];
+        let mut shard_of_group = vec![0; tasks.len()];
+        for group in largest_first {
+            let lightest = (0..loads.len())
+                .min_by_key(|&shard| loads[shard])
                 .unwrap_or(0);
-            load[shard[at]] += weight[at];
+            loads[lightest] += commands[group].len();
+            shard_of_group[group] = lightest + 1;
         }
-        group.into_iter().map(|own| shard[own] + 1).collect()
+        groups.iter().map(|&group| shard_of_group[group]).collect()
+    }
+}
+
+/// For each task, the position of the first task in its group. Tasks that depend on each other or share
+/// a command are one group, since a command may need what an earlier one left behind.
+fn groups(tasks: &[Task<'_>]) -> Vec<usize> {
+    let mut groups = Vec::from_iter(0..tasks.len());
+    let mut first_with_command = HashMap::new();
+    for (at, task) in tasks.iter().enumerate() {
+        for &need in &task.needs {
+            join(&mut groups[..=at], at, need);
+        }
+        if let Some(command) = task.command {
+            let first = *first_with_command.entry(command).or_insert(at);
+            join(&mut groups[..=at], at, first);
+        }
+    }
+    groups
+}
+
+/// Makes one group of the groups of two tasks.
+fn join(groups: &mut [usize], one: usize, other: usize) {
+    let kept = groups[one].min(groups[other]);
+    let dissolved = groups[one].max(groups[other]);
+    if kept == dissolved {
+        return;
+    }
+
+    for group in groups {
+        if *group == dissolved {
+            *group = kept;
+        }
     }
 }
 
@@ -124,17 +154,14 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parse = |(index, count): (&str, &str)| {
-            Some(Self {
-                index: index.parse().ok()?,
-                count: count.parse().ok()?,
-            })
-        };
-        let shard = text
-            .split_once('/')
-            .and_then(parse)
-            .filter(|shard| (1..=shard.count).contains(&shard.index));
-        shard.ok_or("expected I/N, such as 2/4, with I from 1 to N")
+        if let Some((index, count)) = text.split_once('/')
+            && let Ok(index) = index.parse()
+            && let Ok(count) = count.parse()
+            && (1..=count).contains(&index)
+        {
+            return Ok(Self { index, count });
+        }
+        Err("expected I/N, such as 2/4, with I from 1 to N")
     }
 }
 
@@ -182,7 +209,10 @@ mod tests {
         #[test]
         fn each_command_runs_once_after_its_needs_and_every_task_settles(shape in shapes(), jobs in 1..4usize) {
             let tasks = tasks(&shape);
-            let (mut schedule, mut running, mut ran) = (Schedule::new(&tasks), Vec::new(), Vec::new());
+            let mut schedule = Schedule::new(&tasks);
+            let mut running = Vec::new();
+            let mut ran = Vec::new();
+
             loop {
                 while running.len() < jobs && let Some((at, command)) = schedule.start() {
                     prop_assert!(tasks[at].needs.iter().all(|&need| schedule.settled[need] == Some(TaskOutcome::Passed)));

@@ -1,15 +1,14 @@
-//! Every copy of every session that this repository has: local, fetched and archived.
+//! Finds a plan among every copy of every session that this repository has: local, fetched and archived.
 
-use super::VerifyError;
 use super::change::Base;
+use super::error::VerifyError;
 use super::standing::PlanStanding;
 use crate::base::error::Result;
 use crate::base::text::Digest;
-use crate::git;
-use crate::git::{Repo, StoreError};
+use crate::git::{self, Repo, SessionRef};
 use crate::model::plan::PlanId;
 use crate::model::receipt::Receipt;
-use crate::model::session::{ObjectId, SessionName};
+use crate::model::session::{ObjectId, SessionName, message};
 
 /// A ref that may be a session.
 pub struct SessionTip {
@@ -27,85 +26,121 @@ pub struct SessionCopies<'a> {
 
 impl<'a> SessionCopies<'a> {
     pub fn list(repo: &'a Repo, base: &'a Base) -> Result<Self> {
+        let places: [(&str, NameInRef); 3] = [
+            ("refs/heads/", local_name),
+            ("refs/remotes/", remote_name),
+            ("refs/plans/", kept_name),
+        ];
+
         let mut tips = Vec::new();
-        for prefix in ["refs/heads/", "refs/remotes/", "refs/plans/"] {
+        for (prefix, name_in) in places {
             for (label, commit) in repo.refs_under(prefix)? {
-                let name = match prefix {
-                    "refs/heads/" => label.strip_prefix("plan/"),
-                    "refs/remotes/" => label.split_once("/plan/").map(|(_, name)| name),
-                    _ => kept_name(&label),
+                let Some(name) = name_in(&label) else {
+                    continue;
                 };
-                // The name decides nothing about a cancellation, so one that we would refuse counts too.
-                let name = name.map(|name| {
-                    name.parse()
-                        .unwrap_or_else(|_| SessionName::generate(name, 0))
-                });
-                tips.extend(name.map(|name| SessionTip {
+                // A cancellation counts even on a branch whose name no session may have.
+                let name = name
+                    .parse()
+                    .unwrap_or_else(|_| SessionName::generate(name, 0));
+                tips.push(SessionTip {
                     label,
                     name,
                     commit,
-                }));
+                });
             }
         }
         Ok(Self { repo, base, tips })
     }
 
-    /// How `plan` stands in the session that `receipt` names.
-    pub fn named(
+    /// Adds `head`, or what it merges, if that is an event. A session's own pull request is that
+    /// session, or a forge's trial merge of it, under any name.
+    pub fn add_under_review(&mut self, head: ObjectId) -> Result<()> {
+        let merged = self.repo.commit(head)?.parents.into_iter().skip(1);
+        for commit in merged.chain([head]) {
+            let found = self.repo.commit(commit);
+            if found.is_ok_and(|found| message::is_event(&found.message)) {
+                self.tips.push(SessionTip {
+                    label: commit.short(),
+                    name: "HEAD".parse()?,
+                    commit,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// How `plan` stands in the session that `receipt` names. `carried` is the digest of the change's copy.
+    pub fn standing_by_receipt(
         &self,
         plan: &PlanId,
         receipt: &Receipt,
         carried: Option<Digest>,
     ) -> Result<PlanStanding> {
         let copies = self.tips.iter().filter(|tip| tip.name == receipt.session);
+
         let mut found = Vec::new();
         for tip in self.newest(copies.collect())? {
-            found.extend(
-                self.standing(tip, plan)?
-                    .filter(|found| found.session_id == receipt.session_id),
-            );
+            if let Some(standing) = self.standing(&tip.name, tip.commit, plan)?
+                && standing.session_id == receipt.session_id
+            {
+                found.push(standing);
+            }
         }
-        let missing = || VerifyError::MissingSession {
+
+        let missing = VerifyError::MissingSession {
             plan: plan.clone(),
             session: receipt.session.clone(),
         };
-        Ok(best(found, carried).ok_or_else(missing)?)
+        Ok(most_favourable(found, carried).ok_or(missing)?)
     }
 
-    /// How `plan` stands in whichever session has it. One that does not replay matters only if no other does.
-    pub fn holding(&self, plan: &PlanId, carried: Option<Digest>) -> Result<Option<PlanStanding>> {
+    /// How `plan` stands in whichever session has it. One that does not replay is an error only if no
+    /// other has the plan.
+    pub fn standing_anywhere(
+        &self,
+        plan: &PlanId,
+        carried: Option<Digest>,
+    ) -> Result<Option<PlanStanding>> {
         let mut copies = Vec::new();
         for tip in &self.tips {
-            if self
-                .repo
-                .entry(self.repo.commit(tip.commit)?.tree, &plan.path())?
-                .is_some()
-            {
+            let tree = self.repo.commit(tip.commit)?.tree;
+            if self.repo.entry(tree, &plan.path())?.is_some() {
                 copies.push(tip);
             }
         }
-        let (mut found, mut failure) = (Vec::new(), None);
+
+        let mut found = Vec::new();
+        let mut failure = None;
         for tip in self.newest(copies)? {
-            match self.standing(tip, plan) {
-                Ok(standing) => found.extend(standing),
+            match self.standing(&tip.name, tip.commit, plan) {
+                Ok(Some(standing)) => found.push(standing),
+                Ok(None) => {}
                 Err(error) => failure = Some(error),
             }
         }
-        best(found, carried)
-            .map(Ok)
-            .or(failure.map(Err))
-            .transpose()
-    }
 
-    pub fn standing(&self, tip: &SessionTip, plan: &PlanId) -> Result<Option<PlanStanding>> {
-        match PlanStanding::replay(self.repo, &self.base.trusted, tip, plan) {
-            Err(error) if matches!(error.as_a(), Some(StoreError::NotInSession(_))) => Ok(None),
-            standing => standing,
+        match failure {
+            Some(error) if found.is_empty() => Err(error),
+            _ => Ok(most_favourable(found, carried)),
         }
     }
 
-    /// People sign for several repositories with one key. What ties an approval to this one is the commit
-    /// that its session grew from, unless the repository had none yet.
+    /// How the live plan of `session` stands, or else the one that it closed last.
+    pub fn standing_in(&self, session: &SessionRef) -> Result<Option<PlanStanding>> {
+        let state = git::replay(
+            self.repo,
+            session.tip,
+            &self.base.trusted,
+            &mut |_, _, _| (),
+        )?;
+        match state.plan_or_last() {
+            Some(revision) => self.standing(&session.name, session.tip, &revision.target.id),
+            None => Ok(None),
+        }
+    }
+
+    /// Whether the session grew from a commit of this repository, or from none. People sign for several
+    /// repositories with one key, and only this ties an approval to one of them.
     pub fn began_here(&self, standing: &PlanStanding) -> Result<bool> {
         let Some(origin) = self.repo.commit(standing.start)?.parent() else {
             return Ok(true);
@@ -118,6 +153,15 @@ impl<'a> SessionCopies<'a> {
         Ok(is_related)
     }
 
+    fn standing(
+        &self,
+        session: &SessionName,
+        tip: ObjectId,
+        plan: &PlanId,
+    ) -> Result<Option<PlanStanding>> {
+        PlanStanding::replay(self.repo, &self.base.trusted, session, tip, plan)
+    }
+
     /// Leaves out each copy that is only behind another of its name.
     fn newest<'t>(&self, copies: Vec<&'t SessionTip>) -> Result<Vec<&'t SessionTip>> {
         let mut kept: Vec<&SessionTip> = Vec::new();
@@ -125,6 +169,7 @@ impl<'a> SessionCopies<'a> {
             for other in kept.iter_mut().filter(|other| other.name == copy.name) {
                 if git::reaches(self.repo, copy.commit, other.commit)? {
                     *other = copy;
+                    continue 'copies;
                 }
                 if git::reaches(self.repo, other.commit, copy.commit)? {
                     continue 'copies;
@@ -136,27 +181,38 @@ impl<'a> SessionCopies<'a> {
     }
 }
 
-/// The session's name in a ref under `refs/plans/`: `archive/NAME`, or a remote's `…/plan/NAME` or `…/archive/NAME`.
-fn kept_name(label: &str) -> Option<&str> {
-    let starts = std::iter::once(0).chain(label.match_indices('/').map(|(at, _)| at + 1));
-    starts
-        .map(|at| &label[at..])
-        .find_map(|rest| rest.strip_prefix("plan/").or(rest.strip_prefix("archive/")))
+/// Finds the session's name in what follows a ref's prefix.
+type NameInRef = fn(&str) -> Option<&str>;
+
+fn local_name(label: &str) -> Option<&str> {
+    label.strip_prefix("plan/")
 }
 
-/// The copy that speaks most for the change. What speaks against it is sought on all of them afterwards.
-fn best(found: Vec<PlanStanding>, carried: Option<Digest>) -> Option<PlanStanding> {
+fn remote_name(label: &str) -> Option<&str> {
+    let (_remote, name) = label.split_once("/plan/")?;
+    Some(name)
+}
+
+/// Under `refs/plans/` there is `archive/NAME`, and a remote's `…/plan/NAME` and `…/archive/NAME`.
+fn kept_name(mut label: &str) -> Option<&str> {
+    loop {
+        let (folder, rest) = label.split_once('/')?;
+        if folder == "plan" || folder == "archive" {
+            return Some(rest);
+        }
+        label = rest;
+    }
+}
+
+/// The copy that best supports the change. Objections are sought on all the copies afterwards.
+fn most_favourable(found: Vec<PlanStanding>, carried: Option<Digest>) -> Option<PlanStanding> {
     found.into_iter().min_by_key(|standing| {
-        let approved = standing
-            .approved
-            .as_ref()
-            .ok()
-            .map(|approved| approved.plan.digest());
-        let knows = carried.is_some_and(|digest| standing.revisions.contains_key(&digest));
-        (
-            approved.is_none() || approved != carried,
-            !knows,
-            approved.is_none(),
-        )
+        let approves_this = match &standing.approved {
+            Ok(approved) => Some(approved.plan.digest()) == carried,
+            Err(_) => false,
+        };
+        let has_this = standing.has_revision(carried);
+        let approves_any = standing.approved.is_ok();
+        std::cmp::Reverse((approves_this, has_this, approves_any))
     })
 }

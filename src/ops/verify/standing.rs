@@ -4,11 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::finding::Issue;
-use super::sessions::SessionTip;
 use crate::base::error::Result;
 use crate::base::text::Digest;
-use crate::git;
-use crate::git::{Repo, Trusted};
+use crate::git::{self, Repo, StoreError, Trusted};
 use crate::model::plan::{Plan, PlanId, StepChanges, StepId, dependency_order};
 use crate::model::receipt::Delivery;
 use crate::model::session::{
@@ -29,6 +27,106 @@ pub struct PlanStanding {
     pub later: BTreeSet<PlanId>,
 }
 
+impl PlanStanding {
+    /// Replays `session` up to `tip`. `None` if `tip` is no session, or its line never had the plan.
+    pub fn replay(
+        repo: &Repo,
+        trusted: &Trusted,
+        session: &SessionName,
+        tip: ObjectId,
+        plan: &PlanId,
+    ) -> Result<Option<Self>> {
+        let mut trail = PlanTrail::default();
+        let replayed = git::replay(repo, tip, trusted, &mut |_, _, state| {
+            trail.follow(plan, state)
+        });
+        let state = match replayed {
+            Err(error) if matches!(error.as_a(), Some(StoreError::NotInSession(_))) => {
+                return Ok(None);
+            }
+            replayed => replayed?,
+        };
+
+        let (approved, revision) = match (trail.closed, state.plan()) {
+            (Some((closed, revision)), _) => (Approved::closed(closed, &revision), revision),
+            (None, Some(live)) if live.target.id == *plan => (Approved::live(&state), live.clone()),
+            (None, _) => return Ok(None),
+        };
+        Ok(Some(Self {
+            session: session.clone(),
+            session_id: state.history.session,
+            start: state.history.start,
+            approved,
+            revision,
+            revisions: trail.revisions,
+            later: trail.later,
+        }))
+    }
+
+    /// Whether `digest` is that of one of the plan's revisions.
+    pub fn has_revision(&self, digest: Option<Digest>) -> bool {
+        digest.is_some_and(|digest| self.revisions.contains_key(&digest))
+    }
+
+    /// The steps of `plan` that `deliveries` have delivered. One that was amended since, and all that
+    /// depends on it, is open again.
+    pub fn delivered(&self, plan: &Plan, deliveries: &[Delivery]) -> BTreeSet<StepId> {
+        let mut delivered = BTreeSet::new();
+        for delivery in deliveries {
+            let reopened = match self.revisions.get(&delivery.digest) {
+                Some(old) if old.digest() != plan.digest() => reopened_steps(old, plan),
+                _ => BTreeSet::new(),
+            };
+            delivered.extend(delivery.steps.difference(&reopened));
+        }
+
+        delivered.retain(|&id| plan.outline().step(id).is_some());
+        delivered
+    }
+}
+
+/// The steps that `new` changes, and those that depend on them.
+fn reopened_steps(old: &Plan, new: &Plan) -> BTreeSet<StepId> {
+    let mut reopened = BTreeSet::from_iter(StepChanges::between(old.steps(), new.steps()).changed);
+    for step in dependency_order(new.steps()).unwrap_or_default() {
+        if step.depends_on.iter().any(|id| reopened.contains(id)) {
+            reopened.insert(step.id);
+        }
+    }
+    reopened
+}
+
+/// What a replay passes of one plan, and its final state no longer has.
+#[derive(Default)]
+struct PlanTrail {
+    revisions: HashMap<Digest, Arc<Plan>>,
+    closed: Option<(Closed, Revision)>,
+    later: BTreeSet<PlanId>,
+}
+
+impl PlanTrail {
+    fn follow(&mut self, plan: &PlanId, state: &State) {
+        let Some(head) = state.head() else {
+            if self.closed.is_none() {
+                self.closed = state
+                    .last()
+                    .filter(|(last, _)| last.plan.id == *plan)
+                    .cloned();
+            }
+            return;
+        };
+
+        if head.target.id == *plan {
+            if let Ok(valid) = &head.plan {
+                self.revisions.insert(valid.digest(), valid.clone());
+            }
+        } else if self.closed.is_some() {
+            self.later.insert(head.target.id.clone());
+        }
+    }
+}
+
+/// A revision that enough people approved.
 pub struct Approved {
     pub plan: Arc<Plan>,
     /// Only those that count.
@@ -39,113 +137,21 @@ pub struct Approved {
     pub amendment: Option<Digest>,
 }
 
-impl PlanStanding {
-    /// `None` if this line never had the plan.
-    pub fn replay(
-        repo: &Repo,
-        trusted: &Trusted,
-        tip: &SessionTip,
-        plan: &PlanId,
-    ) -> Result<Option<Self>> {
-        let (mut revisions, mut later, mut closed) = (HashMap::new(), BTreeSet::new(), None);
-        let state = git::replay(
-            repo,
-            tip.commit,
-            trusted,
-            &mut |_, _, state| match state.head() {
-                Some(head) if head.target.id == *plan => {
-                    revisions.extend(
-                        head.plan
-                            .as_ref()
-                            .ok()
-                            .map(|valid| (valid.digest(), valid.clone())),
-                    );
-                }
-                Some(head) if closed.is_some() => drop(later.insert(head.target.id.clone())),
-                None if closed.is_none() => {
-                    closed = state
-                        .last()
-                        .filter(|(last, _)| last.plan.id == *plan)
-                        .cloned()
-                }
-                _ => {}
-            },
-        )?;
-        let (approved, revision) =
-            match (closed, state.plan().filter(|live| live.target.id == *plan)) {
-                (Some((closed, revision)), _) => (Approved::closed(closed, &revision), revision),
-                (None, Some(revision)) => (Approved::live(&state), revision.clone()),
-                (None, None) => return Ok(None),
-            };
-        let (session, session_id) = (tip.name.clone(), state.history.session);
-        Ok(Some(Self {
-            session,
-            session_id,
-            start: state.history.start,
-            approved,
-            revision,
-            revisions,
-            later,
-        }))
-    }
-
-    /// The steps of `plan` that `deliveries` have delivered. One that was amended since, and all that
-    /// depends on it, is open again.
-    pub fn delivered(&self, plan: &Plan, deliveries: &[Delivery]) -> BTreeSet<StepId> {
-        let mut delivered = BTreeSet::new();
-        for delivery in deliveries {
-            let old = self
-                .revisions
-                .get(&delivery.digest)
-                .filter(|old| old.digest() != plan.digest());
-            let reopened = old.map(|old| amended(old, plan)).unwrap_or_default();
-            delivered.extend(
-                delivery
-                    .steps
-                    .difference(&reopened)
-                    .filter(|&&id| plan.outline().step(id).is_some()),
-            );
-        }
-        delivered
-    }
-}
-
-fn amended(old: &Plan, new: &Plan) -> BTreeSet<StepId> {
-    let mut amended = BTreeSet::from_iter(StepChanges::between(old.steps(), new.steps()).changed);
-    for step in dependency_order(new.steps()).unwrap_or_default() {
-        if step.depends_on.iter().any(|id| amended.contains(id)) {
-            amended.insert(step.id);
-        }
-    }
-    amended
-}
-
 impl Approved {
     fn live(state: &State) -> Result<Self, Issue> {
-        let revision = state
-            .in_force()
-            .ok_or_else(|| Issue::NotApproved(state.reason().unwrap_or_default()))?;
-        let amendment = state.amendment().map(|amendment| amendment.target.digest);
-        Self::new(revision, state.approvals(), state.steps()).map(|approved| Self {
-            amendment,
-            ..approved
-        })
+        let Some(revision) = state.in_force() else {
+            return Err(Issue::NotApproved(state.reason().unwrap_or_default()));
+        };
+
+        let mut approved = Self::new(revision, state.approvals(), state.steps())?;
+        approved.amendment = state.amendment().map(|amendment| amendment.target.digest);
+        Ok(approved)
     }
 
     fn closed(closed: Closed, revision: &Revision) -> Result<Self, Issue> {
         match closed.outcome {
             Outcome::Completed => Self::new(revision, &closed.approvals, closed.steps),
-            Outcome::Unauthorised => {
-                let why = closed
-                    .approvals
-                    .iter()
-                    .find_map(|one| Some((&one.by, one.reason.as_ref()?)));
-                let why = why.map(|(by, why)| format!("; the one by {by} does not count: {why}"));
-                Err(Issue::NotApproved(format!(
-                    "it was completed with too few approvals{}",
-                    why.unwrap_or_default()
-                )))
-            }
+            Outcome::Unauthorised => Err(Issue::NotApproved(too_few(&closed.approvals))),
             outcome => Err(Issue::Closed(outcome.name())),
         }
     }
@@ -157,16 +163,12 @@ impl Approved {
     ) -> Result<Self, Issue> {
         let plan = revision
             .valid()
-            .map_err(|refusal| Issue::NotApproved(refusal.to_string()))?
-            .clone();
-        let approvals = approvals
-            .iter()
-            .filter(|approval| approval.counted)
-            .cloned()
-            .collect();
+            .map_err(|refusal| Issue::NotApproved(refusal.to_string()))?;
+        let counted = approvals.iter().filter(|approval| approval.counted);
+
         Ok(Self {
-            plan,
-            approvals,
+            plan: plan.clone(),
+            approvals: counted.cloned().collect(),
             steps,
             amendment: None,
         })
@@ -180,4 +182,16 @@ impl Approved {
             .map(|step| step.id)
             .collect()
     }
+}
+
+/// Why a plan that was completed with these approvals is not approved.
+fn too_few(approvals: &[Approval]) -> String {
+    let summary = "it was completed with too few approvals";
+    for approval in approvals {
+        if let Some(reason) = &approval.reason {
+            let by = &approval.by;
+            return format!("{summary}; the one by {by} does not count: {reason}");
+        }
+    }
+    summary.to_owned()
 }

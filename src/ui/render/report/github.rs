@@ -1,71 +1,66 @@
 //! The verdict as GitHub Actions annotations, which show beside the files of a pull request.
 
-use super::{SHOWN, failures, groups, line, output_lines, remark};
+use super::phrases::{failures, finding_groups, step_result};
+use super::untrusted::{inert, last_output_lines, printable_line};
 use crate::base::text::printable;
-use crate::ops::verify::VerifyReport;
+use crate::ops::verify::{Finding, PlanReport, StepReport, VerifyReport};
 
+/// How much of a failed command's output is shown.
 const OUTPUT_LINES: usize = 20;
 
 pub fn annotations(report: &VerifyReport) -> String {
-    let steps = failures(report).take(SHOWN).map(|(plan, step)| {
-        let lines = output_lines(step.output.as_deref().unwrap_or_default());
-        let output = lines[lines.len().saturating_sub(OUTPUT_LINES)..].join("\n");
-        let (file, title) = (plan.id.path(), format!("Step {}: {}", step.id, step.title));
-        let properties = [
-            ("file", &*file),
-            ("line", &step.line.to_string()),
-            ("title", &title),
-        ];
-        command(
-            "error",
-            &properties,
-            format!("{}\n{output}", remark(step)).trim_end(),
-        )
-    });
-    let findings = groups(report).flat_map(|(shown, _)| shown).map(|finding| {
-        let title = format!("git plan: {}", finding.code);
-        let properties = Vec::from_iter(
-            finding
-                .path
-                .as_deref()
-                .map(|path| ("file", path))
-                .into_iter()
-                .chain([("title", &*title)]),
-        );
-        let level = if finding.is_error() {
-            "error"
-        } else {
-            "warning"
-        };
-        command(
-            level,
-            &properties,
-            &format!("{}\nhint: {}", line(&finding.message), line(&finding.hint)),
-        )
-    });
-    steps.chain(findings).collect()
+    let mut out = String::new();
+    for (plan, step) in failures(report) {
+        out += &failure(plan, step);
+    }
+    for group in finding_groups(report) {
+        out.extend(group.shown.iter().map(finding));
+    }
+    out
 }
 
-fn command(level: &str, properties: &[(&str, &str)], message: &str) -> String {
-    let property = |(name, value): &(&str, &str)| {
-        format!(
-            "{name}={}",
-            data(value).replace(':', "%3A").replace(',', "%2C")
-        )
+fn failure(plan: &PlanReport, step: &StepReport) -> String {
+    let properties = [
+        property("file", &plan.id.path()),
+        property("line", &step.line.to_string()),
+        property("title", &format!("Step {}: {}", step.id, step.title)),
+    ];
+
+    let output = step.output.as_deref().unwrap_or_default();
+    let output = last_output_lines(output, OUTPUT_LINES).join("\n");
+    let message = format!("{}\n{output}", step_result(step));
+    annotation("error", &properties, message.trim_end())
+}
+
+fn finding(finding: &Finding) -> String {
+    let mut properties = Vec::new();
+    if let Some(path) = &finding.path {
+        properties.push(property("file", path));
+    }
+    properties.push(property("title", &format!("git plan: {}", finding.code)));
+
+    let level = if finding.is_error() {
+        "error"
+    } else {
+        "warning"
     };
-    format!(
-        "::{level} {}::{}\n",
-        properties
-            .iter()
-            .map(property)
-            .collect::<Vec<_>>()
-            .join(","),
-        data(message)
-    )
+    let message = printable_line(&finding.message);
+    let hint = printable_line(&finding.hint);
+    annotation(level, &properties, &format!("{message}\nhint: {hint}"))
 }
 
-fn data(text: &str) -> String {
-    super::inert(&printable(text))
+fn annotation(level: &str, properties: &[String], message: &str) -> String {
+    format!("::{level} {}::{}\n", properties.join(","), escaped(message))
+}
+
+fn property(name: &str, value: &str) -> String {
+    let value = escaped(value).replace(':', "%3A").replace(',', "%2C");
+    format!("{name}={value}")
+}
+
+/// The runner decodes only these few escapes, so general percent-encoding would show as it is.
+fn escaped(text: &str) -> String {
+    inert(&printable(text))
         .replace('%', "%25")
         .replace('\n', "%0A")
 }

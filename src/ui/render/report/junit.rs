@@ -3,127 +3,167 @@
 //! JUnit knows only passed, failed and skipped. An asserted step is skipped, so that a pass always means
 //! that a command ran.
 
-use super::{line, output_lines, remark, statement, tally};
-use crate::ops::verify::{PlanReport, StepOutcome, StepReport, VerifyReport};
+use super::phrases::{statement, step_result, tally};
+use super::untrusted::{output_lines, printable_line};
+use crate::ops::verify::{Finding, StepOutcome, StepReport, VerifyReport};
 
-struct Case {
+struct TestSuite<'a> {
+    name: &'a str,
+    cases: Vec<TestCase>,
+}
+
+#[derive(Default)]
+struct TestCase {
     name: String,
     seconds: f64,
-    /// `failure` or `skipped`, with its message and its text.
-    verdict: Option<(&'static str, String, String)>,
-    said: Option<String>,
+    result: CaseResult,
+    system_out: String,
+}
+
+#[derive(Default)]
+enum CaseResult {
+    #[default]
+    Passed,
+    Skipped {
+        message: String,
+    },
+    Failed {
+        message: String,
+        text: String,
+    },
 }
 
 pub fn junit(report: &VerifyReport) -> String {
-    let plans = report
-        .plans
-        .iter()
-        .map(|plan: &PlanReport| (plan.id.as_str(), plan.steps.iter().map(step).collect()));
-    let suites: Vec<(_, Vec<_>)> = [("git plan verify", checks(report))]
-        .into_iter()
-        .chain(plans)
-        .collect();
-    let all: Vec<_> = suites.iter().flat_map(|(_, cases)| cases).collect();
-    let mut out = format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"git plan\" {}>\n",
-        counts(&all)
-    );
-    for (name, cases) in suites.iter().filter(|(_, cases)| !cases.is_empty()) {
-        out += &format!(
-            "  <testsuite name=\"{}\" {}>\n",
-            escaped(name),
-            counts(&Vec::from_iter(cases))
-        );
-        out.extend(cases.iter().map(|one| case(name, one)));
-        out += "  </testsuite>\n";
+    let mut suites = vec![TestSuite {
+        name: "git plan verify",
+        cases: check_cases(report),
+    }];
+    for plan in report.plans.iter().filter(|plan| !plan.steps.is_empty()) {
+        suites.push(TestSuite {
+            name: plan.id.as_str(),
+            cases: plan.steps.iter().map(step_case).collect(),
+        });
     }
+
+    let totals = counts(suites.iter().flat_map(|suite| &suite.cases));
+    let mut out = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".to_owned();
+    out += &format!("<testsuites name=\"git plan\" {totals}>\n");
+    out.extend(suites.iter().map(suite_element));
     out + "</testsuites>\n"
 }
 
-fn checks(report: &VerifyReport) -> Vec<Case> {
-    let (errors, warnings): (Vec<_>, Vec<_>) = report
-        .findings
-        .iter()
-        .partition(|finding| finding.is_error());
-    let mut cases = Vec::from_iter(errors.iter().map(|finding| {
-        Case {
-            name: [Some(finding.code), finding.path.as_deref()]
-                .into_iter()
-                .flatten()
-                .collect::<Vec<_>>()
-                .join(": "),
-            seconds: 0.0,
-            verdict: Some(("failure", statement(finding), line(&finding.hint))),
-            said: None,
+/// One case for all the findings together, which lists the warnings, and one for each error.
+fn check_cases(report: &VerifyReport) -> Vec<TestCase> {
+    let mut summary = TestCase {
+        name: "authority and drift".to_owned(),
+        ..TestCase::default()
+    };
+
+    let mut cases = Vec::new();
+    for finding in &report.findings {
+        if finding.is_error() {
+            cases.push(error_case(finding));
+        } else {
+            summary.system_out += &format!("warning: {}\n", statement(finding));
         }
-    }));
-    let said = warnings
-        .iter()
-        .map(|finding| format!("warning: {}\n", statement(finding)))
-        .collect::<String>();
-    let verdict = (!errors.is_empty()).then(|| ("failure", tally(report), String::new()));
-    cases.insert(
-        0,
-        Case {
-            name: "authority and drift".to_owned(),
-            seconds: 0.0,
-            verdict,
-            said: Some(said).filter(|said| !said.is_empty()),
-        },
-    );
+    }
+
+    if !cases.is_empty() {
+        summary.result = CaseResult::Failed {
+            message: tally(report),
+            text: String::new(),
+        };
+    }
+    cases.insert(0, summary);
     cases
 }
 
-fn step(step: &StepReport) -> Case {
-    let output = || output_lines(step.output.as_deref().unwrap_or_default()).join("\n");
-    Case {
-        name: format!("{}. {}", step.id, step.title),
-        seconds: step.duration_ms.unwrap_or(0) as f64 / 1000.0,
-        verdict: match step.outcome {
-            StepOutcome::Verified => None,
-            StepOutcome::Asserted | StepOutcome::Skipped => {
-                Some(("skipped", remark(step), String::new()))
-            }
-            StepOutcome::Failed => Some(("failure", remark(step), output())),
+fn error_case(finding: &Finding) -> TestCase {
+    TestCase {
+        name: match &finding.path {
+            Some(path) => format!("{}: {path}", finding.code),
+            None => finding.code.to_owned(),
         },
-        said: None,
+        result: CaseResult::Failed {
+            message: statement(finding),
+            text: printable_line(&finding.hint),
+        },
+        ..TestCase::default()
     }
 }
 
-fn counts(cases: &[&Case]) -> String {
-    let count = |kind| {
-        cases
-            .iter()
-            .filter(|case| case.verdict.as_ref().is_some_and(|(own, ..)| *own == kind))
-            .count()
+fn step_case(step: &StepReport) -> TestCase {
+    let message = step_result(step);
+    let result = match step.outcome {
+        StepOutcome::Verified => CaseResult::Passed,
+        StepOutcome::Asserted | StepOutcome::Skipped => CaseResult::Skipped { message },
+        StepOutcome::Failed => CaseResult::Failed {
+            message,
+            text: output_lines(step.output.as_deref().unwrap_or_default()).join("\n"),
+        },
     };
-    let seconds = cases.iter().fold(0.0, |sum, case| sum + case.seconds);
-    let (tests, failures, skipped) = (cases.len(), count("failure"), count("skipped"));
+
+    TestCase {
+        name: format!("{}. {}", step.id, step.title),
+        seconds: step.duration_ms.unwrap_or(0) as f64 / 1000.0,
+        result,
+        ..TestCase::default()
+    }
+}
+
+/// The attributes that sum `cases` up.
+fn counts<'a>(cases: impl IntoIterator<Item = &'a TestCase>) -> String {
+    let mut tests = 0;
+    let mut failures = 0;
+    let mut skipped = 0;
+    let mut seconds = 0.0;
+    for case in cases {
+        tests += 1;
+        seconds += case.seconds;
+        match case.result {
+            CaseResult::Passed => {}
+            CaseResult::Skipped { .. } => skipped += 1,
+            CaseResult::Failed { .. } => failures += 1,
+        }
+    }
+
     format!(
-        "tests=\"{tests}\" failures=\"{failures}\" errors=\"0\" skipped=\"{skipped}\" time=\"{seconds:.3}\""
+        r#"tests="{tests}" failures="{failures}" errors="0" skipped="{skipped}" time="{seconds:.3}""#
     )
 }
 
-fn case(suite: &str, case: &Case) -> String {
-    let (suite, name, seconds) = (escaped(suite), escaped(&line(&case.name)), case.seconds);
-    let verdict = case.verdict.iter().map(|(kind, message, text)| {
-        format!(
-            "<{kind} message=\"{}\">{}</{kind}>",
-            escaped(message),
-            escaped(text)
-        )
-    });
-    let said = case
-        .said
-        .iter()
-        .map(|said| format!("<system-out>{}</system-out>", escaped(said)));
-    let inner: String = verdict.chain(said).collect();
-    format!(
-        "    <testcase classname=\"{suite}\" name=\"{name}\" time=\"{seconds:.3}\">{inner}</testcase>\n"
-    )
+fn suite_element(suite: &TestSuite<'_>) -> String {
+    let name = escaped(suite.name);
+    let mut out = format!("  <testsuite name=\"{name}\" {}>\n", counts(&suite.cases));
+    for case in &suite.cases {
+        out += &format!("    {}\n", case_element(suite, case));
+    }
+    out + "  </testsuite>\n"
 }
 
-/// For printable text. XML has no way at all to write the last two code points of the basic plane.
+fn case_element(suite: &TestSuite<'_>, case: &TestCase) -> String {
+    let mut inner = match &case.result {
+        CaseResult::Passed => String::new(),
+        CaseResult::Skipped { message } => result_element("skipped", message, ""),
+        CaseResult::Failed { message, text } => result_element("failure", message, text),
+    };
+    if !case.system_out.is_empty() {
+        inner += &format!("<system-out>{}</system-out>", escaped(&case.system_out));
+    }
+
+    let class = escaped(suite.name);
+    let name = escaped(&printable_line(&case.name));
+    let seconds = case.seconds;
+    format!(r#"<testcase classname="{class}" name="{name}" time="{seconds:.3}">{inner}</testcase>"#)
+}
+
+fn result_element(tag: &str, message: &str, text: &str) -> String {
+    let message = escaped(message);
+    format!(r#"<{tag} message="{message}">{}</{tag}>"#, escaped(text))
+}
+
+/// Escapes printable text. XML cannot hold U+FFFE or U+FFFF in any form.
 fn escaped(text: &str) -> String {
-    quick_xml::escape::escape(text.replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}")).into_owned()
+    let text = text.replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}");
+    quick_xml::escape::escape(text).into_owned()
 }

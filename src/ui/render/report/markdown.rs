@@ -1,116 +1,111 @@
 //! The verdict as a job's summary.
 
-use super::{
-    SHOWN, authority, elsewhere, failures, groups, line, output_lines, remark, statement, subject,
-    tally, verdict,
-};
+use super::phrases::{self, FindingGroup};
+use super::untrusted::{output_lines, printable_line};
 use crate::base::text::shorten;
 use crate::model::plan::write::fence;
-use crate::ops::verify::{PlanReport, StepOutcome, VerifyReport};
+use crate::ops::verify::{PlanReport, StepOutcome, StepReport, VerifyReport};
+
+const TABLE_HEAD: &str = "\n| | Step | Command | Result |\n| --- | --- | --- | --- |\n";
 
 pub fn markdown(report: &VerifyReport) -> String {
     let sign = if report.ok { "✅" } else { "❌" };
-    let mut parts = vec![format!(
-        "## {sign} {}: {}\n",
-        verdict(report),
-        tally(report)
-    )];
-    parts.extend(
-        report
-            .subject
-            .iter()
-            .map(|judged| escaped(&subject(judged)) + "\n"),
-    );
-    for (shown, more) in groups(report) {
-        let label = if shown.iter().any(|finding| finding.is_error()) {
-            "Error"
-        } else {
-            "Warning"
-        };
-        let mut list: String = shown
-            .iter()
-            .map(|finding| format!("- **{label}:** {}\n", escaped(&statement(finding))))
-            .collect();
-        list.extend((more > 0).then(|| format!("- and {more} more\n")));
-        list.extend(
-            shown
-                .first()
-                .map(|finding| format!("\n{}\n", with_code(&finding.hint))),
-        );
-        parts.push(list);
+    let verdict = phrases::verdict(report);
+    let mut parts = vec![format!("## {sign} {verdict}: {}\n", phrases::tally(report))];
+
+    if let Some(subject) = &report.subject {
+        parts.push(escaped(&phrases::subject(subject)) + "\n");
     }
+    parts.extend(phrases::finding_groups(report).map(findings));
     parts.extend(report.plans.iter().map(plan));
-    for (_, step) in failures(report).take(SHOWN) {
-        let command = shorten(step.command.as_deref().unwrap_or_default(), 2000);
-        let output = output_lines(step.output.as_deref().unwrap_or_default()).join("\n");
-        parts.push(format!(
-            "#### Step {} failed\n\n{}\n",
-            step.id,
-            fence("text", format!("$ {command}\n{output}").trim_end())
-        ));
+    for (_, step) in phrases::failures(report) {
+        parts.push(failure(step));
     }
     parts.join("\n")
 }
 
+fn findings(group: FindingGroup<'_>) -> String {
+    let label = if group.is_error { "Error" } else { "Warning" };
+
+    let mut out = String::new();
+    for finding in group.shown {
+        out += &format!("- **{label}:** {}\n", escaped(&phrases::statement(finding)));
+    }
+    if group.hidden > 0 {
+        out += &format!("- and {} more\n", group.hidden);
+    }
+    out + &format!("\n> Hint: {}\n", escaped_around_code(group.hint))
+}
+
 fn plan(plan: &PlanReport) -> String {
-    let facts = [Some(authority(plan)), elsewhere(plan)]
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join("; ");
+    let mut facts = phrases::authority(plan);
+    if let Some(other_steps) = phrases::other_steps(plan) {
+        facts += &format!("; {other_steps}");
+    }
+
     let mut out = format!("### {}\n\n{}\n", escaped(&plan.title), escaped(&facts));
     if !plan.steps.is_empty() {
-        out += "\n| | Step | Command | Result |\n| --- | --- | --- | --- |\n";
-    }
-    for step in &plan.steps {
-        let sign = match step.outcome {
-            StepOutcome::Verified => "✅",
-            StepOutcome::Asserted => "💬",
-            StepOutcome::Skipped => "⏭️",
-            StepOutcome::Failed => "❌",
-        };
-        let cell = |text: &str| escaped(&shorten(text, 200));
-        let command = step
-            .command
-            .as_ref()
-            .map(|command| format!("<code>{}</code>", cell(command)))
-            .unwrap_or_default();
-        out += &format!(
-            "| {sign} | {}. {} | {command} | {} |\n",
-            step.id,
-            cell(&step.title),
-            cell(&remark(step))
-        );
+        out += TABLE_HEAD;
+        out.extend(plan.steps.iter().map(row));
     }
     out
 }
 
-/// One line that is only text. A zero-width space keeps a forge from making links and mentions of it.
-fn escaped(text: &str) -> String {
-    let mut out = String::new();
-    for c in line(text).chars() {
-        if "\\`*_[]<>&|~#!$".contains(c) {
-            out.push('\\');
-        }
-        out.push(c);
-    }
-    let out = out
-        .replace("://", ":\u{200B}//")
-        .replace("ww.", "ww\u{200B}.")
-        .replace('@', "@\u{200B}");
-    // At the start of a line, these would begin a list or underline a heading.
-    if out.starts_with(['-', '+', '=']) {
-        format!("\\{out}")
-    } else {
-        out
-    }
+fn row(step: &StepReport) -> String {
+    let cell = |text: &str| escaped(&shorten(text, 200));
+    let sign = match step.outcome {
+        StepOutcome::Verified => "✅",
+        StepOutcome::Asserted => "💬",
+        StepOutcome::Skipped => "⏭️",
+        StepOutcome::Failed => "❌",
+    };
+    let command = match &step.command {
+        Some(command) => format!("<code>{}</code>", cell(command)),
+        None => String::new(),
+    };
+
+    let title = cell(&step.title);
+    let result = cell(&phrases::step_result(step));
+    format!("| {sign} | {}. {title} | {command} | {result} |\n", step.id)
 }
 
-/// A hint, whose commands are in backticks.
-fn with_code(hint: &str) -> String {
-    let pieces = hint.split('`').enumerate().map(|(at, piece)| match at % 2 {
-        0 => piece.split(' ').map(escaped).collect::<Vec<_>>().join(" "),
-        _ => format!("`{}`", line(piece)),
-    });
-    format!("> Hint: {}", pieces.collect::<String>())
+fn failure(step: &StepReport) -> String {
+    let command = shorten(step.command.as_deref().unwrap_or_default(), 2000);
+    let output = output_lines(step.output.as_deref().unwrap_or_default()).join("\n");
+    let block = fence("text", format!("$ {command}\n{output}").trim_end());
+    format!("#### Step {} failed\n\n{block}\n", step.id)
+}
+
+/// One line that is only text.
+fn escaped(text: &str) -> String {
+    let mut out = String::new();
+    for (at, character) in printable_line(text).char_indices() {
+        let is_inline_markup = "\\`*_[]<>&|~#!$".contains(character);
+        let starts_a_block = at == 0 && "-+=".contains(character);
+        if is_inline_markup || starts_a_block {
+            out.push('\\');
+        }
+        out.push(character);
+    }
+
+    // A zero-width space keeps a forge from making links and mentions.
+    out.replace("://", ":\u{200B}//")
+        .replace("ww.", "ww\u{200B}.")
+        .replace('@', "@\u{200B}")
+}
+
+/// Escapes a hint, and keeps the commands that it has in backticks as code.
+fn escaped_around_code(hint: &str) -> String {
+    let mut out = String::new();
+    for (at, piece) in hint.split('`').enumerate() {
+        let is_code = at % 2 == 1;
+        if is_code {
+            out += &format!("`{}`", printable_line(piece));
+        } else {
+            // Word by word, since `escaped` would trim the spaces next to the code.
+            let words: Vec<_> = piece.split(' ').map(escaped).collect();
+            out += &words.join(" ");
+        }
+    }
+    out
 }
