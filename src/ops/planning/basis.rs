@@ -3,7 +3,9 @@
 use super::error::AuthoringError;
 use crate::base::error::Result;
 use crate::base::text::Digest;
+use crate::git;
 use crate::model::session::{Refusal, State};
+use crate::ops::Workspace;
 
 /// What a session held when somebody began an edit or a comment.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,4 +38,15 @@ impl Basis {
             _ => Err(AuthoringError::MovedOn.into()),
         }
     }
+}
+
+/// The session's state, unless there is no plan, nor one being drafted, to do `action` to.
+pub fn under_way(workspace: &Workspace, action: &'static str) -> Result<State> {
+    if let Some(session) = workspace.session_if_any()? {
+        let state = git::session_state(&workspace.repo, &session)?;
+        if state.history.cycle.is_some() {
+            return Ok(state);
+        }
+    }
+    Err(AuthoringError::NoPlan(action).into())
 }

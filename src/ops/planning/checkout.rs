@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::plan_mode;
+use crate::base::text;
 use crate::git::Repo;
 use crate::model::lint::{self, LintFinding, Project};
 use crate::model::plan::Draft;
@@ -21,10 +22,10 @@ pub struct Checkout<'a> {
 
 impl<'a> Checkout<'a> {
     pub fn of(repo: Option<&'a Repo>) -> Self {
-        let root = repo
-            .and_then(|repo| repo.root().ok())
-            .unwrap_or(Path::new("."));
+        let worktree = repo.and_then(|repo| repo.root().ok());
+        let root = worktree.unwrap_or(Path::new("."));
         let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+
         Self {
             repo,
             root,
@@ -42,20 +43,28 @@ impl<'a> Checkout<'a> {
         if self.has_path(name) {
             return None;
         }
-        let names = self.names.get_or_init(|| {
-            let mut names = HashMap::new();
-            for (position, path) in self.tracked_files().iter().enumerate() {
-                let name = path.rsplit('/').next().unwrap_or(path).to_owned();
-                names
-                    .entry(name)
-                    .and_modify(|only| *only = None)
-                    .or_insert(Some(position));
-            }
-            names
-        });
-        let path = &self.tracked_files()[(*names.get(name)?)?];
-        crate::base::text::check(path).is_ok().then(|| path.clone())
+
+        let tracked = self.tracked_files();
+        let names = self.names.get_or_init(|| positions_by_name(tracked));
+        let position = names.get(name).copied().flatten()?;
+
+        let path = &tracked[position];
+        text::check(path).ok()?;
+        Some(path.clone())
     }
+}
+
+/// `None` for a file name that several of `paths` have.
+fn positions_by_name(paths: &[String]) -> HashMap<String, Option<usize>> {
+    let mut positions = HashMap::new();
+    for (position, path) in paths.iter().enumerate() {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        positions
+            .entry(name.to_owned())
+            .and_modify(|only| *only = None)
+            .or_insert(Some(position));
+    }
+    positions
 }
 
 impl Project for Checkout<'_> {

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::basis::Basis;
+use super::basis::{Basis, under_way};
 use super::error::AuthoringError;
-use super::revisions::{Submission, Submitted};
-use super::{importing, revisions};
+use super::revisions::{self, Submission, Submitted};
 use crate::base::error::Result;
 use crate::model::plan::{Draft, MAX_FILE};
 use crate::model::session::{SessionName, State};
@@ -28,9 +27,9 @@ impl EditFile {
     }
 }
 
-/// The sheet for the live plan, its open amendment, or the plan that is yet to be drafted.
+/// The file for the live plan, its open amendment, or the plan that is yet to be drafted.
 pub fn open_edit(workspace: &Workspace) -> Result<EditFile> {
-    let state = importing::under_way(workspace, "edit")?;
+    let state = under_way(workspace, "edit")?;
     let session = workspace.session()?.name;
     let based_on = Basis::of(&state).ok_or(AuthoringError::NoPlan("edit"))?;
 
@@ -38,41 +37,37 @@ pub fn open_edit(workspace: &Workspace) -> Result<EditFile> {
         Basis::Revision(digest) => format!("{session}-{}.md", &digest.hex()[..12]),
         Basis::Goal(digest) => format!("{session}-new-{}.md", &digest.hex()[..12]),
     };
+    let goal = state.history.cycle.as_ref().map_or("", |cycle| &cycle.goal);
+
     Ok(EditFile {
         path: workspace.repo.own_dir().join("edits").join(file),
-        goal: state
-            .history
-            .cycle
-            .as_ref()
-            .map(|cycle| cycle.goal.clone())
-            .unwrap_or_default(),
+        goal: goal.to_owned(),
         stored: latest_text(workspace, &state)?,
         session,
         based_on,
     })
 }
 
-/// Submits what was written on `sheet`, unless the session has moved on since it was opened.
+/// Submits what was written in `file`, unless the session has moved on since it was opened.
 pub fn submit_edit(
     workspace: &Workspace,
-    sheet: &EditFile,
+    file: &EditFile,
     draft: &Draft,
     reason: &str,
 ) -> Result<Submitted> {
-    if workspace.session()?.name != sheet.session {
-        return Err(AuthoringError::OtherSession(sheet.session.clone()).into());
+    if workspace.session()?.name != file.session {
+        return Err(AuthoringError::OtherSession(file.session.clone()).into());
     }
 
-    let submitted = revisions::submit(
-        workspace,
-        &Submission {
-            draft,
-            file: None,
-            reason,
-            based_on: Some(sheet.based_on),
-        },
-    )?;
-    sheet.discard();
+    let submission = Submission {
+        draft,
+        file: None,
+        reason,
+        based_on: Some(file.based_on),
+    };
+    let submitted = revisions::submit(workspace, &submission)?;
+
+    file.discard();
     Ok(submitted)
 }
 
@@ -84,12 +79,14 @@ fn latest_text(workspace: &Workspace, state: &State) -> Result<Option<String>> {
     if let Ok(plan) = &head.plan {
         return Ok(Some(plan.source().to_owned()));
     }
-    let broken = workspace
-        .repo
-        .file(state.history.tree, &head.target.id.path(), MAX_FILE)?
-        .and_then(Result::ok);
-    let approved = || Some(state.in_force()?.plan.as_ref().ok()?.source().to_owned());
-    Ok(broken
-        .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
-        .or_else(approved))
+
+    let path = head.target.id.path();
+    if let Some(Ok(broken)) = workspace.repo.file(state.history.tree, &path, MAX_FILE)? {
+        return Ok(Some(String::from_utf8_lossy(&broken).into_owned()));
+    }
+
+    let approved = state
+        .in_force()
+        .and_then(|revision| revision.plan.as_ref().ok());
+    Ok(approved.map(|plan| plan.source().to_owned()))
 }

@@ -30,33 +30,48 @@ pub enum AuthoringError {
 impl Explain for AuthoringError {
     fn advice(&self) -> Advice {
         match self {
-            Self::NoTasks { below, .. } if below.is_empty() => {
-                Class::Input.advise("no_tasks", "give a spec-kit, OpenSpec or Kiro folder, or the plan's own file")
+            Self::NoTasks { below, .. } if below.is_empty() => Class::Input.advise(
+                "no_tasks",
+                "give a spec-kit, OpenSpec or Kiro folder, or the plan's own file",
+            ),
+            Self::NoTasks { below, .. } => {
+                Class::Input.advise("no_tasks", format!("give one of {}", text::listed(below)))
             }
-            Self::NoTasks { below, .. } => Class::Input.advise("no_tasks", format!("give one of {}", text::listed(below))),
             Self::InPlanMode => Class::Refused.advise(
                 "wrong_phase",
-                "`--update` makes this the session's next revision; `git plan cancel` closes what is under way",
+                "`--update` makes this the session's next revision; \
+                 `git plan cancel` closes what is under way",
             ),
-            Self::NoPlan(_) => {
-                Class::Refused.advise("no_plan", "`git plan new GOAL` or `git plan import FILE` starts one")
-            }
+            Self::NoPlan(_) => Class::Refused.advise(
+                "no_plan",
+                "`git plan new GOAL` or `git plan import FILE` starts one",
+            ),
             Self::UnknownTemplate { name, known } => Class::Input.advise(
                 "unknown_template",
-                format!("there are {}; .plans/templates/{name}.md would add it", text::listed(known)),
+                format!(
+                    "there are {}; .plans/templates/{name}.md would add it",
+                    text::listed(known)
+                ),
             ),
-            Self::NeedsTerminal(_) => {
-                Class::Input.advise("no_terminal", "write the plan to a file, and use `git plan submit FILE`")
-            }
-            Self::MovedOn => Class::Refused.advise("stale_digest", "`git plan status` shows what is under way now"),
-            Self::OtherSession(name) => {
-                Class::Refused.advise("stale_digest", format!("`git plan edit --session {name}` goes on there"))
-            }
+            Self::NeedsTerminal(_) => Class::Input.advise(
+                "no_terminal",
+                "write the plan to a file, and use `git plan submit FILE`",
+            ),
+            Self::MovedOn => Class::Refused.advise(
+                "stale_digest",
+                "`git plan status` shows what is under way now",
+            ),
+            Self::OtherSession(name) => Class::Refused.advise(
+                "stale_digest",
+                format!("`git plan edit --session {name}` goes on there"),
+            ),
             Self::Kept { cause, path } => {
-                let advice = cause.advice();
-                let kept = format!("Your text is kept in {}", path.display());
-                let resumes = if advice.class == Class::Refused { "" } else { ", and `git plan edit` reopens it" };
-                Advice { hint: format!("{}. {kept}{resumes}", advice.hint), ..advice }
+                let mut advice = cause.advice();
+                advice.hint += &format!(". Your text is kept in {}", path.display());
+                if advice.class != Class::Refused {
+                    advice.hint += ", and `git plan edit` reopens it";
+                }
+                advice
             }
         }
     }

@@ -2,20 +2,21 @@
 
 use serde::Serialize;
 
-use super::basis::Basis;
-use super::checkout::Checkout;
+use super::basis::{Basis, under_way};
+use super::checkout::{Checkout, lint_draft};
 use super::error::AuthoringError;
-use super::revisions::Submission;
+use super::plan_mode;
+use super::preview::{Preview, UNTITLED};
+use super::revisions::{self, Submission};
 use super::source::ImportSource;
-use super::{checkout, plan_mode, revisions};
 use crate::base::error::Result;
 use crate::git;
 use crate::model::import::{
     Dialect, EarlierImport, ImportNote, ImportedPlan, NoteKind, SOURCE_KEY,
 };
 use crate::model::lint::LintFinding;
-use crate::model::plan::{PlanId, Step, StepChanges, StepObject, Title};
-use crate::model::session::{Mode, Progress, Revision, State, Status, StepState};
+use crate::model::plan::{Step, StepChanges, Title};
+use crate::model::session::{Mode, Revision, State, Status, StepState};
 use crate::ops::Workspace;
 
 /// What an import stored.
@@ -32,177 +33,71 @@ pub struct StoredImport {
     pub changes: Option<StepChanges>,
 }
 
-/// What an import would store.
-#[derive(Serialize)]
-pub struct Preview {
-    pub title: Title,
-    /// The plan file, which `submit` takes as it is.
-    pub markdown: String,
-    pub steps: Vec<PreviewStep>,
-    pub progress: Progress,
-    pub dialect: Dialect,
-    pub notes: Vec<ImportNote>,
-    pub changes: Option<StepChanges>,
-}
-
-#[derive(Serialize)]
-pub struct PreviewStep {
-    #[serde(flatten)]
-    pub step: StepObject,
-    /// `done` or `waiting`.
-    pub status: StepState,
-}
-
-impl Preview {
-    pub fn of(
-        ImportedPlan {
-            draft,
-            dialect,
-            notes,
-        }: ImportedPlan,
-        changes: Option<StepChanges>,
-    ) -> Result<Self> {
-        let title = draft
-            .title
-            .clone()
-            .unwrap_or_else(|| Title::nearest(UNTITLED));
-        let id = draft
-            .id
-            .clone()
-            .unwrap_or_else(|| PlanId::generate(&title, 0));
-        let plan = draft.seal(&id, &title)?;
-        // The real id is only chosen when the plan is stored.
-        let lines = plan.source().split_inclusive('\n').enumerate();
-        let markdown = lines
-            .filter(|&(index, _)| index != 1 || draft.id.is_some())
-            .map(|(_, line)| line)
-            .collect();
-        let status = |step: &Step| {
-            if step.imported {
-                StepState::Done
-            } else {
-                StepState::Waiting
-            }
-        };
-        let steps: Vec<_> = plan
-            .steps()
-            .iter()
-            .map(|step| PreviewStep {
-                step: step.into(),
-                status: status(step),
-            })
-            .collect();
-        let done = steps
-            .iter()
-            .filter(|step| step.status == StepState::Done)
-            .count();
-        Ok(Self {
-            title,
-            markdown,
-            progress: Progress {
-                done,
-                total: steps.len(),
-            },
-            steps,
-            dialect,
-            notes,
-            changes,
-        })
-    }
-}
-
-const UNTITLED: &str = "Imported plan";
-
 /// Enters plan mode and submits the plan that `text` converts to, both or neither.
 pub fn import(workspace: &Workspace, source: &ImportSource, text: &str) -> Result<StoredImport> {
-    let ImportedPlan {
-        draft,
-        dialect,
-        notes,
-    } = source.convert(text, &Checkout::of(Some(&workspace.repo)), None)?;
-    let current = workspace
-        .session_if_any()
-        .ok()
-        .flatten()
-        .map(|session| git::session_brief(&workspace.repo, &session))
-        .transpose()?;
-    if current.is_some_and(|brief| brief.phase.mode() == Mode::Plan) {
+    let repo = &workspace.repo;
+    let imported = source.convert(text, &Checkout::of(Some(repo)), None)?;
+
+    // A session that was named and does not exist yet is made on entering.
+    if let Ok(Some(session)) = workspace.session_if_any()
+        && git::session_brief(repo, &session)?.phase.mode() == Mode::Plan
+    {
         return Err(AuthoringError::InPlanMode.into());
     }
-    let status = plan_mode::enter_and_submit(
-        workspace,
-        draft.title.as_ref().map_or(UNTITLED, Title::as_str),
-        &[],
-        &draft,
-    )?;
-    let stored = workspace
-        .state()?
-        .head()
-        .map(|head| head.valid().cloned())
-        .transpose()?;
-    let lint = stored
-        .map(|plan| checkout::lint_draft(workspace, plan.draft(), &[]))
-        .unwrap_or_default();
+
+    let goal = imported
+        .draft
+        .title
+        .as_ref()
+        .map_or(UNTITLED, Title::as_str);
+    let status = plan_mode::enter_and_submit(workspace, goal, &[], &imported.draft)?;
+    let lint = match workspace.state()?.head() {
+        Some(stored) => lint_draft(workspace, stored.valid()?.draft(), &[]),
+        None => Vec::new(),
+    };
+
     Ok(StoredImport {
         status,
         changed: true,
-        dialect,
-        notes,
+        dialect: imported.dialect,
+        notes: imported.notes,
         lint,
         changes: None,
     })
 }
 
-/// Makes the plan that `text` converts to the next revision of the live one.
+/// Makes the plan that `text` converts to the next revision of the live one. Its steps are numbered
+/// after that one's, so it is refused if another revision comes in between.
 pub fn import_update(
     workspace: &Workspace,
     source: &ImportSource,
     text: &str,
 ) -> Result<StoredImport> {
     let state = under_way(workspace, "update")?;
-    let (
-        ImportedPlan {
-            draft,
-            dialect,
-            notes,
-        },
-        changes,
-    ) = convert_again(workspace, &state, source, text)?;
-    let submitted = revisions::submit(
-        workspace,
-        &Submission {
-            draft: &draft,
-            file: Some(&source.file),
-            reason: "The source was imported again.",
-            based_on: Basis::of(&state),
-        },
-    )?;
+    let (imported, changes) = convert_again(workspace, &state, source, text)?;
+
+    let submission = Submission {
+        draft: &imported.draft,
+        file: Some(&source.file),
+        reason: "The source was imported again.",
+        based_on: Basis::of(&state),
+    };
+    let submitted = revisions::submit(workspace, &submission)?;
 
     Ok(StoredImport {
         status: submitted.status,
         changed: submitted.changed,
-        dialect,
-        notes,
+        dialect: imported.dialect,
+        notes: imported.notes,
         lint: submitted.lint,
         changes: Some(changes),
     })
 }
 
 pub fn preview_update(workspace: &Workspace, source: &ImportSource, text: &str) -> Result<Preview> {
-    let (imported, changes) =
-        convert_again(workspace, &under_way(workspace, "update")?, source, text)?;
+    let state = under_way(workspace, "update")?;
+    let (imported, changes) = convert_again(workspace, &state, source, text)?;
     Preview::of(imported, Some(changes))
-}
-
-/// The session's state, unless there is no plan, nor one being drafted, to do `action` to.
-pub fn under_way(workspace: &Workspace, action: &'static str) -> Result<State> {
-    let state = workspace
-        .session_if_any()?
-        .map(|session| git::session_state(&workspace.repo, &session))
-        .transpose()?;
-    Ok(state
-        .filter(|state| state.history.cycle.is_some())
-        .ok_or(AuthoringError::NoPlan(action))?)
 }
 
 fn convert_again(
@@ -211,37 +106,36 @@ fn convert_again(
     source: &ImportSource,
     text: &str,
 ) -> Result<(ImportedPlan, StepChanges)> {
-    let mut imported = source.convert(
-        text,
-        &Checkout::of(Some(&workspace.repo)),
-        Some(&earlier(state)),
-    )?;
-    let before = state.head().and_then(|head| head.plan.as_ref().ok());
-    if before.is_some_and(|plan| plan.draft().key(SOURCE_KEY) != imported.draft.key(SOURCE_KEY)) {
-        let message = "the live plan came from elsewhere, and this replaces it".to_owned();
-        imported.notes.insert(
-            0,
-            ImportNote {
-                kind: NoteKind::Guessed,
-                line: None,
-                message,
-            },
-        );
+    let checkout = Checkout::of(Some(&workspace.repo));
+    let mut imported = source.convert(text, &checkout, Some(&earlier(state)))?;
+
+    if let Some(head) = state.head()
+        && let Ok(live) = &head.plan
+        && live.draft().key(SOURCE_KEY) != imported.draft.key(SOURCE_KEY)
+    {
+        let note = ImportNote {
+            kind: NoteKind::Guessed,
+            line: None,
+            message: "the live plan came from elsewhere, and this replaces it".to_owned(),
+        };
+        imported.notes.insert(0, note);
     }
+
     let changes = StepChanges::between(steps_of(state.head()), &imported.draft.outline().steps);
     Ok((imported, changes))
 }
 
 fn steps_of(revision: Option<&Revision>) -> &[Step] {
-    revision
-        .and_then(|revision| revision.plan.as_ref().ok())
-        .map_or(&[], |plan| plan.steps())
+    let plan = revision.and_then(|revision| revision.plan.as_ref().ok());
+    plan.map_or(&[], |plan| plan.steps())
 }
 
 /// The latest steps, and the approved ones that an open amendment drops, since the source may have them back.
 fn earlier(state: &State) -> EarlierImport {
-    let (latest, approved) = (steps_of(state.head()), steps_of(state.in_force()));
+    let latest = steps_of(state.head());
+    let approved = steps_of(state.in_force());
     let amended = StepChanges::between(approved, latest);
+
     let dropped = approved
         .iter()
         .filter(|step| amended.removed.contains(&step.id));
@@ -249,9 +143,11 @@ fn earlier(state: &State) -> EarlierImport {
         .steps()
         .into_iter()
         .filter(|step| step.status == StepState::Done)
-        .map(|step| step.id);
+        .map(|step| step.id)
+        .filter(|id| !amended.changed.contains(id));
+
     EarlierImport {
         steps: latest.iter().chain(dropped).cloned().collect(),
-        done: done.filter(|id| !amended.changed.contains(id)).collect(),
+        done: done.collect(),
     }
 }

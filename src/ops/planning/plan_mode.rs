@@ -4,8 +4,7 @@ use std::path::Path;
 
 use super::{revisions, touched};
 use crate::base::error::Result;
-use crate::git;
-use crate::git::{NewEvent, StoreError};
+use crate::git::{self, NewEvent, Repo, StoreError};
 use crate::model::plan::{Draft, paths};
 use crate::model::session::{
     Event, Mode, Phase, Refusal, SessionName, State, Status, Touched, message, rules,
@@ -33,115 +32,121 @@ fn enter_with(
     scope: &[String],
     draft: Option<&Draft>,
 ) -> Result<Status> {
-    let (goal, scope) = (
-        message::required("the goal", goal)?,
-        checked_scope(workspace, scope)?,
-    );
-    let tree = touched::record(&workspace.repo)?;
+    let repo = &workspace.repo;
+    let goal = message::required("the goal", goal)?;
     let enter = NewEvent::from(Event::Enter {
         goal: goal.clone(),
-        scope,
-        tree,
+        scope: checked_scope(repo, scope)?,
+        tree: touched::record(repo)?,
     });
-    let _lock = git::lock_writers(&workspace.repo)?;
+
+    // The loop repeats only if another program moved the branch meanwhile.
+    let _lock = git::lock_writers(repo)?;
     loop {
         let (name, existing) = session_for(workspace, &goal)?;
-        let old = existing.as_ref().map(|state| state.history.tip);
-        let mut state = existing.map_or_else(|| git::begin_session(&workspace.repo, &name), Ok)?;
-        git::extend_session(&workspace.repo, &mut state, &enter)?;
+        let old_tip = existing.as_ref().map(|state| state.history.tip);
+        let mut state = match existing {
+            Some(state) => state,
+            None => git::begin_session(repo, &name)?,
+        };
+
+        git::extend_session(repo, &mut state, &enter)?;
         if let Some(draft) = draft {
-            let plan = revisions::seal(workspace, draft, &state)?;
-            let event = Event::Submit {
-                plan: plan.as_ref().into(),
-                touched: Touched::default(),
-            };
-            git::extend_session(
-                &workspace.repo,
-                &mut state,
-                &NewEvent {
-                    event,
-                    plan: Some(plan),
-                    signing: None,
-                },
-            )?;
+            let submit = first_submission(workspace, draft, &state)?;
+            git::extend_session(repo, &mut state, &submit)?;
         }
-        let Some(status) = git::publish_session(&workspace.repo, &name, old, &state)? else {
+        let Some(status) = git::publish_session(repo, &name, old_tip, &state)? else {
             continue;
         };
-        if workspace.chosen.is_none() || matches!(git::current_session(&workspace.repo), Ok(None)) {
-            git::set_current_session(&workspace.repo, Some(&name))?;
+
+        if workspace.chosen.is_none() || matches!(git::current_session(repo), Ok(None)) {
+            git::set_current_session(repo, Some(&name))?;
         }
         return Ok(status);
     }
 }
 
+fn first_submission(workspace: &Workspace, draft: &Draft, state: &State) -> Result<NewEvent> {
+    let plan = revisions::seal(workspace, draft, state)?;
+    Ok(NewEvent {
+        event: Event::Submit {
+            plan: plan.as_ref().into(),
+            touched: Touched::default(),
+        },
+        plan: Some(plan),
+        signing: None,
+    })
+}
+
 /// The session that takes a new goal, and its state if it exists.
 fn session_for(workspace: &Workspace, goal: &str) -> Result<(SessionName, Option<State>)> {
-    let found = workspace.chosen.as_ref().map_or_else(
-        || git::current_session(&workspace.repo),
-        |name| git::locate_session(&workspace.repo, name),
-    )?;
-    let generated = || Ok((SessionName::generate(goal, fastrand::u32(..)), None));
-    let Some(session) = found else {
-        return workspace
-            .chosen
-            .clone()
-            .map_or_else(generated, |name| Ok((name, None)));
+    let repo = &workspace.repo;
+    let found = match &workspace.chosen {
+        Some(name) => git::locate_session(repo, name)?,
+        None => git::current_session(repo)?,
     };
-    if session.archived {
-        return Err(StoreError::Archived(session.name).into());
-    }
-    let state = git::session_state(&workspace.repo, &session)?;
-    match (rules::can_enter(&state)?, &workspace.chosen) {
-        (true, _) => Ok((session.name, Some(state))),
-        (false, None) => generated(),
-        // Every later request would still go to the session that was named, and miss a new one.
-        (false, Some(_)) => Err(Refusal::WrongPhase {
-            action: "enter plan mode",
-            phase: Phase::Executing,
+
+    if let Some(session) = found {
+        if session.archived {
+            return Err(StoreError::Archived(session.name).into());
         }
-        .into()),
+        let state = git::session_state(repo, &session)?;
+        if rules::can_enter(&state)? {
+            return Ok((session.name, Some(state)));
+        }
+
+        // A new session is no use here: every later request would still go to the one that was named.
+        if workspace.chosen.is_some() {
+            let refusal = Refusal::WrongPhase {
+                action: "enter plan mode",
+                phase: Phase::Executing,
+            };
+            return Err(refusal.into());
+        }
     }
+
+    let name = match &workspace.chosen {
+        Some(name) => name.clone(),
+        None => SessionName::generate(goal, fastrand::u32(..)),
+    };
+    Ok((name, None))
 }
 
 /// Paths from the repository's root. Words that are no path are kept, and only advise.
-fn checked_scope(workspace: &Workspace, entries: &[String]) -> Result<Vec<String>> {
+fn checked_scope(repo: &Repo, entries: &[String]) -> Result<Vec<String>> {
     let mut scope = Vec::new();
     for entry in entries {
         let entry = message::text("the scope", entry)?;
-        let inside = workspace
-            .repo
-            .root()
-            .ok()
-            .and_then(|root| Path::new(&entry).strip_prefix(root).ok()?.to_str());
-        let path = paths::normalize(inside.unwrap_or(&entry))
+        let relative = below_root(repo, &entry);
+        let path = paths::normalize(relative.unwrap_or(&entry))
             .map_err(|problem| problem.within("the scope"))?;
-        let entry = if inside.is_none() {
-            entry
-        } else if path.is_empty() {
-            ".".to_owned()
-        } else {
-            path
-        };
-        scope.extend((!entry.is_empty()).then_some(entry));
+
+        match relative {
+            Some(_) if path.is_empty() => scope.push(".".to_owned()),
+            Some(_) => scope.push(path),
+            None if entry.is_empty() => {}
+            None => scope.push(entry),
+        }
     }
     Ok(scope)
 }
 
+/// What follows the repository's root in `path`, if it starts with that.
+fn below_root<'a>(repo: &Repo, path: &'a str) -> Option<&'a str> {
+    let root = repo.root().ok()?;
+    Path::new(path).strip_prefix(root).ok()?.to_str()
+}
+
 /// Whether any of `scope` names something that exists. If not, it only advises.
 pub fn scope_binds(workspace: &Workspace, scope: &[String]) -> bool {
-    let exists = |entry: &String| {
-        let path = paths::normalize(entry).unwrap_or_default();
-        let fixed: Vec<_> = path
-            .split('/')
-            .take_while(|part| !paths::is_glob(part))
-            .collect();
-        workspace.repo.root().is_ok_and(|root| {
-            root.join(&path).exists()
-                || (paths::is_glob(&path) && root.join(fixed.join("/")).exists())
-        })
+    let Ok(root) = workspace.repo.root() else {
+        return false;
     };
-    scope.iter().any(exists)
+
+    scope.iter().any(|entry| {
+        let path = paths::normalize(entry).unwrap_or_default();
+        root.join(paths::fixed_prefix(&path)).exists()
+    })
 }
 
 /// Closes whatever is under way. In plan mode that is for a person to do.

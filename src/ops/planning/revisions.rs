@@ -9,11 +9,10 @@ use serde::Serialize;
 use super::basis::Basis;
 use super::{checkout, touched};
 use crate::base::error::Result;
-use crate::git;
-use crate::git::{NewEvent, StoreError};
+use crate::git::{self, NewEvent, StoreError};
 use crate::model::lint::LintFinding;
 use crate::model::plan::{Draft, Plan, PlanId, Step, StepId, StepObject, Title};
-use crate::model::session::{Refusal, State, Status, Touched, message, rules};
+use crate::model::session::{Event, Refusal, State, Status, Touched, message, rules};
 use crate::ops::Workspace;
 
 pub struct Submission<'a> {
@@ -63,120 +62,143 @@ pub struct Amendment {
 pub fn submit(workspace: &Workspace, submission: &Submission<'_>) -> Result<Submitted> {
     let reason = message::text("the reason", submission.reason)?;
     let touched = touched::since_enter(workspace, &workspace.state()?, submission.file)?;
+
     // Lint gives lines of the file that its author has, where there is one.
-    let written = Some(submission.draft).filter(|draft| draft.is_from_file());
-    revise(workspace, &touched, &reason, None, written, |state| {
+    let written = if submission.draft.is_from_file() {
+        Some(submission.draft)
+    } else {
+        None
+    };
+
+    store_revision(workspace, written, |state| {
         if let Some(basis) = submission.based_on {
             basis.check(state)?;
         }
-        seal(workspace, submission.draft, state)
+        let plan = seal(workspace, submission.draft, state)?;
+        let event = rules::revise(state, &plan, &touched, &reason, None)?;
+        Ok((plan, event))
     })
 }
 
 /// Proposes a change to one step of the approved plan, on top of any amendment that is open.
 pub fn amend(workspace: &Workspace, amendment: &Amendment) -> Result<Submitted> {
     let reason = message::required("the reason", &amendment.reason)?;
-    revise(
-        workspace,
-        &Touched::default(),
-        &reason,
-        Some(amendment.step),
-        None,
-        |state| {
-            let approved = state.approved("amend a step")?;
-            let base = state.head().map_or(Ok(approved), |head| head.valid())?;
-            let old = base
-                .outline()
-                .step(amendment.step)
-                .ok_or(Refusal::UnknownStep(amendment.step))?;
-            let asked = StepObject {
-                description: amendment.description.clone(),
-                files: amendment.files.clone().unwrap_or_else(|| old.files.clone()),
-                verification: amendment.verification.clone().unwrap_or_default(),
-                ..StepObject::from(old)
-            };
-            let mut step = Step {
-                span: old.span.clone(),
-                local_only: old.local_only,
-                ..asked.to_step()?
-            };
-            if amendment.verification.is_none() {
-                (step.verify, step.check) = (old.verify.clone(), old.check.clone());
-            }
-            Ok(if step.fingerprint() == old.fingerprint() {
-                base.clone()
-            } else {
-                Arc::new(base.with_step(&step)?)
-            })
-        },
-    )
+
+    store_revision(workspace, None, |state| {
+        let plan = amended_plan(state, amendment)?;
+        let event = rules::revise(
+            state,
+            &plan,
+            &Touched::default(),
+            &reason,
+            Some(amendment.step),
+        )?;
+        Ok((plan, event))
+    })
 }
 
-fn revise(
+fn amended_plan(state: &State, amendment: &Amendment) -> Result<Arc<Plan>> {
+    let approved = state.approved("amend a step")?;
+    let latest = match state.head() {
+        Some(head) => head.valid()?,
+        None => approved,
+    };
+    let Some(old) = latest.outline().step(amendment.step) else {
+        return Err(Refusal::UnknownStep(amendment.step).into());
+    };
+
+    let asked = StepObject {
+        description: amendment.description.clone(),
+        files: amendment.files.as_ref().unwrap_or(&old.files).clone(),
+        verification: amendment.verification.clone().unwrap_or_default(),
+        ..StepObject::from(old)
+    };
+    let mut step = Step {
+        span: old.span.clone(),
+        local_only: old.local_only,
+        ..asked.to_step()?
+    };
+    if amendment.verification.is_none() {
+        step.verify = old.verify.clone();
+        step.check = old.check.clone();
+    }
+
+    if step.fingerprint() == old.fingerprint() {
+        return Ok(latest.clone());
+    }
+    Ok(Arc::new(latest.with_step(&step)?))
+}
+
+/// Appends the plan that `make` gives, with its event. There is no event if the plan is the live one.
+/// `written` is linted, or else the plan as stored.
+fn store_revision(
     workspace: &Workspace,
-    touched: &Touched,
-    reason: &str,
-    step: Option<StepId>,
     written: Option<&Draft>,
-    make: impl Fn(&State) -> Result<Arc<Plan>>,
+    make: impl Fn(&State) -> Result<(Arc<Plan>, Option<Event>)>,
 ) -> Result<Submitted> {
+    let session = workspace.session()?;
+
     let mut stored = None;
-    let appended = git::append_event(&workspace.repo, &workspace.session()?.name, |state| {
-        let plan = stored.insert(make(state)?);
-        Ok(
-            rules::revise(state, plan, touched, reason, step)?.map(|event| NewEvent {
-                event,
-                plan: Some(plan.clone()),
-                signing: None,
-            }),
-        )
+    let appended = git::append_event(&workspace.repo, &session.name, |state| {
+        let (plan, event) = make(state)?;
+        stored = Some(plan.clone());
+
+        let Some(event) = event else {
+            return Ok(None);
+        };
+        Ok(Some(NewEvent {
+            event,
+            plan: Some(plan),
+            signing: None,
+        }))
     })?;
+
     let stored = stored.ok_or(StoreError::NoSession)?;
-    let lint = checkout::lint_draft(
-        workspace,
-        written.unwrap_or(stored.draft()),
-        &appended.status.scope,
-    );
+    let linted = written.unwrap_or(stored.draft());
     Ok(Submitted {
+        lint: checkout::lint_draft(workspace, linted, &appended.status.scope),
         status: appended.status,
         changed: appended.changed,
-        lint,
         stored,
     })
 }
 
 /// `draft` under the live plan's id, or else under one that nothing here has had.
 pub(super) fn seal(workspace: &Workspace, draft: &Draft, state: &State) -> Result<Arc<Plan>> {
-    let same = [state.head(), state.in_force()]
-        .into_iter()
-        .flatten()
-        .find(|revision| draft.came_from(revision.target.digest));
-    if let Some(Ok(plan)) = same.map(|revision| &revision.plan) {
+    let mut live = [state.head(), state.in_force()].into_iter().flatten();
+    if let Some(same) = live.find(|revision| draft.came_from(revision.target.digest))
+        && let Ok(plan) = &same.plan
+    {
         return Ok(plan.clone());
     }
-    let untitled = Title::nearest(state.history.cycle.as_ref().map_or("", |cycle| &cycle.goal));
-    let id = state.head().map_or_else(
-        || unused_id(workspace, draft, &untitled, state),
-        |head| Ok(head.target.id.clone()),
-    )?;
-    Ok(Arc::new(draft.seal(&id, &untitled)?))
+
+    let goal = state.history.cycle.as_ref().map_or("", |cycle| &cycle.goal);
+    let default_title = Title::nearest(goal);
+    let id = match state.head() {
+        Some(head) => head.target.id.clone(),
+        None => unused_id(workspace, draft, &default_title, state)?,
+    };
+    Ok(Arc::new(draft.seal(&id, &default_title)?))
 }
 
 fn unused_id(
     workspace: &Workspace,
     draft: &Draft,
-    untitled: &Title,
+    default_title: &Title,
     state: &State,
 ) -> Result<PlanId> {
-    let generate = || PlanId::generate(draft.title.as_ref().unwrap_or(untitled), fastrand::u32(..));
+    let title = draft.title.as_ref().unwrap_or(default_title);
+    let generate = || PlanId::generate(title, fastrand::u32(..));
+
     let mut id = draft.id.clone().unwrap_or_else(generate);
-    while state.history.has_used(&id)
-        || workspace
+    loop {
+        let has_file = workspace
             .repo
             .entry(state.history.tree, &id.path())?
-            .is_some()
-    {
+            .is_some();
+        if !has_file && !state.history.has_used(&id) {
+            return Ok(id);
+        }
         id = generate();
     }
-    Ok(id)
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::checkout::Checkout;
 use super::error::AuthoringError;
 use crate::base::error::Result;
+use crate::base::text::Problem;
 use crate::model::import::{self, Dialect, EarlierImport, ImportedPlan, Origin};
 use crate::model::plan::PlanObject;
 
@@ -27,29 +28,24 @@ impl ImportSource {
                 documents: Vec::new(),
             });
         }
-        let is_tasks = |file: &PathBuf| {
-            file.file_name()
-                .is_some_and(|name| name.eq_ignore_ascii_case("tasks.md"))
-        };
-        let (tasks, mut documents): (Vec<_>, Vec<_>) =
-            documents_in(path, DEPTH).into_iter().partition(is_tasks);
-        let Some(file) = tasks
-            .iter()
-            .find(|file| file.parent() == Some(path))
-            .cloned()
-        else {
-            let below = tasks
-                .iter()
-                .filter_map(|file| Some(file.parent()?.display().to_string()))
-                .collect();
-            return Err(AuthoringError::NoTasks {
-                folder: path.to_owned(),
-                below,
-            }
-            .into());
-        };
+
+        let (tasks, mut documents): (Vec<_>, Vec<_>) = documents_in(path, DEPTH)
+            .into_iter()
+            .partition(|file| is_tasks(file));
         documents.truncate(MAX_DOCUMENTS);
-        Ok(Self { file, documents })
+        if let Some(file) = tasks.iter().find(|file| file.parent() == Some(path)) {
+            return Ok(Self {
+                file: file.clone(),
+                documents,
+            });
+        }
+
+        let folders = tasks.iter().filter_map(|file| file.parent());
+        let error = AuthoringError::NoTasks {
+            folder: path.to_owned(),
+            below: folders.map(|folder| folder.display().to_string()).collect(),
+        };
+        Err(error.into())
     }
 
     /// Converts `text`, which is what the file holds.
@@ -59,75 +55,112 @@ impl ImportSource {
         checkout: &Checkout,
         earlier: Option<&EarlierImport>,
     ) -> Result<ImportedPlan> {
-        let file = self
-            .file
-            .canonicalize()
-            .ok()
-            .filter(|file| self.file != Path::new("-") && file.is_file());
-        let inside = file
-            .as_deref()
-            .and_then(|file| file.strip_prefix(checkout.root()).ok());
-        let base = if inside.is_some() {
-            Some(checkout.root())
+        let imported = if has_extension(&self.file, "json") {
+            from_plan_object(text)
         } else {
-            file.as_deref().and_then(Path::parent)
-        };
-        let document =
-            |path: &PathBuf| Some(slashed(path.canonicalize().ok()?.strip_prefix(base?).ok()?));
-        let origin = Origin {
-            path: inside.or(file.as_deref()).map(slashed).unwrap_or_default(),
-            in_repository: inside.is_some(),
-            root: slashed(checkout.root()),
-            documents: self.documents.iter().filter_map(document).collect(),
-            locate: Some(&|name| checkout.locate(name)),
-        };
-        let name = if self.file == Path::new("-") {
-            "stdin".to_owned()
-        } else {
-            self.file.display().to_string()
-        };
-        let imported = if self
-            .file
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-        {
-            let draft = PlanObject::parse(text).and_then(|object| object.to_draft());
-            draft.map(|draft| ImportedPlan {
-                draft,
-                dialect: Dialect::GitPlan,
-                notes: Vec::new(),
-            })
-        } else {
+            let locate = |name: &str| checkout.locate(name);
+            let origin = Origin {
+                locate: Some(&locate),
+                ..self.origin(checkout.root())
+            };
             import::read(text, &origin, earlier)
         };
-        Ok(imported.map_err(|problem| problem.within(name))?)
+        Ok(imported.map_err(|problem| problem.within(self.name()))?)
     }
+
+    /// Paths are from `root` for a file in the repository. Otherwise its documents are from its folder.
+    fn origin(&self, root: &Path) -> Origin<'static> {
+        let mut origin = Origin {
+            path: String::new(),
+            in_repository: false,
+            root: slashed(root),
+            documents: Vec::new(),
+            locate: None,
+        };
+        let Some(file) = self.real_file() else {
+            return origin;
+        };
+
+        origin.path = slashed(file.strip_prefix(root).unwrap_or(&file));
+        origin.in_repository = file.starts_with(root);
+        let folder = match file.parent() {
+            Some(parent) if !origin.in_repository => parent,
+            _ => root,
+        };
+        for document in &self.documents {
+            if let Ok(real) = document.canonicalize()
+                && let Ok(relative) = real.strip_prefix(folder)
+            {
+                origin.documents.push(slashed(relative));
+            }
+        }
+        origin
+    }
+
+    /// The file with its links resolved. `None` for stdin and for a pipe.
+    fn real_file(&self) -> Option<PathBuf> {
+        if self.is_stdin() {
+            return None;
+        }
+        self.file.canonicalize().ok().filter(|file| file.is_file())
+    }
+
+    /// What messages call it.
+    fn name(&self) -> String {
+        if self.is_stdin() {
+            return "stdin".to_owned();
+        }
+        self.file.display().to_string()
+    }
+
+    fn is_stdin(&self) -> bool {
+        self.file == Path::new("-")
+    }
+}
+
+fn from_plan_object(json: &str) -> Result<ImportedPlan, Problem> {
+    Ok(ImportedPlan {
+        draft: PlanObject::parse(json)?.to_draft()?,
+        dialect: Dialect::GitPlan,
+        notes: Vec::new(),
+    })
 }
 
 /// Each folder's own come first, by name. Hidden files and what cannot be listed are passed over.
 fn documents_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let Ok(entries) = folder.read_dir() else {
+        return Vec::new();
+    };
     let mut visible: Vec<_> = entries
+        .flatten()
         .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
         .map(|entry| entry.path())
         .collect();
     visible.sort();
+
     let (folders, mut files): (Vec<_>, Vec<_>) =
         visible.into_iter().partition(|path| path.is_dir());
-    files.retain(|file| {
-        file.extension().is_some_and(|own| {
-            DOCUMENT_KINDS
-                .iter()
-                .any(|kind| own.eq_ignore_ascii_case(kind))
-        })
-    });
-    files.extend(
-        folders
-            .iter()
-            .filter(|_| depth > 1)
-            .flat_map(|folder| documents_in(folder, depth - 1)),
-    );
+    files.retain(|file| is_document(file));
+    if depth > 1 {
+        for folder in folders {
+            files.extend(documents_in(&folder, depth - 1));
+        }
+    }
     files
+}
+
+fn is_tasks(file: &Path) -> bool {
+    file.file_name()
+        .is_some_and(|name| name.eq_ignore_ascii_case("tasks.md"))
+}
+
+fn is_document(file: &Path) -> bool {
+    DOCUMENT_KINDS.iter().any(|kind| has_extension(file, kind))
+}
+
+fn has_extension(file: &Path, extension: &str) -> bool {
+    file.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 fn slashed(path: &Path) -> String {

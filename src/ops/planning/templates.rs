@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::error::AuthoringError;
 use crate::base::error::Result;
 use crate::base::text::yaml;
+use crate::git::Repo;
 use crate::model::plan::Title;
 use crate::ops::Workspace;
 
@@ -38,6 +39,8 @@ impl Template {
     pub fn fill(text: &str, goal: &str) -> String {
         let goal = Title::nearest(goal);
         let title = format!("\ntitle: {}", yaml::scalar(goal.as_str()));
+
+        // In the front matter the goal has to be quoted as YAML.
         let parts: Vec<_> = text
             .split("\ntitle: {{goal}}")
             .map(|part| part.replace("{{goal}}", goal.as_str()))
@@ -48,58 +51,50 @@ impl Template {
 
 /// The repository's template of this name, else ours.
 pub fn find_template(workspace: &Workspace, name: &str) -> Result<Template> {
-    let own = own_templates(workspace);
-    let file = own
-        .iter()
-        .find(|(own, _)| own.eq_ignore_ascii_case(name))
-        .map(|(_, path)| Template::File(path.clone()));
-    let built_in = || {
-        BUILT_IN
-            .iter()
-            .find(|(ours, _)| ours.eq_ignore_ascii_case(name))
-            .map(|(_, text)| Template::BuiltIn(text))
-    };
-    file.or_else(built_in).ok_or_else(|| {
-        let known: BTreeSet<_> = own
-            .into_iter()
-            .map(|(name, _)| name)
-            .chain(BUILT_IN.map(|(name, _)| name.to_owned()))
-            .collect();
-        AuthoringError::UnknownTemplate {
-            name: name.to_owned(),
-            known: known.into_iter().collect(),
+    let own = own_templates(&workspace.repo);
+    let mut known = BTreeSet::new();
+
+    for (own_name, path) in own {
+        if own_name.eq_ignore_ascii_case(name) {
+            return Ok(Template::File(path));
         }
-        .into()
-    })
+        known.insert(own_name);
+    }
+    for (built_in_name, text) in BUILT_IN {
+        if built_in_name.eq_ignore_ascii_case(name) {
+            return Ok(Template::BuiltIn(text));
+        }
+        known.insert(built_in_name.to_owned());
+    }
+
+    let error = AuthoringError::UnknownTemplate {
+        name: name.to_owned(),
+        known: known.into_iter().collect(),
+    };
+    Err(error.into())
 }
 
-/// A link that leaves the repository is no template: it could put a private file into a plan.
-fn own_templates(workspace: &Workspace) -> Vec<(String, PathBuf)> {
-    let Some(root) = workspace
-        .repo
-        .root()
-        .ok()
-        .and_then(|root| root.canonicalize().ok())
-    else {
+/// Each with its name. A link that leaves the repository is no template: it could put a private file
+/// into a plan.
+fn own_templates(repo: &Repo) -> Vec<(String, PathBuf)> {
+    let Some(root) = repo.root().ok().and_then(|root| root.canonicalize().ok()) else {
         return Vec::new();
     };
-    let files = root
-        .join(FOLDER)
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    let inside = files.filter(|file| {
-        file.canonicalize()
+    let Ok(entries) = root.join(FOLDER).read_dir() else {
+        return Vec::new();
+    };
+
+    let mut templates = Vec::new();
+    for entry in entries.flatten() {
+        let file = entry.path();
+        if file
+            .canonicalize()
             .is_ok_and(|real| real.starts_with(&root))
-    });
-    inside
-        .filter_map(|file| {
-            Some((
-                file.file_name()?.to_str()?.strip_suffix(".md")?.to_owned(),
-                file,
-            ))
-        })
-        .collect()
+            && let Some(file_name) = entry.file_name().to_str()
+            && let Some(name) = file_name.strip_suffix(".md")
+        {
+            templates.push((name.to_owned(), file));
+        }
+    }
+    templates
 }

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::Result;
 use crate::base::text;
-use crate::git;
 use crate::git::snapshot::{Snapshot, SnapshotError};
-use crate::git::{Repo, StoreError};
+use crate::git::{self, Repo, StoreError};
 use crate::model::session::{Mode, ObjectId, State, Touched};
 use crate::ops::Workspace;
 
@@ -15,6 +14,7 @@ pub fn record(repo: &Repo) -> Result<Option<ObjectId>> {
     if repo.root().is_err() {
         return Ok(None);
     }
+
     let files = Snapshot::take(repo)?;
     files.keep(repo)?;
     git::write_local_file(repo, &marker(repo, files.id()), b"")?;
@@ -37,45 +37,45 @@ fn changed_since(repo: &Repo, entered: ObjectId) -> Result<Option<Vec<String>>> 
     if now.id() == entered {
         return Ok(Some(Vec::new()));
     }
+
     let lost = SnapshotError::Lost(entered);
-    match then.map(|then| then.changed_paths(repo, &now)) {
-        None => Err(lost.into()),
-        Some(Err(error)) if matches!(error.as_a(), Some(StoreError::Missing(_))) => {
-            Err(lost.into())
-        }
-        Some(paths) => paths.map(Some),
+    let Some(then) = then else {
+        return Err(lost.into());
+    };
+    match then.changed_paths(repo, &now) {
+        Ok(paths) => Ok(Some(paths)),
+        Err(error) if matches!(error.as_a(), Some(StoreError::Missing(_))) => Err(lost.into()),
+        Err(error) => Err(error),
     }
 }
 
 /// What changed in the working files since `enter`, other than the plan's own `file`.
 pub fn since_enter(workspace: &Workspace, state: &State, file: Option<&Path>) -> Result<Touched> {
     let repo = &workspace.repo;
-    let entered = state
-        .history
-        .cycle
-        .as_ref()
-        .and_then(|cycle| cycle.tree)
-        .filter(|_| state.phase().mode() == Mode::Plan);
-    let as_recorded = || {
-        let live = state.history.live();
-        live.map(|live| live.touched.clone()).unwrap_or_default()
-    };
+    if state.phase().mode() == Mode::Plan
+        && let Some(cycle) = &state.history.cycle
+        && let Some(entered) = cycle.tree
+        && let Ok(root) = repo.root()
+        && let Some(mut paths) = changed_since(repo, entered)?
+    {
+        if let Some(own) = file.and_then(|file| file.canonicalize().ok()) {
+            paths.retain(|path| root.join(path) != own);
+        }
+        return Ok(summary(&paths));
+    }
 
-    let (Some(entered), Ok(root)) = (entered, repo.root()) else {
-        return Ok(as_recorded());
-    };
-    let Some(mut paths) = changed_since(repo, entered)? else {
-        return Ok(as_recorded());
-    };
+    // There is nothing here to compare with, so what the last submission recorded stands.
+    let live = state.history.live();
+    Ok(live.map(|live| live.touched.clone()).unwrap_or_default())
+}
 
-    let own = file.and_then(|file| file.canonicalize().ok());
-    paths.retain(|path| own.as_ref().is_none_or(|own| *own != root.join(path)));
+fn summary(paths: &[String]) -> Touched {
     let listed = paths
         .iter()
         .take(Touched::LISTED)
         .map(|path| text::printable(path).into_owned());
-    Ok(Touched {
+    Touched {
         count: paths.len(),
         paths: listed.collect(),
-    })
+    }
 }

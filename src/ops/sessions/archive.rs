@@ -1,109 +1,108 @@
 //! Putting sessions away, out of the list of branches, and bringing them back.
 
-use crate::base::error::{Error, Result};
-use crate::git;
-use crate::git::{RefUpdate, SessionRef, StoreError, Swap};
+use crate::base::error::Result;
+use crate::git::{self, RefUpdate, Repo, SessionRef, StoreError, Swap};
 use crate::model::session::{Mode, SessionName};
 use crate::ops::Workspace;
 
 /// Archives the session `name`, or else this one, whatever its phase.
 pub fn archive(workspace: &Workspace, name: Option<&SessionName>) -> Result<SessionName> {
-    let _lock = git::lock_writers(&workspace.repo)?;
-    let session = name.map_or_else(
-        || workspace.session(),
-        |name| git::find_session(&workspace.repo, name),
-    )?;
-    let mode = match git::session_brief(&workspace.repo, &session) {
-        _ if session.archived => return Err(StoreError::Archived(session.name).into()),
+    let repo = &workspace.repo;
+    let _lock = git::lock_writers(repo)?;
+    let session = match name {
+        Some(name) => git::find_session(repo, name)?,
+        None => workspace.session()?,
+    };
+    if session.archived {
+        return Err(StoreError::Archived(session.name).into());
+    }
+
+    // A session that cannot be read may be in plan mode.
+    let mode = match git::session_brief(repo, &session) {
+        Ok(brief) => brief.phase.mode(),
         Err(error) if matches!(error.as_a(), Some(StoreError::OrdinaryBranch(_))) => {
             return Err(error);
         }
-        brief => brief.map_or(Mode::Plan, |brief| brief.phase.mode()),
+        Err(_) => Mode::Plan,
     };
     if mode == Mode::Plan {
         workspace
             .caller
             .person("archive a session that is in plan mode")?;
     }
-    if let Some(git) = git::worktree_of_branch(&workspace.repo, &session.name.branch())? {
-        let (worktree, cause) = (
-            git.work_tree.unwrap_or_default(),
-            "the branch would be removed".to_owned(),
-        );
-        return Err(StoreError::CheckedOut { worktree, cause }.into());
+
+    if let Some(checkout) = git::worktree_of_branch(repo, &session.name.branch())? {
+        let error = StoreError::CheckedOut {
+            worktree: checkout.work_tree.unwrap_or_default(),
+            cause: "the branch would be removed".to_owned(),
+        };
+        return Err(error.into());
     }
-    move_all(workspace, std::slice::from_ref(&session)).map(|()| session.name)
+
+    move_all(repo, std::slice::from_ref(&session))?;
+    Ok(session.name)
 }
 
 /// Archives every session whose plan has closed, except those that are checked out.
 pub fn archive_finished(workspace: &Workspace) -> Result<Vec<SessionName>> {
-    let (_lock, in_use) = (
-        git::lock_writers(&workspace.repo)?,
-        git::checked_out_branches(&workspace.repo)?,
-    );
-    let finished = git::list_sessions(&workspace.repo, false)?
-        .into_iter()
-        .filter(|one| {
-            one.brief
-                .as_ref()
-                .is_ok_and(|brief| brief.outcome.is_some())
-        });
-    let finished: Vec<_> = finished
-        .map(|one| one.session)
-        .filter(|session| !in_use.contains_key(&session.name.branch()))
-        .collect();
-    move_all(workspace, &finished)?;
-    git::forget_deleted_and_finished(&workspace.repo)?;
+    let repo = &workspace.repo;
+    let _lock = git::lock_writers(repo)?;
+    let checked_out = git::checked_out_branches(repo)?;
+
+    let mut finished = Vec::new();
+    for listed in git::list_sessions(repo, false)? {
+        let has_closed = listed.brief.is_ok_and(|brief| brief.outcome.is_some());
+        if has_closed && !checked_out.contains_key(&listed.session.name.branch()) {
+            finished.push(listed.session);
+        }
+    }
+
+    move_all(repo, &finished)?;
+    git::forget_deleted_and_finished(repo)?;
     Ok(finished.into_iter().map(|session| session.name).collect())
 }
 
 pub fn unarchive(workspace: &Workspace, name: &SessionName) -> Result<()> {
-    let tip = workspace
-        .repo
-        .tip(&name.archive())?
-        .ok_or_else(|| StoreError::UnknownSession(name.clone()))?;
-    move_all(
-        workspace,
-        &[SessionRef {
-            name: name.clone(),
-            tip,
-            archived: true,
-        }],
-    )
+    let Some(tip) = workspace.repo.tip(&name.archive())? else {
+        return Err(StoreError::UnknownSession(name.clone()).into());
+    };
+
+    let session = SessionRef {
+        name: name.clone(),
+        tip,
+        archived: true,
+    };
+    move_all(&workspace.repo, &[session])
 }
 
-/// Moves each session to the place where it is not: all of them, or none.
-fn move_all(workspace: &Workspace, sessions: &[SessionRef]) -> Result<()> {
+/// Moves each session from the branches to the archive, or back: all of them, or none.
+fn move_all(repo: &Repo, sessions: &[SessionRef]) -> Result<()> {
     let mut updates = Vec::new();
-    for SessionRef {
-        name,
-        tip,
-        archived,
-    } in sessions
-    {
-        let (from, to) = if *archived {
+    for session in sessions {
+        let name = &session.name;
+        let (from, to) = if session.archived {
             (name.archive(), name.branch())
         } else {
             (name.branch(), name.archive())
         };
-        if workspace.repo.tip(&to)?.is_some() {
+        if repo.tip(&to)?.is_some() {
             return Err(StoreError::NameTaken(name.clone()).into());
         }
-        updates.extend([
-            RefUpdate {
-                name: to,
-                old: None,
-                new: Some(*tip),
-            },
-            RefUpdate {
-                name: from,
-                old: Some(*tip),
-                new: None,
-            },
-        ]);
+
+        updates.push(RefUpdate {
+            name: to,
+            old: None,
+            new: Some(session.tip),
+        });
+        updates.push(RefUpdate {
+            name: from,
+            old: Some(session.tip),
+            new: None,
+        });
     }
-    match git::swap_refs(&workspace.repo, &updates)? {
+
+    match git::swap_refs(repo, &updates)? {
         Swap::Done => Ok(()),
-        Swap::Lost => Err(Error::from(StoreError::Moved)),
+        Swap::Lost => Err(StoreError::Moved.into()),
     }
 }

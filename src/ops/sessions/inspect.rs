@@ -7,12 +7,10 @@ use serde::Serialize;
 
 use crate::base::error::{Advice, Class, Explain, Result};
 use crate::base::text::{self, Digest};
-use crate::git;
-use crate::git::StoreError;
+use crate::git::{self, StoreError};
 use crate::model::plan::{Plan, PlanId, StepChanges, StepId, Title};
-use crate::model::session;
 use crate::model::session::{
-    Commit, Event, ObjectId, PlanRef, Revision, SessionName, State, Status, StepStatus,
+    self, Commit, Event, ObjectId, PlanRef, Revision, SessionName, State, Status, StepStatus,
 };
 use crate::ops::Workspace;
 
@@ -87,6 +85,12 @@ impl LogEntry {
     /// `None` for a commit that replay passes over. `state` is the one after it.
     pub fn new(commit: &Commit, event: Option<&Event>, state: &State) -> Option<Self> {
         let made = state.head().filter(|head| head.commit == commit.id);
+        let kind = match (event, made) {
+            (Some(event), _) => event.kind(),
+            (None, Some(_)) => "edit",
+            (None, None) => return None,
+        };
+
         let target = event
             .and_then(Event::target)
             .or(made.map(|head| &head.target));
@@ -96,7 +100,7 @@ impl LogEntry {
             .filter(|approval| approval.commit == commit.id);
         Some(Self {
             commit: commit.id,
-            event: event.map(Event::kind).or(made.map(|_| "edit"))?,
+            event: kind,
             subject: commit.subject(),
             text: event.map(Event::text).unwrap_or_default().to_owned(),
             author: commit.author.clone(),
@@ -124,11 +128,13 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn new(from: Option<&Revision>, to: &Revision) -> Result<Self> {
-        let (old, new) = (
-            from.map(Revision::valid).transpose()?.cloned(),
-            to.valid()?.clone(),
-        );
+        let old = match from {
+            Some(from) => Some(from.valid()?.clone()),
+            None => None,
+        };
+        let new = to.valid()?.clone();
         let steps = StepChanges::between(old.as_ref().map_or(&[], |old| old.steps()), new.steps());
+
         Ok(Self {
             from: from.map(PlanRef::from),
             to: to.into(),
@@ -141,38 +147,39 @@ impl Comparison {
 
 /// The status when `revision` was the session's tip.
 pub fn status_at(workspace: &Workspace, revision: &str) -> Result<Status> {
-    named_state(workspace, Some(revision)).map(|(name, state)| session::status_of(&state, &name))
+    let (name, state) = named_state(workspace, Some(revision))?;
+    Ok(session::status_of(&state, &name))
 }
 
 pub fn show(workspace: &Workspace, at: Option<&str>, which: Which) -> Result<Shown> {
     let (name, state) = named_state(workspace, at)?;
     let status = session::status_of(&state, &name);
-    let (revision, steps) = match (which, state.plan(), state.last()) {
-        (Which::Amendment, ..) => (
+
+    let (revision, steps) = match which {
+        Which::Amendment => (
             state.amendment().ok_or(InspectError::NoAmendment)?,
             Vec::new(),
         ),
-        (_, Some(live), _) => (live, status.steps.clone()),
-        (_, _, Some((closed, revision))) if status.last.is_some() => {
-            (revision, closed.steps.clone())
+        Which::Plan => {
+            let revision = state.plan_or_last().ok_or(InspectError::NoPlan)?;
+            let steps = if state.plan().is_some() {
+                &status.steps
+            } else {
+                // Once a new plan is being drafted, the status no longer has the one before it.
+                &status.last.as_ref().ok_or(InspectError::NoPlan)?.steps
+            };
+            (revision, steps.clone())
         }
-        _ => return Err(InspectError::NoPlan.into()),
     };
-    let (
-        plan,
-        PlanRef {
-            id,
-            title,
-            digest,
-            revision,
-        },
-    ) = (revision.valid()?.clone(), revision.into());
+
+    let plan = revision.valid()?.clone();
+    let named = PlanRef::from(revision);
     Ok(Shown {
-        id,
-        title,
+        id: named.id,
+        title: named.title,
         markdown: plan.body().to_owned(),
-        digest,
-        revision,
+        digest: named.digest,
+        revision: named.revision,
         steps,
         plan,
         status,
@@ -181,104 +188,109 @@ pub fn show(workspace: &Workspace, at: Option<&str>, which: Which) -> Result<Sho
 
 /// The events up to `tip`, oldest first.
 pub fn log(workspace: &Workspace, tip: ObjectId) -> Result<Vec<LogEntry>> {
+    let repo = &workspace.repo;
     let mut entries: Vec<LogEntry> = Vec::new();
-    // The places of the live plan's approvals that an earlier policy counts.
+    // The positions of the live plan's approvals that only an earlier policy counts.
     let mut earlier = Vec::new();
-    git::replay(
-        &workspace.repo,
-        tip,
-        git::trusted(&workspace.repo)?,
-        &mut |commit, event, state| {
-            if state.counted_earlier(commit.id) {
-                earlier.push(entries.len());
-            }
-            entries.extend(LogEntry::new(commit, event, state));
 
-            let is_closed = state.head().is_none();
-            let was_approved = state.last().is_some_and(|(last, _)| last.authorised);
-            if state.is_only_shipped() || (is_closed && was_approved) {
-                for place in earlier.drain(..) {
-                    entries[place].counted = Some(true);
-                }
-            } else if is_closed {
-                earlier.clear();
+    let mut visit = |commit: &Commit, event: Option<&Event>, state: &State| {
+        if state.counted_earlier(commit.id) {
+            earlier.push(entries.len());
+        }
+        entries.extend(LogEntry::new(commit, event, state));
+
+        let is_closed = state.head().is_none();
+        let was_approved = state.last().is_some_and(|(last, _)| last.authorised);
+        if state.is_only_shipped() || (is_closed && was_approved) {
+            for position in earlier.drain(..) {
+                entries[position].counted = Some(true);
             }
-        },
-    )?;
+        } else if is_closed {
+            earlier.clear();
+        }
+    };
+    git::replay(repo, tip, git::trusted(repo)?, &mut visit)?;
     Ok(entries)
 }
 
 /// The revisions of the newest plan up to `tip`, oldest first.
 pub fn list_revisions(workspace: &Workspace, tip: ObjectId) -> Result<Vec<Revision>> {
-    let mut revisions: Vec<Revision> = Vec::new();
-    git::replay(
-        &workspace.repo,
-        tip,
-        git::trusted(&workspace.repo)?,
-        &mut |commit, _, state| {
-            if let Some(head) = state.head().filter(|head| head.commit == commit.id) {
-                revisions.truncate(head.number as usize - 1);
-                revisions.push(head.clone());
-            }
-        },
-    )?;
+    let repo = &workspace.repo;
+    let mut revisions = Vec::new();
+
+    git::replay(repo, tip, git::trusted(repo)?, &mut |commit, _, state| {
+        if let Some(head) = state.head()
+            && head.commit == commit.id
+        {
+            // A new plan starts at revision 1 again.
+            revisions.truncate(head.number as usize - 1);
+            revisions.push(head.clone());
+        }
+    })?;
     Ok(revisions)
 }
 
 /// Each side is a revision's number, a session or a commit. `to` is the latest revision unless given;
 /// `from` is the approved one if `to` amends it, else the one before.
 pub fn compare(workspace: &Workspace, from: Option<&str>, to: Option<&str>) -> Result<Comparison> {
-    let new = to.map_or_else(
-        || latest(&workspace.state()?),
-        |to| find_revision(workspace, to),
-    )?;
+    let new = match to {
+        Some(to) => find_revision(workspace, to)?,
+        None => latest(&workspace.state()?)?,
+    };
     let old = match from {
         Some(from) => Some(find_revision(workspace, from)?),
-        None => match workspace
-            .state()?
-            .in_force()
-            .filter(|approved| approved.target != new.target)
-        {
-            Some(approved) => Some(approved.clone()),
-            None => list_revisions(workspace, new.commit)?
-                .into_iter()
-                .rev()
-                .skip(1)
-                .find(|earlier| earlier.plan.is_ok()),
-        },
+        None => predecessor(workspace, &new)?,
     };
     Comparison::new(old.as_ref(), &new)
 }
 
-fn find_revision(workspace: &Workspace, name: &str) -> Result<Revision> {
-    // Git takes no fewer than four digits as a commit.
-    match name
-        .strip_prefix('r')
-        .unwrap_or(name)
-        .parse::<u32>()
-        .ok()
-        .filter(|_| name.len() < 4)
+/// The approved revision if that is another, else the last valid one before `revision`.
+fn predecessor(workspace: &Workspace, revision: &Revision) -> Result<Option<Revision>> {
+    if let Some(approved) = workspace.state()?.in_force()
+        && approved.target != revision.target
     {
-        Some(number) => {
-            let found = list_revisions(workspace, workspace.session()?.tip)?
-                .into_iter()
-                .find(|revision| revision.number == number);
-            Ok(found.ok_or(InspectError::NoRevision(number))?)
-        }
-        None => latest(&workspace.state_at(name)?),
+        return Ok(Some(approved.clone()));
     }
+
+    let mut earlier = list_revisions(workspace, revision.commit)?;
+    earlier.pop();
+    Ok(earlier.into_iter().rfind(|earlier| earlier.plan.is_ok()))
+}
+
+fn find_revision(workspace: &Workspace, name: &str) -> Result<Revision> {
+    let Some(number) = revision_number(name) else {
+        return latest(&workspace.state_at(name)?);
+    };
+
+    let revisions = list_revisions(workspace, workspace.session()?.tip)?;
+    let found = revisions
+        .into_iter()
+        .find(|revision| revision.number == number);
+    Ok(found.ok_or(InspectError::NoRevision(number))?)
+}
+
+/// Reads `2` or `r2`. Four digits or more could be a commit's id.
+fn revision_number(name: &str) -> Option<u32> {
+    if name.len() >= 4 {
+        return None;
+    }
+    name.strip_prefix('r').unwrap_or(name).parse().ok()
 }
 
 fn named_state(workspace: &Workspace, at: Option<&str>) -> Result<(SessionName, State)> {
-    let state = at.map_or_else(
-        || workspace.state(),
-        |revision| workspace.state_at(revision),
-    )?;
-    let name = workspace
-        .meant_session()?
-        .map(|session| session.name)
-        .or_else(|| state.history.started_as.clone());
-    Ok((name.ok_or(StoreError::NoSession)?, state))
+    let state = match at {
+        Some(revision) => workspace.state_at(revision)?,
+        None => workspace.state()?,
+    };
+    let name = match workspace.meant_session()? {
+        Some(session) => session.name,
+        None => state
+            .history
+            .started_as
+            .clone()
+            .ok_or(StoreError::NoSession)?,
+    };
+    Ok((name, state))
 }
 
 fn latest(state: &State) -> Result<Revision> {

@@ -6,16 +6,20 @@ use serde::Serialize;
 use crate::base::error::Result;
 use crate::base::text::{self, template};
 use crate::git;
-use crate::model::session;
-use crate::model::session::{AgentName, Commit, Event, ObjectId, Role, State, Status, message};
+use crate::model::session::{
+    self, AgentName, Commit, Event, ObjectId, Role, State, Status, message,
+};
 use crate::model::todo::TodoList;
 use crate::ops::{Workspace, todos};
 
 /// In characters: about 6,000 tokens.
 const DEFAULT_BUDGET: usize = 24_000;
-/// What a note's label and blank line take, and what saying that some were left out does.
+/// The characters that a note's label and blank line take.
 const NOTE_OVERHEAD: usize = 16;
+/// The characters that it takes to say that some notes were left out.
 const NOTICE: usize = 160;
+
+const PROMPT: &str = include_str!("../../../templates/prompts/context.md");
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Note {
@@ -78,22 +82,25 @@ pub fn conversation(workspace: &Workspace, since: Option<&str>) -> Result<Vec<No
 
 /// What was said since `at`, as one note for a fork there to carry. `None` if nothing was.
 pub fn path_summary(workspace: &Workspace, at: Option<&str>) -> Result<Option<String>> {
-    let notes = at
-        .map(|at| conversation(workspace, Some(at)))
-        .transpose()?
-        .unwrap_or_default();
-    let said: String = notes
-        .iter()
-        .map(|note| format!("\n\n{}: {}", note.role.name(), note.text))
-        .collect();
-    let summary = format!(
-        "On the path left behind, in session {}:{said}",
-        workspace.session()?.name
-    );
-    Ok((!notes.is_empty()).then(|| text::shorten(&summary, message::MAX_TEXT / 4).into_owned()))
+    let notes = match at {
+        Some(at) => conversation(workspace, Some(at))?,
+        None => Vec::new(),
+    };
+    let session = workspace.session()?.name;
+    if notes.is_empty() {
+        return Ok(None);
+    }
+
+    let mut summary = format!("On the path left behind, in session {session}:");
+    for note in notes {
+        summary += &format!("\n\n{}: {}", note.role.name(), note.text);
+    }
+    Ok(Some(
+        text::shorten(&summary, message::MAX_TEXT / 4).into_owned(),
+    ))
 }
 
-/// Notes give way to keep within `budget` characters, oldest first. Nothing else ever does.
+/// Only notes are left out to keep within `budget` characters, and the oldest go first.
 pub fn agent_context(
     workspace: &Workspace,
     agent: &AgentName,
@@ -104,97 +111,100 @@ pub fn agent_context(
         ..AgentContext::default()
     };
     let Some(session) = workspace.meant_session()? else {
-        return Ok(context.with_text(None));
+        context.text = context.prompt(None);
+        return Ok(context);
     };
+
     let state = git::session_state(&workspace.repo, &session)?;
     context.status = session::status_of(&state, &session.name);
-    context.markdown = state
-        .plan()
-        .and_then(|revision| revision.plan.as_ref().ok())
-        .map(|plan| plan.body().to_owned());
+    if let Some(revision) = state.plan()
+        && let Ok(plan) = &revision.plan
+    {
+        context.markdown = Some(plan.body().to_owned());
+    }
     let continuation = state.continuation(false);
-    let mut context = context.with_text(continuation.as_deref());
+    context.text = context.prompt(continuation.as_deref());
     if state.notes.since == 0 && state.notes.compact.is_none() {
         return Ok(context);
     }
-    let room = budget
-        .unwrap_or(DEFAULT_BUDGET)
-        .saturating_sub(context.text.chars().count() + NOTICE);
-    fill_notes(workspace, &mut context, &state, room)?;
-    Ok(context.with_text(continuation.as_deref()))
+
+    let used = context.text.chars().count() + NOTICE;
+    let mut room = Room {
+        left: budget.unwrap_or(DEFAULT_BUDGET).saturating_sub(used),
+        ran_out: false,
+    };
+    if let Some(compaction) = state.notes.compact {
+        context.summary = room.fit(&said_in(workspace, compaction)?);
+    }
+    context.notes = newest_notes(workspace, &state, &mut room)?;
+    context.shortened = room.ran_out;
+    context.text = context.prompt(continuation.as_deref());
+    Ok(context)
 }
 
-fn fill_notes(
-    workspace: &Workspace,
-    context: &mut AgentContext,
-    state: &State,
-    mut room: usize,
-) -> Result<()> {
-    let mut shortened = false;
-    // Returns what fits of `text`, and whether that is all of it.
-    let mut fit = |text: &str| {
-        let (length, allowed) = (text.chars().count(), room.saturating_sub(NOTE_OVERHEAD));
-        room = allowed.saturating_sub(length);
-        shortened |= length > allowed;
-        (
-            Some(text::shorten(text, allowed).into_owned()).filter(|_| allowed > 0),
-            length <= allowed,
-        )
-    };
-    context.summary = state
-        .notes
-        .compact
-        .map(|commit| said_in(workspace, commit))
-        .transpose()?
-        .and_then(|summary| fit(&summary).0);
-    let notes = workspace
-        .repo
-        .first_parents(Some(state.history.tip))
-        .filter_map(|commit| commit.map(|commit| note(&commit)).transpose());
-    for note in notes.take(state.notes.since) {
-        let Note { role, text } = note?;
-        let (text, whole) = fit(&text);
-        context.notes.extend(text.map(|text| Note { role, text }));
-        if !whole {
-            break;
+/// The notes since the last compaction that fit in `room`, oldest first.
+fn newest_notes(workspace: &Workspace, state: &State, room: &mut Room) -> Result<Vec<Note>> {
+    let mut notes = Vec::new();
+    let mut commits = workspace.repo.first_parents(Some(state.history.tip));
+    while notes.len() < state.notes.since
+        && !room.ran_out
+        && let Some(commit) = commits.next()
+    {
+        if let Some(Note { role, text }) = note(&commit?)
+            && let Some(text) = room.fit(&text)
+        {
+            notes.push(Note { role, text });
         }
     }
-    context.notes.reverse();
-    context.shortened = shortened;
-    Ok(())
+
+    notes.reverse();
+    Ok(notes)
+}
+
+/// What is left of a budget, in characters.
+struct Room {
+    left: usize,
+    /// Whether a text has been cut or left out.
+    ran_out: bool,
+}
+
+impl Room {
+    /// Takes as much of `text` as fits. `None` if nothing does.
+    fn fit(&mut self, text: &str) -> Option<String> {
+        let length = text.chars().count();
+        let allowed = self.left.saturating_sub(NOTE_OVERHEAD);
+        self.left = allowed.saturating_sub(length);
+        self.ran_out |= length > allowed;
+
+        if allowed == 0 {
+            return None;
+        }
+        Some(text::shorten(text, allowed).into_owned())
+    }
 }
 
 /// The text of the event that `commit` is.
 pub fn said_in(workspace: &Workspace, commit: ObjectId) -> Result<String> {
-    let event = message::read(&workspace.repo.commit(commit)?.message)
-        .ok()
-        .flatten();
-    Ok(event
-        .as_ref()
-        .map(Event::text)
-        .unwrap_or_default()
-        .to_owned())
+    match message::read(&workspace.repo.commit(commit)?.message) {
+        Ok(Some(event)) => Ok(event.text().to_owned()),
+        Ok(None) | Err(_) => Ok(String::new()),
+    }
 }
 
 impl AgentContext {
     /// `continuation` comes without the plan's text, which the context has already.
-    fn with_text(mut self, continuation: Option<&str>) -> Self {
-        let facts = serde_json::json!({"it": &self, "continuation": continuation});
-        self.text = template::render(
-            "context.md",
-            include_str!("../../../templates/prompts/context.md"),
-            &facts,
-        )
-        .trim()
-        .to_owned()
-            + "\n";
-        self
+    fn prompt(&self, continuation: Option<&str>) -> String {
+        let facts = serde_json::json!({"it": self, "continuation": continuation});
+        let rendered = template::render("context.md", PROMPT, &facts);
+        format!("{}\n", rendered.trim())
     }
 }
 
 fn note(commit: &Commit) -> Option<Note> {
-    match message::read(&commit.message) {
-        Ok(Some(Event::Note { role, text })) if !text.is_empty() => Some(Note { role, text }),
-        _ => None,
+    if let Ok(Some(Event::Note { role, text })) = message::read(&commit.message)
+        && !text.is_empty()
+    {
+        return Some(Note { role, text });
     }
+    None
 }

@@ -1,17 +1,16 @@
 //! Looking across sessions: for words in their plans, for the plans behind a file, and for forks.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::inspect;
-use super::inspect::LogEntry;
+use super::inspect::{self, LogEntry};
 use crate::base::error::Result;
-use crate::git;
-use crate::git::ListedSession;
+use crate::git::{self, ListedSession, Repo, SessionRef};
 use crate::model::plan::{Plan, paths};
-use crate::model::session::{Approval, ObjectId, PlanRef, Revision, SessionName, StepStatus};
+use crate::model::session::{Approval, ObjectId, PlanRef, SessionName, State, StepStatus};
 use crate::ops::Workspace;
 
 /// A plan as its session last saw it.
@@ -25,9 +24,54 @@ pub struct PlanRecord {
     pub state: &'static str,
     /// The people whose approvals count.
     pub approvers: Vec<String>,
+    /// Whether their approvals count only under an earlier policy or key.
+    pub earlier_policy: bool,
     pub steps: Vec<StepStatus>,
     #[serde(skip)]
     file: Arc<Plan>,
+}
+
+impl PlanRecord {
+    /// The live plan of `state`. `None` if there is none, or if its file is broken.
+    fn live(session: &SessionName, state: &State) -> Option<Self> {
+        let revision = state.plan()?;
+        Some(Self {
+            session: session.clone(),
+            remote: None,
+            plan: revision.into(),
+            state: state.phase().name(),
+            approvers: counted_names(state.approvals()),
+            earlier_policy: false,
+            steps: state.steps(),
+            file: revision.plan.clone().ok()?,
+        })
+    }
+
+    /// The plan that `state` closed last.
+    fn closed(session: &SessionName, state: &State) -> Option<Self> {
+        let (closed, revision) = state.last()?;
+        Some(Self {
+            session: session.clone(),
+            remote: None,
+            plan: revision.into(),
+            state: closed.outcome.name(),
+            approvers: counted_names(&closed.approvals),
+            earlier_policy: closed.earlier_policy,
+            steps: closed.steps.clone(),
+            file: revision.plan.clone().ok()?,
+        })
+    }
+
+    /// The commit that finished each step.
+    fn evidence(&self) -> Vec<Option<ObjectId>> {
+        let commit = |step: &StepStatus| step.evidence.as_ref()?.commit;
+        self.steps.iter().map(commit).collect()
+    }
+}
+
+fn counted_names(approvals: &[Approval]) -> Vec<String> {
+    let counted = approvals.iter().filter(|approval| approval.counted);
+    counted.map(|approval| approval.by.clone()).collect()
 }
 
 /// An event among all sessions' events.
@@ -48,145 +92,127 @@ pub fn search(
     text: &str,
 ) -> Vec<ListedSession> {
     let wanted = text.to_lowercase();
-    let has = |text: &str| text.to_lowercase().contains(&wanted);
-    sessions.retain(|one| {
-        has(one.session.name.as_str())
-            || one
-                .brief
-                .as_ref()
-                .is_ok_and(|brief| brief.goal.as_deref().is_some_and(has))
-            || plan_records(workspace, one, None)
-                .iter()
-                .any(|account| has(account.file.title().as_str()) || has(account.file.body()))
-    });
+    sessions.retain(|listed| mentions(&workspace.repo, listed, &wanted));
     sessions
+}
+
+/// `wanted` is in lower case.
+fn mentions(repo: &Repo, listed: &ListedSession, wanted: &str) -> bool {
+    let has = |text: &str| text.to_lowercase().contains(wanted);
+    let goal = listed
+        .brief
+        .as_ref()
+        .ok()
+        .and_then(|brief| brief.goal.as_deref());
+    if has(listed.session.name.as_str()) || goal.is_some_and(has) {
+        return true;
+    }
+
+    plan_records(repo, &listed.session)
+        .iter()
+        .any(|record| has(record.file.title().as_str()) || has(record.file.body()))
 }
 
 /// The plans that name `path`, from the repository's root, each with only the steps that do.
 pub fn why(workspace: &Workspace, path: &str) -> Result<Vec<PlanRecord>> {
+    let repo = &workspace.repo;
     let path = paths::normalize(path)?;
-    let folder = format!("{path}/");
-    let names = |patterns: &[String]| {
-        let inside = |pattern: &String| {
-            paths::normalize(pattern)
-                .is_ok_and(|pattern| path.is_empty() || pattern.starts_with(&folder))
-        };
-        patterns.iter().any(inside) || paths::Patterns::new(patterns).covers(&path)
-    };
 
     let mut places = vec![
-        (None, git::list_sessions(&workspace.repo, false)?),
-        (None, git::list_sessions(&workspace.repo, true)?),
+        (None, git::list_sessions(repo, false)?),
+        (None, git::list_sessions(repo, true)?),
     ];
-    for (remote, sessions) in git::list_remote_sessions(&workspace.repo)? {
+    for (remote, sessions) in git::list_remote_sessions(repo)? {
         places.push((Some(remote), sessions));
     }
-    let accounts = places.iter().flat_map(|(remote, sessions)| {
-        sessions
-            .iter()
-            .flat_map(|one| plan_records(workspace, one, *remote))
-    });
 
     let mut found = Vec::new();
     let mut seen = HashSet::new();
-    for mut account in accounts {
-        account.steps.retain(|step| names(&step.files));
-        let outline = account.file.outline();
-        let is_named = !account.steps.is_empty()
-            || [&outline.files_to_create, &outline.files_to_modify]
-                .iter()
-                .any(|list| names(list));
-        // Forks repeat what happened before they parted.
-        let steps: Vec<_> = account
-            .steps
+    for (remote, sessions) in places {
+        let records = sessions
             .iter()
-            .map(|step| step.evidence.as_ref().map(|done| done.commit))
-            .collect();
-        if is_named
-            && seen.insert((
-                account.plan.digest,
-                account.state,
-                account.approvers.clone(),
-                steps,
-            ))
-        {
-            found.push(account);
+            .flat_map(|listed| plan_records(repo, &listed.session));
+        for mut record in records {
+            record.steps.retain(|step| names(&step.files, &path));
+            let outline = record.file.outline();
+            let is_named = !record.steps.is_empty()
+                || names(&outline.files_to_create, &path)
+                || names(&outline.files_to_modify, &path);
+
+            // Forks repeat what happened before they parted.
+            let identity = (
+                record.plan.digest,
+                record.state,
+                record.approvers.clone(),
+                record.evidence(),
+            );
+            if is_named && seen.insert(identity) {
+                record.remote = remote.map(str::to_owned);
+                found.push(record);
+            }
         }
     }
     Ok(found)
 }
 
+/// Whether one of `patterns` covers `path`, or lies inside it.
+fn names(patterns: &[String], path: &str) -> bool {
+    let folder = format!("{path}/");
+    let is_inside = patterns
+        .iter()
+        .filter_map(|pattern| paths::normalize(pattern).ok())
+        .any(|pattern| path.is_empty() || pattern.starts_with(&folder));
+    is_inside || paths::Patterns::new(patterns).covers(path)
+}
+
 /// The events of every session that replays, each once, parents before their children.
 pub fn fork_tree(workspace: &Workspace) -> Result<Vec<ForkNode>> {
-    let (mut nodes, mut places): (Vec<ForkNode>, HashMap<ObjectId, usize>) = Default::default();
-    for ListedSession { session, .. } in git::list_sessions(&workspace.repo, false)?
-        .into_iter()
-        .filter(|one| one.brief.is_ok())
-    {
-        let mut parent = None;
-        for entry in inspect::log(workspace, session.tip)? {
+    let mut nodes = Vec::new();
+    let mut positions = HashMap::new();
+    for listed in git::list_sessions(&workspace.repo, false)? {
+        if listed.brief.is_err() {
+            continue;
+        }
+
+        let mut previous = None;
+        for entry in inspect::log(workspace, listed.session.tip)? {
             let commit = entry.commit;
-            places.entry(commit).or_insert_with(|| {
+            if let Entry::Vacant(position) = positions.entry(commit) {
+                position.insert(nodes.len());
                 nodes.push(ForkNode {
                     entry,
-                    parent,
+                    parent: previous,
                     sessions: Vec::new(),
                 });
-                nodes.len() - 1
-            });
-            parent = Some(commit);
+            }
+            previous = Some(commit);
         }
-        parent
-            .into_iter()
-            .for_each(|newest| nodes[places[&newest]].sessions.push(session.name.clone()));
+
+        if let Some(newest) = previous {
+            nodes[positions[&newest]].sessions.push(listed.session.name);
+        }
     }
     Ok(nodes)
 }
 
 /// Each of the session's plans, as far as its history replays.
-fn plan_records(
-    workspace: &Workspace,
-    ListedSession { session, .. }: &ListedSession,
-    remote: Option<&str>,
-) -> Vec<PlanRecord> {
-    let account = |revision: &Revision, state, approvals: &[Approval], steps| {
-        let approvers = approvals
-            .iter()
-            .filter(|approval| approval.counted)
-            .map(|approval| approval.by.clone())
-            .collect();
-        Some(PlanRecord {
-            session: session.name.clone(),
-            remote: remote.map(str::to_owned),
-            plan: revision.into(),
-            state,
-            approvers,
-            steps,
-            file: revision.plan.clone().ok()?,
-        })
+fn plan_records(repo: &Repo, session: &SessionRef) -> Vec<PlanRecord> {
+    let Ok(trusted) = git::trusted(repo) else {
+        return Vec::new();
     };
-    let (mut accounts, mut was_live) = (Vec::new(), false);
-    let end = git::trusted(&workspace.repo).and_then(|trusted| {
-        git::replay(&workspace.repo, session.tip, trusted, &mut |_, _, state| {
-            let closed = std::mem::replace(&mut was_live, state.head().is_some()) && !was_live;
-            let last = state.last().filter(|_| closed);
-            accounts.extend(last.and_then(|(last, revision)| {
-                account(
-                    revision,
-                    last.outcome.name(),
-                    &last.approvals,
-                    last.steps.clone(),
-                )
-            }));
-        })
+
+    let mut records = Vec::new();
+    let mut was_live = false;
+    let replayed = git::replay(repo, session.tip, trusted, &mut |_, _, state| {
+        let is_live = state.head().is_some();
+        if was_live && !is_live {
+            records.extend(PlanRecord::closed(&session.name, state));
+        }
+        was_live = is_live;
     });
-    accounts.extend(end.ok().and_then(|end| {
-        account(
-            end.plan()?,
-            end.phase().name(),
-            end.approvals(),
-            end.steps(),
-        )
-    }));
-    accounts
+
+    if let Ok(state) = replayed {
+        records.extend(PlanRecord::live(&session.name, &state));
+    }
+    records
 }

@@ -1,15 +1,16 @@
 //! Starting, forking and switching sessions.
 
 use crate::base::error::Result;
-use crate::git;
-use crate::git::StoreError;
+use crate::git::{self, Repo, StoreError};
 use crate::model::session::{Event, Mode, Role, SessionName, State, Status};
 use crate::ops::Workspace;
 use crate::ops::workspace::unless_deleted;
 
 pub fn start(workspace: &Workspace, name: &SessionName) -> Result<Status> {
     may_leave(workspace)?;
-    create_and_switch(workspace, name, &git::begin_session(&workspace.repo, name)?)
+
+    let state = git::begin_session(&workspace.repo, name)?;
+    create_and_switch(&workspace.repo, name, &state)
 }
 
 /// A new session with this one's history up to `at`, and then `note` if there is one.
@@ -20,73 +21,71 @@ pub fn fork(
     note: Option<String>,
 ) -> Result<Status> {
     may_leave(workspace)?;
-    let mut state = at.map_or_else(
-        || workspace.state(),
-        |revision| workspace.state_at(revision),
-    )?;
+
+    let mut state = match at {
+        Some(revision) => workspace.state_at(revision)?,
+        None => workspace.state()?,
+    };
     if let Some(text) = note {
-        git::extend_session(
-            &workspace.repo,
-            &mut state,
-            &Event::Note {
-                role: Role::Assistant,
-                text,
-            }
-            .into(),
-        )?;
+        let note = Event::Note {
+            role: Role::Assistant,
+            text,
+        };
+        git::extend_session(&workspace.repo, &mut state, &note.into())?;
     }
-    create_and_switch(workspace, name, &state)
+    create_and_switch(&workspace.repo, name, &state)
 }
 
+/// Makes `name` the worktree's current session, or leaves it with none.
 pub fn switch(workspace: &Workspace, name: Option<&SessionName>) -> Result<Status> {
-    if name.is_none()
-        || git::current_session_name(&workspace.repo)
-            .ok()
-            .flatten()
-            .as_ref()
-            != name
-    {
+    let repo = &workspace.repo;
+    let Some(name) = name else {
+        may_leave(workspace)?;
+        git::set_current_session(repo, None)?;
+        return Ok(Status::default());
+    };
+
+    let is_current =
+        matches!(git::current_session_name(repo), Ok(Some(current)) if current == *name);
+    if !is_current {
         may_leave(workspace)?;
     }
-    let status = match name
-        .map(|name| git::find_session(&workspace.repo, name))
-        .transpose()?
-    {
-        Some(session) if session.archived => {
-            return Err(StoreError::Archived(session.name).into());
-        }
-        Some(session) => {
-            let status = git::session_status(&workspace.repo, &session)?;
-            git::keep_last_tip(&workspace.repo, &session.name, session.tip);
-            status
-        }
-        None => Status::default(),
-    };
-    git::set_current_session(&workspace.repo, name)?;
+    let session = git::find_session(repo, name)?;
+    if session.archived {
+        return Err(StoreError::Archived(session.name).into());
+    }
+
+    let status = git::session_status(repo, &session)?;
+    git::keep_last_tip(repo, &session.name, session.tip);
+    git::set_current_session(repo, Some(name))?;
     Ok(status)
 }
 
-fn create_and_switch(workspace: &Workspace, name: &SessionName, state: &State) -> Result<Status> {
-    let status = git::create_session(&workspace.repo, name, state)?;
-    git::set_current_session(&workspace.repo, Some(name))?;
+fn create_and_switch(repo: &Repo, name: &SessionName, state: &State) -> Result<Status> {
+    let status = git::create_session(repo, name, state)?;
+    git::set_current_session(repo, Some(name))?;
     Ok(status)
 }
 
 /// Only a person takes a worktree out of plan mode. A session that cannot be read counts as in it.
-pub(super) fn may_leave(workspace: &Workspace) -> Result<()> {
-    let mode = || {
-        let current = unless_deleted(git::current_session(&workspace.repo), |mode| {
-            mode != Mode::Plan
-        })?;
-        current.map_or(Ok(Mode::Default), |session| {
-            git::session_brief(&workspace.repo, &session).map(|brief| brief.phase.mode())
-        })
-    };
-    match workspace
+fn may_leave(workspace: &Workspace) -> Result<()> {
+    let Err(refusal) = workspace
         .caller
         .person("leave a session that is in plan mode")
-    {
-        Err(refusal) if mode().ok() != Some(Mode::Default) => Err(refusal.into()),
-        _ => Ok(()),
+    else {
+        return Ok(());
+    };
+
+    match current_mode(&workspace.repo) {
+        Ok(Mode::Default) => Ok(()),
+        _ => Err(refusal.into()),
+    }
+}
+
+fn current_mode(repo: &Repo) -> Result<Mode> {
+    let current = unless_deleted(git::current_session(repo), |mode| mode != Mode::Plan)?;
+    match current {
+        Some(session) => Ok(git::session_brief(repo, &session)?.phase.mode()),
+        None => Ok(Mode::Default),
     }
 }

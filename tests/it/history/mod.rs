@@ -5,3 +5,4 @@ mod notes;
 mod sessions;
 mod todos;
 mod transfer;
+mod why;

@@ -1,5 +1,6 @@
 //! Getting a plan written: `import`, `new`, `edit` and `lint`.
 
+mod conflicts;
 mod editing;
 mod encodings;
 mod importing;
