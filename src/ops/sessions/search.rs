@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::inspect::{self, LogEntry};
 use crate::base::error::Result;
-use crate::git::{self, ListedSession, Repo, SessionRef};
+use crate::git::{self, ListedSession, Repo};
 use crate::model::plan::{Plan, paths};
 use crate::model::session::{Approval, ObjectId, PlanRef, SessionName, State, StepStatus};
 use crate::ops::Workspace;
@@ -108,7 +108,7 @@ fn mentions(repo: &Repo, listed: &ListedSession, wanted: &str) -> bool {
         return true;
     }
 
-    plan_records(repo, &listed.session)
+    plan_records(repo, listed)
         .iter()
         .any(|record| has(record.file.title().as_str()) || has(record.file.body()))
 }
@@ -131,7 +131,7 @@ pub fn why(workspace: &Workspace, path: &str) -> Result<Vec<PlanRecord>> {
     for (remote, sessions) in places {
         let records = sessions
             .iter()
-            .flat_map(|listed| plan_records(repo, &listed.session));
+            .flat_map(|listed| plan_records(repo, listed));
         for mut record in records {
             record.steps.retain(|step| names(&step.files, &path));
             let outline = record.file.outline();
@@ -196,11 +196,16 @@ pub fn fork_tree(workspace: &Workspace) -> Result<Vec<ForkNode>> {
 }
 
 /// Each of the session's plans, as far as its history replays.
-fn plan_records(repo: &Repo, session: &SessionRef) -> Vec<PlanRecord> {
+fn plan_records(repo: &Repo, listed: &ListedSession) -> Vec<PlanRecord> {
+    // In a partial clone, replaying it would fetch its files over the network.
+    if !listed.is_fetched() {
+        return Vec::new();
+    }
     let Ok(trusted) = git::trusted(repo) else {
         return Vec::new();
     };
 
+    let session = &listed.session;
     let mut records = Vec::new();
     let mut was_live = false;
     let replayed = git::replay(repo, session.tip, trusted, &mut |_, _, state| {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{Result, Trying};
 use crate::base::text::Problem;
-use crate::git::{Trusted, program};
+use crate::git::{self, program};
 use crate::model::policy::Key;
 use crate::ops::Person;
 use crate::system::process::keys;
@@ -75,9 +75,9 @@ pub fn create_key(_: Person, path: &Path) -> Result<ApproverKey> {
 
 /// Makes `key` the approver key. The one that it replaces is remembered, for the plans that it approved.
 pub fn use_key(_: Person, key: &ApproverKey) -> Result<()> {
-    let known = Trusted::own_keys()?;
+    let known = git::own_keys()?;
     if known.iter().any(|own| *own != key.public) {
-        Trusted::set_former_keys(&without(known, &key.public))?;
+        git::set_former_keys(&without(known, &key.public))?;
     }
     Ok(program::set_global(ApproverKey::SETTING, &key.handle)?)
 }
@@ -85,16 +85,16 @@ pub fn use_key(_: Person, key: &ApproverKey) -> Result<()> {
 /// Forgets the earlier key `revoked`, or all of them, so that their approvals no longer count.
 /// This is for a repository with no policy to list revoked keys in.
 pub fn revoke_own_keys(_: Person, present: &Key, revoked: Option<&Key>) -> Result<()> {
-    let former = without(Trusted::own_keys()?, present);
+    let former = without(git::own_keys()?, present);
     let Some(revoked) = revoked else {
-        return Trusted::set_former_keys(&[]);
+        return git::set_former_keys(&[]);
     };
 
     if !former.contains(revoked) {
         let message = format!("{} is not one of your earlier keys", revoked.label());
         return Err(Problem::new(message, "`git config plan.formerKeys` lists them").into());
     }
-    Trusted::set_former_keys(&without(former, revoked))
+    git::set_former_keys(&without(former, revoked))
 }
 
 fn without(mut keys: Vec<Key>, unwanted: &Key) -> Vec<Key> {
