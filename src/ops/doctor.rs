@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use crate::base::error::{Error, Result, Trying};
 use crate::base::text::{counted, listed};
-use crate::git;
-use crate::git::Repo;
+use crate::git::{self, Repo};
 use crate::model::policy::Trust;
+use crate::ops::sync;
 use crate::system::process::sandbox;
 use crate::system::signing::KeyError;
 
@@ -22,6 +22,7 @@ const CHECKS: &[(&str, Examine)] = &[
     ("key", check_key),
     ("policy", check_policy),
     ("sessions", check_sessions),
+    ("scrubbed", check_scrubbed),
     ("refs", check_refs),
     ("locks", check_locks),
     ("sandbox", check_sandbox),
@@ -183,6 +184,28 @@ fn check_sessions(repo: &Repo) -> Result<Diagnosis> {
     )))
 }
 
+fn check_scrubbed(repo: &Repo) -> Result<Diagnosis> {
+    let copies = sync::sessions_keeping_dropped_commits(repo)?;
+    let Some(first) = copies.first() else {
+        return Ok(Diagnosis::ok("no session keeps a dropped commit"));
+    };
+
+    let mut names = Vec::new();
+    for copy in &copies {
+        let side = match &copy.remote {
+            Some(remote) => format!("on {remote}"),
+            None => "here".to_owned(),
+        };
+        names.push(format!("{} {side} ({})", copy.session, copy.commit.short()));
+    }
+
+    let names = names.join(", ");
+    Ok(Diagnosis::warning(
+        format!("sessions keep commits that the trusted branch does not have: {names}"),
+        first.way_out(),
+    ))
+}
+
 fn check_refs(repo: &Repo) -> Result<Diagnosis> {
     if repo.tip("refs/heads/plan")?.is_some() {
         return Ok(Diagnosis::failed(
@@ -235,11 +258,7 @@ fn find_locks(path: &Path, locks: &mut Vec<PathBuf>) {
         for entry in entries.flatten() {
             find_locks(&entry.path(), locks);
         }
-    } else if path
-        .extension()
-        .is_some_and(|extension| extension == "lock")
-        && path.exists()
-    {
+    } else if path.extension() == Some("lock".as_ref()) && path.exists() {
         locks.push(path.to_owned());
     }
 }

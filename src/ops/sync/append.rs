@@ -1,15 +1,14 @@
 //! Recording an event that holds only once the remote has taken it.
 
+use super::error::SyncError;
+use super::options::SyncOptions;
 use super::push::Outgoing;
 use super::remote::Remote;
-use super::round::{ROUNDS, Syncing};
-use super::{SyncError, SyncOptions};
+use super::round::{ROUNDS, sync_with};
 use crate::base::error::{Error, Result};
-use crate::git;
 use crate::git::program::PushOutcome;
-use crate::git::{NewEvent, Repo, StoreError};
-use crate::model::session;
-use crate::model::session::{SessionName, State, Status};
+use crate::git::{self, NewEvent, Repo, StoreError};
+use crate::model::session::{self, ObjectId, SessionName, State, Status};
 
 /// `append_event` with the remote as the judge of races, if the session is on one.
 pub fn append_shared(
@@ -20,53 +19,78 @@ pub fn append_shared(
     let Some(remote) = Remote::holding(repo, name)? else {
         return Ok(git::append_event(repo, name, decide)?.status);
     };
-    let options = SyncOptions {
-        only: Some(name.clone()),
-        whole_or_nothing: true,
-        ..SyncOptions::default()
-    };
-    let sync = || Syncing::run(repo, &remote, &options).and_then(|synced| synced.whole());
-    let mut refused = None;
+
+    // The tip that the last failed push built on, and what git said.
+    let mut failed = None;
+
     for _ in 0..ROUNDS {
-        sync().map_err(unconfirmed)?;
+        sync_whole(repo, &remote, name).map_err(unconfirmed)?;
+
         let repo = repo.reopen()?;
         let session = git::find_session(&repo, name)?;
         if session.archived {
             return Err(StoreError::Archived(session.name).into());
         }
-        if let Some((_, said)) = refused.take().filter(|(tip, _)| *tip == session.tip) {
+
+        // Nobody got ahead of that push, so the remote refused it.
+        if let Some((tip, said)) = failed.take()
+            && tip == session.tip
+        {
             return Err(SyncError::Unconfirmed(said).into());
         }
+
         let mut state = git::session_state(&repo, &session)?;
-        let Some(change) = decide(&state)? else {
+        let Some(event) = decide(&state)? else {
             return Ok(session::status_of(&state, name));
         };
-        git::extend_session(&repo, &mut state, &change)?;
-        let outgoing = Outgoing {
-            name: name.branch(),
-            tip: state.history.tip,
-            replaces: None,
-        };
-        match remote
-            .transport(&repo)
-            .push(&[outgoing.refspec()])?
-            .of(&outgoing.name)
-        {
+        git::extend_session(&repo, &mut state, &event)?;
+
+        match push_branch(&repo, &remote, name, state.history.tip)? {
             PushOutcome::Moved => {
-                // The event holds. If a writer here got ahead of it, any sync puts the two in order.
                 if git::publish_session(&repo, name, Some(session.tip), &state)?.is_none() {
-                    sync().ok();
+                    // A writer here got ahead of it. The event holds, and if this sync fails the next
+                    // one puts the two in order.
+                    let _ = sync_whole(&repo, &remote, name);
                 }
                 return Ok(session::status_of(&state, name));
             }
-            // A twin, with our name and our clock, made the very same commit first.
+            // Another clone with our name and our clock made the very same commit first.
             PushOutcome::Unchanged => {}
-            PushOutcome::Failed(said) => refused = Some((session.tip, said)),
+            PushOutcome::Failed(said) => failed = Some((session.tip, said)),
         }
     }
     Err(SyncError::Contended.into())
 }
 
+/// Syncs one session, and fails unless all of it could be.
+fn sync_whole(repo: &Repo, remote: &Remote, name: &SessionName) -> Result<()> {
+    let options = SyncOptions {
+        only: Some(name.clone()),
+        whole_or_nothing: true,
+        ..SyncOptions::default()
+    };
+
+    sync_with(repo, remote, &options)?.whole()?;
+    Ok(())
+}
+
+fn push_branch(
+    repo: &Repo,
+    remote: &Remote,
+    name: &SessionName,
+    tip: ObjectId,
+) -> Result<PushOutcome> {
+    let outgoing = Outgoing {
+        name: name.branch(),
+        tip,
+        replaces: None,
+    };
+
+    let report = remote.transport(repo).push(&[outgoing.refspec()])?;
+    Ok(report.of(&outgoing.name))
+}
+
+/// Says of a failure to reach the remote that nothing was recorded.
 fn unconfirmed(error: Error) -> Error {
     match error.as_a() {
         Some(SyncError::Unreachable { .. } | SyncError::NotTaken { .. }) => {

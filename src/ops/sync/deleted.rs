@@ -8,8 +8,7 @@ use std::cmp::Reverse;
 use super::line::SessionLine;
 use super::remote::Remote;
 use crate::base::error::Result;
-use crate::git;
-use crate::git::{Repo, StoreError};
+use crate::git::{self, Repo, StoreError};
 use crate::model::session::{Commit, ObjectId, SessionName, message};
 
 /// Where GitHub and GitLab keep the last commit of each request.
@@ -40,53 +39,51 @@ impl<'a> DeletedOnRemote<'a> {
     }
 
     /// The longest copy of `ours` that the remote still has, among those that include the commit `seen`.
-    pub fn ending<'b>(
-        &'b self,
-        name: &'b SessionName,
+    pub fn ending(
+        &self,
+        name: &SessionName,
         ours: &SessionLine<'_>,
         seen: Option<ObjectId>,
-    ) -> Result<Option<LastKnownEnd<'b>>> {
+    ) -> Result<Option<LastKnownEnd<'a>>> {
         let start = self.repo.commit(ours.state.history.start)?;
 
         let mut copies = Vec::new();
-        if let Some((_, trusted)) = git::trusted(self.repo)?.branch {
-            let merged = git::newest_merged_event(self.repo, trusted, start.id)?;
-            copies.extend(merged.map(|tip| (None, tip)));
+        if let Some((_, trusted)) = git::trusted(self.repo)?.branch
+            && let Some(tip) = git::newest_merged_event(self.repo, trusted, start.id)?
+        {
+            copies.push((None, tip));
         }
         for (request, tip) in self.requests_since(&start)? {
             copies.push((Some(request), tip));
         }
 
-        let mut longest: Option<LastKnownEnd<'b>> = None;
+        let mut longest: Option<LastKnownEnd<'a>> = None;
         for (request, tip) in copies {
-            let Some(line) = self.copy(name, tip, start.id, seen)? else {
+            let Some(line) = self.copy_at(name, tip, start.id, seen)? else {
                 continue;
             };
-            if longest
-                .as_ref()
-                .is_some_and(|other| other.line.commits.len() >= line.commits.len())
+            if let Some(other) = &longest
+                && other.line.commits.len() >= line.commits.len()
             {
                 continue;
             }
 
             let is_vouched_for =
                 ours.has(line.tip()) || seen == Some(line.tip()) || ends_in_approval(&line);
-            longest = Some(LastKnownEnd {
-                line,
-                only_in: request.filter(|_| !is_vouched_for),
-            });
+            let only_in = if is_vouched_for { None } else { request };
+            longest = Some(LastKnownEnd { line, only_in });
         }
         Ok(longest)
     }
 
     /// The session up to its last event or revision before `tip`. `None` if `tip` is no valid copy of it.
-    fn copy<'b>(
-        &'b self,
-        name: &'b SessionName,
+    fn copy_at(
+        &self,
+        name: &SessionName,
         tip: ObjectId,
         start: ObjectId,
         seen: Option<ObjectId>,
-    ) -> Result<Option<SessionLine<'b>>> {
+    ) -> Result<Option<SessionLine<'a>>> {
         let line = match SessionLine::at(self.repo, name, tip) {
             Err(error) if error.as_a::<StoreError>().is_some() => return Ok(None),
             line => line?,
@@ -137,15 +134,14 @@ impl<'a> DeletedOnRemote<'a> {
         }
 
         let mut requests = self.remote.list(self.repo, &REQUESTS)?;
-        requests.sort_by_key(|(name, _)| {
-            Reverse(
-                name.split('/')
-                    .nth(2)
-                    .and_then(|number| number.parse::<u64>().ok()),
-            )
-        });
+        requests.sort_by_key(|(name, _)| Reverse(request_number(name)));
         Ok(self.requests.get_or_init(|| requests))
     }
+}
+
+/// The 7 of `refs/pull/7/head`.
+fn request_number(ref_name: &str) -> Option<u64> {
+    ref_name.split('/').nth(2)?.parse().ok()
 }
 
 /// An approval's signature covers every event before it.

@@ -1,16 +1,24 @@
 //! What can keep a session from being shared.
 
+use std::path::PathBuf;
+
 use crate::base::error::{Advice, Class, Explain};
 use crate::model::session::{ObjectId, SessionName};
 
 #[derive(Debug, thiserror::Error)]
-pub enum SyncError {
+pub(super) enum SyncError {
     #[error("this repository has no remote")]
     NoRemote,
     #[error("there is no remote named {0:?}")]
     UnknownRemote(String),
     #[error("another sync is still running in this clone")]
     Busy,
+    #[error("{}: line {line}: the record of what was synced with {remote} is damaged", .path.display())]
+    DamagedLedger {
+        remote: String,
+        path: PathBuf,
+        line: usize,
+    },
     #[error("cannot fetch from {remote}: {said}")]
     Unreachable { remote: String, said: String },
     #[error("{remote} did not take it: {said}")]
@@ -39,8 +47,8 @@ pub enum SyncError {
         remote: String,
         session: SessionName,
         had: ObjectId,
-        /// The session's ref here.
-        ours: String,
+        /// Whether it is archived here.
+        archived: bool,
         /// Where it is on the remote.
         tip: ObjectId,
     },
@@ -56,6 +64,14 @@ pub enum SyncError {
         remote: String,
         merged: ObjectId,
         /// The session's last commit before that merge.
+        before: ObjectId,
+    },
+    #[error("it has commit {}, which changes {path} and which {remote} does not have", .commit.short())]
+    UnpublishedCode {
+        remote: String,
+        commit: ObjectId,
+        path: String,
+        /// The session's last commit without that code.
         before: ObjectId,
     },
     #[error("a merge that hides some of its events was pushed to {remote}")]
@@ -74,76 +90,122 @@ pub enum SyncError {
 impl Explain for SyncError {
     fn advice(&self) -> Advice {
         use Class::{Input, Refused, Unknown};
-        let restore = |remote, session| {
-            format!("`git plan sync {remote} --restore --session {session}` pushes it again")
-        };
+
         match self {
             Self::NoRemote => Refused.advise("no_remote", "`git remote add origin URL` adds one"),
-            Self::UnknownRemote(_) => {
-                Input.advise("unknown_remote", "`git remote` lists them; `git remote add NAME URL` adds one")
-            }
-            Self::Busy => Unknown.advise("locked", "let it finish, or answer its question, then try again"),
-            Self::Unreachable { .. } => Unknown
-                .advise("remote_unreachable", "check the connection and your credentials, then sync again"),
-            Self::NotTaken { .. } => {
-                Refused.advise("push_failed", "nothing is lost here; mend what it reports, then sync again")
-            }
-            Self::Contended => Unknown.advise("contended", "try again"),
-            Self::Lost { remote, session, archived } => {
-                let delete = match archived {
-                    true => format!("git update-ref -d {}", session.archive()),
-                    false => format!("git branch -D plan/{session}"),
-                };
-                Refused.advise("remote_lost", format!("{}; `{delete}` lets it go", restore(remote, session)))
-            }
-            Self::OnlyInRequest { remote, session, ours, tip, .. } => Refused.advise(
-                "remote_lost",
+            Self::UnknownRemote(_) => Input.advise(
+                "unknown_remote",
+                "`git remote` lists them; `git remote add NAME URL` adds one",
+            ),
+            Self::Busy => Unknown.advise(
+                "locked",
+                "let it finish, or answer its question, then try again",
+            ),
+            Self::DamagedLedger { remote, .. } => Unknown.advise(
+                "damaged_ledger",
                 format!(
-                    "anyone can open a pull request, so read them with `git log {ours}..{tip}`; \
-                     `git plan sync {remote} --restore --session {session}` takes them; \
-                     `git push {remote} {ours}` goes on without them"
+                    "remove that file to start anew; the next sync then cannot tell whether \
+                     {remote} has deleted or rewound a session, and may push it again"
                 ),
             ),
-            Self::Rewound { remote, session, ours, tip, .. } => {
-                let accept = match ours.strip_prefix("refs/heads/") {
-                    Some(branch) => format!("git branch -f {branch} {tip}"),
-                    None => format!("git update-ref {ours} {tip}"),
+            Self::Unreachable { .. } => Unknown.advise(
+                "remote_unreachable",
+                "check the connection and your credentials, then sync again",
+            ),
+            Self::NotTaken { .. } => Refused.advise(
+                "push_failed",
+                "nothing is lost here; mend what it reports, then sync again",
+            ),
+            Self::Contended => Unknown.advise("contended", "try again"),
+            Self::Lost {
+                remote,
+                session,
+                archived,
+            } => {
+                let restore = restore_command(remote, session);
+                let delete = if *archived {
+                    format!("git update-ref -d {}", session.archive())
+                } else {
+                    format!("git branch -D plan/{session}")
                 };
-                Refused.advise("remote_rewound", format!("{}; `{accept}` accepts the loss", restore(remote, session)))
+
+                let hint = format!("`{restore}` pushes it again; `{delete}` lets it go");
+                Refused.advise("remote_lost", hint)
+            }
+            Self::OnlyInRequest {
+                remote,
+                session,
+                ours,
+                tip,
+                ..
+            } => {
+                let restore = restore_command(remote, session);
+
+                let hint = format!(
+                    "anyone can open a pull request, so read them with `git log {ours}..{tip}`; \
+                     `{restore}` takes them; `git push {remote} {ours}` goes on without them"
+                );
+                Refused.advise("remote_lost", hint)
+            }
+            Self::Rewound {
+                remote,
+                session,
+                archived,
+                tip,
+                ..
+            } => {
+                let restore = restore_command(remote, session);
+                let accept = if *archived {
+                    format!("git update-ref {} {tip}", session.archive())
+                } else {
+                    format!("git branch -f plan/{session} {tip}")
+                };
+
+                let hint = format!("`{restore}` pushes it again; `{accept}` accepts the loss");
+                Refused.advise("remote_rewound", hint)
             }
             Self::OrdinaryBranch { session, archived } => {
-                let undo = match archived {
-                    true => format!("git plan archive --undo {session} && "),
-                    false => String::new(),
-                };
-                Refused.advise(
-                    "not_a_session",
-                    format!("rename the one here: `{undo}git branch -m plan/{session} plan/{session}-local`"),
-                )
+                let mut rename = format!("git branch -m plan/{session} plan/{session}-local");
+                if *archived {
+                    rename = format!("git plan archive --undo {session} && {rename}");
+                }
+
+                Refused.advise("not_a_session", format!("rename the one here: `{rename}`"))
             }
             Self::UnpublishedBase { remote, .. } => Refused.advise(
                 "unpublished_base",
                 format!(
-                    "push the code that you mean to share, then run `git plan sync {remote}`; if that commit \
-                     is not part of it, an approved session needs its approver at a terminal to sign again"
+                    "push the code that you mean to share, then run `git plan sync {remote}`; \
+                     if that commit is not part of it, an approved session needs its approver \
+                     at a terminal to sign again"
                 ),
             ),
-            Self::UnpublishedMerge { before, .. } => Refused.advise(
-                "unpublished_base",
-                format!("push that code first, if it is ready; `git plan fork NEW --at {before}` goes on without it"),
-            ),
+            Self::UnpublishedMerge { before, .. } | Self::UnpublishedCode { before, .. } => {
+                let hint = format!(
+                    "push that code first, if it is ready; \
+                     `git plan fork NEW --at {before}` goes on without it"
+                );
+                Refused.advise("unpublished_base", hint)
+            }
             Self::MergePushed { remote, name, tip } => Unknown.advise(
                 "hidden_events",
                 format!(
-                    "in the clone that merged, `git plan sync {remote}` puts them back in one line; \
-                     then `git push --force-with-lease={name}:{tip} {remote} {name}` replaces the merge"
+                    "in the clone that merged, `git plan sync {remote}` puts them back in one \
+                     line; then `git push --force-with-lease={name}:{tip} {remote} {name}` \
+                     replaces the merge"
                 ),
             ),
-            Self::Diverged(_) => Refused.advise("diverged", "`git plan sync` settles that; then try again"),
+            Self::Diverged(_) => {
+                Refused.advise("diverged", "`git plan sync` settles that; then try again")
+            }
             Self::Unconfirmed(_) => Unknown.advise(
                 "claim_unconfirmed",
                 "try again; with `--local`, `git plan next` settles it within this clone alone",
             ),
         }
     }
+}
+
+fn restore_command(remote: &str, session: &SessionName) -> String {
+    format!("git plan sync {remote} --restore --session {session}")
 }

@@ -3,6 +3,7 @@
 //! Replay would accept far more. This asks the rules that the command asked, and also that whatever the
 //! event's author was looking at has not been replaced in the meantime.
 
+use crate::model::plan::StepId;
 use crate::model::session::{Event, Phase, Refusal, State, Target, Touched, rules};
 
 /// One local commit, and the state that it would now follow.
@@ -32,6 +33,152 @@ impl Unfit {
     }
 }
 
+impl Move<'_> {
+    /// The event to record in place of `event`. That is nearly always the same one.
+    pub fn fit(&self, event: &Event) -> Result<Event, Unfit> {
+        let Self { before, onto, .. } = *self;
+
+        match event {
+            Event::Note { .. } | Event::Comment(_) | Event::Compact { .. } => Ok(event.clone()),
+            Event::Start { .. } | Event::Enter { .. } => {
+                require(onto.phase() == Phase::Idle, "another plan is under way")?;
+                Ok(event.clone())
+            }
+            Event::Submit { touched, .. } => self.fit_revision(event, touched),
+            Event::Amend { .. } => self.fit_revision(event, &Touched::default()),
+            Event::Approve { plan, .. } => {
+                self.same_work()?;
+                onto.undecided("approve", Some(plan.digest))?;
+                Ok(event.clone())
+            }
+            Event::Reject {
+                plan,
+                message,
+                restores,
+            } => {
+                self.same_work()?;
+                if restores.is_some() && is_in_force(onto, plan) {
+                    return Ok(send_amendment_back(plan, message));
+                }
+
+                // An objection holds against an approval that its author had not seen.
+                if !is_in_force(onto, plan) {
+                    let now = rules::reject(onto, Some(plan.digest), message)?;
+                    require(now == *event, "it would now reject something else")?;
+                }
+                Ok(event.clone())
+            }
+            Event::RequestChanges { plan, .. } => {
+                self.same_work()?;
+
+                // Two reviewers may well send the same revision back.
+                let is_sent_back = onto.phase() == Phase::Drafting && head(onto) == Some(plan);
+                if !is_in_force(onto, plan) && !is_sent_back {
+                    onto.undecided("request changes", Some(plan.digest))?;
+                }
+                Ok(event.clone())
+            }
+            Event::Cancel { message, .. } => {
+                self.same_work()?;
+                Ok(rules::cancel(onto, message)?)
+            }
+            Event::Step {
+                plan,
+                step,
+                evidence,
+            } => {
+                self.same_work()?;
+                let (_, step) = before.workable(*step)?;
+                Ok(rules::finish_step(onto, (plan, step), evidence)?)
+            }
+            Event::Claim { step, agent, .. } => {
+                self.same_work()?;
+                let (plan, _) = onto.workable(*step)?;
+
+                let is_free = onto.holder(*step).is_none() || self.has_same_holder(*step);
+                require(is_free, "another agent claimed it first")?;
+                Ok(Event::Claim {
+                    plan,
+                    step: *step,
+                    agent: agent.clone(),
+                })
+            }
+            Event::Release { step, .. } => {
+                self.same_work()?;
+                require(self.has_same_holder(*step), "the step has changed hands")?;
+                Ok(event.clone())
+            }
+            Event::Complete {
+                summary,
+                deviations,
+                ..
+            } => {
+                self.same_work()?;
+                self.same_revision()?;
+                Ok(rules::complete(onto, summary, deviations)?)
+            }
+        }
+    }
+
+    pub fn same_revision(&self) -> Result<(), Unfit> {
+        require(
+            head(self.before) == head(self.onto),
+            "it was made without seeing the plan's latest revision",
+        )
+    }
+
+    /// Whether both sides are at work on the same goal, and on the same plan if there was one.
+    fn same_work(&self) -> Result<(), Unfit> {
+        require(self.onto.phase() != Phase::Idle, "the plan has been closed")?;
+
+        let same_goal = match (&self.before.history.cycle, &self.onto.history.cycle) {
+            (Some(ours), Some(theirs)) => {
+                ours.goal == theirs.goal && ours.scope == theirs.scope && ours.tree == theirs.tree
+            }
+            (ours, theirs) => ours.is_none() && theirs.is_none(),
+        };
+        let same_plan = match (head(self.before), head(self.onto)) {
+            (Some(ours), Some(theirs)) => ours.id == theirs.id,
+            (ours, _) => ours.is_none(),
+        };
+        require(same_goal && same_plan, "another plan is under way")
+    }
+
+    fn has_same_holder(&self, step: StepId) -> bool {
+        self.onto.holder(step) == self.before.holder(step)
+    }
+
+    /// A revision of a plan that has been approved in the meantime becomes an amendment.
+    fn fit_revision(&self, event: &Event, touched: &Touched) -> Result<Event, Unfit> {
+        self.same_work()?;
+        self.same_revision()?;
+
+        let revision = self.after.head().ok_or(Unfit::Because("it has no plan"))?;
+        let plan = revision.valid()?;
+        let revised = rules::revise(self.onto, plan, touched, event.text(), event.step())?;
+        revised.ok_or(Unfit::Because("that is the plan already"))
+    }
+}
+
+pub(super) fn is_in_force(state: &State, revision: &Target) -> bool {
+    let approved = state.in_force();
+    approved.is_some_and(|approved| approved.target == *revision)
+}
+
+/// What stands in for the rejection of an amendment that has been approved in the meantime. A rejection
+/// has no signature, so it cannot put an earlier revision back in force.
+fn send_amendment_back(plan: &Target, reason: &str) -> Event {
+    let message = match reason {
+        "" => "The amendment was rejected.",
+        reason => reason,
+    };
+
+    Event::RequestChanges {
+        plan: plan.clone(),
+        message: message.to_owned(),
+    }
+}
+
 fn require(holds: bool, otherwise: &'static str) -> Result<(), Unfit> {
     if holds {
         Ok(())
@@ -42,137 +189,4 @@ fn require(holds: bool, otherwise: &'static str) -> Result<(), Unfit> {
 
 fn head(state: &State) -> Option<&Target> {
     state.head().map(|head| &head.target)
-}
-
-pub(super) fn is_in_force(state: &State, revision: &Target) -> bool {
-    state
-        .in_force()
-        .is_some_and(|approved| approved.target == *revision)
-}
-
-impl Move<'_> {
-    /// The event to record in place of `event`. That is nearly always the same one.
-    pub fn fit(&self, event: &Event) -> Result<Event, Unfit> {
-        let Self { before, onto, .. } = *self;
-        match event {
-            Event::Note { .. } | Event::Comment(_) | Event::Compact { .. } => {
-                return Ok(event.clone());
-            }
-            Event::Start { .. } | Event::Enter { .. } => {
-                return require(onto.phase() == Phase::Idle, "another plan is under way")
-                    .map(|()| event.clone());
-            }
-            _ => self.same_work()?,
-        }
-        match event {
-            Event::Submit { touched, .. } => return self.revision(touched, event),
-            Event::Amend { .. } => return self.revision(&Touched::default(), event),
-            Event::Cancel { message, .. } => return Ok(rules::cancel(onto, message)?),
-            Event::Step {
-                plan,
-                step,
-                evidence,
-            } => {
-                return Ok(rules::finish_step(
-                    onto,
-                    (plan, before.workable(*step)?.1),
-                    evidence,
-                )?);
-            }
-            Event::Approve { plan, .. } => drop(onto.undecided("approve", Some(plan.digest))?),
-            // An objection holds against an approval that its author had not seen. It has no signature, so
-            // it cannot put an earlier revision back in force: the amendment is sent back instead.
-            Event::Reject {
-                plan,
-                message,
-                restores: Some(_),
-            } if is_in_force(onto, plan) => {
-                let message = match message.as_str() {
-                    "" => "The amendment was rejected.",
-                    reason => reason,
-                };
-                return Ok(Event::RequestChanges {
-                    plan: plan.clone(),
-                    message: message.to_owned(),
-                });
-            }
-            Event::Reject { plan, .. } | Event::RequestChanges { plan, .. }
-                if is_in_force(onto, plan) => {}
-            Event::Reject { plan, message, .. } => {
-                let now = rules::reject(onto, Some(plan.digest), message)?;
-                require(now == *event, "it would now reject something else")?;
-            }
-            // Two reviewers may well send the same revision back.
-            Event::RequestChanges { plan, .. }
-                if onto.phase() == Phase::Drafting && head(onto) == Some(plan) => {}
-            Event::RequestChanges { plan, .. } => {
-                onto.undecided("request changes", Some(plan.digest))?;
-            }
-            Event::Claim { step, agent, .. } => {
-                let (plan, holder) = (onto.workable(*step)?.0, onto.holder(*step));
-                require(
-                    holder.is_none() || holder == before.holder(*step),
-                    "another agent claimed it first",
-                )?;
-                return Ok(Event::Claim {
-                    plan,
-                    step: *step,
-                    agent: agent.clone(),
-                });
-            }
-            Event::Release { step, .. } => {
-                require(
-                    onto.holder(*step) == before.holder(*step),
-                    "the step has changed hands",
-                )?;
-            }
-            Event::Complete {
-                summary,
-                deviations,
-                ..
-            } => {
-                self.same_revision()?;
-                return Ok(rules::complete(onto, summary, deviations)?);
-            }
-            _ => {}
-        }
-        Ok(event.clone())
-    }
-
-    /// Whether both sides are at work on the same goal, and on the same plan if there was one.
-    fn same_work(&self) -> Result<(), Unfit> {
-        let entered = |state: &'_ State| {
-            state
-                .history
-                .cycle
-                .as_ref()
-                .map(|cycle| (cycle.goal.clone(), cycle.scope.clone(), cycle.tree))
-        };
-        let same_plan = head(self.before)
-            .is_none_or(|ours| head(self.onto).is_some_and(|theirs| theirs.id == ours.id));
-        require(self.onto.phase() != Phase::Idle, "the plan has been closed")?;
-        require(
-            entered(self.before) == entered(self.onto) && same_plan,
-            "another plan is under way",
-        )
-    }
-
-    pub fn same_revision(&self) -> Result<(), Unfit> {
-        require(
-            head(self.before) == head(self.onto),
-            "it was made without seeing the plan's latest revision",
-        )
-    }
-
-    /// A revision of a plan that has been approved in the meantime becomes an amendment.
-    fn revision(&self, touched: &Touched, event: &Event) -> Result<Event, Unfit> {
-        self.same_revision()?;
-        let plan = self
-            .after
-            .head()
-            .ok_or(Unfit::Because("it has no plan"))?
-            .valid()?;
-        let revised = rules::revise(self.onto, plan, touched, event.text(), event.step())?;
-        revised.ok_or(Unfit::Because("that is the plan already"))
-    }
 }

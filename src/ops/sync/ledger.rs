@@ -2,55 +2,42 @@
 //!
 //! Tracking refs cannot tell: any `git fetch` overwrites them.
 
-use std::collections::BTreeMap;
 use std::fs;
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use super::SessionPlace;
-use super::remote::Places;
+use super::error::SyncError;
+use super::place::{Places, SessionPlace, tracking};
 use crate::base::error::{Result, Trying};
 use crate::base::text::Digest;
-use crate::git;
-use crate::git::Repo;
+use crate::git::{self, Repo};
 use crate::model::session::SessionName;
 
 pub(super) struct Ledger {
     path: PathBuf,
-    places: BTreeMap<SessionName, SessionPlace>,
+    places: Places,
     changed: bool,
 }
 
 impl Ledger {
+    /// Only a missing file means that nothing has been synced.
     pub fn read(repo: &Repo, remote: &str) -> Result<Self> {
-        // A remote that has been pointed elsewhere has agreed to nothing.
-        let url = repo
-            .config()?
-            .get(&format!("remote.{remote}.url"))
-            .unwrap_or_default();
-        let path = repo
-            .shared_dir()
-            .join("synced")
-            .join(&Digest::of(format!("{remote} {url}")).hex()[..16]);
-        let entry = |line: &str| {
-            let (tip, name) = line.split_once(' ')?;
-            let archived = name.strip_prefix(SessionName::ARCHIVE);
-            let session = archived
-                .or(name.strip_prefix(SessionName::BRANCHES))?
-                .parse()
-                .ok()?;
-            Some((
-                session,
-                SessionPlace {
-                    tip: tip.parse().ok()?,
-                    archived: archived.is_some(),
-                },
-            ))
+        let path = path_for(repo, remote)?;
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            bytes => bytes.trying(|| format!("read {}", path.display()))?,
         };
-        let text = match fs::read_to_string(&path) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
-            text => text.trying(|| format!("read {}", path.display()))?,
-        };
-        let places = text.lines().filter_map(entry).collect();
+
+        let mut places = Places::new();
+        for (index, line) in String::from_utf8_lossy(&bytes).lines().enumerate() {
+            let Some((session, place)) = parse_line(line) else {
+                let remote = remote.to_owned();
+                let line = index + 1;
+                return Err(SyncError::DamagedLedger { remote, path, line }.into());
+            };
+            places.insert(session, place);
+        }
+
         Ok(Self {
             path,
             places,
@@ -63,21 +50,24 @@ impl Ledger {
     }
 
     pub fn set(&mut self, session: &SessionName, place: SessionPlace) {
-        self.changed |= self.places.insert(session.clone(), place) != Some(place);
+        let previous = self.places.insert(session.clone(), place);
+        self.changed |= previous != Some(place);
     }
 
     /// Records the sessions whose tracking refs a fetch has just removed. Those may have known more than
     /// the ledger, and are the only sign of a session that was shared with plain git.
     pub fn note_deleted(&mut self, repo: &Repo, before: &Places, after: &Places) -> Result<()> {
-        for (session, &seen) in before.iter().filter(|(name, _)| !after.contains_key(name)) {
-            let is_news = match self.get(session) {
-                Some(agreed) => {
-                    agreed.tip != seen.tip
-                        && git::session_chain(repo, seen.tip, Some(agreed.tip))?.resumed
-                }
+        for (session, &seen) in before {
+            if after.contains_key(session) {
+                continue;
+            }
+
+            let is_newer = match self.get(session) {
                 None => true,
+                Some(agreed) if agreed.tip == seen.tip => false,
+                Some(agreed) => git::session_chain(repo, seen.tip, Some(agreed.tip))?.resumed,
             };
-            if is_news {
+            if is_newer {
                 self.set(session, seen);
             }
         }
@@ -95,10 +85,39 @@ impl Ledger {
         if !self.changed {
             return Ok(());
         }
-        let lines = self
-            .places
-            .iter()
-            .map(|(name, place)| format!("{} {}\n", place.tip, place.ref_name(name)));
-        git::write_local_file(repo, &self.path, lines.collect::<String>().as_bytes())
+
+        let mut text = String::new();
+        for (session, place) in &self.places {
+            text += &format!("{} {}\n", place.tip, place.ref_name(session));
+        }
+        git::write_local_file(repo, &self.path, text.as_bytes())
     }
+}
+
+/// Whether this clone has ever seen `session` on `remote`.
+pub(super) fn was_shared_with(repo: &Repo, remote: &str, session: &SessionName) -> Result<bool> {
+    let is_tracked = repo.tip(&tracking(remote, &session.branch()))?.is_some();
+
+    Ok(is_tracked || Ledger::read(repo, remote)?.get(session).is_some())
+}
+
+/// The name depends on the URL, since a remote that has been pointed elsewhere has agreed to nothing.
+fn path_for(repo: &Repo, remote: &str) -> Result<PathBuf> {
+    let url = repo.config()?.get(&format!("remote.{remote}.url"));
+    let digest = Digest::of(format!("{remote} {}", url.unwrap_or_default()));
+
+    Ok(repo.shared_dir().join("synced").join(&digest.hex()[..16]))
+}
+
+/// Reads `TIP REF`.
+fn parse_line(line: &str) -> Option<(SessionName, SessionPlace)> {
+    let (tip, name) = line.split_once(' ')?;
+    let archived = name.strip_prefix(SessionName::ARCHIVE);
+    let session = archived.or(name.strip_prefix(SessionName::BRANCHES))?;
+
+    let place = SessionPlace {
+        tip: tip.parse().ok()?,
+        archived: archived.is_some(),
+    };
+    Some((session.parse().ok()?, place))
 }

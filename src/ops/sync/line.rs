@@ -1,37 +1,23 @@
 //! Putting local commits after the remote's, in one line. Commits are written here, but no ref moves.
 
-use super::Misfit;
+use std::collections::HashSet;
+
 use super::copies::Copies;
 use super::fit::{Move, is_in_force};
+use super::options::{Overtaken, Resigner};
+use super::report::Misfit;
 use crate::base::error::Result;
-use crate::git;
-use crate::git::{NewEvent, Repo, StoreError};
+use crate::git::{self, NewEvent, Repo, StoreError};
 use crate::model::policy::Trust;
 use crate::model::session::{
-    Commit, Event, ObjectId, PlanRef, SessionName, State, Target, Verdict, message, rules,
+    Commit, Event, ObjectId, SessionName, State, Target, Verdict, message, rules,
 };
-use crate::ops::Person;
 use crate::system::signing;
-
-/// The person who runs the sync, and the way to ask them whether an approval of theirs still stands.
-#[derive(Clone, Copy)]
-pub struct Resigner<'a> {
-    pub person: Person,
-    pub agrees: &'a dyn Fn(&Overtaken<'_>) -> Result<bool>,
-}
-
-/// An approval that other events got ahead of. Its signature covers its parent, so it cannot be moved.
-pub struct Overtaken<'a> {
-    pub session: &'a SessionName,
-    pub plan: PlanRef,
-    /// What the approver had not seen. Empty if the session is being moved to another base.
-    pub between: &'a [Commit],
-}
 
 /// A valid history that more commits can be put on.
 pub(super) struct SessionLine<'a> {
     repo: &'a Repo,
-    session: &'a SessionName,
+    session: SessionName,
     pub state: State,
     pub commits: Vec<Commit>,
 }
@@ -44,8 +30,19 @@ pub(super) struct TakenCommits {
     pub work_is_elsewhere: bool,
     /// Their tip with the line's objections on top, if those turn down an approval among them.
     pub overruled_at: Option<ObjectId>,
+    /// Whether an approval is among the misfits.
+    has_lost_approval: bool,
 }
 
+/// A commit of another line, and what it did there.
+struct Offer<'a> {
+    commit: &'a Commit,
+    event: Option<Event>,
+    before: State,
+    after: State,
+}
+
+/// What became of one offer.
 enum Fate {
     Taken,
     Unfit(String),
@@ -53,14 +50,15 @@ enum Fate {
 }
 
 impl<'a> SessionLine<'a> {
-    pub fn at(repo: &'a Repo, session: &'a SessionName, tip: ObjectId) -> Result<Self> {
+    pub fn at(repo: &'a Repo, session: &SessionName, tip: ObjectId) -> Result<Self> {
         let mut commits = Vec::new();
         let state = git::replay(repo, tip, git::trusted(repo)?, &mut |commit, _, _| {
-            commits.push(commit.clone())
+            commits.push(commit.clone());
         })?;
+
         Ok(Self {
             repo,
-            session,
+            session: session.clone(),
             state,
             commits,
         })
@@ -74,21 +72,31 @@ impl<'a> SessionLine<'a> {
         self.commits.iter().any(|own| own.id == commit)
     }
 
+    /// Whether it was started under another name.
+    pub fn is_fork(&self) -> bool {
+        self.state.history.started_as.as_ref() != Some(&self.session)
+    }
+
+    /// How many of its commits `other` lacks.
+    pub fn count_missing_from(&self, other: &Self) -> usize {
+        let known: HashSet<_> = other.commits.iter().map(|commit| commit.id).collect();
+
+        let is_missing = |commit: &&Commit| !known.contains(&commit.id);
+        self.commits.iter().filter(is_missing).count()
+    }
+
     /// Adds what `other` has and this line lacks. `None` if they are different sessions.
     pub fn take(
         &mut self,
         mut other: Self,
         approver: Option<Resigner<'_>>,
     ) -> Result<Option<TakenCommits>> {
-        let shared = self
-            .commits
-            .iter()
-            .zip(&other.commits)
-            .take_while(|(one, two)| one.id == two.id)
+        let shared = std::iter::zip(&self.commits, &other.commits)
+            .take_while(|(ours, theirs)| ours.id == theirs.id)
             .count();
-        let Some(parting) = self.commits[..shared].last() else {
+        if shared == 0 {
             return Ok(None);
-        };
+        }
         if shared == self.commits.len() {
             *self = other;
             return Ok(Some(TakenCommits::default()));
@@ -97,19 +105,18 @@ impl<'a> SessionLine<'a> {
             return Ok(Some(TakenCommits::default()));
         }
 
-        let parting = Self::at(self.repo, self.session, parting.id)?.state;
+        let last_shared = self.commits[shared - 1].id;
+        let parting = Self::at(self.repo, &self.session, last_shared)?.state;
         let between = self.commits[shared..].to_vec();
-        let mut taken = self.carry_all(
-            &other.commits[shared..],
-            parting.clone(),
-            &between,
-            approver,
-        )?;
+        let offered = &other.commits[shared..];
+        let mut taken = self.carry_all(offered, parting.clone(), &between, approver)?;
 
-        if taken.misfits.iter().any(|misfit| misfit.event == "approve") {
-            let tip = other.tip();
+        if taken.has_lost_approval {
+            let old_tip = other.tip();
             other.carry_objections(&between, parting)?;
-            taken.overruled_at = Some(other.tip()).filter(|&new| new != tip);
+            if other.tip() != old_tip {
+                taken.overruled_at = Some(other.tip());
+            }
         }
         Ok(Some(taken))
     }
@@ -122,9 +129,10 @@ impl<'a> SessionLine<'a> {
 
         let tree = self.repo.commit(base)?.tree;
         let new_start = git::rewrite_commit(self.repo, start.id, tree, base, &start.message)?;
-        let mut moved = Self::at(self.repo, self.session, new_start.id)?;
+        let mut moved = Self::at(self.repo, &self.session, new_start.id)?;
 
-        let taken = moved.carry_all(rest, git::state_at_start(self.repo, start)?, &[], approver)?;
+        let at_start = git::state_at_start(self.repo, start)?;
+        let taken = moved.carry_all(rest, at_start, &[], approver)?;
         Ok(taken.misfits.is_empty().then_some(moved))
     }
 
@@ -140,22 +148,15 @@ impl<'a> SessionLine<'a> {
         let mut copies = Copies::among(between);
 
         for commit in commits {
-            let mut after = before.clone();
-            let event =
-                git::replay_commit(self.repo, &mut after, commit, git::trusted(self.repo)?)?;
-
-            let fate = match copies.take(commit, event.as_ref()) {
-                true => Fate::Taken,
-                false => self.carry(
-                    commit,
-                    event.as_ref(),
-                    (&before, &after),
-                    approver.map(|who| (who, between)),
-                )?,
+            let offer = Offer::after(self.repo, before, commit)?;
+            let fate = if copies.take(commit, offer.event.as_ref()) {
+                Fate::Taken
+            } else {
+                self.carry(&offer, between, approver)?
             };
-            taken.note(commit, event.as_ref(), fate);
-            taken.work_is_elsewhere &= after.history.cycle.is_some();
-            before = after;
+
+            taken.note(&offer, fate);
+            before = offer.after;
         }
         Ok(taken)
     }
@@ -163,16 +164,59 @@ impl<'a> SessionLine<'a> {
     /// Adds the objections among `commits` that fit, so that an approval which lost to one does not live on.
     fn carry_objections(&mut self, commits: &[Commit], mut before: State) -> Result<()> {
         for commit in commits {
-            let mut after = before.clone();
-            let event =
-                git::replay_commit(self.repo, &mut after, commit, git::trusted(self.repo)?)?;
-
-            if event.as_ref().and_then(Event::objects_to).is_some() {
-                self.carry(commit, event.as_ref(), (&before, &after), None)?;
+            let offer = Offer::after(self.repo, before, commit)?;
+            if offer.objects_to().is_some() {
+                self.carry(&offer, &[], None)?;
             }
-            before = after;
+            before = offer.after;
         }
         Ok(())
+    }
+
+    /// Adds a copy of one commit, if it still means the same here.
+    fn carry(
+        &mut self,
+        offer: &Offer<'_>,
+        between: &[Commit],
+        approver: Option<Resigner<'_>>,
+    ) -> Result<Fate> {
+        let commit = offer.commit;
+        if commit.parents.len() > 1 {
+            return Ok(Fate::Unfit("a merge cannot be moved".to_owned()));
+        }
+        if let Some(target) = offer.objects_to() {
+            self.drop_amendment_of(target)?;
+        }
+
+        let Some(original) = &offer.event else {
+            return self.add_copy(commit, self.tree_for(offer)?, &commit.message);
+        };
+        let event = match offer.onto(&self.state).fit(original) {
+            Ok(event) => event,
+            Err(unfit) => return Ok(Fate::Unfit(unfit.reason())),
+        };
+
+        if let Event::Approve { login, .. } = &event {
+            return match approver {
+                Some(approver) if self.is_signed_by_us(commit, login.as_deref())? => {
+                    self.sign_again(event, between, approver)
+                }
+                _ => Ok(Fate::NeedsSignature),
+            };
+        }
+
+        // A request for changes may stand in for a rejection, whose commit restored an earlier text.
+        let tree = if matches!(event, Event::RequestChanges { .. }) {
+            Some(self.state.history.tree)
+        } else {
+            self.tree_for(offer)?
+        };
+        if event == *original {
+            return self.add_copy(commit, tree, &commit.message);
+        }
+
+        let title = offer.after.head().map_or("", |head| head.title.as_str());
+        self.add_copy(commit, tree, &message::write(&event, title))
     }
 
     /// An objection must name the latest revision, so an amendment of what it turns down goes first.
@@ -181,173 +225,157 @@ impl<'a> SessionLine<'a> {
             return Ok(());
         }
 
-        let rejection = rules::reject(
-            &self.state,
-            None,
-            "The revision that it amends was turned down.",
-        )?;
-        git::extend_session(self.repo, &mut self.state, &rejection.into())?;
+        let reason = "The revision that it amends was turned down.";
+        let rejection = rules::reject(&self.state, None, reason)?;
+        self.add_event(&rejection.into())
+    }
+
+    /// The line's files with the offer's change to them, if that needs no merging.
+    fn tree_for(&self, offer: &Offer<'_>) -> Result<Option<ObjectId>> {
+        let old = offer.before.history.tree;
+        let ours = self.state.history.tree;
+        if offer.commit.tree == old {
+            return Ok(Some(ours));
+        }
+        if ours == old {
+            return Ok(Some(offer.commit.tree));
+        }
+
+        // An event changes only the plan's file, so it can be written over other changes.
+        if message::is_event(&offer.commit.message)
+            && offer.onto(&self.state).same_revision().is_ok()
+            && let Some(head) = offer.after.head()
+            && let Ok(plan) = &head.plan
+        {
+            let text = plan.source().as_bytes();
+            let tree = self.repo.tree_with(Some(ours), &plan.id().path(), text)?;
+            return Ok(Some(tree));
+        }
+        Ok(None)
+    }
+
+    /// Writes `commit` again at the tip, and keeps it if it replays there.
+    fn add_copy(&mut self, commit: &Commit, tree: Option<ObjectId>, message: &str) -> Result<Fate> {
+        let Some(tree) = tree else {
+            let reason = "its files have been changed in the meantime";
+            return Ok(Fate::Unfit(reason.to_owned()));
+        };
+        let copy = git::rewrite_commit(self.repo, commit.id, tree, self.tip(), message)?;
+
+        let mut state = self.state.clone();
+        let trusted = git::trusted(self.repo)?;
+        if let Err(error) = git::replay_commit(self.repo, &mut state, &copy, trusted) {
+            return match error.as_a() {
+                Some(StoreError::Invalid { fault, .. }) => Ok(Fate::Unfit(fault.to_string())),
+                _ => Err(error),
+            };
+        }
+
+        self.state = state;
+        self.commits.push(copy);
+        Ok(Fate::Taken)
+    }
+
+    fn add_event(&mut self, event: &NewEvent) -> Result<()> {
+        git::extend_session(self.repo, &mut self.state, event)?;
         self.commits.push(self.repo.commit(self.tip())?);
         Ok(())
     }
 
-    fn carry(
-        &mut self,
-        commit: &Commit,
-        event: Option<&Event>,
-        (before, after): (&State, &State),
-        approver: Option<(Resigner<'_>, &[Commit])>,
-    ) -> Result<Fate> {
-        if commit.parents.len() > 1 {
-            return Ok(Fate::Unfit("a merge cannot be moved".to_owned()));
-        }
-        if let Some(target) = event.and_then(Event::objects_to) {
-            self.drop_amendment_of(target)?;
-        }
-
-        let moved = Move {
-            before,
-            after,
-            onto: &self.state,
-        };
-        let fitted = match event.map(|event| moved.fit(event)).transpose() {
-            Ok(fitted) => fitted,
-            Err(unfit) => return Ok(Fate::Unfit(unfit.reason())),
-        };
-        if let Some(approval @ Event::Approve { .. }) = &fitted {
-            return match approver {
-                Some((approver, between)) if self.is_own(commit, approval)? => {
-                    self.sign(approval, approver, between)
-                }
-                _ => Ok(Fate::NeedsSignature),
-            };
-        }
-        let tree = match fitted {
-            // It may stand in for a rejection, whose commit restored an earlier text.
-            Some(Event::RequestChanges { .. }) => Some(self.state.history.tree),
-            _ => self.tree_for(commit, &moved)?,
-        };
-        let Some(tree) = tree else {
-            return Ok(Fate::Unfit(
-                "its files have been changed in the meantime".to_owned(),
-            ));
-        };
-        let title = after.head().map_or("", |head| head.title.as_str());
-        let reworded = fitted
-            .filter(|fitted| Some(fitted) != event)
-            .map(|fitted| message::write(&fitted, title));
-        self.push(git::rewrite_commit(
-            self.repo,
-            commit.id,
-            tree,
-            self.tip(),
-            reworded.as_deref().unwrap_or(&commit.message),
-        )?)
-    }
-
-    /// The line's files with `commit`'s change to them, if that needs no merging.
-    fn tree_for(&self, commit: &Commit, moved: &Move<'_>) -> Result<Option<ObjectId>> {
-        let (old, ours) = (moved.before.history.tree, self.state.history.tree);
-        let written = moved
-            .after
-            .head()
-            .filter(|_| message::is_event(&commit.message) && moved.same_revision().is_ok());
-        Ok(match written.and_then(|head| head.plan.as_ref().ok()) {
-            _ if commit.tree == old => Some(ours),
-            _ if ours == old => Some(commit.tree),
-            Some(plan) => Some(self.repo.tree_with(
-                Some(ours),
-                &plan.id().path(),
-                plan.source().as_bytes(),
-            )?),
-            None => None,
-        })
-    }
-
-    fn push(&mut self, commit: Commit) -> Result<Fate> {
-        let mut state = self.state.clone();
-        if let Err(error) =
-            git::replay_commit(self.repo, &mut state, &commit, git::trusted(self.repo)?)
-        {
-            let Some(StoreError::Invalid { fault, .. }) = error.as_a() else {
-                return Err(error);
-            };
-            return Ok(Fate::Unfit(fault.to_string()));
-        }
-        self.state = state;
-        self.commits.push(commit);
-        Ok(Fate::Taken)
-    }
-
     /// Whether our own key signed `approval`. A commit that only looks like the person's approval must
     /// not get them to sign.
-    fn is_own(&self, commit: &Commit, approval: &Event) -> Result<bool> {
-        let (Event::Approve { login, .. }, Ok(key)) = (approval, git::approver_key(self.repo))
-        else {
+    fn is_signed_by_us(&self, approval: &Commit, login: Option<&str>) -> Result<bool> {
+        let Ok(key) = git::approver_key(self.repo) else {
             return Ok(false);
         };
-        let signature = self.repo.signature(commit.id)?;
-        let verdict = signing::judge(
-            &Trust::Solo(key.public),
-            signature.as_ref(),
-            &commit.author,
-            login.as_deref(),
-        )?;
+
+        let only_us = Trust::Solo(key.public);
+        let signature = self.repo.signature(approval.id)?;
+        let verdict = signing::judge(&only_us, signature.as_ref(), &approval.author, login)?;
         Ok(matches!(verdict, Verdict::Trusted(_)))
     }
 
-    fn sign(
+    fn sign_again(
         &mut self,
-        approval: &Event,
-        approver: Resigner<'_>,
+        approval: Event,
         between: &[Commit],
+        approver: Resigner<'_>,
     ) -> Result<Fate> {
-        let plan = self.state.undecided("approve", None)?.into();
-        if !(approver.agrees)(&Overtaken {
-            session: self.session,
-            plan,
+        let overtaken = Overtaken {
+            session: &self.session,
+            plan: self.state.undecided("approve", None)?.into(),
             between,
-        })? {
+        };
+        if !approver.agrees(&overtaken)? {
             return Ok(Fate::NeedsSignature);
         }
-        let signing = Some(git::signing_with(
-            self.repo,
-            &git::approver_key(self.repo)?,
-        )?);
-        git::extend_session(
-            self.repo,
-            &mut self.state,
-            &NewEvent {
-                event: approval.clone(),
-                plan: None,
-                signing,
-            },
-        )?;
-        self.commits.push(self.repo.commit(self.tip())?);
+
+        let key = git::approver_key(self.repo)?;
+        self.add_event(&NewEvent {
+            event: approval,
+            plan: None,
+            signing: Some(git::signing_with(self.repo, &key)?),
+        })?;
         Ok(Fate::Taken)
     }
 }
 
+impl<'a> Offer<'a> {
+    /// Replays `commit` on the state that it followed.
+    fn after(repo: &Repo, before: State, commit: &'a Commit) -> Result<Self> {
+        let mut after = before.clone();
+        let event = git::replay_commit(repo, &mut after, commit, git::trusted(repo)?)?;
+
+        Ok(Self {
+            commit,
+            event,
+            before,
+            after,
+        })
+    }
+
+    fn objects_to(&self) -> Option<&Target> {
+        self.event.as_ref()?.objects_to()
+    }
+
+    fn onto<'b>(&'b self, onto: &'b State) -> Move<'b> {
+        Move {
+            before: &self.before,
+            after: &self.after,
+            onto,
+        }
+    }
+}
+
 impl TakenCommits {
-    fn note(&mut self, commit: &Commit, event: Option<&Event>, fate: Fate) {
-        if matches!(event, Some(Event::Enter { .. })) {
+    fn note(&mut self, offer: &Offer<'_>, fate: Fate) {
+        let event = offer.event.as_ref();
+        if offer.after.history.cycle.is_none() {
+            self.work_is_elsewhere = false;
+        } else if matches!(event, Some(Event::Enter { .. })) {
             self.work_is_elsewhere = !matches!(fate, Fate::Taken);
         }
-        let (reason, approve_again) = match fate {
+
+        let approve_again = matches!(fate, Fate::NeedsSignature);
+        let reason = match fate {
             Fate::Taken => return,
-            Fate::Unfit(reason) => (reason, false),
-            Fate::NeedsSignature => (
-                "it was signed without seeing the events that now come first".to_owned(),
-                true,
-            ),
+            Fate::Unfit(reason) => reason,
+            Fate::NeedsSignature => {
+                "it was signed without seeing the events that now come first".to_owned()
+            }
         };
-        let event = event.map_or("edit", Event::kind);
+
+        self.has_lost_approval |= matches!(event, Some(Event::Approve { .. }));
         self.misfits.push(Misfit {
-            commit: commit.id,
-            event,
-            subject: commit.subject(),
+            commit: offer.commit.id,
+            event: event.map_or("edit", Event::kind),
+            subject: offer.commit.subject(),
             reason,
             approve_again,
+            is_objection: matches!(
+                event,
+                Some(Event::Reject { .. } | Event::RequestChanges { .. })
+            ),
         });
     }
 }

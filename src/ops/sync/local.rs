@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::{Exchange, SessionPlace};
+use super::place::SessionPlace;
+use super::report::{Exchange, Kept};
 use crate::base::error::Result;
-use crate::git;
 use crate::git::program::Git;
-use crate::git::{RefUpdate, Repo, StoreError, Swap};
+use crate::git::{self, RefUpdate, Repo, StoreError, Swap};
 use crate::model::session::{ObjectId, SessionName};
 
 /// Flushing a thousand new refs takes several times as long as fetching them.
@@ -23,126 +23,105 @@ pub(super) fn updates(
         old,
         new: Some(to.tip),
     };
+
     match from {
+        None => vec![arrive(None)],
         Some(from) if from == to => Vec::new(),
-        Some(from) if from.archived != to.archived => {
-            vec![
-                arrive(None),
-                RefUpdate {
-                    name: from.ref_name(session),
-                    old: Some(from.tip),
-                    new: None,
-                },
-            ]
+        Some(from) if from.archived == to.archived => vec![arrive(Some(from.tip))],
+        Some(from) => {
+            let leave = RefUpdate {
+                name: from.ref_name(session),
+                old: Some(from.tip),
+                new: None,
+            };
+            vec![arrive(None), leave]
         }
-        from => vec![arrive(from.map(|from| from.tip))],
     }
 }
 
 /// Applies each group whole or not at all, and nearly always all of them in one transaction.
 pub(super) fn apply(repo: &Repo, groups: &[Vec<RefUpdate>]) -> Result<Vec<Result<Swap>>> {
-    let in_use = git::checked_out_branches(repo)?;
-    let is_plain = |group: &[RefUpdate]| {
-        group
-            .iter()
-            .all(|update| !in_use.contains_key(&update.name))
-    };
-    let arrivals: Vec<_> = groups
+    let checked_out = git::checked_out_branches(repo)?;
+    let mut in_no_worktree: Vec<_> = groups
         .iter()
-        .filter(|group| is_plain(group))
+        .filter(|group| worktree_of(group, &checked_out).is_none())
+        .collect();
+
+    let arrivals: Vec<_> = in_no_worktree
+        .iter()
         .filter_map(|group| arrival(group))
         .collect();
     let have_arrived = arrivals.len() > MOST_FLUSHED && repo.git().create_refs(&arrivals).is_ok();
-    let is_due =
-        |group: &[RefUpdate]| !(group.is_empty() || (have_arrived && arrival(group).is_some()));
-    let rest: Vec<_> = groups
+    let has_arrived = |group: &[RefUpdate]| have_arrived && arrival(group).is_some();
+    in_no_worktree.retain(|group| !has_arrived(group));
+
+    let rest: Vec<_> = in_no_worktree.into_iter().flatten().cloned().collect();
+    let have_moved = rest.is_empty() || matches!(git::swap_refs(repo, &rest), Ok(Swap::Done));
+
+    // If that transaction failed, each group is tried alone, so that it fails alone.
+    let mut outcomes = Vec::new();
+    for group in groups {
+        let outcome = match worktree_of(group, &checked_out) {
+            Some(worktree) => move_with_worktree(repo, group, worktree),
+            None if have_moved || group.is_empty() || has_arrived(group) => Ok(Swap::Done),
+            None => git::swap_refs(repo, group),
+        };
+        outcomes.push(outcome);
+    }
+    Ok(outcomes)
+}
+
+/// The worktree that has one of `group`'s refs checked out.
+fn worktree_of<'a>(group: &[RefUpdate], checked_out: &'a HashMap<String, Git>) -> Option<&'a Git> {
+    group
         .iter()
-        .filter(|group| is_plain(group) && is_due(group))
-        .flatten()
-        .cloned()
-        .collect();
-    let together =
-        rest.is_empty() || git::swap_refs(repo, &rest).is_ok_and(|swap| swap == Swap::Done);
-    let outcome = |group: &Vec<RefUpdate>| match is_plain(group) {
-        false => move_with_worktree(repo, group, &in_use),
-        true if together || !is_due(group) => Ok(Swap::Done),
-        true => git::swap_refs(repo, group),
-    };
-    Ok(groups.iter().map(outcome).collect())
+        .find_map(|update| checked_out.get(&update.name))
 }
 
 /// The ref and tip of a session that is new here, and so is wholly on the remote.
 fn arrival(group: &[RefUpdate]) -> Option<(&str, ObjectId)> {
-    let [
-        RefUpdate {
-            name,
-            old: None,
-            new: Some(tip),
-        },
-    ] = group
-    else {
-        return None;
-    };
-    Some((name, *tip))
+    match group {
+        [update] if update.old.is_none() => Some((&update.name, update.new?)),
+        _ => None,
+    }
 }
 
-fn move_with_worktree(
-    repo: &Repo,
-    group: &[RefUpdate],
-    in_use: &HashMap<String, Git>,
-) -> Result<Swap> {
-    let Some(git) = group.iter().find_map(|update| in_use.get(&update.name)) else {
-        return git::swap_refs(repo, group);
-    };
+fn move_with_worktree(repo: &Repo, group: &[RefUpdate], worktree: &Git) -> Result<Swap> {
     let refusal = |cause| StoreError::CheckedOut {
-        worktree: git.work_tree.clone().unwrap_or_default(),
+        worktree: worktree.work_tree.clone().unwrap_or_default(),
         cause,
     };
-    let [
-        update @ RefUpdate {
-            old: Some(old),
-            new: Some(new),
-            ..
-        },
-    ] = group
-    else {
-        return Err(refusal("it goes into the archive, or comes out of it".to_owned()).into());
+    let changes_name = || refusal("it goes into the archive, or comes out of it".to_owned());
+
+    let [update] = group else {
+        return Err(changes_name().into());
     };
-    if repo.commit(*old)?.tree == repo.commit(*new)?.tree
-        || git::session_chain(repo, *new, Some(*old))?.resumed
-    {
+    let (old, new) = update.old.zip(update.new).ok_or_else(changes_name)?;
+
+    let has_same_files = repo.commit(old)?.tree == repo.commit(new)?.tree;
+    if has_same_files || git::session_chain(repo, new, Some(old))?.resumed {
         return git::move_branch(repo, update.clone());
     }
+
     let _lock = git::lock_writers(repo)?;
     if repo.tip(&update.name)? != update.old {
         return Ok(Swap::Lost);
     }
-    git.reset_keeping_changes(*new)
-        .map_err(|error| refusal(error.to_string()))?;
+
+    let reset = worktree.reset_keeping_changes(new);
+    reset.map_err(|error| refusal(error.to_string()))?;
     Ok(Swap::Done)
 }
 
 /// Gives a name to all that the session is about to leave behind at `old`. Safe to repeat.
 pub(super) fn keep(repo: &Repo, exchange: &Exchange, old: ObjectId) -> Result<()> {
-    let create = |name, tip| {
-        git::swap_refs(
-            repo,
-            &[RefUpdate {
-                name,
-                old: None,
-                new: Some(tip),
-            }],
-        )
-    };
     if let Some(branch) = &exchange.merge_kept_on {
-        let _there_either_way = create(format!("refs/heads/{branch}"), old)?;
+        // Its name has the commit's id in it, so one that exists was made by an earlier sync.
+        let _ = create_ref(repo, format!("refs/heads/{branch}"), old)?;
     }
+
     for kept in &exchange.kept {
-        match git::locate_session(repo, &kept.fork)? {
-            None if create(kept.fork.branch(), kept.tip)? == Swap::Done => {}
-            Some(fork) if git::session_chain(repo, fork.tip, Some(kept.tip))?.resumed => {}
-            _ => return Err(StoreError::NameTaken(kept.fork.clone()).into()),
-        }
+        create_fork(repo, kept)?;
         if kept.followed {
             switch_worktrees(repo, &exchange.session, &kept.fork)?;
         }
@@ -150,10 +129,33 @@ pub(super) fn keep(repo: &Repo, exchange: &Exchange, old: ObjectId) -> Result<()
     Ok(())
 }
 
-/// Or else their agents would find themselves under somebody else's plan, and perhaps out of plan mode.
+fn create_fork(repo: &Repo, kept: &Kept) -> Result<()> {
+    let is_kept = match git::locate_session(repo, &kept.fork)? {
+        Some(fork) => git::session_chain(repo, fork.tip, Some(kept.tip))?.resumed,
+        None => create_ref(repo, kept.fork.branch(), kept.tip)? == Swap::Done,
+    };
+
+    if !is_kept {
+        return Err(StoreError::NameTaken(kept.fork.clone()).into());
+    }
+    Ok(())
+}
+
+fn create_ref(repo: &Repo, name: String, tip: ObjectId) -> Result<Swap> {
+    let update = RefUpdate {
+        name,
+        old: None,
+        new: Some(tip),
+    };
+    git::swap_refs(repo, &[update])
+}
+
+/// Takes worktrees along to a fork. Left behind, their agents would be under somebody else's plan, and
+/// perhaps out of plan mode.
 fn switch_worktrees(repo: &Repo, from: &SessionName, to: &SessionName) -> Result<()> {
     for worktree in git::worktrees(repo)? {
-        if git::current_session_name(&worktree).is_ok_and(|current| current.as_ref() == Some(from))
+        if let Ok(Some(current)) = git::current_session_name(&worktree)
+            && current == *from
         {
             git::set_current_session(&worktree, Some(to))?;
         }

@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 
 use crate::base::error::Result;
-use crate::git;
-use crate::git::Repo;
-use crate::model::session::{ObjectId, message};
+use crate::git::{self, Repo};
+use crate::model::session::{Commit, ObjectId, message};
 
 #[derive(Default)]
 pub(super) struct Strands {
@@ -17,32 +16,49 @@ pub(super) struct Strands {
 
 impl Strands {
     pub fn of(repo: &Repo, tip: ObjectId) -> Result<Self> {
-        let (mut strands, mut waiting, mut seen) = (Self::default(), vec![tip], HashSet::new());
+        let mut strands = Self::default();
+        let mut waiting = vec![tip];
+        let mut seen = HashSet::new();
+
         while let Some(tip) = waiting.pop() {
-            if seen.insert(tip) {
-                waiting.extend(strands.split(repo, tip)?);
+            if !seen.insert(tip) {
+                continue;
             }
+            let Some(merge) = newest_hiding_merge(repo, tip)? else {
+                strands.tips.push(tip);
+                continue;
+            };
+
+            strands.incomplete |= merge.id != tip || has_changes_of_its_own(repo, &merge)?;
+            waiting.extend(merge.parents);
         }
         Ok(strands)
     }
+}
 
-    /// The parents of the newest merge up to `tip` that hides events. Without one, `tip` is a strand.
-    fn split(&mut self, repo: &Repo, tip: ObjectId) -> Result<Vec<ObjectId>> {
-        let commits = git::session_chain(repo, tip, None)?.commits;
-        let start = commits.first().map_or(tip, |start| start.id);
-        for merge in commits.iter().rev() {
-            if git::hidden_event(repo, merge, start)?.is_some() {
-                let trees = merge
-                    .parents
-                    .iter()
-                    .map(|&parent| Ok(repo.commit(parent)?.tree));
-                let has_own_files = !trees.collect::<Result<Vec<_>>>()?.contains(&merge.tree);
-                self.incomplete |=
-                    has_own_files || merge.id != tip || message::is_event(&merge.message);
-                return Ok(merge.parents.clone());
-            }
+/// The newest merge up to `tip` that hides events.
+fn newest_hiding_merge(repo: &Repo, tip: ObjectId) -> Result<Option<Commit>> {
+    let commits = git::session_chain(repo, tip, None)?.commits;
+    let start = commits.first().map_or(tip, |start| start.id);
+
+    for commit in commits.into_iter().rev() {
+        if git::hidden_event(repo, &commit, start)?.is_some() {
+            return Ok(Some(commit));
         }
-        self.tips.push(tip);
-        Ok(Vec::new())
     }
+    Ok(None)
+}
+
+/// Whether `merge` is an event itself, or has files that none of its parents has.
+fn has_changes_of_its_own(repo: &Repo, merge: &Commit) -> Result<bool> {
+    if message::is_event(&merge.message) {
+        return Ok(true);
+    }
+
+    for &parent in &merge.parents {
+        if repo.commit(parent)?.tree == merge.tree {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

@@ -14,6 +14,8 @@ mod ledger;
 mod line;
 mod local;
 mod merges;
+mod options;
+mod place;
 mod published;
 mod push;
 mod remote;
@@ -25,59 +27,10 @@ mod todo_merge;
 mod todos;
 
 pub use append::append_shared;
-pub use error::SyncError;
-pub use line::{Overtaken, Resigner};
+pub use copies::comment_sources;
+pub use dropped::sessions_keeping_dropped_commits;
+pub use options::{Overtaken, Resigner, SyncOptions};
 pub use remote::{remote_named, trusted_branch_on};
-pub use report::{Exchange, Kept, Misfit, Synced, TodoExchange, Trouble};
+pub use report::{Exchange, Kept, Synced, TodoExchange};
+pub use round::sync_sessions;
 pub use selection::kept_from;
-
-use self::remote::Remote;
-use self::round::Syncing;
-use crate::base::error::Result;
-use crate::model::session::{ObjectId, SessionName};
-use crate::ops::Workspace;
-
-#[derive(Default)]
-pub struct SyncOptions<'a> {
-    /// This session alone, and not all of them.
-    pub only: Option<SessionName>,
-    /// Also push the sessions that are neither current nor shared yet.
-    pub all: bool,
-    pub todos: bool,
-    /// Push again what the remote once had and has lost.
-    pub restore: bool,
-    /// Refuse a session of which something would have to be set aside.
-    pub whole_or_nothing: bool,
-    /// Without one, no approval is signed.
-    pub approver: Option<Resigner<'a>>,
-}
-
-/// Where a session is, on one side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct SessionPlace {
-    tip: ObjectId,
-    archived: bool,
-}
-
-impl SessionPlace {
-    fn ref_name(self, session: &SessionName) -> String {
-        if self.archived {
-            session.archive()
-        } else {
-            session.branch()
-        }
-    }
-}
-
-/// Exchanges sessions with `remote`, or else the default one. A session in trouble holds up no other.
-pub fn sync_sessions(
-    workspace: &Workspace,
-    remote: Option<&str>,
-    options: &SyncOptions<'_>,
-) -> Result<Synced> {
-    Syncing::run(
-        &workspace.repo,
-        &Remote::open(&workspace.repo, remote)?,
-        options,
-    )
-}

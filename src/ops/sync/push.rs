@@ -1,16 +1,18 @@
 //! Sending a round's refs in one push. Moves into or out of the archive take a second.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use crate::base::error::Result;
-use crate::git::Repo;
 use crate::git::program::{PushOutcome, Transport};
-use crate::model::session::{AgentName, ObjectId, SessionName};
+use crate::git::{self, RefUpdate, Repo};
+use crate::model::session::ObjectId;
 
 /// Git compares every refspec with every ref, so past this many a pattern is much faster.
 const MOST_NAMED: usize = 100;
 /// Keeps a command line within what every system allows.
 const MOST_MOVED: usize = 100;
+/// Holds a copy of each ref of a large push while it is under way.
+const STAGED: &str = "refs/plans/outgoing/";
 
 pub(super) struct Outgoing {
     /// The ref, which has the same name on both sides.
@@ -26,7 +28,7 @@ impl Outgoing {
     }
 }
 
-/// What became of each of `all`, in order.
+/// Pushes `all`, and returns what became of each, in order.
 pub(super) fn send(
     repo: &Repo,
     transport: &Transport<'_>,
@@ -34,52 +36,77 @@ pub(super) fn send(
 ) -> Result<Vec<PushOutcome>> {
     let (plain, moves): (Vec<&Outgoing>, Vec<_>) =
         all.iter().partition(|one| one.replaces.is_none());
-    let mut outcomes = std::collections::HashMap::new();
+    let mut outcomes = HashMap::new();
+
+    // A sync that was killed may have left some.
+    remove_staged(repo)?;
+
     if !plain.is_empty() {
-        let receipt = transport.push(&refspecs(repo, &plain)?)?;
-        outcomes.extend(plain.iter().map(|one| (&one.name, receipt.of(&one.name))));
+        let refspecs = if plain.len() > MOST_NAMED {
+            vec![stage(repo, &plain)?]
+        } else {
+            refspecs(&plain)
+        };
+        let report = transport.push(&refspecs)?;
+        remove_staged(repo)?;
+
+        for one in &plain {
+            outcomes.insert(&one.name, report.of(&one.name));
+        }
     }
+
     for moves in moves.chunks(MOST_MOVED) {
-        let refspecs: Vec<_> = moves.iter().map(|one| one.refspec()).collect();
-        let old: Vec<_> = moves
+        let replaced: Vec<_> = moves
             .iter()
             .filter_map(|one| one.replaces.clone())
             .collect();
-        let receipt = transport.push_in_place_of(&refspecs, &old)?;
-        outcomes.extend(moves.iter().map(|one| (&one.name, receipt.of(&one.name))));
+        let report = transport.push_in_place_of(&refspecs(moves), &replaced)?;
+
+        for one in moves {
+            outcomes.insert(&one.name, report.of(&one.name));
+        }
     }
+
     Ok(all
         .iter()
         .filter_map(|one| outcomes.remove(&one.name))
         .collect())
 }
 
-fn refspecs(repo: &Repo, all: &[&Outgoing]) -> Result<Vec<String>> {
-    let mut refspecs = Vec::new();
-    for prefix in [
-        SessionName::BRANCHES,
-        SessionName::ARCHIVE,
-        AgentName::TODO_REFS,
-    ] {
-        let these: Vec<_> = all
-            .iter()
-            .filter(|one| one.name.starts_with(prefix))
-            .collect();
-        if these.len() <= MOST_NAMED {
-            refspecs.extend(these.iter().map(|one| one.refspec()));
-            continue;
-        }
-        let wanted: HashSet<_> = these.iter().map(|one| &one.name).collect();
-        let names = repo
-            .refs_under(prefix)?
-            .into_iter()
-            .map(|(name, _)| format!("{prefix}{name}"));
-        refspecs.push(format!("{prefix}*:{prefix}*"));
-        refspecs.extend(
-            names
-                .filter(|name| !wanted.contains(name))
-                .map(|name| format!("^{name}")),
-        );
+fn refspecs(all: &[&Outgoing]) -> Vec<String> {
+    all.iter().map(|one| one.refspec()).collect()
+}
+
+/// Copies `all` under a prefix of their own, and returns the refspec that pushes it. A pattern over
+/// the sessions themselves would also push whatever was started or committed in the meantime.
+fn stage(repo: &Repo, all: &[&Outgoing]) -> Result<String> {
+    let prefix = format!("{STAGED}{:08x}/", fastrand::u32(..));
+
+    let names: Vec<_> = all
+        .iter()
+        .map(|one| one.name.replacen("refs/", &prefix, 1))
+        .collect();
+    let copies: Vec<_> = std::iter::zip(&names, all)
+        .map(|(name, one)| (name.as_str(), one.tip))
+        .collect();
+    repo.git().create_refs(&copies)?;
+
+    Ok(format!("{prefix}*:refs/*"))
+}
+
+fn remove_staged(repo: &Repo) -> Result<()> {
+    let mut removals = Vec::new();
+    for (name, tip) in repo.refs_under(STAGED)? {
+        removals.push(RefUpdate {
+            name: format!("{STAGED}{name}"),
+            old: Some(tip),
+            new: None,
+        });
     }
-    Ok(refspecs)
+
+    if !removals.is_empty() {
+        // No push looks at a copy that stays, and the next one removes it.
+        let _ = git::swap_refs(repo, &removals)?;
+    }
+    Ok(())
 }

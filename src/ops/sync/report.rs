@@ -62,6 +62,9 @@ pub struct Misfit {
     pub reason: String,
     /// Whether it is an approval that lacks only a new signature.
     pub approve_again: bool,
+    /// Whether it is a rejection or a request for changes.
+    #[serde(skip)]
+    pub is_objection: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -103,6 +106,7 @@ impl Synced {
         if more == nothing {
             return;
         }
+
         let all = self.sessions.entry(more.session).or_insert(nothing);
         all.received += more.received;
         all.sent += more.sent;
@@ -122,11 +126,17 @@ impl Synced {
         self.todos.entry(agent.clone()).or_insert(nothing)
     }
 
+    /// Every fork that the sync made.
+    pub fn kept(&self) -> impl Iterator<Item = &Kept> {
+        self.sessions.values().flat_map(|exchange| &exchange.kept)
+    }
+
     /// For a caller that cannot go on unless all of it was synced.
     pub fn whole(mut self) -> Result<Self> {
-        self.problems
-            .pop()
-            .map_or(Ok(self), |trouble| Err(trouble.error))
+        match self.problems.pop() {
+            Some(trouble) => Err(trouble.error),
+            None => Ok(self),
+        }
     }
 }
 

@@ -2,22 +2,57 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::error::SyncError;
 use super::ledger::Ledger;
+use super::options::SyncOptions;
+use super::place::{Places, SessionPlace, Sides, local_places};
 use super::push::{self, Outgoing};
-use super::remote::{Places, Remote, places};
+use super::remote::Remote;
+use super::report::{Exchange, Synced, Trouble};
 use super::selection::Selection;
-use super::settle::{SettledSession, Settler, Sides};
-use super::{Exchange, SessionPlace, SyncError, SyncOptions, Synced, Trouble, local, todos};
+use super::settle::{SettledSession, Settler};
+use super::{local, todos};
 use crate::base::error::{Error, Result};
-use crate::git;
 use crate::git::program::PushOutcome;
-use crate::git::{Repo, StoreError, Swap};
+use crate::git::{self, Repo, StoreError, Swap};
 use crate::model::session::{AgentName, ObjectId, SessionName};
 
 /// Retries after another clone pushed first.
 pub(super) const ROUNDS: usize = 20;
 
-pub(super) struct Syncing<'a> {
+/// Exchanges sessions with `remote`, or else the default one. A session in trouble holds up no other.
+pub fn sync_sessions(
+    repo: &Repo,
+    remote: Option<&str>,
+    options: &SyncOptions<'_>,
+) -> Result<Synced> {
+    sync_with(repo, &Remote::open(repo, remote)?, options)
+}
+
+/// [`sync_sessions`], for a caller that already has its turn.
+pub(super) fn sync_with(repo: &Repo, remote: &Remote, options: &SyncOptions<'_>) -> Result<Synced> {
+    let mut syncing = Syncing {
+        remote,
+        options,
+        ledger: Ledger::read(repo, &remote.name)?,
+        report: Synced {
+            remote: remote.name.clone(),
+            ..Synced::default()
+        },
+        unsettled: BTreeSet::new(),
+        failed: HashMap::new(),
+    };
+
+    syncing.fetch(repo)?;
+    if let Err(error) = syncing.run_rounds(repo) {
+        syncing.report_trouble(&remote.name, error);
+    }
+
+    syncing.ledger.save(repo)?;
+    Ok(syncing.report)
+}
+
+struct Syncing<'a> {
     remote: &'a Remote,
     options: &'a SyncOptions<'a>,
     ledger: Ledger,
@@ -42,6 +77,7 @@ enum PushContent {
 }
 
 impl PushContent {
+    /// What the report calls it.
     fn name(&self) -> String {
         match self {
             Self::Session(_, exchange) => exchange.session.to_string(),
@@ -50,164 +86,125 @@ impl PushContent {
     }
 }
 
-impl<'a> Syncing<'a> {
-    pub fn run(repo: &Repo, remote: &'a Remote, options: &'a SyncOptions<'a>) -> Result<Synced> {
-        let (ledger, report) = (
-            Ledger::read(repo, &remote.name)?,
-            Synced {
-                remote: remote.name.clone(),
-                ..Synced::default()
-            },
-        );
-        let mut syncing = Self {
-            remote,
-            options,
-            ledger,
-            report,
-            unsettled: BTreeSet::new(),
-            failed: HashMap::new(),
-        };
-        syncing.fetch(repo)?;
-        if let Err(error) = syncing.rounds(repo) {
-            syncing.trouble(&remote.name, error);
-        }
-        syncing.ledger.save(repo)?;
-        Ok(syncing.report)
-    }
-
+impl Syncing<'_> {
     fn fetch(&mut self, repo: &Repo) -> Result<()> {
         let before = self.remote.places(repo)?;
         self.remote.fetch(repo, self.options.todos)?;
 
         let repo = &repo.reopen()?;
-        self.ledger
-            .note_deleted(repo, &before, &self.remote.places(repo)?)?;
+        let after = self.remote.places(repo)?;
+        self.ledger.note_deleted(repo, &before, &after)?;
         self.ledger.save(repo)
     }
 
-    fn rounds(&mut self, repo: &Repo) -> Result<()> {
+    fn run_rounds(&mut self, repo: &Repo) -> Result<()> {
         for _ in 0..ROUNDS {
             self.unsettled.clear();
-            self.round(&repo.reopen()?)?;
+            self.run_round(&repo.reopen()?)?;
             if self.unsettled.is_empty() {
                 return Ok(());
             }
+
             self.fetch(repo)?;
         }
+
         for name in std::mem::take(&mut self.unsettled) {
-            self.trouble(name, SyncError::Contended);
+            self.report_trouble(name, SyncError::Contended);
         }
         Ok(())
     }
 
-    fn round(&mut self, repo: &Repo) -> Result<()> {
+    fn run_round(&mut self, repo: &Repo) -> Result<()> {
         let settled = self.settle_sessions(repo)?;
-        let mut pushes = self.move_here(repo, settled)?;
+
+        let mut pushes = self.move_local_refs(repo, settled)?;
         if self.options.todos {
             pushes.extend(self.settle_todos(repo)?);
         }
-        self.send(repo, pushes)
+
+        self.push(repo, pushes)
     }
 
+    /// Decides where each session should be. The only refs that it writes keep what is set aside.
     fn settle_sessions(&mut self, repo: &Repo) -> Result<Vec<(Sides, SettledSession)>> {
-        let (mut ours, theirs) = (
-            places(repo, SessionName::BRANCHES, SessionName::ARCHIVE)?,
-            self.remote.places(repo)?,
-        );
-        let exists = |name: &SessionName| ours.contains_key(name) || theirs.contains_key(name);
-        self.ledger.retain(exists);
-        let mut waiting: BTreeSet<_> = match &self.options.only {
-            Some(name) if !exists(name) => {
-                return Err(StoreError::UnknownSession(name.clone()).into());
-            }
-            Some(name) => self
-                .report
-                .sessions
-                .values()
-                .flat_map(|one| &one.kept)
-                .map(|kept| &kept.fork)
-                .chain([name])
-                .cloned()
-                .collect(),
-            None => ours.keys().chain(theirs.keys()).cloned().collect(),
-        };
-        let (settler, mut all) = (Settler::new(repo, self.remote, self.options), Vec::new());
+        let mut ours = local_places(repo)?;
+        let theirs = self.remote.places(repo)?;
+        self.ledger
+            .retain(|name| ours.contains_key(name) || theirs.contains_key(name));
+
+        let settler = Settler::new(repo, self.remote, self.options);
         let mut selection = Selection::new(repo, self.options);
+        let mut waiting = self.names_to_settle(&ours, &theirs)?;
+        let mut all = Vec::new();
+
         while let Some(name) = waiting.pop_first() {
             let sides = Sides {
                 ours: ours.get(&name).copied(),
                 theirs: theirs.get(&name).copied(),
                 agreed: self.ledger.get(&name),
             };
-            if (sides.ours == sides.theirs && sides.ours == sides.agreed)
-                || self.is_in_trouble(name.as_str())
-            {
+            let is_up_to_date = sides.ours == sides.theirs && sides.ours == sides.agreed;
+            if is_up_to_date || self.is_in_trouble(name.as_str()) {
                 continue;
             }
-            match self.stays_local(repo, &selection, &name, sides, &theirs) {
-                Ok(false) => {}
-                Ok(true) => continue,
+
+            let outcome = match selection.is_private(repo, &name, sides, &theirs) {
+                Ok(true) => self.report_private(repo, &name, sides).map(|()| None),
+                Ok(false) => settle_and_keep(repo, &settler, &name, sides),
+                Err(error) => Err(error),
+            };
+            let settled = match outcome {
+                Ok(Some(settled)) => settled,
+                Ok(None) => continue,
                 Err(error) => {
-                    self.trouble(name, error);
+                    self.report_trouble(name, error);
                     continue;
                 }
-            }
-            let keep = |settled: SettledSession| {
-                sides
-                    .ours
-                    .map_or(Ok(()), |ours| {
-                        local::keep(repo, &settled.exchange, ours.tip)
-                    })
-                    .map(|()| settled)
             };
-            match settler
-                .settle(&name, sides)
-                .and_then(|settled| settled.map(keep).transpose())
-            {
-                Ok(None) => {}
-                Ok(Some(settled)) => {
-                    for kept in &settled.exchange.kept {
-                        ours.entry(kept.fork.clone()).or_insert(SessionPlace {
-                            tip: kept.tip,
-                            archived: false,
-                        });
-                        waiting.insert(kept.fork.clone());
-                        if !kept.clash || selection.has(&name) {
-                            selection.add(&kept.fork);
-                        }
-                    }
-                    all.push((sides, settled));
+
+            // Each fork that this made is a session to settle too.
+            for kept in &settled.exchange.kept {
+                ours.entry(kept.fork.clone()).or_insert(SessionPlace {
+                    tip: kept.tip,
+                    archived: false,
+                });
+                waiting.insert(kept.fork.clone());
+                if !kept.clash || selection.has(&name) {
+                    selection.add(&kept.fork);
                 }
-                Err(error) => self.trouble(name, error),
             }
+            all.push((sides, settled));
         }
         Ok(all)
     }
 
-    /// Whether `name` is left out of this sync. If it is a session, the report then names it.
-    fn stays_local(
-        &mut self,
-        repo: &Repo,
-        selection: &Selection,
-        name: &SessionName,
-        sides: Sides,
-        theirs: &Places,
-    ) -> Result<bool> {
-        if !selection.is_private(repo, name, sides, theirs)? {
-            return Ok(false);
+    /// Every name, or else the one that was asked for and the forks that earlier rounds made of it.
+    fn names_to_settle(&self, ours: &Places, theirs: &Places) -> Result<BTreeSet<SessionName>> {
+        let Some(only) = &self.options.only else {
+            return Ok(ours.keys().chain(theirs.keys()).cloned().collect());
+        };
+        if !ours.contains_key(only) && !theirs.contains_key(only) {
+            return Err(StoreError::UnknownSession(only.clone()).into());
         }
 
+        let mut names = BTreeSet::from([only.clone()]);
+        names.extend(self.report.kept().map(|kept| kept.fork.clone()));
+        Ok(names)
+    }
+
+    /// Names `name` among the sessions that stay here, unless it is an ordinary branch.
+    fn report_private(&mut self, repo: &Repo, name: &SessionName, sides: Sides) -> Result<()> {
         if let Some(ours) = sides.ours
             && (ours.archived
                 || git::is_session(repo, name, &git::session_chain(repo, ours.tip, None)?)?)
         {
             self.report.local.insert(name.clone());
         }
-        Ok(true)
+        Ok(())
     }
 
     /// Moves the local refs, and returns what the remote then lacks.
-    fn move_here(
+    fn move_local_refs(
         &mut self,
         repo: &Repo,
         all: Vec<(Sides, SettledSession)>,
@@ -216,130 +213,147 @@ impl<'a> Syncing<'a> {
             .iter()
             .map(|(sides, one)| local::updates(&one.exchange.session, sides.ours, one.place))
             .collect();
+        let outcomes = local::apply(repo, &groups)?;
+
         let mut pushes = Vec::new();
-        for ((sides, settled), moved) in all.into_iter().zip(local::apply(repo, &groups)?) {
+        for ((sides, settled), outcome) in all.into_iter().zip(outcomes) {
             let name = settled.exchange.session.to_string();
-            match moved {
-                Ok(Swap::Done) => pushes.extend(self.arrived(sides.theirs, settled)),
-                Ok(Swap::Lost) => drop(self.unsettled.insert(name)),
-                Err(error) => self.trouble(name, error),
+            match outcome {
+                Ok(Swap::Done) => {
+                    if let Some(push) = self.record_move(settled, sides.theirs) {
+                        pushes.push(push);
+                    }
+                }
+                Ok(Swap::Lost) => {
+                    self.unsettled.insert(name);
+                }
+                Err(error) => self.report_trouble(name, error),
             }
         }
         Ok(pushes)
     }
 
-    fn arrived(
+    /// Reports what a session's move changed here. Returns the push that does the rest, if any is due.
+    fn record_move(
         &mut self,
+        settled: SettledSession,
         theirs: Option<SessionPlace>,
-        SettledSession {
-            place,
-            exchange,
-            obstacle,
-        }: SettledSession,
     ) -> Option<PendingPush> {
-        let name = exchange.session.clone();
-        let moves = theirs.filter(|theirs| theirs.archived != place.archived);
-        let there = Exchange {
-            sent: exchange.sent,
-            archived: moves.map(|_| place.archived),
-            ..Exchange::new(&name)
-        };
-        self.report.add(Exchange {
-            sent: 0,
-            archived: exchange.archived.filter(|_| moves.is_none()),
-            ..exchange
-        });
-        if let Some(obstacle) = obstacle {
-            self.trouble(name, obstacle);
+        let place = settled.place;
+        let name = settled.exchange.session.clone();
+        let replaced = theirs.filter(|theirs| theirs.archived != place.archived);
+
+        let mut here = settled.exchange;
+        let mut there = Exchange::new(&name);
+        there.sent = std::mem::take(&mut here.sent);
+        if replaced.is_some() {
+            here.archived = None;
+            there.archived = Some(place.archived);
+        }
+        self.report.add(here);
+
+        if let Some(obstacle) = settled.obstacle {
+            self.report_trouble(name, obstacle);
             return None;
         }
         if let Some(theirs) = theirs {
             self.ledger.set(&name, theirs);
         }
-        let replaces = moves.map(|old| (old.ref_name(&name), old.tip));
-        let outgoing = Outgoing {
-            name: place.ref_name(&name),
-            tip: place.tip,
-            replaces,
-        };
-        let pending = PendingPush {
-            outgoing,
+        if theirs == Some(place) {
+            return None;
+        }
+
+        Some(PendingPush {
+            outgoing: Outgoing {
+                name: place.ref_name(&name),
+                tip: place.tip,
+                replaces: replaced.map(|old| (old.ref_name(&name), old.tip)),
+            },
             theirs: theirs.map(|theirs| theirs.tip),
             content: PushContent::Session(place, there),
-        };
-        (theirs != Some(place)).then_some(pending)
+        })
     }
 
+    /// Moves the local todo lists, and returns what the remote then lacks.
     fn settle_todos(&mut self, repo: &Repo) -> Result<Vec<PendingPush>> {
         let mut pushes = Vec::new();
+
         for (agent, theirs) in todos::lists(repo, self.remote)? {
             let name = agent.todo_ref();
             if self.is_in_trouble(&name) {
                 continue;
             }
-            match todos::settle(repo, &agent, theirs) {
-                Ok((tip, received)) => {
-                    if received {
-                        self.report.todo(&agent).received = true;
-                    }
-                    let outgoing = tip.filter(|_| tip != theirs).map(|tip| Outgoing {
+
+            let list = match todos::settle(repo, &agent, theirs) {
+                Ok(list) => list,
+                Err(error) => {
+                    self.report_trouble(name, error);
+                    continue;
+                }
+            };
+            if list.has_moved {
+                self.report.todo(&agent).received = true;
+            }
+
+            if let Some(tip) = list.tip
+                && list.tip != theirs
+            {
+                pushes.push(PendingPush {
+                    outgoing: Outgoing {
                         name,
                         tip,
                         replaces: None,
-                    });
-                    pushes.extend(outgoing.map(|outgoing| PendingPush {
-                        outgoing,
-                        theirs,
-                        content: PushContent::Todos(agent),
-                    }));
-                }
-                Err(error) => self.trouble(name, error),
+                    },
+                    theirs,
+                    content: PushContent::Todos(agent),
+                });
             }
         }
         Ok(pushes)
     }
 
-    fn send(&mut self, repo: &Repo, mut pushes: Vec<PendingPush>) -> Result<()> {
-        pushes.retain(|pending| match self.failed.remove(&pending.outgoing.name) {
-            Some((theirs, said)) if theirs == pending.theirs => {
-                self.trouble(
-                    pending.content.name(),
-                    SyncError::NotTaken {
-                        remote: self.remote.name.clone(),
-                        said,
-                    },
-                );
-                false
-            }
-            _ => true,
-        });
+    fn push(&mut self, repo: &Repo, pushes: Vec<PendingPush>) -> Result<()> {
+        let pushes = self.without_refused(pushes);
         let outgoing: Vec<_> = pushes.iter().map(|pending| &pending.outgoing).collect();
         let outcomes = push::send(repo, &self.remote.transport(repo), &outgoing)?;
-        for (
-            PendingPush {
-                outgoing,
-                theirs,
-                content,
-            },
-            outcome,
-        ) in pushes.into_iter().zip(outcomes)
-        {
-            match (outcome, content) {
-                (PushOutcome::Failed(said), content) => {
-                    self.failed.insert(outgoing.name, (theirs, said));
-                    self.unsettled.insert(content.name());
-                }
-                (_, PushContent::Session(place, exchange)) => {
+
+        for (pending, outcome) in pushes.into_iter().zip(outcomes) {
+            if let PushOutcome::Failed(said) = outcome {
+                self.unsettled.insert(pending.content.name());
+                self.failed
+                    .insert(pending.outgoing.name, (pending.theirs, said));
+                continue;
+            }
+
+            match pending.content {
+                PushContent::Session(place, exchange) => {
                     self.ledger.set(&exchange.session, place);
                     self.report.add(exchange);
                 }
-                (_, PushContent::Todos(agent)) => self.report.todo(&agent).sent = true,
+                PushContent::Todos(agent) => self.report.todo(&agent).sent = true,
             }
         }
         Ok(())
     }
 
-    fn trouble(&mut self, name: impl ToString, error: impl Into<Error>) {
+    /// Reports and leaves out the pushes that failed before although the remote's ref has not moved.
+    fn without_refused(&mut self, pushes: Vec<PendingPush>) -> Vec<PendingPush> {
+        let mut due = Vec::new();
+
+        for pending in pushes {
+            match self.failed.remove(&pending.outgoing.name) {
+                Some((theirs, said)) if theirs == pending.theirs => {
+                    let remote = self.remote.name.clone();
+                    let refusal = SyncError::NotTaken { remote, said };
+                    self.report_trouble(pending.content.name(), refusal);
+                }
+                _ => due.push(pending),
+            }
+        }
+        due
+    }
+
+    fn report_trouble(&mut self, name: impl ToString, error: impl Into<Error>) {
         self.report.problems.push(Trouble {
             name: name.to_string(),
             error: error.into(),
@@ -347,9 +361,22 @@ impl<'a> Syncing<'a> {
     }
 
     fn is_in_trouble(&self, name: &str) -> bool {
-        self.report
-            .problems
-            .iter()
-            .any(|trouble| trouble.name == name)
+        let problems = &self.report.problems;
+        problems.iter().any(|trouble| trouble.name == name)
     }
+}
+
+/// Settles one session, and gives a name to all that it is about to leave behind.
+fn settle_and_keep(
+    repo: &Repo,
+    settler: &Settler<'_>,
+    name: &SessionName,
+    sides: Sides,
+) -> Result<Option<SettledSession>> {
+    let settled = settler.settle(name, sides)?;
+
+    if let (Some(settled), Some(ours)) = (&settled, sides.ours) {
+        local::keep(repo, &settled.exchange, ours.tip)?;
+    }
+    Ok(settled)
 }

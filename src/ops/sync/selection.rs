@@ -2,12 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::SyncOptions;
-use super::remote::Places;
-use super::settle::Sides;
+use super::options::SyncOptions;
+use super::place::{Places, Sides};
 use crate::base::error::Result;
-use crate::git;
-use crate::git::Repo;
+use crate::git::{self, Repo};
 use crate::model::session::SessionName;
 
 pub(super) struct Selection {

@@ -1,33 +1,26 @@
 //! Deciding where one session should be, given where it is here and on the remote. No ref moves.
 
-use std::collections::HashSet;
-
 use super::deleted::DeletedOnRemote;
+use super::error::SyncError;
+use super::ledger::was_shared_with;
 use super::line::{SessionLine, TakenCommits};
 use super::merges::Strands;
+use super::options::SyncOptions;
+use super::place::{SessionPlace, Sides};
 use super::published::Published;
-use super::remote::{Remote, was_shared_with};
-use super::{Exchange, Kept, SessionPlace, SyncError, SyncOptions};
+use super::remote::Remote;
+use super::report::{Exchange, Kept};
 use crate::base::error::{Error, Result};
-use crate::git;
-use crate::git::{Repo, StoreError};
+use crate::git::{self, Repo, StoreError};
+use crate::model::receipt::Receipt;
 use crate::model::session::{Commit, Fault, ObjectId, SessionName};
-use crate::ops::verify::Receipt;
-
-#[derive(Clone, Copy)]
-pub(super) struct Sides {
-    pub ours: Option<SessionPlace>,
-    pub theirs: Option<SessionPlace>,
-    /// Where it was when both last agreed.
-    pub agreed: Option<SessionPlace>,
-}
 
 pub(super) struct SettledSession {
     pub place: SessionPlace,
     /// What it comes to, once `place` has been reached on both sides.
     pub exchange: Exchange,
     /// Why it can be reached only here.
-    pub obstacle: Option<Error>,
+    pub obstacle: Option<SyncError>,
 }
 
 pub(super) struct Settler<'a> {
@@ -36,6 +29,27 @@ pub(super) struct Settler<'a> {
     options: &'a SyncOptions<'a>,
     published: Published<'a>,
     deleted: DeletedOnRemote<'a>,
+}
+
+/// What one side has under a session's name.
+enum Holding<'a> {
+    Nothing,
+    OrdinaryBranch,
+    Session(Box<SessionCopy<'a>>),
+}
+
+/// One side's copy of a session.
+struct SessionCopy<'a> {
+    place: SessionPlace,
+    /// An error if it does not replay.
+    line: Result<SessionLine<'a>>,
+}
+
+/// How a session's plan came to be on the trusted branch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Arrival {
+    ByItsOwnRequest,
+    WithItsCode,
 }
 
 impl<'a> Settler<'a> {
@@ -50,73 +64,58 @@ impl<'a> Settler<'a> {
     }
 
     /// `None` for an ordinary branch.
-    pub fn settle(
+    pub fn settle(&self, name: &SessionName, sides: Sides) -> Result<Option<SettledSession>> {
+        use Holding::{Nothing, OrdinaryBranch, Session};
+
+        let ours = self.read(name, sides.ours)?;
+        let theirs = self.read(name, sides.theirs)?;
+
+        let settled = match (ours, theirs) {
+            (Nothing, Session(theirs)) => only_theirs(name, *theirs)?,
+            (Session(ours), Nothing) => self.only_ours(name, *ours, sides.agreed)?,
+            (Session(ours), Session(theirs)) => self.both(name, *ours, *theirs, sides.agreed)?,
+            (Session(_), OrdinaryBranch) | (OrdinaryBranch, Session(_)) => {
+                let session = name.clone();
+                let archived = sides.ours.is_some_and(|ours| ours.archived);
+                return Err(SyncError::OrdinaryBranch { session, archived }.into());
+            }
+            (Nothing | OrdinaryBranch, Nothing | OrdinaryBranch) => return Ok(None),
+        };
+        Ok(Some(settled))
+    }
+
+    fn read(&self, name: &SessionName, place: Option<SessionPlace>) -> Result<Holding<'a>> {
+        let Some(place) = place else {
+            return Ok(Holding::Nothing);
+        };
+
+        let line = SessionLine::at(self.repo, name, place.tip);
+        let began_under_this_name = line.as_ref().is_ok_and(|line| !line.is_fork());
+        if !place.archived && !began_under_this_name {
+            let chain = git::session_chain(self.repo, place.tip, None)?;
+            if !git::is_session(self.repo, name, &chain)? {
+                return Ok(Holding::OrdinaryBranch);
+            }
+        }
+        Ok(Holding::Session(Box::new(SessionCopy { place, line })))
+    }
+
+    fn only_ours(
         &self,
         name: &SessionName,
-        Sides {
-            ours,
-            theirs,
-            agreed,
-        }: Sides,
-    ) -> Result<Option<SettledSession>> {
-        let read =
-            |place: Option<SessionPlace>| place.map(|place| self.read(name, place)).transpose();
-        Ok(Some(match (read(ours)?, read(theirs)?) {
-            (None, Some(Some(theirs))) => {
-                let exchange = Exchange {
-                    received: theirs.line?.commits.len(),
-                    ..Exchange::new(name)
-                };
-                SettledSession {
-                    place: theirs.place,
-                    exchange,
-                    obstacle: None,
-                }
-            }
-            (Some(Some(ours)), None) => self.only_ours(name, ours, agreed)?,
-            (Some(Some(ours)), Some(Some(theirs))) => self.both(name, ours, theirs, agreed)?,
-            (Some(Some(_)), Some(None)) | (Some(None), Some(Some(_))) => {
-                return Err(SyncError::OrdinaryBranch {
-                    session: name.clone(),
-                    archived: ours.is_some_and(|ours| ours.archived),
-                }
-                .into());
-            }
-            _ => return Ok(None),
-        }))
-    }
-
-    /// `None` for an ordinary branch.
-    fn read<'b>(&'b self, name: &'b SessionName, place: SessionPlace) -> Result<Option<Side<'b>>> {
-        let line = SessionLine::at(self.repo, name, place.tip);
-        let is_session = place.archived
-            || line
-                .as_ref()
-                .is_ok_and(|line| line.state.history.started_as.as_ref() == Some(name))
-            || git::is_session(
-                self.repo,
-                name,
-                &git::session_chain(self.repo, place.tip, None)?,
-            )?;
-        Ok(is_session.then_some(Side { place, line }))
-    }
-
-    fn only_ours<'b>(
-        &'b self,
-        name: &'b SessionName,
-        ours: Side<'b>,
+        ours: SessionCopy<'a>,
         agreed: Option<SessionPlace>,
     ) -> Result<SettledSession> {
         let place = ours.place;
         let mut exchange = Exchange::new(name);
-        let mut line = self.join(name, None, ours, &mut exchange)?;
+        let mut line = self.join(None, ours, &mut exchange)?;
 
         let mut obstacle = self.recover(name, place, agreed, &mut line, &mut exchange)?;
         if obstacle.is_none() {
-            obstacle = self.start_on_published_code(name, &mut line, &mut exchange)?;
+            obstacle = self.start_on_published_code(&mut line, &mut exchange)?;
         }
         if obstacle.is_none() {
-            obstacle = self.unpublished_merge(&line, &line.commits)?;
+            obstacle = self.published.refusal_of(&line.commits, 0)?;
         }
 
         exchange.sent = line.commits.len();
@@ -126,18 +125,18 @@ impl<'a> Settler<'a> {
                 archived: place.archived && exchange.received == 0,
             },
             exchange,
-            obstacle: obstacle.map(Error::from),
+            obstacle,
         })
     }
 
     /// If the remote once had the session, gives `line` the events that it last had there. Returns why it
     /// may not be pushed again unasked.
-    fn recover<'b>(
-        &'b self,
-        name: &'b SessionName,
+    fn recover(
+        &self,
+        name: &SessionName,
         place: SessionPlace,
         agreed: Option<SessionPlace>,
-        line: &mut SessionLine<'b>,
+        line: &mut SessionLine<'a>,
         exchange: &mut Exchange,
     ) -> Result<Option<SyncError>> {
         let seen = match agreed {
@@ -145,73 +144,85 @@ impl<'a> Settler<'a> {
             _ => None,
         };
         let arrival = self.arrival(line)?;
-        let is_fork = line.state.history.started_as.as_ref() != Some(name);
-        if seen.is_none() && (is_fork || arrival.is_none()) {
+        if seen.is_none() && (line.is_fork() || arrival.is_none()) {
             return Ok(None);
         }
 
         let ending = self.deleted.ending(name, line, seen.map(|seen| seen.tip))?;
-        let may_push = match (&ending, seen) {
-            _ if self.options.restore => true,
-            (_, Some(seen)) if seen.archived => false,
-            // Forges delete the branch of a request that they merge, and the session is still needed.
-            (Some(_), _) => arrival.is_some(),
-            (None, None) => arrival == Some(Arrival::WithItsCode),
-            (None, Some(_)) => false,
-        };
+        let may_push = self.options.restore || is_still_wanted(seen, arrival, ending.is_some());
 
-        let last = match (ending, seen) {
-            (Some(ending), _) => match ending.only_in {
-                Some(request) if !self.options.restore => {
-                    return Ok(Some(SyncError::OnlyInRequest {
-                        remote: self.remote.name.clone(),
-                        session: name.clone(),
-                        request,
-                        ours: place.ref_name(name),
-                        tip: ending.line.tip(),
-                    }));
-                }
-                _ => Some(ending.line),
-            },
-            (None, Some(seen)) if !line.has(seen.tip) => {
-                Some(SessionLine::at(self.repo, name, seen.tip)?)
+        let last = if let Some(ending) = ending {
+            if let Some(request) = ending.only_in
+                && !self.options.restore
+            {
+                return Ok(Some(SyncError::OnlyInRequest {
+                    remote: self.remote.name.clone(),
+                    session: name.clone(),
+                    request,
+                    ours: place.ref_name(name),
+                    tip: ending.line.tip(),
+                }));
             }
-            (None, _) => None,
+            Some(ending.line)
+        } else if let Some(seen) = seen
+            && !line.has(seen.tip)
+        {
+            Some(SessionLine::at(self.repo, name, seen.tip)?)
+        } else {
+            None
         };
-        if let Some(last) = last {
-            let known: HashSet<_> = line.commits.iter().map(|commit| commit.id).collect();
-            exchange.received = last
-                .commits
-                .iter()
-                .filter(|commit| !known.contains(&commit.id))
-                .count();
 
+        if let Some(last) = last {
+            exchange.received = last.count_missing_from(line);
             let ours = std::mem::replace(line, last);
-            self.add(name, line, ours, exchange)?;
+            self.add(line, ours, exchange)?;
         }
 
-        Ok((!may_push).then(|| SyncError::Lost {
+        if may_push {
+            return Ok(None);
+        }
+        Ok(Some(SyncError::Lost {
             remote: self.remote.name.clone(),
             session: name.clone(),
             archived: place.archived && exchange.received == 0,
         }))
     }
 
+    /// How the session's plan came to be on the trusted branch, if it is there.
+    fn arrival(&self, line: &SessionLine<'_>) -> Result<Option<Arrival>> {
+        let Some(plan) = line.state.plan_or_last() else {
+            return Ok(None);
+        };
+        let Some((_, trusted)) = git::trusted(self.repo)?.branch else {
+            return Ok(None);
+        };
+
+        let tree = self.repo.commit(trusted)?.tree;
+        if self.repo.entry(tree, &plan.target.id.path())?.is_none() {
+            return Ok(None);
+        }
+
+        match self.repo.entry(tree, &Receipt::path(&plan.target.id))? {
+            Some(_) => Ok(Some(Arrival::WithItsCode)),
+            None => Ok(Some(Arrival::ByItsOwnRequest)),
+        }
+    }
+
     /// Moves a session that starts on code which the remote lacks. Returns why that cannot be done.
-    fn start_on_published_code<'b>(
-        &'b self,
-        name: &SessionName,
-        line: &mut SessionLine<'b>,
+    fn start_on_published_code(
+        &self,
+        line: &mut SessionLine<'a>,
         exchange: &mut Exchange,
     ) -> Result<Option<SyncError>> {
         let Some(base) = line.commits.first().and_then(Commit::parent) else {
             return Ok(None);
         };
-        if self.published.has(base)? || self.is_fork_of_a_shared_session(line)? {
+        let start = line.state.history.start;
+        if self.published.has(base)? || self.published.has_in_a_session(start)? {
             return Ok(None);
         }
 
-        if !self.is_shared_elsewhere(name)?
+        if !self.is_shared_elsewhere(&exchange.session)?
             && let Some(published) = self.published.nearest(base)?
             && let Some(moved) = line.moved_to(published, self.options.approver)?
         {
@@ -219,19 +230,9 @@ impl<'a> Settler<'a> {
             exchange.moved_to = Some(published);
             return Ok(None);
         }
-        Ok(Some(SyncError::UnpublishedBase {
-            remote: self.remote.name.clone(),
-            base,
-        }))
-    }
 
-    fn is_fork_of_a_shared_session(&self, line: &SessionLine<'_>) -> Result<bool> {
-        for place in self.remote.places(self.repo)?.values() {
-            if git::session_chain(self.repo, place.tip, Some(line.state.history.start))?.resumed {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        let remote = self.remote.name.clone();
+        Ok(Some(SyncError::UnpublishedBase { remote, base }))
     }
 
     fn is_shared_elsewhere(&self, name: &SessionName) -> Result<bool> {
@@ -243,142 +244,120 @@ impl<'a> Settler<'a> {
         Ok(false)
     }
 
-    /// The first of `line`'s `outgoing` commits that merges code which the remote lacks.
-    fn unpublished_merge(
+    fn both(
         &self,
-        line: &SessionLine<'_>,
-        outgoing: &[Commit],
-    ) -> Result<Option<SyncError>> {
-        for commit in outgoing {
-            let [before, others @ ..] = commit.parents.as_slice() else {
-                continue;
-            };
-            for &merged in others {
-                if !git::have_one_start(self.repo, line.tip(), merged)?
-                    && !self.published.has(merged)?
-                {
-                    return Ok(Some(SyncError::UnpublishedMerge {
-                        remote: self.remote.name.clone(),
-                        merged,
-                        before: *before,
-                    }));
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    fn both<'b>(
-        &'b self,
-        name: &'b SessionName,
-        ours: Side<'b>,
-        theirs: Side<'b>,
+        name: &SessionName,
+        ours: SessionCopy<'a>,
+        theirs: SessionCopy<'a>,
         agreed: Option<SessionPlace>,
     ) -> Result<SettledSession> {
-        let (here, there, mut exchange) = (ours.place, theirs.place, Exchange::new(name));
-        let remote = self.remote.name.clone();
-        let base = match theirs.line {
-            Err(error) if hides_events(&error) => {
-                let place = SessionPlace {
-                    tip: self.join(name, None, ours, &mut exchange)?.tip(),
-                    ..here
-                };
-                return Ok(SettledSession {
-                    place,
-                    exchange,
-                    obstacle: Some(
-                        SyncError::MergePushed {
-                            remote,
-                            name: there.ref_name(name),
-                            tip: there.tip,
-                        }
-                        .into(),
-                    ),
-                });
-            }
+        let here = ours.place;
+        let there = theirs.place;
+        let their_line = match theirs.line {
+            Err(error) if hides_events(&error) => return self.merge_pushed(name, ours, there),
             line => line?,
         };
-        let known: HashSet<_> = ours
-            .line
-            .iter()
-            .flat_map(|line| &line.commits)
-            .map(|commit| commit.id)
-            .collect();
-        let dropped =
-            |had: &ObjectId| !self.options.restore && known.contains(had) && !base.has(*had);
-        if let Some(had) = agreed.map(|agreed| agreed.tip).filter(dropped) {
-            return Err(SyncError::Rewound {
-                remote,
-                session: name.clone(),
-                had,
-                ours: here.ref_name(name),
-                tip: there.tip,
+
+        let mut exchange = Exchange::new(name);
+        if let Ok(our_line) = &ours.line {
+            if let Some(agreed) = agreed
+                && our_line.has(agreed.tip)
+                && !their_line.has(agreed.tip)
+                && !self.options.restore
+            {
+                let rewound = SyncError::Rewound {
+                    remote: self.remote.name.clone(),
+                    session: name.clone(),
+                    had: agreed.tip,
+                    archived: here.archived,
+                    tip: there.tip,
+                };
+                return Err(rewound.into());
             }
-            .into());
+            exchange.received = their_line.count_missing_from(our_line);
         }
-        if ours.line.is_ok() {
-            exchange.received = base
-                .commits
-                .iter()
-                .filter(|commit| !known.contains(&commit.id))
-                .count();
-        }
-        let length = base.commits.len();
-        let line = self.join(name, Some(base), ours, &mut exchange)?;
-        exchange.sent = line.commits.len() - length;
-        let is_clash = exchange.kept.iter().any(|kept| kept.clash);
-        let archived = if is_clash {
+
+        let shared = their_line.commits.len();
+        let line = self.join(Some(their_line), ours, &mut exchange)?;
+        exchange.sent = line.commits.len() - shared;
+
+        let tip = line.tip();
+        let archived = if exchange.kept.iter().any(|kept| kept.clash) {
             there.archived
         } else {
-            stays_archived(here, there, agreed, line.tip())
+            stays_archived(here, there, agreed, tip)
         };
-        exchange.archived = (here.archived != there.archived).then_some(archived);
+        if here.archived != there.archived {
+            exchange.archived = Some(archived);
+        }
+
         Ok(SettledSession {
-            place: SessionPlace {
-                tip: line.tip(),
-                archived,
-            },
+            place: SessionPlace { tip, archived },
             exchange,
-            obstacle: self
-                .unpublished_merge(&line, &line.commits[length..])?
-                .map(Error::from),
+            obstacle: self.published.refusal_of(&line.commits, shared)?,
+        })
+    }
+
+    /// The remote's copy hides events behind a merge. Ours is repaired if need be, and stays here.
+    fn merge_pushed(
+        &self,
+        name: &SessionName,
+        ours: SessionCopy<'a>,
+        there: SessionPlace,
+    ) -> Result<SettledSession> {
+        let mut exchange = Exchange::new(name);
+        let archived = ours.place.archived;
+        let tip = self.join(None, ours, &mut exchange)?.tip();
+
+        Ok(SettledSession {
+            place: SessionPlace { tip, archived },
+            exchange,
+            obstacle: Some(SyncError::MergePushed {
+                remote: self.remote.name.clone(),
+                name: there.ref_name(name),
+                tip: there.tip,
+            }),
         })
     }
 
     /// One line of `base` and then all of `ours` that fits. `exchange` is told of the rest.
-    fn join<'b>(
-        &'b self,
-        name: &'b SessionName,
-        base: Option<SessionLine<'b>>,
-        ours: Side<'b>,
+    fn join(
+        &self,
+        base: Option<SessionLine<'a>>,
+        ours: SessionCopy<'a>,
         exchange: &mut Exchange,
-    ) -> Result<SessionLine<'b>> {
-        let (tip, mut lines) = (ours.place.tip, Vec::from_iter(base));
-        match ours.line {
-            Err(error) if hides_events(&error) => {
-                let Strands { tips, incomplete } = Strands::of(self.repo, tip)?;
-                exchange.repaired = true;
-                exchange.merge_kept_on = incomplete.then(|| format!("plan-merge-{}", tip.short()));
-                for tip in tips {
-                    lines.push(SessionLine::at(self.repo, name, tip)?);
-                }
-            }
-            line => lines.push(line?),
-        }
-        let mut lines = lines.into_iter();
+    ) -> Result<SessionLine<'a>> {
+        let tip = ours.place.tip;
+        let our_lines = match ours.line {
+            Err(error) if hides_events(&error) => self.take_apart(tip, exchange)?,
+            line => vec![line?],
+        };
+
+        let mut lines = base.into_iter().chain(our_lines);
         let mut joined = lines.next().ok_or(StoreError::NotInSession(tip))?;
         for line in lines {
-            self.add(name, &mut joined, line, exchange)?;
+            self.add(&mut joined, line, exchange)?;
         }
         Ok(joined)
     }
 
+    /// The lines that the merges up to `tip` put side by side.
+    fn take_apart(&self, tip: ObjectId, exchange: &mut Exchange) -> Result<Vec<SessionLine<'a>>> {
+        let strands = Strands::of(self.repo, tip)?;
+        exchange.repaired = true;
+        if strands.incomplete {
+            exchange.merge_kept_on = Some(format!("plan-merge-{}", tip.short()));
+        }
+
+        let line_at = |tip| SessionLine::at(self.repo, &exchange.session, tip);
+        strands.tips.into_iter().map(line_at).collect()
+    }
+
     /// Puts all of `other` that fits on `line`. `exchange` is told of the rest.
-    fn add<'b>(
+    fn add(
         &self,
-        name: &SessionName,
-        line: &mut SessionLine<'b>,
-        other: SessionLine<'b>,
+        line: &mut SessionLine<'a>,
+        other: SessionLine<'a>,
         exchange: &mut Exchange,
     ) -> Result<()> {
         let tip = other.tip();
@@ -387,59 +366,50 @@ impl<'a> Settler<'a> {
             return Ok(());
         }
         if self.options.whole_or_nothing {
-            return Err(SyncError::Diverged(name.clone()).into());
+            return Err(SyncError::Diverged(exchange.session.clone()).into());
         }
 
         // An interrupted sync may have made the fork already.
-        let mut kept = kept(name, tip, taken)?;
+        let mut kept = set_aside(&exchange.session, tip, taken)?;
         if let Some(fork) = git::locate_session(self.repo, &kept.fork)?
             && git::session_chain(self.repo, fork.tip, Some(tip))?.resumed
         {
             kept.tip = fork.tip;
         }
+
         exchange.kept.push(kept);
         Ok(())
     }
+}
 
-    /// How the session's plan came to be on the trusted branch, if it is there.
-    fn arrival(&self, line: &SessionLine<'_>) -> Result<Option<Arrival>> {
-        let plan = line.state.plan_or_last();
-        let (Some(plan), Some((_, trusted))) = (plan, &git::trusted(self.repo)?.branch) else {
-            return Ok(None);
-        };
+fn only_theirs(name: &SessionName, theirs: SessionCopy<'_>) -> Result<SettledSession> {
+    let mut exchange = Exchange::new(name);
+    exchange.received = theirs.line?.commits.len();
 
-        let tree = self.repo.commit(*trusted)?.tree;
-        if self.repo.entry(tree, &plan.target.id.path())?.is_none() {
-            return Ok(None);
-        }
-        Ok(Some(
-            match self.repo.entry(tree, &Receipt::path(&plan.target.id))? {
-                Some(_) => Arrival::WithItsCode,
-                None => Arrival::ByItsOwnRequest,
-            },
-        ))
+    Ok(SettledSession {
+        place: theirs.place,
+        exchange,
+        obstacle: None,
+    })
+}
+
+/// Whether a session that the remote lacks is pushed unasked. Forges delete the branch of a request that
+/// they merge, and the session is still needed. Any other deletion was meant.
+fn is_still_wanted(seen: Option<SessionPlace>, arrival: Option<Arrival>, has_ending: bool) -> bool {
+    if seen.is_some_and(|seen| seen.archived) {
+        return false;
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Arrival {
-    ByItsOwnRequest,
-    WithItsCode,
-}
-
-struct Side<'a> {
-    place: SessionPlace,
-    line: Result<SessionLine<'a>>,
+    if has_ending {
+        return arrival.is_some();
+    }
+    seen.is_none() && arrival == Some(Arrival::WithItsCode)
 }
 
 fn hides_events(error: &Error) -> bool {
-    matches!(
-        error.as_a(),
-        Some(StoreError::Invalid {
-            fault: Fault::HiddenEvents(_),
-            ..
-        })
-    )
+    let Some(StoreError::Invalid { fault, .. }) = error.as_a() else {
+        return false;
+    };
+    matches!(fault, Fault::HiddenEvents(_))
 }
 
 /// The side that moved the session wins, but events that its archiver has not seen bring it back.
@@ -449,31 +419,32 @@ fn stays_archived(
     agreed: Option<SessionPlace>,
     tip: ObjectId,
 ) -> bool {
-    match (ours.archived, theirs.archived) {
-        (true, true) => true,
-        (false, false) => false,
-        _ if agreed.is_some_and(|agreed| agreed.archived) => false,
-        (true, false) => tip == ours.tip,
-        (false, true) => tip == theirs.tip,
+    if ours.archived == theirs.archived {
+        return ours.archived;
     }
+    if agreed.is_some_and(|agreed| agreed.archived) {
+        return false;
+    }
+
+    let archive = if ours.archived { ours } else { theirs };
+    tip == archive.tip
 }
 
-fn kept(session: &SessionName, tip: ObjectId, taken: Option<TakenCommits>) -> Result<Kept> {
-    let fork = format!("{session}-kept-{}", tip.short())
-        .parse()
-        .or_else(|_| format!("kept-{}", tip.short()).parse())?;
-    let (clash, followed) = (
-        taken.is_none(),
-        taken.as_ref().is_none_or(|taken| taken.work_is_elsewhere),
-    );
+/// The fork that keeps `tip`. `taken` is `None` if it is another session, which only has the same name.
+fn set_aside(session: &SessionName, tip: ObjectId, taken: Option<TakenCommits>) -> Result<Kept> {
+    // The session's name may leave no room for a suffix.
+    let fork = match format!("{session}-kept-{}", tip.short()).parse() {
+        Ok(fork) => fork,
+        Err(_) => format!("kept-{}", tip.short()).parse()?,
+    };
+
+    let clash = taken.is_none();
+    let taken = taken.unwrap_or_default();
     Ok(Kept {
         fork,
-        tip: taken
-            .as_ref()
-            .and_then(|taken| taken.overruled_at)
-            .unwrap_or(tip),
+        tip: taken.overruled_at.unwrap_or(tip),
         clash,
-        followed,
-        events: taken.unwrap_or_default().misfits,
+        followed: clash || taken.work_is_elsewhere,
+        events: taken.misfits,
     })
 }

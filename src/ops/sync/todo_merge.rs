@@ -1,5 +1,6 @@
 //! The three-way merge of two todo lists, item by item. Pure. It has no conflicts, and loses no task.
 
+use std::cmp::max_by_key;
 use std::collections::{HashMap, HashSet};
 
 use crate::model::plan;
@@ -11,35 +12,56 @@ pub(super) fn merge(
     ours: &TodoList,
     theirs: &TodoList,
 ) -> Result<TodoList, TodoError> {
-    let (old, own, other) = (by_id(base), by_id(ours), by_id(theirs));
-    let (mut items, mut renamed) = (Vec::new(), Vec::new());
-    for their in theirs.items() {
-        match (old.get(&*their.id).copied(), own.get(&*their.id).copied()) {
-            // Removed here, unless they have changed it since.
-            (base, None) => items.extend((base != Some(their)).then(|| their.clone())),
-            (base, Some(our)) if are_two_tasks(base, our, their) => {
-                items.push(their.clone());
-                renamed.push(our);
+    let base_items = by_id(base);
+    let our_items = by_id(ours);
+    let their_items = by_id(theirs);
+
+    let mut items = Vec::new();
+    let mut need_new_id = Vec::new();
+    for their_item in theirs.items() {
+        let base_item = base_items.get(their_item.id.as_str()).copied();
+
+        match our_items.get(their_item.id.as_str()).copied() {
+            // It was removed here, and they have not changed it since.
+            None if base_item == Some(their_item) => {}
+            None => items.push(their_item.clone()),
+            Some(our_item) if are_two_tasks(base_item, our_item, their_item) => {
+                items.push(their_item.clone());
+                need_new_id.push(our_item);
             }
-            (base, Some(our)) => items.push(merge_item(base, our, their)),
+            Some(our_item) => items.push(merge_item(base_item, our_item, their_item)),
         }
     }
-    let is_only_ours =
-        |our: &&TodoItem| !other.contains_key(&*our.id) && old.get(&*our.id) != Some(our);
-    items.extend(ours.items().iter().filter(is_only_ours).cloned());
-    let mut taken: HashSet<_> = items.iter().map(|item| item.id.clone()).collect();
-    items.extend(renamed.into_iter().map(|our| TodoItem {
-        id: free_id(our, &mut taken),
-        ..our.clone()
-    }));
-    for second in items
-        .iter_mut()
-        .filter(|item| item.status == TodoStatus::InProgress)
-        .skip(1)
-    {
-        second.status = TodoStatus::Pending;
+
+    for our_item in ours.items() {
+        let id = our_item.id.as_str();
+        let is_new_or_changed = base_items.get(id) != Some(&our_item);
+        if is_new_or_changed && !their_items.contains_key(id) {
+            items.push(our_item.clone());
+        }
     }
+
+    let mut taken: HashSet<_> = items.iter().map(|item| item.id.clone()).collect();
+    for our_item in need_new_id {
+        items.push(TodoItem {
+            id: free_id(our_item, &mut taken),
+            ..our_item.clone()
+        });
+    }
+
+    keep_one_in_progress(&mut items);
     TodoList::new(items)
+}
+
+/// A list has at most one item in progress, so all but the first wait again.
+fn keep_one_in_progress(items: &mut [TodoItem]) {
+    let in_progress = items
+        .iter_mut()
+        .filter(|item| item.status == TodoStatus::InProgress);
+
+    for item in in_progress.skip(1) {
+        item.status = TodoStatus::Pending;
+    }
 }
 
 fn by_id(list: &TodoList) -> HashMap<&str, &TodoItem> {
@@ -59,26 +81,21 @@ fn merge_item(base: Option<&TodoItem>, ours: &TodoItem, theirs: &TodoItem) -> To
     if let Some(side) = changed(base, ours, theirs) {
         return side.clone();
     }
-    let progress = |item: &&TodoItem| {
-        (
-            item.status == TodoStatus::Completed,
-            item.status == TodoStatus::InProgress,
-            !item.omitted,
-        )
-    };
-    let further = std::cmp::max_by_key(ours, theirs, progress);
+
+    // Where both sides changed the status, the one that got further wins.
     let state = |item: &TodoItem| (item.status, item.omitted);
-    let (status, omitted) =
-        changed(base.map(state), state(ours), state(theirs)).unwrap_or(state(further));
-    let priority = changed(
-        base.map(|base| base.priority),
-        ours.priority,
-        theirs.priority,
-    )
-    .unwrap_or(theirs.priority);
-    let updated_at = std::cmp::max_by_key(&ours.updated_at, &theirs.updated_at, |time| {
+    let further = max_by_key(ours, theirs, |item| progress(item));
+    let changed_state = changed(base.map(state), state(ours), state(theirs));
+    let (status, omitted) = changed_state.unwrap_or(state(further));
+
+    let base_priority = base.map(|base| base.priority);
+    let changed_priority = changed(base_priority, ours.priority, theirs.priority);
+    let priority = changed_priority.unwrap_or(theirs.priority);
+
+    let updated_at = max_by_key(&ours.updated_at, &theirs.updated_at, |time| {
         time.parse::<jiff::Timestamp>().ok()
     });
+
     TodoItem {
         status,
         omitted,
@@ -86,6 +103,15 @@ fn merge_item(base: Option<&TodoItem>, ours: &TodoItem, theirs: &TodoItem) -> To
         updated_at: updated_at.clone(),
         ..theirs.clone()
     }
+}
+
+/// Orders items by how far they have got.
+fn progress(item: &TodoItem) -> (bool, bool, bool) {
+    (
+        item.status == TodoStatus::Completed,
+        item.status == TodoStatus::InProgress,
+        !item.omitted,
+    )
 }
 
 /// The side that changed, unless both did.
@@ -175,29 +201,17 @@ mod tests {
         );
     }
 
+    /// Up to three items, of which the one at the index `active` is in progress.
     fn any_list() -> impl Strategy<Value = TodoList> {
-        (
-            prop::collection::btree_map("[1-4]", "[a-c][.x]!?", 0..4),
-            0..6usize,
-        )
-            .prop_map(|(items, active)| {
-                let code = |(at, (id, rest)): (usize, (&String, &String))| {
-                    id.clone()
-                        + &if at == active {
-                            rest.replace(['.', 'x'], ">")
-                        } else {
-                            rest.clone()
-                        }
-                };
-                list(
-                    &items
-                        .iter()
-                        .enumerate()
-                        .map(code)
-                        .collect::<Vec<_>>()
-                        .join(" "),
-                )
-            })
+        let items = prop::collection::btree_map("[1-4]", "[a-c][.x]!?", 0..4);
+
+        (items, 0..6usize).prop_map(|(items, active)| {
+            let mut codes: Vec<_> = items.into_iter().map(|(id, rest)| id + &rest).collect();
+            if let Some(code) = codes.get_mut(active) {
+                *code = code.replace(['.', 'x'], ">");
+            }
+            list(&codes.join(" "))
+        })
     }
 
     proptest! {

@@ -5,80 +5,89 @@ use std::collections::BTreeMap;
 use super::remote::Remote;
 use super::todo_merge::merge;
 use crate::base::error::Result;
-use crate::git;
-use crate::git::{RefUpdate, Repo, Swap};
+use crate::git::{self, RefUpdate, Repo, Swap};
 use crate::model::session::{AgentName, Commit, ObjectId};
+
+/// A local list that follows from the remote's.
+pub(super) struct SettledList {
+    pub tip: Option<ObjectId>,
+    pub has_moved: bool,
+}
 
 /// The agents that have a list on either side, each with the remote's tip.
 pub(super) fn lists(repo: &Repo, remote: &Remote) -> Result<BTreeMap<AgentName, Option<ObjectId>>> {
-    let ours = repo
-        .refs_under(AgentName::TODO_REFS)?
-        .into_iter()
-        .map(|(name, _)| (name, None));
-    let theirs = repo
-        .refs_under(&remote.tracking(AgentName::TODO_REFS))?
-        .into_iter()
-        .map(|(name, tip)| (name, Some(tip)));
-    Ok(ours
-        .chain(theirs)
-        .filter_map(|(name, tip)| Some((name.parse().ok()?, tip)))
-        .collect())
+    let mut lists = BTreeMap::new();
+
+    for (name, _) in repo.refs_under(AgentName::TODO_REFS)? {
+        if let Ok(agent) = name.parse() {
+            lists.insert(agent, None);
+        }
+    }
+    for (name, tip) in repo.refs_under(&remote.tracking(AgentName::TODO_REFS))? {
+        if let Ok(agent) = name.parse() {
+            lists.insert(agent, Some(tip));
+        }
+    }
+    Ok(lists)
 }
 
-/// Makes the local list follow from `theirs`. Returns its tip, and whether it moved.
+/// Makes the local list follow from `theirs`, starting again if its agent writes meanwhile.
 pub(super) fn settle(
     repo: &Repo,
     agent: &AgentName,
     theirs: Option<ObjectId>,
-) -> Result<(Option<ObjectId>, bool)> {
+) -> Result<SettledList> {
     loop {
-        let old = repo.tip(&agent.todo_ref())?;
-        let new = theirs
-            .map(|theirs| rebased(repo, old, theirs))
-            .transpose()?
-            .or(old);
-        if new == old
-            || git::swap_refs(
-                repo,
-                &[RefUpdate {
-                    name: agent.todo_ref(),
-                    old,
-                    new,
-                }],
-            )? == Swap::Done
-        {
-            return Ok((new, new != old));
+        let name = agent.todo_ref();
+        let old = repo.tip(&name)?;
+        let new = match (old, theirs) {
+            (Some(ours), Some(theirs)) => Some(rebase(repo, ours, theirs)?),
+            _ => old.or(theirs),
+        };
+
+        let has_moved = new != old;
+        if !has_moved || git::swap_refs(repo, &[RefUpdate { name, old, new }])? == Swap::Done {
+            return Ok(SettledList {
+                tip: new,
+                has_moved,
+            });
         }
     }
 }
 
 /// Each of our changes stays a commit, so that `todo log` and `todo restore` still have it.
-fn rebased(repo: &Repo, ours: Option<ObjectId>, theirs: ObjectId) -> Result<ObjectId> {
-    let base = match ours {
-        Some(ours) => git::newest_shared(repo, ours, &[theirs])?,
-        None => None,
-    };
-    if let Some(ours) = ours.filter(|_| base == Some(theirs)) {
+fn rebase(repo: &Repo, ours: ObjectId, theirs: ObjectId) -> Result<ObjectId> {
+    let base = git::newest_shared(repo, ours, &[theirs])?;
+    if base == Some(theirs) {
         return Ok(ours);
     }
-    let is_new =
-        |commit: &Result<Commit>| !commit.as_ref().is_ok_and(|commit| Some(commit.id) == base);
-    let changes = repo
-        .first_parents(ours)
-        .take_while(is_new)
-        .collect::<Result<Vec<_>>>()?;
-    let (base_list, their_list, mut tip) = (
-        git::todos_at(repo, base)?,
-        git::todos_at(repo, Some(theirs))?,
-        theirs,
-    );
-    for change in changes.iter().rev() {
-        let list = merge(
-            &base_list,
-            &git::todos_at(repo, Some(change.id))?,
-            &their_list,
-        )?;
-        tip = git::write_todos(repo, &list, Some(tip), &change.subject())?.unwrap_or(tip);
+
+    let base_list = git::todos_at(repo, base)?;
+    let their_list = git::todos_at(repo, Some(theirs))?;
+
+    let mut tip = theirs;
+    for change in changes_since(repo, base, ours)? {
+        let our_list = git::todos_at(repo, Some(change.id))?;
+        let merged = merge(&base_list, &our_list, &their_list)?;
+
+        if let Some(written) = git::write_todos(repo, &merged, Some(tip), &change.subject())? {
+            tip = written;
+        }
     }
     Ok(tip)
+}
+
+/// The commits after `base` up to `tip`, oldest first.
+fn changes_since(repo: &Repo, base: Option<ObjectId>, tip: ObjectId) -> Result<Vec<Commit>> {
+    let mut changes = Vec::new();
+    for commit in repo.first_parents(Some(tip)) {
+        let commit = commit?;
+        if Some(commit.id) == base {
+            break;
+        }
+        changes.push(commit);
+    }
+
+    changes.reverse();
+    Ok(changes)
 }

@@ -6,39 +6,89 @@ use crate::model::session::{SessionName, message};
 use crate::ops::sync::{Exchange, Kept, Overtaken, Synced, TodoExchange};
 use crate::ui::render::{Ink, Look, width};
 
-/// More rows than this say less than their count does.
-const ROWS: usize = 20;
+/// Past this many rows, the rest are only counted.
+const MOST_ROWS: usize = 20;
+/// A longer name does not widen the first column.
+const WIDEST_NAME: usize = 40;
 
 pub fn synced(look: &Look, synced: &Synced) -> String {
-    let sessions = synced
-        .sessions
-        .values()
-        .map(|one| (one.session.to_string(), exchanged(one)));
-    let todos = synced
-        .todos
-        .values()
-        .map(|one| (format!("todos of {}", one.agent), todos(one)));
-    let rows: Vec<_> = sessions.chain(todos).collect();
-    let column = rows
-        .iter()
-        .take(ROWS)
-        .map(|(name, _)| width(name))
-        .max()
-        .unwrap_or(0)
-        .min(40);
-    let mut out = match (rows.is_empty(), synced.problems.is_empty()) {
-        (true, true) => format!("Up to date with {}.\n", synced.remote),
-        (true, false) => String::new(),
-        (false, _) => format!("Synced with {}:\n", synced.remote),
-    };
-    for (name, what) in rows.iter().take(ROWS) {
+    let mut rows = Vec::new();
+    for exchange in synced.sessions.values() {
+        rows.push((exchange.session.to_string(), exchanged(exchange)));
+    }
+    for exchange in synced.todos.values() {
+        let name = format!("todos of {}", exchange.agent);
+        rows.push((name, exchanged_todos(exchange).to_owned()));
+    }
+
+    let mut out = String::new();
+    if !rows.is_empty() {
+        out += &format!("Synced with {}:\n", synced.remote);
+        out += &table(look, &rows);
+    } else if synced.problems.is_empty() {
+        out += &format!("Up to date with {}.\n", synced.remote);
+    }
+
+    out + &stayed_local(synced) + &set_aside(look, synced)
+}
+
+fn table(look: &Look, rows: &[(String, String)]) -> String {
+    let shown = &rows[..rows.len().min(MOST_ROWS)];
+    let widest = shown.iter().map(|(name, _)| width(name)).max();
+    let column = widest.unwrap_or(0).min(WIDEST_NAME);
+
+    let mut out = String::new();
+    for (name, what) in shown {
         let gap = " ".repeat(column.saturating_sub(width(name)));
         out += &format!("  {}{gap}  {what}\n", look.paint(Ink::Strong, name));
     }
-    if rows.len() > ROWS {
-        out += &format!("  and {} more\n", rows.len() - ROWS);
+    out + &and_more(rows.len())
+}
+
+/// The line that counts the rows which were left out of `total`, if any were.
+fn and_more(total: usize) -> String {
+    match total.saturating_sub(MOST_ROWS) {
+        0 => String::new(),
+        more => format!("  and {more} more\n"),
     }
-    out + &stayed_local(synced) + &set_aside(look, synced)
+}
+
+fn exchanged(exchange: &Exchange) -> String {
+    let mut parts = Vec::new();
+    if exchange.repaired {
+        parts.push("put back in one line".to_owned());
+    }
+    if let Some(base) = exchange.moved_to {
+        parts.push(format!("moved to the pushed commit {}", base.short()));
+    }
+
+    let set_aside = exchange.kept.iter().map(|kept| kept.events.len()).sum();
+    for (count, verb) in [
+        (exchange.received, "received"),
+        (exchange.sent, "sent"),
+        (set_aside, "set aside"),
+    ] {
+        if count > 0 {
+            parts.push(format!("{} {verb}", counted(count, "event")));
+        }
+    }
+
+    match exchange.archived {
+        Some(true) => parts.push("archived".to_owned()),
+        Some(false) => parts.push("back from the archive".to_owned()),
+        None => {}
+    }
+    parts.join(", ")
+}
+
+fn exchanged_todos(exchange: &TodoExchange) -> &'static str {
+    if exchange.received && exchange.sent {
+        "merged"
+    } else if exchange.received {
+        "received"
+    } else {
+        "sent"
+    }
 }
 
 fn stayed_local(synced: &Synced) -> String {
@@ -49,159 +99,106 @@ fn stayed_local(synced: &Synced) -> String {
         count => counted(count, "session"),
     };
 
-    format!(
-        "Not shared: {which}. `git plan sync {} --all` pushes everything.\n",
-        synced.remote
-    )
-}
-
-fn exchanged(one: &Exchange) -> String {
-    let count = |count, verb| (count > 0).then(|| format!("{} {verb}", counted(count, "event")));
-    let parts = [
-        one.repaired.then(|| "put back in one line".to_owned()),
-        one.moved_to
-            .map(|base| format!("moved to the pushed commit {}", base.short())),
-        count(one.received, "received"),
-        count(one.sent, "sent"),
-        count(
-            one.kept.iter().map(|kept| kept.events.len()).sum(),
-            "set aside",
-        ),
-        one.archived.map(|archived| {
-            if archived {
-                "archived"
-            } else {
-                "back from the archive"
-            }
-            .to_owned()
-        }),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
-}
-
-fn todos(one: &TodoExchange) -> String {
-    match (one.received, one.sent) {
-        (true, true) => "merged",
-        (true, false) => "received",
-        (false, _) => "sent",
-    }
-    .to_owned()
+    let remote = &synced.remote;
+    format!("Not shared: {which}. `git plan sync {remote} --all` pushes everything.\n")
 }
 
 /// All that a sync moved out of the way, and what to do about it.
 pub fn set_aside(look: &Look, synced: &Synced) -> String {
     let mut out = String::new();
-    for one in synced.sessions.values() {
-        out.extend(one.kept.iter().map(|each| kept(look, &one.session, each)));
-        if let Some(branch) = &one.merge_kept_on {
+
+    for (session, exchange) in &synced.sessions {
+        for kept in &exchange.kept {
+            out += &what_was_kept(look, session, kept);
+            out += &what_to_do(look, session, kept);
+        }
+
+        if let Some(branch) = &exchange.merge_kept_on {
             out += &look.warning(&format!(
-                "the merge in {} had changes of its own. They are kept on the branch {branch}.",
-                one.session
+                "the merge in {session} had changes of its own. \
+                 They are kept on the branch {branch}."
             ));
         }
     }
     out
 }
 
-fn kept(
-    look: &Look,
-    session: &SessionName,
-    Kept {
-        fork,
-        clash,
-        followed,
-        events,
-        ..
-    }: &Kept,
-) -> String {
-    let mut out = look.warning(&match clash {
-        true => format!("the remote has a different session named {session}. Yours is now named {fork}."),
-        false => format!(
-            "not everything in {session} fits after the remote's events. It is kept on the fork {fork}:"
-        ),
-    });
-    for misfit in events.iter().take(ROWS) {
-        out += &look.hang(
-            "  ",
-            &format!(
-                "{}: {}",
-                misfit.subject,
-                look.paint(Ink::Faint, &misfit.reason)
-            ),
+fn what_was_kept(look: &Look, session: &SessionName, kept: &Kept) -> String {
+    let fork = &kept.fork;
+    if kept.clash {
+        return look.warning(&format!(
+            "the remote has a different session named {session}. Yours is now named {fork}."
+        ));
+    }
+
+    let mut out = look.warning(&format!(
+        "not everything in {session} fits after the remote's events. \
+         It is kept on the fork {fork}:"
+    ));
+    for misfit in kept.events.iter().take(MOST_ROWS) {
+        let reason = look.paint(Ink::Faint, &misfit.reason);
+        out += &look.hang("  ", &format!("{}: {reason}", misfit.subject));
+    }
+    out + &and_more(kept.events.len())
+}
+
+fn what_to_do(look: &Look, session: &SessionName, kept: &Kept) -> String {
+    if kept.followed {
+        let fork = &kept.fork;
+        let moved = format!("Worktrees that were on {session} are now on {fork}.");
+        return look.hang("", &moved);
+    }
+
+    if kept.events.iter().any(|misfit| misfit.approve_again) {
+        let next = look.next(&format!("git plan approve --session {session}"));
+        return format!("If the approval still stands, approve again.\n{next}");
+    }
+
+    if kept.events.iter().any(|misfit| misfit.is_objection) {
+        let next = look.next(&format!("git plan status --session {session}"));
+        return format!(
+            "The plan has closed or been revised since, so your decision has no effect. \
+             `git plan cancel` stops a plan that is under way.\n{next}"
         );
     }
-    if events.len() > ROWS {
-        out += &format!("  and {} more\n", events.len() - ROWS);
-    }
-    if *followed {
-        out += &look.hang(
-            "",
-            &format!("Worktrees that were on {session} are now on {fork}."),
-        );
-    } else if events.iter().any(|misfit| misfit.approve_again) {
-        out += "If the approval still stands, approve again.\n";
-        out += &look.next(&format!("git plan approve --session {session}"));
-    } else if events
-        .iter()
-        .any(|misfit| matches!(misfit.event, "reject" | "request-changes"))
-    {
-        out += "The plan has closed or been revised since, so your decision has no effect. `git plan cancel` stops a plan that is under way.\n";
-        out += &look.next(&format!("git plan status --session {session}"));
-    }
-    out
+    String::new()
 }
 
 pub fn problems(synced: &Synced, wording: impl Fn(&Error) -> String) -> String {
-    let shown = synced.problems.iter().take(ROWS);
-    let mut out: String = shown
-        .map(|one| format!("Not synced: {}\n{}", one.name, wording(&one.error)))
-        .collect();
-    if synced.problems.len() > ROWS {
-        out += &format!(
-            "{} more were not synced; `--json` lists them.\n",
-            synced.problems.len() - ROWS
-        );
+    let mut out = String::new();
+    for trouble in synced.problems.iter().take(MOST_ROWS) {
+        out += &format!("Not synced: {}\n{}", trouble.name, wording(&trouble.error));
+    }
+
+    let more = synced.problems.len().saturating_sub(MOST_ROWS);
+    if more > 0 {
+        out += &format!("{more} more were not synced; `--json` lists them.\n");
     }
     out
 }
 
 /// Everything that the approver has not seen, in full: a comment may be the reason to say no.
-pub fn overtaken(
-    look: &Look,
-    Overtaken {
-        session,
-        plan,
-        between,
-    }: &Overtaken<'_>,
-) -> String {
-    if between.is_empty() {
-        return look.hang(
-            "",
-            &format!(
-                "{session} starts on a commit that the remote does not have. Moving it off that commit \
-                 takes a new signature on \"{}\". The plan's text is the same.",
-                plan.title
-            ),
+pub fn overtaken(look: &Look, overtaken: &Overtaken<'_>) -> String {
+    let session = overtaken.session;
+    let title = &overtaken.plan.title;
+
+    if overtaken.between.is_empty() {
+        let why = format!(
+            "{session} starts on a commit that the remote does not have. Moving it off that \
+             commit takes a new signature on \"{title}\". The plan's text is the same."
         );
+        return look.hang("", &why);
     }
 
-    let mut out = look.hang(
-        "",
-        &format!(
-            "When you approved \"{}\" in {session}, you had not seen:",
-            plan.title
-        ),
-    );
-    for commit in *between {
+    let heading = format!("When you approved \"{title}\" in {session}, you had not seen:");
+    let mut out = look.hang("", &heading);
+    for commit in overtaken.between {
+        let author = look.paint(Ink::Strong, &commit.author);
         let subject = commit.subject();
-        out += &look.hang(
-            "  ",
-            &format!("{}: {subject}", look.paint(Ink::Strong, &commit.author)),
-        );
-        if let Some(event) = message::read(&commit.message)
-            .ok()
-            .flatten()
-            .filter(|event| !subject.contains(event.text()))
+        out += &look.hang("  ", &format!("{author}: {subject}"));
+
+        if let Ok(Some(event)) = message::read(&commit.message)
+            && !subject.contains(event.text())
         {
             out += &look.hang("    ", &text::printable(event.text()));
         }

@@ -179,3 +179,25 @@ fn the_hints_for_an_archive_are_commands_that_work() {
     }
     assert_eq!(asha.sessions(), "");
 }
+
+#[test]
+fn a_damaged_ledger_does_not_put_a_deleted_session_back() {
+    let Team { asha, remote, .. } = &Team::executing(PLAN);
+    remote.sh("git branch -qD plan/work");
+    asha.sh("git fetch -q --prune");
+
+    for damage in ["nonsense", "\\0\\0", "\\377 refs/heads/plan/work"] {
+        asha.sh(&format!(
+            "for file in .git/plan/synced/*; do printf '{damage}' > $file; done"
+        ));
+
+        let message = asha.refused(&["sync"], 3, "damaged_ledger");
+        assert!(message.contains("line 1"), "{message}");
+        asha.refused(&["next", "--claim"], 3, "damaged_ledger");
+        assert_eq!(remote.sessions(), "");
+    }
+
+    asha.sh("rm .git/plan/synced/*");
+    asha.sync();
+    assert_eq!(remote.sessions(), asha.sessions());
+}

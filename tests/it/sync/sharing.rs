@@ -264,3 +264,24 @@ fn a_private_session_stays_private_when_the_remote_takes_its_name() {
     }
     assert_eq!(remote.sh("git log --all --grep private"), "");
 }
+
+#[test]
+fn a_large_push_takes_nothing_that_was_written_meanwhile() {
+    let Team { asha, remote, .. } = &Team::pending("");
+    let settled = asha.tip_of("work");
+    asha.sh("seq 150 | sed 's|.*|create refs/heads/plan/f& plan/work|' | git update-ref --stdin");
+    asha.wrap_git(
+        r#"case " $* " in *" push "*)
+               git-plan start private >&2; git-plan note late --session f1 >&2
+           esac"#,
+    );
+
+    asha.json(&["sync", "--all"]);
+    assert!(asha.sessions().contains("plan/private"));
+    assert_ne!(asha.tip_of("f1"), settled);
+
+    assert!(!remote.sessions().contains("plan/private"));
+    assert_eq!(remote.tip_of("f1"), settled);
+    assert_eq!(remote.sessions().lines().count(), 151);
+    assert_eq!(asha.sh("git for-each-ref refs/plans/outgoing"), "");
+}

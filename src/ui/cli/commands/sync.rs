@@ -3,8 +3,7 @@
 use std::process::ExitCode;
 
 use crate::base::error::Result;
-use crate::ops::sync;
-use crate::ops::sync::{Overtaken, Resigner, SyncOptions, Synced};
+use crate::ops::sync::{self, Overtaken, Resigner, SyncOptions, Synced};
 use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render::sync as view;
 
@@ -31,24 +30,22 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let only = context.workspace()?.chosen.clone();
         let options = SyncOptions {
-            only,
+            only: context.workspace()?.chosen.clone(),
             all: self.all,
             todos: self.todos,
             restore: self.restore,
             ..SyncOptions::default()
         };
         let synced = attended(context, self.remote.as_deref(), options)?;
+
         context.report(&synced, view::synced)?;
         if !context.json() {
             context.tell(&view::problems(&synced, |error| context.wording(error)));
         }
-        let worst = synced
-            .problems
-            .iter()
-            .map(|trouble| trouble.error.advice().class)
-            .max();
+
+        let problems = synced.problems.iter();
+        let worst = problems.map(|trouble| trouble.error.advice().class).max();
         Ok(worst.map_or(ExitCode::SUCCESS, |class| ExitCode::from(class as u8)))
     }
 }
@@ -60,28 +57,24 @@ pub fn attended(
     options: SyncOptions<'_>,
 ) -> Result<Synced> {
     let workspace = context.workspace()?;
-    let agrees = |overtaken: &Overtaken<'_>| {
-        context.tell(&view::overtaken(&context.aside_look(), overtaken));
-        context.confirm(&format!(
-            "Approve \"{}\" ({}) again?",
-            overtaken.plan.title,
-            overtaken.plan.digest.short()
-        ))
+
+    let ask = |overtaken: &Overtaken<'_>| ask_to_approve_again(context, overtaken);
+    let approver = match workspace.caller.person("approve a plan") {
+        Ok(person) if context.is_interactive() => Some(Resigner::new(person, &ask)),
+        _ => None,
     };
-    let person = workspace
-        .caller
-        .person("approve a plan")
-        .ok()
-        .filter(|_| context.is_interactive());
-    sync::sync_sessions(
-        workspace,
-        remote,
-        &SyncOptions {
-            approver: person.map(|person| Resigner {
-                person,
-                agrees: &agrees,
-            }),
-            ..options
-        },
-    )
+
+    let options = SyncOptions {
+        approver,
+        ..options
+    };
+    sync::sync_sessions(&workspace.repo, remote, &options)
+}
+
+fn ask_to_approve_again(context: &Context, overtaken: &Overtaken<'_>) -> Result<bool> {
+    context.tell(&view::overtaken(&context.aside_look(), overtaken));
+
+    let title = &overtaken.plan.title;
+    let digest = overtaken.plan.digest.short();
+    context.confirm(&format!("Approve \"{title}\" ({digest}) again?"))
 }
