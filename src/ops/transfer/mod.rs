@@ -2,6 +2,7 @@
 
 mod export;
 mod import;
+mod rebuild;
 
 pub use export::export;
 pub use import::{ImportedTranscript, import_transcript};

@@ -13,6 +13,7 @@ mod random;
 mod remotes;
 mod sharing;
 mod story;
+mod transcripts;
 mod unpushed;
 
 use std::path::Path;
