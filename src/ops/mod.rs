@@ -4,6 +4,7 @@
 mod caller;
 pub mod doctor;
 pub mod planning;
+pub mod pull_requests;
 pub mod review;
 pub mod sessions;
 pub mod sync;

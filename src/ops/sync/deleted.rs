@@ -8,11 +8,10 @@ use std::cmp::Reverse;
 use super::line::SessionLine;
 use super::remote::Remote;
 use crate::base::error::Result;
+use crate::forge;
 use crate::git::{self, Repo, StoreError};
 use crate::model::session::{Commit, ObjectId, SessionName, message};
 
-/// Where GitHub and GitLab keep the last commit of each request.
-const REQUESTS: [&str; 2] = ["refs/pull/*/head", "refs/merge-requests/*/head"];
 /// How many requests are fetched at a time.
 const BATCH: usize = 16;
 
@@ -133,7 +132,9 @@ impl<'a> DeletedOnRemote<'a> {
             return Ok(requests);
         }
 
-        let mut requests = self.remote.list(self.repo, &REQUESTS)?;
+        // A remote's address does not always show its forge, so all of them are asked for.
+        let patterns: Vec<_> = forge::ALL.iter().map(|one| one.request_refs()).collect();
+        let mut requests = self.remote.list(self.repo, &patterns)?;
         requests.sort_by_key(|(name, _)| Reverse(request_number(name)));
         Ok(self.requests.get_or_init(|| requests))
     }
