@@ -390,7 +390,7 @@ fn the_manual_is_printed_or_installed() {
     $ git plan manual --roff | sed -n 3,5p
     .TH GIT-PLAN 1
     .SH NAME
-    git-plan \- plans for coding agents and people, kept in git
+    git\-plan \- plans for coding agents and people, kept in git
     $ git plan manual --install
     Installed /scratch/home-asha/.local/share/man/man1/git-plan.1.
     $ git plan manual --install --roff
