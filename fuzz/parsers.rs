@@ -27,7 +27,7 @@ libfuzzer_sys::fuzz_target!(init: if *PARSER == "shell" { std::panic::set_hook(B
         "policy" => assert!(Policy::parse(bytes).into_iter().all(|policy| policy.quorum > 0)),
         "todos" => todo::from_file(bytes).into_iter().for_each(|list| assert_eq!(todo::from_file(todo::to_file(&list).as_bytes()), Ok(list))),
         "hook" => hook(bytes),
-        "shell" => drop(effects(&text, ShellContext { dir: Path::new("/repo"), home: None, read_only: &[] })),
+        "shell" => drop(effects(&text, ShellContext { dir: Path::new("/repo"), home: None, markers: &["AGENT"], read_only: &[] })),
         other => panic!("there is no parser named {other}"),
     }
 });

@@ -39,6 +39,10 @@ impl Host for Claude {
         "Claude Code"
     }
 
+    fn markers(&self) -> &'static [&'static str] {
+        &["CLAUDECODE", "CLAUDE_CODE_SESSION_ID"]
+    }
+
     fn files(&self, setup: &SetupContext) -> Vec<HostFile> {
         // Started in a subdirectory, it does not load the shared `settings.json`. The personal file
         // of the main worktree serves the linked ones too.
@@ -61,6 +65,15 @@ impl Host for Claude {
             HostFile::instructions(instructions.unwrap_or("AGENTS.md")),
             HostFile::new(setup.git_dir.join("info/exclude"), excluded),
         ]
+    }
+
+    fn hook_settings(&self, root: &Path) -> Vec<PathBuf> {
+        let mut files = vec![
+            root.join(PERSONAL_SETTINGS),
+            root.join(".claude/settings.json"),
+        ];
+        files.extend(self.user_dir().map(|dir| dir.join("settings.json")));
+        files
     }
 
     fn first_use(&self) -> &'static str {
@@ -126,24 +139,21 @@ impl Claude {
             "hooks": {
                 "PreToolUse": [{"hooks": [guard]}],
                 "PostToolUse": [{
-                    "matcher": "EnterPlanMode|ExitPlanMode|TodoWrite|TaskCreate|TaskUpdate",
+                    "matcher": "EnterPlanMode|ExitPlanMode|TodoWrite|TaskCreate|TaskUpdate|\
+                        Write|Edit|MultiEdit|NotebookEdit|Bash",
                     "hooks": [notify],
                 }],
+                "PostToolUseFailure": [{"matcher": "Bash", "hooks": [notify]}],
                 "SessionStart": [{"hooks": [notify]}],
                 "UserPromptSubmit": [{"hooks": [notify]}],
+                "Stop": [{"hooks": [notify]}],
             },
         })
     }
 
     /// `plansDirectory`, from the first settings file that has it.
     fn plans_setting(&self, root: &Path) -> Option<String> {
-        let mut files = vec![
-            root.join(PERSONAL_SETTINGS),
-            root.join(".claude/settings.json"),
-        ];
-        files.extend(self.user_dir().map(|dir| dir.join("settings.json")));
-
-        files.iter().find_map(|file| {
+        self.hook_settings(root).iter().find_map(|file| {
             let bytes = fs::read(file).ok()?;
             let settings: Value = serde_json::from_slice(&bytes).ok()?;
             settings["plansDirectory"].as_str().map(str::to_owned)

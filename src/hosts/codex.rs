@@ -1,12 +1,17 @@
 //! Codex.
 
+use std::path::{Path, PathBuf};
+
 use serde_json::json;
 
 use super::edit::SettingsSection;
 use super::files::{HostFile, SetupContext, command_hook};
 use super::host::Host;
+use super::paths;
 use super::protocol::{ToolKind, ToolTable};
 
+const HOOKS: &str = ".codex/hooks.json";
+const CONFIG: &str = ".codex/config.toml";
 const MCP_SERVER: &str = include_str!("../../templates/hosts/codex.toml");
 
 pub struct Codex;
@@ -20,26 +25,47 @@ impl Host for Codex {
         "Codex"
     }
 
+    fn markers(&self) -> &'static [&'static str] {
+        &[
+            "CODEX_CI",
+            "CODEX_SANDBOX",
+            "CODEX_SESSION_ID",
+            "CODEX_THREAD_ID",
+        ]
+    }
+
     fn files(&self, setup: &SetupContext) -> Vec<HostFile> {
         let guard = command_hook(&setup.guard, 60);
         let notify = command_hook(&setup.notify, 60);
         let hooks = json!({"hooks": {
             "PreToolUse": [{"hooks": [guard]}],
-            "PostToolUse": [{"matcher": "update_plan", "hooks": [notify]}],
+            "PostToolUse": [{"matcher": "update_plan|apply_patch|Bash", "hooks": [notify]}],
             "SessionStart": [{"hooks": [notify]}],
             "UserPromptSubmit": [{"hooks": [notify]}],
             "Stop": [{"hooks": [notify]}],
         }});
 
         vec![
-            HostFile::json(".codex/hooks.json", hooks),
-            HostFile::new(".codex/config.toml", SettingsSection::Toml(MCP_SERVER)),
+            HostFile::json(HOOKS, hooks),
+            HostFile::new(CONFIG, SettingsSection::Toml(MCP_SERVER)),
             HostFile::instructions("AGENTS.md"),
         ]
     }
 
+    fn hook_settings(&self, root: &Path) -> Vec<PathBuf> {
+        let mut files = vec![root.join(HOOKS), root.join(CONFIG)];
+        if let Some(dir) = self.user_dir() {
+            files.extend(["hooks.json", "config.toml"].map(|name| dir.join(name)));
+        }
+        files
+    }
+
     fn first_use(&self) -> &'static str {
         "restart Codex, trust this project, and trust each hook in `/hooks`"
+    }
+
+    fn user_dir(&self) -> Option<PathBuf> {
+        paths::from_env("CODEX_HOME").or_else(|| Some(std::env::home_dir()?.join(".codex")))
     }
 
     fn tools(&self) -> ToolTable {

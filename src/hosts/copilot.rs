@@ -8,6 +8,8 @@ use super::files::{HostFile, SetupContext};
 use super::host::Host;
 use super::protocol::{HookAnswer, HookPoint, ToolKind, ToolTable, move_field};
 
+const HOOKS: &str = ".github/hooks/git-plan.json";
+
 pub struct Copilot;
 
 impl Host for Copilot {
@@ -19,20 +21,37 @@ impl Host for Copilot {
         "Copilot CLI"
     }
 
+    fn markers(&self) -> &'static [&'static str] {
+        &["COPILOT_CLI"]
+    }
+
     fn files(&self, setup: &SetupContext) -> Vec<HostFile> {
         let hooks = json!({
             "version": 1,
             "hooks": {
                 "preToolUse": [{"type": "command", "command": setup.guard, "timeoutSec": 60}],
+                "postToolUse": [{"type": "command", "command": setup.notify, "timeoutSec": 60}],
                 "sessionStart": [{"type": "command", "command": setup.notify, "timeoutSec": 60}],
             },
         });
 
         vec![
-            HostFile::json(".github/hooks/git-plan.json", hooks),
+            HostFile::json(HOOKS, hooks),
             HostFile::mcp_server(".github/mcp.json"),
             HostFile::instructions(".github/copilot-instructions.md"),
         ]
+    }
+
+    fn hook_settings(&self, root: &Path) -> Vec<PathBuf> {
+        let mut files = vec![
+            root.join(HOOKS),
+            root.join(".github/copilot/settings.json"),
+            root.join(".github/copilot/settings.local.json"),
+        ];
+        if let Some(dir) = self.user_dir() {
+            files.extend(["config.json", "settings.json"].map(|name| dir.join(name)));
+        }
+        files
     }
 
     fn first_use(&self) -> &'static str {

@@ -8,6 +8,8 @@ use super::files::{HostFile, SetupContext};
 use super::host::Host;
 use super::protocol::{HookAnswer, HookPoint, ToolKind, ToolTable, move_field};
 
+const HOOKS: &str = ".cursor/hooks.json";
+
 pub struct Cursor;
 
 impl Host for Cursor {
@@ -19,20 +21,31 @@ impl Host for Cursor {
         "Cursor"
     }
 
+    fn markers(&self) -> &'static [&'static str] {
+        &["CURSOR_AGENT"]
+    }
+
     fn files(&self, setup: &SetupContext) -> Vec<HostFile> {
         let hooks = json!({
             "version": 1,
             "hooks": {
                 "preToolUse": [{"command": setup.guard, "timeout": 60, "failClosed": true}],
+                "postToolUse": [{"command": setup.notify, "timeout": 60}],
                 "sessionStart": [{"command": setup.notify, "timeout": 60}],
             },
         });
 
         vec![
-            HostFile::json(".cursor/hooks.json", hooks),
+            HostFile::json(HOOKS, hooks),
             HostFile::mcp_server(".cursor/mcp.json"),
             HostFile::instructions("AGENTS.md"),
         ]
+    }
+
+    fn hook_settings(&self, root: &Path) -> Vec<PathBuf> {
+        let mut files = vec![root.join(HOOKS)];
+        files.extend(self.user_dir().map(|dir| dir.join("hooks.json")));
+        files
     }
 
     fn first_use(&self) -> &'static str {

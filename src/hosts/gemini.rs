@@ -24,6 +24,10 @@ impl Host for Gemini {
         "Gemini CLI"
     }
 
+    fn markers(&self) -> &'static [&'static str] {
+        &["GEMINI_CLI", "GEMINI_SESSION_ID"]
+    }
+
     fn files(&self, setup: &SetupContext) -> Vec<HostFile> {
         let guard = named_hook(&setup.guard, HOUR);
         let notify = named_hook(&setup.notify, MINUTE);
@@ -34,11 +38,13 @@ impl Host for Gemini {
             "hooks": {
                 "BeforeTool": [{"hooks": [guard]}],
                 "AfterTool": [{
-                    "matcher": "enter_plan_mode|exit_plan_mode|write_todos",
+                    "matcher": "enter_plan_mode|exit_plan_mode|write_todos|\
+                        write_file|replace|run_shell_command",
                     "hooks": [notify],
                 }],
                 "SessionStart": [{"hooks": [notify]}],
                 "BeforeAgent": [{"hooks": [notify]}],
+                "AfterAgent": [{"hooks": [notify]}],
             },
         });
 
@@ -47,6 +53,12 @@ impl Host for Gemini {
             HostFile::json(dir.join("settings.json"), settings),
             HostFile::instructions("GEMINI.md"),
         ]
+    }
+
+    fn hook_settings(&self, root: &Path) -> Vec<PathBuf> {
+        let mut files = vec![root.join(".gemini/settings.json")];
+        files.extend(self.user_dir().map(|dir| dir.join("settings.json")));
+        files
     }
 
     fn first_use(&self) -> &'static str {
@@ -68,7 +80,8 @@ impl Host for Gemini {
             HookPoint::Prompt => "BeforeAgent",
             HookPoint::BeforeTool => "BeforeTool",
             HookPoint::AfterTool => "AfterTool",
-            HookPoint::SessionStart | HookPoint::TurnEnd => point.common_name(),
+            HookPoint::TurnEnd => "AfterAgent",
+            HookPoint::SessionStart | HookPoint::AfterFailedTool => point.common_name(),
         }
     }
 

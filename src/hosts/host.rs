@@ -15,10 +15,16 @@ pub trait Host: Sync {
     /// Its name in a sentence.
     fn title(&self) -> &'static str;
 
+    /// The variables that it sets for the commands that its model runs.
+    fn markers(&self) -> &'static [&'static str];
+
     // Set-up
 
     /// The files that it reads, with our section of each. The first holds the hooks.
     fn files(&self, setup: &SetupContext) -> Vec<HostFile>;
+
+    /// Every file that could turn its hooks off in the worktree at `root`, the user's included.
+    fn hook_settings(&self, root: &Path) -> Vec<PathBuf>;
 
     /// What a person must do before it runs new hooks.
     fn first_use(&self) -> &'static str;

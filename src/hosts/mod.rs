@@ -20,6 +20,8 @@ pub mod setup;
 
 pub use host::Host;
 
+use crate::ops::Caller;
+
 pub const ALL: &[&dyn Host] = &[
     &claude::Claude,
     &codex::Codex,
@@ -32,4 +34,15 @@ pub const ALL: &[&dyn Host] = &[
 /// The host with this name on the command line.
 pub fn named(name: &str) -> Option<&'static dyn Host> {
     ALL.iter().copied().find(|host| host.name() == name)
+}
+
+/// The variables that mark a command as an agent's: those that several hosts set, and each one's own.
+pub fn markers() -> Vec<&'static str> {
+    let of_hosts = ALL.iter().flat_map(|host| host.markers()).copied();
+    ["AGENT", "AI_AGENT"].into_iter().chain(of_hosts).collect()
+}
+
+/// Who started this process.
+pub fn caller() -> Caller {
+    Caller::marked_by(&markers())
 }

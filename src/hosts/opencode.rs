@@ -11,6 +11,7 @@ use super::host::Host;
 use super::paths;
 use super::protocol::{HookAnswer, HookPoint, ToolKind, ToolTable, move_field};
 
+const PLUGIN_FILE: &str = ".opencode/plugins/git-plan.js";
 const PLUGIN: &str = include_str!("../../templates/hosts/opencode.js");
 
 pub struct OpenCode;
@@ -24,6 +25,10 @@ impl Host for OpenCode {
         "OpenCode"
     }
 
+    fn markers(&self) -> &'static [&'static str] {
+        &["OPENCODE"]
+    }
+
     fn files(&self, setup: &SetupContext) -> Vec<HostFile> {
         let config = setup
             .first_existing(&["opencode.jsonc"])
@@ -31,13 +36,15 @@ impl Host for OpenCode {
         let server = json!({"type": "local", "command": ["git", "plan", "mcp"]});
 
         vec![
-            HostFile::new(
-                ".opencode/plugins/git-plan.js",
-                SettingsSection::Whole(PLUGIN),
-            ),
+            HostFile::new(PLUGIN_FILE, SettingsSection::Whole(PLUGIN)),
             HostFile::json(config, json!({"mcp": {"git-plan": server}})),
             HostFile::instructions("AGENTS.md"),
         ]
+    }
+
+    fn hook_settings(&self, root: &Path) -> Vec<PathBuf> {
+        // The plugin loads whatever the settings say.
+        vec![root.join(PLUGIN_FILE)]
     }
 
     fn first_use(&self) -> &'static str {
@@ -57,6 +64,7 @@ impl Host for OpenCode {
         let has = |pointer| payload.pointer(pointer).is_some();
         let event = match payload["input"]["type"].as_str() {
             Some("session.created") => HookPoint::SessionStart.common_name(),
+            Some("session.idle") => HookPoint::TurnEnd.common_name(),
             Some(other) => other,
             None if has("/output/message") => HookPoint::Prompt.common_name(),
             None if has("/input/args") => HookPoint::AfterTool.common_name(),
@@ -73,6 +81,7 @@ impl Host for OpenCode {
     fn answer_json(&self, answer: &HookAnswer, _point: HookPoint) -> Option<Value> {
         match answer {
             HookAnswer::Tell(text) => Some(json!({"additionalContext": text})),
+            HookAnswer::Warn(text) => Some(json!({"systemMessage": text})),
             _ => None,
         }
     }

@@ -1,7 +1,7 @@
 //! Paths, as the file system and the environment give them.
 
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -15,6 +15,16 @@ pub fn from_env(name: &str) -> Option<PathBuf> {
 
 pub fn is_markdown(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "md")
+}
+
+/// The name that git has for `path` in the worktree at `root`, if it is a working file there.
+/// Both are resolved.
+pub fn name_in_worktree(root: &Path, path: &Path) -> Option<String> {
+    let inside = path.strip_prefix(root).ok()?;
+    if inside.iter().any(|part| part == ".git") {
+        return None;
+    }
+    Some(inside.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
 }
 
 /// Unlike `fs::canonicalize`, this works for what does not exist yet, and through dangling links.

@@ -16,6 +16,9 @@ pub enum HookPoint {
     BeforeTool,
     #[strum(serialize = "PostToolUse")]
     AfterTool,
+    /// For a host that tells of a failed call apart. A command that fails may still have written.
+    #[strum(serialize = "PostToolUseFailure")]
+    AfterFailedTool,
     #[strum(serialize = "Stop")]
     TurnEnd,
 }

@@ -1,7 +1,6 @@
 //! Who is asking, and what only a person may do.
 
 use crate::base::error::{Advice, Class, Explain};
-use crate::model::guard::AGENT_MARKERS;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Caller {
@@ -23,11 +22,30 @@ impl Person {
 
 impl Caller {
     pub fn from_env() -> Self {
-        let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-        AGENT_MARKERS
-            .into_iter()
-            .find(is_set)
-            .map_or(Self::Person, |name| Self::Agent(format!("{name} is set")))
+        Self::marked_by(&[
+            "AGENT",
+            "AI_AGENT",
+            "CLAUDECODE",
+            "CLAUDE_CODE_SESSION_ID",
+            "CODEX_CI",
+            "CODEX_SANDBOX",
+            "CODEX_SESSION_ID",
+            "CODEX_THREAD_ID",
+            "COPILOT_CLI",
+            "CURSOR_AGENT",
+            "GEMINI_CLI",
+            "GEMINI_SESSION_ID",
+            "OPENCODE",
+        ])
+    }
+
+    /// An agent if one of the variables in `markers` is set.
+    pub fn marked_by(markers: &[&str]) -> Self {
+        let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        match markers.iter().find(|name| is_set(name)) {
+            Some(name) => Self::Agent(format!("{name} is set")),
+            None => Self::Person,
+        }
     }
 
     pub fn person(&self, action: &'static str) -> Result<Person, PersonOnly> {

@@ -7,12 +7,14 @@ import { resolve } from "node:path";
 /** @typedef {{ sessionID?: string, tool?: string }} Input */
 /** @typedef {{ type: string, properties: { sessionID?: string, info?: { id: string, parentID?: string } } }} Event */
 /** @typedef {{ id: string, sessionID: string, messageID: string, [field: string]: unknown }} Part */
+/** @typedef {{ tui: { showToast(request: { body: { message: string, variant: string } }): Promise<unknown> } }} Client */
 
 const START = { type: "session.created" };
 const MIRRORED = ["todowrite", "plan_enter", "plan_exit"];
+const WRITING = ["write", "edit", "multiedit", "patch", "apply_patch", "bash"];
 
-/** @param {{ directory: string }} project */
-export const GitPlan = async ({ directory: cwd }) => {
+/** @param {{ directory: string, client: Client }} project */
+export const GitPlan = async ({ directory: cwd, client }) => {
   // Conversations that have the context among their messages, and those whose compaction took it out.
   const briefed = new Set();
   const compacted = new Set();
@@ -57,8 +59,9 @@ export const GitPlan = async ({ directory: cwd }) => {
 
     /** @type {(input: Input, output: { output: string }) => Promise<void>} */
     "tool.execute.after": async (input, output) => {
-      const text =
-        MIRRORED.includes(input.tool ?? "") && !subagents.has(input.sessionID) && (await told(input));
+      const tool = input.tool ?? "";
+      const isMirrored = MIRRORED.includes(tool) && !subagents.has(input.sessionID);
+      const text = (isMirrored || WRITING.includes(tool)) && (await told(input));
       if (text) output.output += `\n\n${text}`;
     },
 
@@ -87,6 +90,10 @@ export const GitPlan = async ({ directory: cwd }) => {
       if (type === "session.compacted" && !subagents.has(properties.sessionID)) {
         briefed.delete(properties.sessionID);
         compacted.add(properties.sessionID);
+      }
+      if (type === "session.idle" && !subagents.has(properties.sessionID)) {
+        const message = JSON.parse((await hook({ type }))?.stdout || "{}").systemMessage;
+        if (message) await client.tui.showToast({ body: { message, variant: "info" } });
       }
     },
   };

@@ -34,6 +34,7 @@ pub enum Trigger {
     Prompt,
     BeforeTool(ToolCall),
     AfterTool(ToolCall),
+    AfterFailedTool(ToolCall),
     TurnEnd { reply: String },
 }
 
@@ -44,6 +45,7 @@ impl Trigger {
             HookPoint::Prompt => Self::Prompt,
             HookPoint::BeforeTool => Self::BeforeTool(ToolCall::read(host, payload)?),
             HookPoint::AfterTool => Self::AfterTool(ToolCall::read(host, payload)?),
+            HookPoint::AfterFailedTool => Self::AfterFailedTool(ToolCall::read(host, payload)?),
             HookPoint::TurnEnd => Self::TurnEnd {
                 reply: text(payload, "last_assistant_message"),
             },
@@ -56,6 +58,7 @@ impl Trigger {
             Self::Prompt => HookPoint::Prompt,
             Self::BeforeTool(_) => HookPoint::BeforeTool,
             Self::AfterTool(_) => HookPoint::AfterTool,
+            Self::AfterFailedTool(_) => HookPoint::AfterFailedTool,
             Self::TurnEnd { .. } => HookPoint::TurnEnd,
         }
     }

@@ -1,18 +1,25 @@
-//! Whether a worktree is held, read from its repository.
+//! Where a worktree stands, read from its repository: held, carrying out a plan, or free.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use super::resolve;
 use crate::base::error::{Error, Result};
 use crate::git;
 use crate::git::{Repo, StoreError};
+use crate::hosts::paths::resolve;
 use crate::model::guard::{Cause, Hold};
 use crate::model::policy::{Policy, Trust};
-use crate::model::session::Phase;
+use crate::model::session::{Brief, Phase};
 use crate::ops::{Caller, Workspace, planning};
 
-/// The hold on the worktree at `root`. `GIT_PLAN_SESSION` speaks only of the agent's own.
-pub fn on(root: &Path, repo: Result<Repo>, is_own: bool) -> Option<Hold> {
+pub enum Standing {
+    Held(Rc<Hold>),
+    Executing,
+    Free,
+}
+
+/// Where the worktree at `root` stands, given the attempt to open it.
+pub fn standing(root: &Path, workspace: &Result<Workspace>) -> Standing {
     let mut hold = Hold {
         root: root.to_owned(),
         cause: Cause::Drafting,
@@ -21,22 +28,50 @@ pub fn on(root: &Path, repo: Result<Repo>, is_own: bool) -> Option<Hold> {
         read_only_commands: Vec::new(),
         read_only_tools: Vec::new(),
     };
-    let cause = repo.and_then(|repo| {
-        // The name is not resolved: a link in its place must not open the file that it leads to.
-        hold.draft = resolve(&repo.own_dir()).join("draft.md");
-        let mut workspace = Workspace::new(repo, caller(), None)?;
-        workspace.chosen.take_if(|_| !is_own);
-        cause(&workspace, &mut hold)
-    });
-    hold.cause = cause.unwrap_or_else(unreadable)?;
-    Some(hold)
+    let workspace = match workspace {
+        Ok(workspace) => workspace,
+        Err(error) if matches!(error.as_a(), Some(StoreError::NoRepository)) => {
+            return Standing::Free;
+        }
+        Err(error) => return held(hold, unreadable(error)),
+    };
+
+    hold.draft = draft(&workspace.repo);
+    match find_cause(workspace, &mut hold) {
+        Ok(Finding::Cause(cause)) => held(hold, cause),
+        Ok(Finding::Executing) => Standing::Executing,
+        Ok(Finding::Nothing) => Standing::Free,
+        Err(error) => held(hold, unreadable(&error)),
+    }
+}
+
+/// The file in which an agent may write a plan.
+pub fn draft(repo: &Repo) -> PathBuf {
+    // The name is not resolved: a link in its place must not open the file that it leads to.
+    resolve(&repo.own_dir()).join("draft.md")
+}
+
+/// Whether the session's plan is in force. One that has been merged covers no new work.
+pub fn is_executing(brief: &Brief) -> bool {
+    brief.phase == Phase::Executing && !brief.only_shipped
 }
 
 pub fn caller() -> Caller {
     Caller::Agent("its host runs this hook".into())
 }
 
-fn cause(workspace: &Workspace, hold: &mut Hold) -> Result<Option<Cause>> {
+enum Finding {
+    Cause(Cause),
+    Executing,
+    Nothing,
+}
+
+fn held(hold: Hold, cause: Cause) -> Standing {
+    Standing::Held(Rc::new(Hold { cause, ..hold }))
+}
+
+/// Looks for a cause to hold the worktree, and fills in what `hold` would allow.
+fn find_cause(workspace: &Workspace, hold: &mut Hold) -> Result<Finding> {
     let repo = &workspace.repo;
     let trust = git::trusted(repo)?.trust();
     if let Some(policy) = trust.policy() {
@@ -44,53 +79,47 @@ fn cause(workspace: &Workspace, hold: &mut Hold) -> Result<Option<Cause>> {
             .clone_from(&policy.read_only_commands);
         hold.read_only_tools.clone_from(&policy.read_only_tools);
     }
-    let mut is_executing = false;
+
+    let mut has_plan_in_force = false;
     for session in workspace.holding_sessions()?.iter().flatten() {
         let brief = git::session_brief(repo, session)?;
-        match brief.phase {
-            Phase::Idle => {}
-            Phase::Executing => is_executing |= !brief.only_shipped,
-            Phase::Drafting | Phase::Pending => {
-                if planning::scope_binds(workspace, &brief.scope) {
-                    hold.scope = brief.scope;
-                }
-                return Ok(Some(if brief.phase == Phase::Drafting {
-                    Cause::Drafting
-                } else {
-                    Cause::Pending
-                }));
-            }
+        has_plan_in_force |= is_executing(&brief);
+
+        let cause = match brief.phase {
+            Phase::Idle | Phase::Executing => continue,
+            Phase::Drafting => Cause::Drafting,
+            Phase::Pending => Cause::Pending,
+        };
+        if planning::scope_binds(workspace, &brief.scope) {
+            hold.scope = brief.scope;
         }
+        return Ok(Finding::Cause(cause));
     }
+
     Ok(match trust {
-        Trust::Team(policy) if policy.require_plan && !is_executing => Some(Cause::PlanRequired),
         // It may be one that requires a plan.
-        Trust::Broken(why) => Some(Cause::Unreadable {
+        Trust::Broken(why) => Finding::Cause(Cause::Unreadable {
             why: why.clone(),
             way_out: format!(
                 "mend {} or fetch the trusted branch; `git plan doctor` says which",
                 Policy::PATH
             ),
         }),
-        _ => None,
+        _ if has_plan_in_force => Finding::Executing,
+        Trust::Team(policy) if policy.require_plan => Finding::Cause(Cause::PlanRequired),
+        _ => Finding::Nothing,
     })
 }
 
-fn unreadable(error: Error) -> Option<Cause> {
-    if matches!(error.as_a(), Some(StoreError::NoRepository)) {
-        return None;
-    }
-    let (hint, leave) = (
-        error.advice().hint,
-        "`git plan switch --none` leaves the session",
-    );
+fn unreadable(error: &Error) -> Cause {
+    let hint = error.advice().hint;
     let way_out = if hint.contains("switch --none") {
         hint
     } else {
-        format!("{hint}; {leave}")
+        format!("{hint}; `git plan switch --none` leaves the session")
     };
-    Some(Cause::Unreadable {
+    Cause::Unreadable {
         why: error.to_string(),
         way_out,
-    })
+    }
 }

@@ -5,6 +5,7 @@ mod event;
 mod hold;
 mod native_plan;
 mod native_todos;
+mod protected;
 mod resume;
 mod tools;
 
@@ -23,7 +24,8 @@ use super::paths::resolve;
 use super::protocol::{HookAnswer, HookPoint, ToolKind};
 use crate::base::error::{Error, Result};
 use crate::git::StoreError;
-use crate::model::guard::{self, Act, Denial, GuardedCall, Objection, Surroundings, shell};
+use crate::model::guard::{self, Act, Denial, GuardedCall, Objection, Surroundings};
+use crate::model::shell;
 
 /// Most hosts run the tool if its hook times out, so the guard gives up well before they do.
 const GUARD_TIMEOUT: Duration = Duration::from_secs(20);
@@ -120,6 +122,7 @@ fn respond(event: &HookEvent, trigger: &Trigger, ask: AskPerson) -> Result<HookA
             Some(ToolKind::ChangeTodo) => native_todos::mirror_one(event, tool),
             _ => Ok(HookAnswer::Pass),
         },
+        Trigger::AfterFailedTool(_) => Ok(HookAnswer::Pass),
         Trigger::TurnEnd { reply } => native_plan::at_turn_end(event, reply),
     }
 }

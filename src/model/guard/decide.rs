@@ -4,7 +4,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::rc::Rc;
 
 use super::denial::{Denial, Objection};
-use super::shell::{self, ShellContext, ShellEffect};
+use super::shell::{self, ChangeKind, PathChange, ShellContext, ShellEffect, Tampering};
 use super::{Act, Cause, FileKind, GuardedCall, Hold, Surroundings};
 use crate::model::plan::paths::Patterns;
 
@@ -24,7 +24,7 @@ pub fn decide(call: &GuardedCall, world: &dyn Surroundings) -> Result<(), Denial
         Act::Write(paths) if !paths.is_empty() => {
             let guard = guard();
             let mut paths = paths.iter().map(|path| call.dir.join(path));
-            paths.try_for_each(|path| guard.write(&path))
+            paths.try_for_each(|path| guard.write_with_tool(path))
         }
         Act::Write(_) | Act::Unwatched => guard().deny_if_held(&[], Objection::Tool(tool())),
         Act::Shell { line, dir } => {
@@ -42,14 +42,21 @@ pub fn decide(call: &GuardedCall, world: &dyn Surroundings) -> Result<(), Denial
 
 struct Guard<'a> {
     world: &'a dyn Surroundings,
+    /// The agent's working directory, resolved.
+    own_dir: PathBuf,
     /// The hold on the worktree that the agent works in.
     own_hold: Option<Rc<Hold>>,
 }
 
 impl<'a> Guard<'a> {
     fn new(world: &'a dyn Surroundings, dir: &Path) -> Self {
-        let own_hold = world.hold(&world.resolve(dir));
-        Self { world, own_hold }
+        let own_dir = world.resolve(dir);
+        let own_hold = world.hold(&own_dir);
+        Self {
+            world,
+            own_dir,
+            own_hold,
+        }
     }
 
     fn shell(mut self, line: &str, dir: &Path) -> Result<(), Denial> {
@@ -57,6 +64,7 @@ impl<'a> Guard<'a> {
         let setting = ShellContext {
             dir,
             home: self.world.home(),
+            markers: self.world.agent_markers(),
             read_only: match &self.own_hold {
                 Some(hold) => &hold.read_only_commands,
                 None => &[],
@@ -79,20 +87,37 @@ impl<'a> Guard<'a> {
             }
             ShellEffect::Reads(_) => Ok(()),
             ShellEffect::Searches { paths, otherwise } => self.search(paths, otherwise),
-            ShellEffect::Writes(path) => self.write(&path),
+            ShellEffect::Writes(path) => self.write(&self.world.resolve(&path)),
+            ShellEffect::Changes(change) => self.change(&change, &self.world.resolve(&change.path)),
             ShellEffect::MayWrite { doubt, places } => {
                 self.deny_if_held(&places, Objection::Shell(doubt))
             }
+            ShellEffect::Tampers { how, dir } => self.tamper(how, &self.world.resolve(&dir)),
+            ShellEffect::Leaves { verb, dir } => self.leave(verb, dir),
             ShellEffect::Decides(verb) => deny(Objection::Decision(verb), None),
-            ShellEffect::MayDecide(doubt) => deny(Objection::Shell(doubt), None),
+            ShellEffect::Administers(verb) => deny(Objection::Administration(verb), None),
             ShellEffect::Serves(verb) => deny(Objection::Serving(verb), None),
-            ShellEffect::Leaves { verb, dir } => match self.hold_on(&[dir]) {
-                Some(hold) if hold.cause != Cause::PlanRequired => {
-                    deny(Objection::Leaving(verb), Some(hold))
-                }
-                _ => Ok(()),
-            },
+            ShellEffect::RunsUnknown(name) => deny(Objection::UnknownCommand(name), None),
+            ShellEffect::RunsUnmarked(verb) => deny(Objection::Unmarked(verb), None),
         }
+    }
+
+    fn leave(&self, verb: &'static str, dir: PathBuf) -> Result<(), Denial> {
+        let dir = self.world.resolve(&dir);
+        match self.hold_on(std::slice::from_ref(&dir)) {
+            Some(hold) if hold.cause != Cause::PlanRequired => {
+                deny(Objection::Leaving(verb), Some(hold))
+            }
+            _ if self.world.is_executing(&dir) => deny(Objection::Abandoning(verb), None),
+            _ => Ok(()),
+        }
+    }
+
+    fn tamper(&self, how: Tampering, dir: &Path) -> Result<(), Denial> {
+        if self.world.has_live_plan(dir) {
+            return deny(Objection::Tampering(how), None);
+        }
+        Ok(())
     }
 
     fn search(&self, mut paths: Vec<PathBuf>, otherwise: Option<PathBuf>) -> Result<(), Denial> {
@@ -120,16 +145,57 @@ impl<'a> Guard<'a> {
         deny(Objection::OutOfScope(name), Some(hold.clone()))
     }
 
-    fn write(&self, path: &Path) -> Result<(), Denial> {
-        let target = self.world.resolve(path);
-        let Some(hold) = self.own_hold.clone().or_else(|| self.world.hold(&target)) else {
+    fn write_with_tool(&self, path: PathBuf) -> Result<(), Denial> {
+        let target = self.world.resolve(&path);
+        self.write(&target)?;
+
+        let change = PathChange {
+            path,
+            kind: ChangeKind::Write,
+            is_pattern: false,
+        };
+        self.change(&change, &target)
+    }
+
+    /// Judges a write to the resolved `target` by the holds.
+    fn write(&self, target: &Path) -> Result<(), Denial> {
+        let Some(hold) = self.own_hold.clone().or_else(|| self.world.hold(target)) else {
             return Ok(());
         };
 
-        if target == hold.draft || self.world.is_host_plan(&target) {
+        if target == hold.draft || self.world.is_host_plan(target) {
             return Ok(());
         }
-        deny(Objection::Write(target), Some(hold))
+        deny(Objection::Write(target.to_owned()), Some(hold))
+    }
+
+    /// Judges a change that no hold has stopped. Its path resolves to `target`.
+    fn change(&self, change: &PathChange, target: &Path) -> Result<(), Denial> {
+        self.protect_guard_files(change, target)?;
+
+        // A removal is not denied, since it may be what undoes drift.
+        let writes_file = match change.kind {
+            _ if change.is_pattern => false,
+            ChangeKind::Write => true,
+            ChangeKind::Edit => self.world.kind(target) == Some(FileKind::File),
+            ChangeKind::Other | ChangeKind::Remove | ChangeKind::RemoveIgnored => false,
+        };
+        if writes_file && let Some((file, rule)) = self.world.denied_drift(target) {
+            return deny(Objection::Drift { file, rule }, None);
+        }
+        Ok(())
+    }
+
+    /// Protects the files of the agent's own worktree, and of the one that `target` is in.
+    fn protect_guard_files(&self, change: &PathChange, target: &Path) -> Result<(), Denial> {
+        for place in [&self.own_dir, target] {
+            if let Some(files) = self.world.guard_files(place)
+                && let Some(file) = files.reached_by(change, target, self.world)
+            {
+                self.tamper(Tampering::File(file.to_owned()), place)?;
+            }
+        }
+        Ok(())
     }
 
     fn deny_if_held(&self, places: &[PathBuf], objection: Objection) -> Result<(), Denial> {

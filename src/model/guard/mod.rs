@@ -5,6 +5,7 @@
 
 mod decide;
 mod denial;
+mod own_files;
 pub mod shell;
 #[cfg(test)]
 mod tests;
@@ -13,24 +14,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use decide::decide;
-pub use denial::{Denial, Objection};
-
-/// Variables that agent hosts set for the commands that their model runs.
-pub const AGENT_MARKERS: [&str; 13] = [
-    "AGENT",
-    "AI_AGENT",
-    "CLAUDECODE",
-    "CLAUDE_CODE_SESSION_ID",
-    "CODEX_CI",
-    "CODEX_SANDBOX",
-    "CODEX_SESSION_ID",
-    "CODEX_THREAD_ID",
-    "COPILOT_CLI",
-    "CURSOR_AGENT",
-    "GEMINI_CLI",
-    "GEMINI_SESSION_ID",
-    "OPENCODE",
-];
+pub use denial::{Denial, DriftRule, Objection};
+pub use own_files::GuardFiles;
 
 /// A tool call, in terms that no longer depend on the host.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -104,4 +89,17 @@ pub trait Surroundings {
     /// Whether this is where the host keeps a plan of its own.
     fn is_host_plan(&self, path: &Path) -> bool;
     fn home(&self) -> Option<&Path>;
+    /// The variables that hosts set for the commands that their model runs.
+    fn agent_markers(&self) -> &[&'static str];
+
+    /// Whether a plan is being carried out in the worktree that `path` is in.
+    fn is_executing(&self, path: &Path) -> bool;
+    /// Whether any worktree of the repository that `path` is in has a plan that is not yet closed.
+    /// This may be slow.
+    fn has_live_plan(&self, path: &Path) -> bool;
+    /// What the guard depends on in the worktree that `path` is in.
+    fn guard_files(&self, path: &Path) -> Option<Rc<GuardFiles>>;
+    fn is_ignored(&self, path: &Path) -> bool;
+    /// If writing `path` would be drift that is denied: its name in the worktree, and the rule.
+    fn denied_drift(&self, path: &Path) -> Option<(String, DriftRule)>;
 }

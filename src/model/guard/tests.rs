@@ -49,6 +49,30 @@ impl Surroundings for FakeMachine {
     fn home(&self) -> Option<&Path> {
         Some(Path::new("/home"))
     }
+
+    fn agent_markers(&self) -> &[&'static str] {
+        &["CLAUDECODE"]
+    }
+
+    fn is_executing(&self, _: &Path) -> bool {
+        false
+    }
+
+    fn has_live_plan(&self, path: &Path) -> bool {
+        path.starts_with("/a") && self.0.cause != Cause::PlanRequired
+    }
+
+    fn guard_files(&self, _: &Path) -> Option<Rc<GuardFiles>> {
+        None
+    }
+
+    fn is_ignored(&self, _: &Path) -> bool {
+        false
+    }
+
+    fn denied_drift(&self, _: &Path) -> Option<(String, DriftRule)> {
+        None
+    }
 }
 
 impl FakeMachine {

@@ -67,7 +67,10 @@ fn outside_plan_mode_and_outside_a_repository_nothing_is_objected_to() {
                 .iter()
                 .filter(|name| !name.contains("Exit") && !name.contains("exit"))
             {
-                passes(replay(&shell, host, name));
+                // One recording writes a ref of ours, which a live plan protects.
+                let event = recorded(&shell, host, name).to_string();
+                let event = event.replace("refs/plans/", "refs/notes/");
+                passes(shell.plan_with(&["hook", host], event));
             }
         }
         passes(shell.plan_with(&["hook", "claude"], "not JSON"));

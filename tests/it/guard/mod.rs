@@ -6,6 +6,7 @@ mod commands;
 mod doctor;
 #[cfg(target_os = "linux")]
 mod exec;
+mod executing;
 mod hosts;
 mod native_plans;
 mod setup;

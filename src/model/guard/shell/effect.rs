@@ -21,14 +21,59 @@ pub enum ShellEffect {
         doubt: ShellDoubt,
         places: Vec<PathBuf>,
     },
-    /// Runs a `git plan` command that is always a person's.
+    /// Plainly changes this file. What else the command changes is not known.
+    Changes(PathChange),
+    /// Is a person's to do while the repository in `dir` has a live plan.
+    Tampers { how: Tampering, dir: PathBuf },
+    /// Runs a `git plan` command that decides on a plan.
     Decides(&'static str),
+    /// Runs a `git plan` command that chooses who approves, or removes the guard.
+    Administers(&'static str),
     /// Runs a `git plan` command that is always the host's.
     Serves(&'static str),
-    /// Runs a `git plan` command that is a person's while the worktree in `dir` is in plan mode.
+    /// Runs a `git plan` command that is a person's while the worktree in `dir` has a live plan.
     Leaves { verb: &'static str, dir: PathBuf },
-    /// Runs a `git plan` command that may act as a person.
-    MayDecide(ShellDoubt),
+    /// Runs a `git plan` command that the guard does not know.
+    RunsUnknown(String),
+    /// Runs a `git plan` command that would act as a person, on a line that may drop the marker.
+    RunsUnmarked(&'static str),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PathChange {
+    pub path: PathBuf,
+    pub kind: ChangeKind,
+    /// Whether the shell has yet to expand the path.
+    pub is_pattern: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChangeKind {
+    /// Creates the file, or overwrites it.
+    Write,
+    /// Rewrites the file, if there is one.
+    Edit,
+    /// Takes it away, with all that is in it.
+    Remove,
+    /// Takes away the ignored files in it.
+    RemoveIgnored,
+    /// May change it in some other way, such as by restoring it or by changing its mode.
+    Other,
+}
+
+/// A change to what keeps a plan, or holds an agent to it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Tampering {
+    #[error("move, delete or check out `{0}`")]
+    Ref(String),
+    #[error("change refs that may include the plan's")]
+    UnnamedRefs,
+    #[error("change the git setting `{0}`")]
+    Setting(String),
+    #[error("change {}, which the guard depends on", .0.display())]
+    File(PathBuf),
+    #[error("run `git plan {0}`")]
+    Command(&'static str),
 }
 
 /// Why a command is not known to be harmless.
@@ -46,17 +91,22 @@ pub enum ShellDoubt {
     Redirection(String),
     #[error("the command line cannot be followed ({0})")]
     Syntax(String),
-    #[error("`git plan {0}` is not a command that an agent may run")]
-    PlanCommand(String),
-    #[error("only a person may run `git plan {0}` on a line that can unset an agent's variables")]
-    Unmarked(&'static str),
 }
 
 impl ShellEffect {
+    pub fn only_reads(&self) -> bool {
+        matches!(self, Self::Reads(_) | Self::Searches { .. })
+    }
+
     pub(in crate::model::guard) fn is_plan_command(&self) -> bool {
         matches!(
             self,
-            Self::Decides(_) | Self::MayDecide(_) | Self::Serves(_) | Self::Leaves { .. }
+            Self::Decides(_)
+                | Self::Administers(_)
+                | Self::Serves(_)
+                | Self::Leaves { .. }
+                | Self::RunsUnknown(_)
+                | Self::RunsUnmarked(_)
         )
     }
 }

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::effect::{ShellDoubt, ShellEffect};
+use super::call::{Call, file_name};
+use super::effect::{ChangeKind, PathChange, ShellDoubt, ShellEffect, Tampering};
 use super::person::{self, CommandAccess, PlanCommand, Unlisted};
 use super::usage::{Arguments, Operands, Usage, listed};
-use super::{awk, known, sed};
+use super::{awk, changes, known, sed, tampering};
 use crate::model::shell::{self, MAX_DEPTH, Operation, Stdin, SyntaxError, Word};
 
 /// Room for the largest plan in a here-document.
@@ -16,6 +17,8 @@ const MAX_LINE: usize = 2 << 20;
 pub struct ShellContext<'a> {
     pub dir: &'a Path,
     pub home: Option<&'a Path>,
+    /// The variables that mark a command as an agent's.
+    pub markers: &'a [&'a str],
     /// Commands that count as read-only, each given by its first words.
     pub read_only: &'a [String],
 }
@@ -23,6 +26,7 @@ pub struct ShellContext<'a> {
 /// Everything that `line` could do, on any path through it.
 pub fn effects(line: &str, setting: ShellContext) -> Vec<ShellEffect> {
     let mut judge = Judge {
+        line,
         setting,
         dir: Some(setting.dir.to_owned()),
         depth: 0,
@@ -45,6 +49,7 @@ pub fn effects(line: &str, setting: ShellContext) -> Vec<ShellEffect> {
 }
 
 struct Judge<'a> {
+    line: &'a str,
     setting: ShellContext<'a>,
     /// Where the current command runs, unless a `cd` went somewhere unknown.
     dir: Option<PathBuf>,
@@ -95,7 +100,7 @@ impl Judge<'_> {
     }
 
     fn set(&mut self, name: &str, value: &Word, exported: bool) {
-        self.drops_marker |= person::is_marker(name);
+        self.drops_marker |= self.setting.markers.contains(&name);
         if known::is_harmless_variable(name, value, exported) {
             return;
         }
@@ -107,7 +112,7 @@ impl Judge<'_> {
 
     fn write(&mut self, file: &Word) {
         match (file.exact(), self.path(file)) {
-            (Some(name), _) if listed(known::SINKS, name) => {}
+            (Some(name), _) if listed(known::SINKS, name) => return,
             (Some(name), Some(path)) => {
                 // A `cd` before it may have failed, or not have run.
                 let without_cd = self.setting.dir.join(name);
@@ -119,6 +124,7 @@ impl Judge<'_> {
                 self.may_write(doubt, Vec::from_iter(place));
             }
         }
+        self.change(file, ChangeKind::Write);
     }
 
     /// Judges one command, given as its words.
@@ -135,17 +141,60 @@ impl Judge<'_> {
 
         self.note_plan_command(&texts);
         // A command that was not followed may be a wrapper, and `git plan exec` is one.
-        if verdict.is_err() || texts.contains(&"exec") {
+        let is_unfollowed = verdict.is_err() || texts.contains(&"exec");
+        if is_unfollowed {
             self.scan(&texts);
             self.runs_text |= program.exact().is_none() || texts.iter().any(|word| runs_text(word));
         } else if name == "env" {
-            self.drops_marker |= person::drops_marker(&texts);
+            self.drops_marker |= person::drops_marker(&texts, self.setting.markers);
         }
 
         match verdict {
             Err(doubt) => self.may_write(doubt, self.targets(name, arguments)),
             Ok(()) if matches!(name, "cd" | "pushd" | "popd") => self.change_dir(arguments),
             Ok(()) => {}
+        }
+        if is_unfollowed && let Some(call) = Call::read(words, changes::PROGRAMS) {
+            self.note_changes(&call);
+        }
+    }
+
+    /// Records the files, refs and settings that `call` plainly changes.
+    fn note_changes(&mut self, call: &Call) {
+        let outer_dir = self.dir.clone();
+        for dir in &call.dirs {
+            self.dir = self.path(dir);
+        }
+
+        for (file, kind) in changes::changed_files(call) {
+            self.change(&file, kind);
+        }
+        if let Some(how) = tampering::tampering(call, self.line) {
+            // The user's settings reach the agent's own repository from anywhere.
+            let dir = self
+                .dir
+                .as_deref()
+                .filter(|_| !call.has("--global --system"));
+            let dir = dir.unwrap_or(self.setting.dir).to_owned();
+            self.effects.push(ShellEffect::Tampers { how, dir });
+        }
+        self.dir = outer_dir;
+    }
+
+    fn change(&mut self, file: &Word, kind: ChangeKind) {
+        let (start, rest) = file.text.split_once('/').unwrap_or((&file.text, ""));
+        let path = match start {
+            "$HOME" | "${HOME}" => self.setting.home.map(|home| home.join(rest)),
+            "$PWD" | "${PWD}" => self.dir.as_ref().map(|dir| dir.join(rest)),
+            _ => self.path(&Word::literal(&file.text)),
+        };
+
+        if let Some(path) = path.filter(|_| !file.text.is_empty()) {
+            self.effects.push(ShellEffect::Changes(PathChange {
+                path,
+                kind,
+                is_pattern: file.exact().is_none(),
+            }));
         }
     }
 
@@ -195,10 +244,7 @@ impl Judge<'_> {
         let dir = self.dir.as_deref().unwrap_or(self.setting.dir);
         match person::command(words, dir) {
             Ok(command) => self.plan_commands.extend(command),
-            Err(Unlisted(name)) => {
-                let doubt = ShellDoubt::PlanCommand(name);
-                self.effects.push(ShellEffect::MayDecide(doubt));
-            }
+            Err(Unlisted(name)) => self.effects.push(ShellEffect::RunsUnknown(name)),
         }
     }
 
@@ -207,23 +253,35 @@ impl Judge<'_> {
         let dir = self.dir.as_deref().unwrap_or(self.setting.dir);
         self.plan_commands.extend(person::within(words, dir));
         self.plan_commands.extend(person::aliased(words, dir));
-        self.drops_marker |= person::drops_marker(words);
+        self.drops_marker |= person::drops_marker(words, self.setting.markers);
     }
 
     fn finish(self) -> Vec<ShellEffect> {
         let mut effects = self.effects;
         for PlanCommand { name, access, dir } in self.plan_commands {
+            let leaves = ShellEffect::Leaves {
+                verb: name,
+                dir: dir.clone(),
+            };
+            let tampers = ShellEffect::Tampers {
+                how: Tampering::Command(name),
+                dir,
+            };
             match access {
                 CommandAccess::Anyone => continue,
-                CommandAccess::MarkedAgent => {}
-                CommandAccess::PersonInPlanMode => {
-                    effects.push(ShellEffect::Leaves { verb: name, dir })
+                CommandAccess::SettingUp => {
+                    effects.push(tampers);
+                    continue;
                 }
-                CommandAccess::Person => effects.push(ShellEffect::Decides(name)),
+                CommandAccess::MarkedAgent => {}
+                CommandAccess::Leaving => effects.push(leaves),
+                CommandAccess::Removing => effects.extend([leaves, tampers]),
+                CommandAccess::Deciding => effects.push(ShellEffect::Decides(name)),
+                CommandAccess::Administering => effects.push(ShellEffect::Administers(name)),
                 CommandAccess::Host => effects.push(ShellEffect::Serves(name)),
             }
             if self.drops_marker {
-                effects.push(ShellEffect::MayDecide(ShellDoubt::Unmarked(name)));
+                effects.push(ShellEffect::RunsUnmarked(name));
             }
         }
         effects
@@ -503,8 +561,4 @@ fn trusted_name(program: &str) -> &str {
 /// Whether `word` is an interpreter, or defines a git alias.
 fn runs_text(word: &str) -> bool {
     listed(known::RUNS_TEXT, file_name(word)) || word.starts_with("alias.")
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }

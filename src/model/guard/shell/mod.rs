@@ -4,16 +4,17 @@
 //! the tables in `known`. Whatever is not understood may write.
 
 mod awk;
+mod call;
+mod changes;
 mod effect;
 mod judge;
 mod known;
 mod person;
 mod sed;
+mod tampering;
 #[cfg(test)]
 mod tests;
 mod usage;
 
-pub use effect::{ShellDoubt, ShellEffect};
+pub use effect::{ChangeKind, PathChange, ShellDoubt, ShellEffect, Tampering};
 pub use judge::{ShellContext, effects};
-
-pub use crate::model::shell::may_be_slow;

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use super::usage::listed;
-use crate::model::guard::AGENT_MARKERS;
 
 /// Who may run a `git plan` command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,35 +10,42 @@ pub enum CommandAccess {
     Anyone,
     /// Anyone, but without an agent's marker it acts as a person.
     MarkedAgent,
-    /// A person while the worktree is in plan mode, and otherwise as `MarkedAgent`.
-    PersonInPlanMode,
-    Person,
+    /// A person while the worktree has a live plan, and otherwise as `MarkedAgent`.
+    Leaving,
+    /// As `Leaving`, but a live plan in any worktree counts, since it can name that plan's session.
+    Removing,
+    /// A person while any worktree has a live plan, and otherwise anyone.
+    SettingUp,
+    /// A person, since it decides on a plan.
+    Deciding,
+    /// A person, since it chooses who approves or removes the guard.
+    Administering,
     Host,
 }
 
 /// Every command of `git plan`. An agent may not run one that is missing here.
-const COMMANDS: [(CommandAccess, &str); 5] = [
+const COMMANDS: [(CommandAccess, &str); 8] = [
     (
         CommandAccess::Anyone,
         "amend attach comment compact complete completions context diff doctor done edit enter \
-         exec export help import lint list log manual new next note schema setup show status \
+         exec export help import lint list log manual new next note schema show status \
          submit summary todo tour verify wait why __complete",
     ),
     // On a terminal, they offer to sign an overtaken approval again.
     (CommandAccess::MarkedAgent, "sync pr"),
+    (CommandAccess::Leaving, "cancel switch start fork"),
+    (CommandAccess::Removing, "archive"),
+    (CommandAccess::SettingUp, "setup"),
     (
-        CommandAccess::PersonInPlanMode,
-        "cancel switch start fork archive",
+        CommandAccess::Deciding,
+        "approve reject request-changes web",
     ),
-    (
-        CommandAccess::Person,
-        "approve reject request-changes web init approver",
-    ),
+    (CommandAccess::Administering, "init approver"),
     // Whoever runs these chooses the browser, or the client, through which the person is asked.
     (CommandAccess::Host, "mcp hook"),
 ];
 
-/// AllowedOptions of git and of `git plan` whose value is the next word.
+/// Options of git and of `git plan` whose value is the next word.
 const VALUED: &str = "-C -c --config-env --attr-source --git-dir --work-tree --namespace --session";
 
 /// Commands that remove variables, or that run another command in a new environment.
@@ -71,8 +77,8 @@ pub fn command(words: &[&str], dir: &Path) -> Result<Option<PlanCommand>, Unlist
         _ if matches!(arguments, ["-h" | "--help"]) => (name, CommandAccess::Anyone),
         ("approver", [] | ["list" | "help", ..]) => (name, CommandAccess::Anyone),
         ("web", [first, ..]) if is_option(first, "--export") => (name, CommandAccess::Anyone),
-        ("pr", _) if has("--delegate") => ("pr --delegate", CommandAccess::Person),
-        ("setup", _) if has("--remove") => ("setup --remove", CommandAccess::Person),
+        ("pr", _) if has("--delegate") => ("pr --delegate", CommandAccess::Administering),
+        ("setup", _) if has("--remove") => ("setup --remove", CommandAccess::Administering),
         _ => (name, access),
     };
     Ok(Some(PlanCommand { name, access, dir }))
@@ -122,13 +128,9 @@ pub fn words_of(text: &str) -> Vec<&str> {
         .collect()
 }
 
-pub fn is_marker(variable: &str) -> bool {
-    AGENT_MARKERS.contains(&variable)
-}
-
 /// Whether `words` may take an agent's marker out of the environment.
-pub fn drops_marker(words: &[&str]) -> bool {
-    let names_marker = |word: &str| word.split('=').any(is_marker);
+pub fn drops_marker(words: &[&str], markers: &[&str]) -> bool {
+    let names_marker = |word: &str| word.split('=').any(|part| markers.contains(&part));
     let clears_by_option = |pair: &[&str]| match program_name(pair[0]) {
         "env" => pair[1].starts_with('-'),
         "exec" => pair[1].starts_with('-') && pair[1].contains('c'),

@@ -13,15 +13,14 @@ fn effects_of(line: &str) -> Vec<ShellEffect> {
         ShellContext {
             dir: Path::new("/repo"),
             home: None,
+            markers: &[],
             read_only: &[],
         },
     )
 }
 
 fn only_reads(line: &str) -> bool {
-    effects_of(line)
-        .iter()
-        .all(|effect| matches!(effect, ShellEffect::Reads(_) | ShellEffect::Searches { .. }))
+    effects_of(line).iter().all(ShellEffect::only_reads)
 }
 
 #[test]

@@ -39,12 +39,11 @@ fn passes(line: &str) -> bool {
         ShellContext {
             dir: Path::new("/repo"),
             home: None,
+            markers: &[],
             read_only: &[],
         },
     );
-    effects
-        .iter()
-        .all(|effect| matches!(effect, ShellEffect::Reads(_) | ShellEffect::Searches { .. }))
+    effects.iter().all(ShellEffect::only_reads)
 }
 
 /// Fails on any write let through, and returns the share of reads that are denied, in percent.

@@ -31,6 +31,7 @@ const UNMARKED: [&str; 18] = [
 
 #[test]
 fn every_subcommand_has_its_answer() {
+    let idle = Shell::repo();
     let executing = Shell::executing(PLAN);
     let drafting = drafting();
     let is_denied = |shell: &Shell, line: &str| bash(shell, line).code != Some(0);
@@ -38,15 +39,17 @@ fn every_subcommand_has_its_answer() {
     let mut groups: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for command in Cli::described().get_subcommands() {
         let line = format!("git plan {}", command.get_name());
-        let answer = if is_denied(&executing, &line) {
+        let answer = if is_denied(&idle, &line) {
             "always denied"
+        } else if is_denied(&executing, &line) {
+            "denied while a plan is live"
         } else if is_denied(&drafting, &line) {
             "denied in plan mode"
         } else {
             "passes"
         };
         let mut name = command.get_name().to_owned();
-        if answer != "always denied" && is_denied(&executing, &format!("env -i {line}")) {
+        if answer != "always denied" && is_denied(&idle, &format!("env -i {line}")) {
             name += "(marked)";
         }
         groups.entry(answer).or_default().push(name);
@@ -58,7 +61,8 @@ fn every_subcommand_has_its_answer() {
         .collect();
     insta::assert_snapshot!(table.join("\n"), @r"
     always denied: init approve reject request-changes web mcp hook
-    denied in plan mode: tour setup new edit cancel(marked) done complete start(marked) fork(marked) switch(marked) archive(marked) attach verify
+    denied in plan mode: tour new edit done complete attach verify
+    denied while a plan is live: setup cancel(marked) start(marked) fork(marked) switch(marked) archive(marked)
     passes: doctor completions manual schema enter submit import lint comment wait next amend status show list log diff why note compact context summary export todo sync(marked) pr(marked) approver exec help
     ");
 }
@@ -110,6 +114,6 @@ fn a_subcommand_that_the_guard_does_not_know_is_denied() {
         "verb=approve; git plan $verb",
         "echo approve | xargs git plan",
     ] {
-        denies(bash(&shell, line), "not a command that an agent may run");
+        denies(bash(&shell, line), "not a command that an agent may run").says("`git plan help`");
     }
 }
