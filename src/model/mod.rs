@@ -1,5 +1,6 @@
 //! The rules. Nothing here does I/O or reads a clock.
 
+pub mod coverage;
 pub mod guard;
 pub mod import;
 pub mod lint;

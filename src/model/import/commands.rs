@@ -28,6 +28,7 @@ const NO_FAILURES: Words = Words(
      zero failure*, 0 fail*, no warnings or errors, zero failures or errors",
 );
 const FAILS: Words = Words("fail*, red, error*, not, except, until, keeps, 失败, 失敗, 실패");
+const MUST_FAIL: Words = Words("fail, fails, red, non-zero, nonzero, 失败, 失敗, 실패");
 const CHECK_LABELS: Words = Words("verify, verification, validate, validation");
 const SHELLS: Words = Words(",sh,bash,shell,zsh,console");
 
@@ -67,6 +68,34 @@ pub fn report_strays(lines: &[&SourceLine], document: &Document, notes: &mut Imp
     }
 }
 
+/// The commands in `lines`, which are a section of checks. There, one is meant to pass unless its
+/// line says that it fails.
+pub fn checks(lines: &[&SourceLine], document: &Document) -> Vec<String> {
+    let lines: Vec<_> = lines
+        .iter()
+        .copied()
+        .filter(|line| !line.is_blank())
+        .collect();
+
+    let mut found = Vec::new();
+    for position in 0..lines.len() {
+        let Some(code) = code_at(&lines, position, document) else {
+            continue;
+        };
+        let said = NO_FAILURES.removed_from(&what_is_said(code.lead, code.after));
+        if is_expectation(code.lead) || MUST_FAIL.occur_in(&said) {
+            continue;
+        }
+
+        let commands = code
+            .texts
+            .into_iter()
+            .filter(|text| code.is_shell || is_command(text));
+        found.extend(commands.filter(|command| !command.is_empty() && unfit(command).is_none()));
+    }
+    found
+}
+
 /// Joins commands so that each starts in the same folder, and any of them can fail the whole.
 fn all_of(mut commands: Vec<String>) -> Option<String> {
     if commands.len() < 2 {
@@ -91,20 +120,25 @@ struct Mention {
 impl Mention {
     /// Why it cannot be a step's `verify`.
     fn objection(&self) -> Option<&'static str> {
-        let command = &self.command;
-        let has_effects = command
-            .split([' ', ':', ';', '&', '('])
-            .any(|word| NOT_CHECKS.include(word.strip_prefix("--").unwrap_or(word)));
-        let has_placeholder = command.contains(['<', '#', '…']) || command.contains(" ...");
-
         match self.expected {
             Expected::Failure => Some("it is not expected to pass"),
             Expected::Unstated => Some("the source does not say that it should pass"),
-            Expected::Success if has_effects => Some("it may change something, or never exit"),
-            Expected::Success if has_placeholder => Some("it is not ready to run as written"),
-            Expected::Success => None,
+            Expected::Success => unfit(&self.command),
         }
     }
+}
+
+/// Why `command` is no check, whatever the source says of it.
+fn unfit(command: &str) -> Option<&'static str> {
+    let has_effects = command
+        .split([' ', ':', ';', '&', '('])
+        .any(|word| NOT_CHECKS.include(word.strip_prefix("--").unwrap_or(word)));
+    if has_effects {
+        return Some("it may change something, or never exit");
+    }
+
+    let has_placeholder = command.contains(['<', '#', '…']) || command.contains(" ...");
+    has_placeholder.then_some("it is not ready to run as written")
 }
 
 /// What the source says will come of a command.
@@ -118,12 +152,7 @@ enum Expected {
 impl Expected {
     /// Reads the line that introduces the command, and the `Expected:` line that may start `after`.
     fn read(lead: &SourceLine, after: &[&SourceLine]) -> Self {
-        let lead_words = if lead.is_words() {
-            lead.prose()
-        } else {
-            String::new()
-        };
-        let said = format!("{lead_words}\n{}", expectation(after)).to_lowercase();
+        let said = what_is_said(lead, after);
         if FAILS.occur_in(&NO_FAILURES.removed_from(&said)) {
             return Self::Failure;
         }
@@ -145,6 +174,16 @@ impl Expected {
     }
 }
 
+/// The words of `lead` and of the `Expected:` line that may start `after`, in lower case.
+fn what_is_said(lead: &SourceLine, after: &[&SourceLine]) -> String {
+    let lead_words = if lead.is_words() {
+        lead.prose()
+    } else {
+        String::new()
+    };
+    format!("{lead_words}\n{}", expectation(after)).to_lowercase()
+}
+
 fn mentions(lines: &[&SourceLine], document: &Document) -> Vec<Mention> {
     let lines: Vec<_> = lines
         .iter()
@@ -158,6 +197,7 @@ fn mentions(lines: &[&SourceLine], document: &Document) -> Vec<Mention> {
             lead,
             mut texts,
             after,
+            ..
         }) = code_at(&lines, position, document)
         else {
             continue;
@@ -189,6 +229,8 @@ struct FoundCode<'a> {
     /// The line that introduces it.
     lead: &'a SourceLine<'a>,
     texts: Vec<String>,
+    /// Whether it is a block that names a shell as its language.
+    is_shell: bool,
     after: &'a [&'a SourceLine<'a>],
 }
 
@@ -215,6 +257,7 @@ fn code_at<'a>(
         return Some(FoundCode {
             lead: lines[position - 1],
             texts: vec![script(&block.text)],
+            is_shell: !block.language.is_empty(),
             after: &lines[position + length..],
         });
     }
@@ -229,6 +272,7 @@ fn code_at<'a>(
             .iter()
             .map(|(_, code)| code.trim().to_owned())
             .collect(),
+        is_shell: false,
         after: &lines[position + 1..],
     })
 }

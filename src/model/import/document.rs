@@ -27,7 +27,8 @@ pub struct SourceLine<'a> {
     pub text: &'a str,
     /// Counted from the top of the file.
     pub number: usize,
-    offset: usize,
+    /// Where it starts in the text.
+    pub offset: usize,
     pub kind: LineKind,
     /// The heading that this is, or is under.
     pub heading: Option<usize>,

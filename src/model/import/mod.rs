@@ -24,6 +24,7 @@ mod task;
 #[cfg(test)]
 mod tests;
 mod update;
+mod verification;
 mod words;
 
 pub use dialect::Dialect;
@@ -31,3 +32,4 @@ pub use note::{ImportNote, NoteKind};
 pub use origin::Origin;
 pub use pipeline::{DIALECT_KEY, ImportedPlan, SOURCE_KEY, from_host, read};
 pub use update::EarlierImport;
+pub use verification::own_commands;

@@ -504,6 +504,6 @@ proptest! {
     #[test]
     fn any_update_is_a_valid_plan(before in source(), added in source(), done in prop::collection::vec(1..6u32, 0..5)) {
         updated(&before, &done, &format!("{added}{before}"));
-        prop_assert!(updated(&before, &done, &before).0.is_empty());
+        prop_assert_eq!(updated(&before, &done, &before).0, Default::default());
     }
 }

@@ -38,8 +38,4 @@ impl StepChanges {
             .collect();
         changes
     }
-
-    pub fn is_empty(&self) -> bool {
-        *self == Self::default()
-    }
 }

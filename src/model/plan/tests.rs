@@ -1,5 +1,6 @@
 use proptest::prelude::*;
 
+use super::file::MAX_BODY;
 use super::*;
 use crate::testing::{awkward_text, seeded};
 

@@ -6,6 +6,6 @@ mod weakened;
 
 pub use tally::TestTally;
 pub use test_files::is_test_file;
-pub use weakened::{
-    FileChange, WeakenedTest, Weakening, changes_only_tests, may_hold_tests, weakened_tests,
-};
+#[cfg(test)]
+pub use weakened::Weakening;
+pub use weakened::{FileChange, WeakenedTest, changes_only_tests, may_hold_tests, weakened_tests};

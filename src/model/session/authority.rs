@@ -1,94 +1,27 @@
 //! Authority: which revision, if any, enough trusted people have signed, and the progress under it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::approval::{Count, counted};
 use super::{
-    AgentName, Commit, Event, Live, ObjectId, RejectedAmendment, Revision, Role, StepEvidence,
-    Target,
+    AgentName, Approval, Commit, Event, Live, ObjectId, PlanRef, Revision, Role, StepEvidence,
+    Target, Verdict,
 };
 use crate::base::text::Digest;
 use crate::model::plan::{Step, StepId};
 
-/// How many people must sign.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Quorum {
-    pub needed: usize,
-    /// Why nobody's signature can count at present, if that is so.
-    pub obstacle: Option<String>,
-}
-
-/// What checking an approval's signature found.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// The person that it counts for.
-    Trusted(String),
-    /// Why it counts for nobody.
-    Untrusted(String),
-}
-
-/// How an approval counted under a policy of the past.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Vote {
-    pub by: String,
-    /// That policy's quorum.
-    pub needed: usize,
-}
-
-/// What an approval is worth today, and what it was worth before.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Judgement {
-    pub today: Verdict,
-    /// Under the policy at its merge, if the trusted branch has all of the revision.
-    pub at_merge: Option<Vote>,
-    /// Under any earlier policy. Nothing proves when it was signed, so this puts nothing in force.
-    pub earlier: Option<Vote>,
-}
-
-impl From<Verdict> for Judgement {
-    fn from(today: Verdict) -> Self {
-        Self {
-            today,
-            at_merge: None,
-            earlier: None,
-        }
-    }
-}
-
-/// An approval's verdict, and the quorum that it is held to.
-#[derive(Clone, PartialEq, Eq)]
-pub(super) struct Count {
-    pub verdict: Verdict,
-    pub needed: usize,
-}
-
-impl Count {
-    /// This count, or `vote` where that is worth more.
-    pub fn or(&self, vote: Option<Vote>) -> Self {
-        match (&self.verdict, vote) {
-            (_, None) => self.clone(),
-            (Verdict::Trusted(_), Some(vote)) => Self {
-                verdict: self.verdict.clone(),
-                needed: self.needed.min(vote.needed),
-            },
-            (Verdict::Untrusted(_), Some(Vote { by, needed })) => Self {
-                verdict: Verdict::Trusted(by),
-                needed,
-            },
-        }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Approval {
+pub struct RejectedAmendment {
+    pub amendment: PlanRef,
     pub by: String,
     pub commit: ObjectId,
-    pub counted: bool,
-    /// Why it does not count.
-    pub reason: Option<String>,
+    /// Why it was rejected.
     pub message: String,
+    /// The number of the revision that stays in force.
+    pub holds: u32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -104,8 +37,10 @@ pub struct Authority {
     pub(super) shipped: Option<Digest>,
     pub(super) continuation: bool,
     pub(super) claims: BTreeMap<StepId, AgentName>,
-    /// Each with the print of the step that it was recorded for.
+    /// Each with the digest of the step that it was recorded for.
     evidence: BTreeMap<StepId, (Digest, StepEvidence)>,
+    /// The steps that were reopened. `done: before import` no longer holds for them.
+    reopened: BTreeSet<StepId>,
 }
 
 impl Authority {
@@ -136,68 +71,57 @@ impl Authority {
                 step,
                 evidence,
             } => {
-                let done = StepEvidence::recorded(commit, evidence);
-                self.evidence.extend(
-                    live.print(plan.digest, *step)
-                        .map(|print| (*step, (print, done))),
-                );
+                if let Some(digest) = live.step_digest(plan.digest, *step) {
+                    let done = StepEvidence::recorded(commit, evidence);
+                    self.evidence.insert(*step, (digest, done));
+                }
                 self.claims.remove(step);
                 self.continuation = false;
             }
-            Event::Claim { step, agent, .. } => drop(self.claims.insert(*step, agent.clone())),
-            Event::Release { step, .. } => drop(self.claims.remove(step)),
-            Event::Note {
-                role: Role::User, ..
-            } => self.continuation = false,
+            Event::Reopen { step, .. } => {
+                self.evidence.remove(step);
+                self.reopened.insert(*step);
+            }
+            Event::Claim { step, agent, .. } => {
+                self.claims.insert(*step, agent.clone());
+            }
+            Event::Release { step, .. } => {
+                self.claims.remove(step);
+            }
+            Event::Note { role, .. } => self.continuation &= *role != Role::User,
             Event::Start { .. }
             | Event::Enter { .. }
             | Event::Approve { .. }
             | Event::Comment(_)
             | Event::Cancel { .. }
             | Event::Complete { .. }
-            | Event::Note { .. }
             | Event::Compact { .. } => {}
         }
     }
 
     /// Counts an approval of the latest revision, and puts that in force if it completes the quorum.
-    pub(super) fn approve(&mut self, commit: &Commit, message: &str, count: Count, live: &Live) {
-        let head = &live.head;
-        let in_force = self
-            .in_force
-            .as_mut()
-            .filter(|(revision, _)| revision.target == head.target);
-        let approvals = in_force.map_or(&mut self.approvals, |(_, approvals)| approvals);
-        let (by, reason) = match count.verdict {
-            Verdict::Trusted(name)
-                if approvals
-                    .iter()
-                    .any(|earlier| earlier.counted && earlier.by == name) =>
-            {
-                (
-                    name,
-                    Some("this person's approval is already counted".to_owned()),
-                )
-            }
-            Verdict::Trusted(name) => (name, None),
-            Verdict::Untrusted(reason) => (commit.author.clone(), Some(reason)),
+    pub(super) fn approve(&mut self, commit: &Commit, event: &Event, count: Count, live: &Live) {
+        let approvals = match &mut self.in_force {
+            Some((revision, approvals)) if revision.target == live.head.target => approvals,
+            _ => &mut self.approvals,
         };
-        approvals.push(Approval {
-            by,
-            commit: commit.id,
-            counted: reason.is_none(),
-            reason,
-            message: message.to_owned(),
-        });
+        approvals.push(approval(commit, event, count.verdict, approvals));
+
         if counted(&self.approvals) >= count.needed.max(1) {
-            let print = |step| live.print(head.target.digest, step);
-            self.evidence
-                .retain(|&step, (recorded, _)| print(step) == Some(*recorded));
-            self.claims.retain(|&step, _| print(step).is_some());
-            let approvals = std::mem::take(&mut self.approvals);
-            self.in_force = Some((head.clone(), approvals));
-            (self.continuation, self.changes_requested) = (true, false);
+            self.put_head_in_force(live);
         }
+    }
+
+    fn put_head_in_force(&mut self, live: &Live) {
+        let digest_of = |step| live.step_digest(live.head.target.digest, step);
+        self.evidence
+            .retain(|&step, (recorded, _)| digest_of(step) == Some(*recorded));
+        self.claims.retain(|&step, _| digest_of(step).is_some());
+
+        let approvals = std::mem::take(&mut self.approvals);
+        self.in_force = Some((live.head.clone(), approvals));
+        self.continuation = true;
+        self.changes_requested = false;
     }
 
     pub(super) fn head_is_in_force(&self, live: &Live) -> bool {
@@ -211,23 +135,21 @@ impl Authority {
     }
 
     /// What shows `step` of `revision` to be done. A step with a command is done only if that ran.
-    pub(super) fn done(
+    pub(super) fn evidence_for(
         &self,
         live: &Live,
         revision: &Revision,
         step: &Step,
     ) -> Option<StepEvidence> {
-        let print = live.print(revision.target.digest, step.id);
-        let recorded = self
-            .evidence
-            .get(&step.id)
-            .filter(|(recorded, _)| Some(*recorded) == print);
-        let fitting = recorded
-            .map(|(_, done)| done)
-            .filter(|done| done.output.is_some() == step.verify.is_some());
-        fitting
-            .cloned()
-            .or_else(|| step.imported.then(StepEvidence::before_import))
+        if let Some((recorded_for, evidence)) = self.evidence.get(&step.id)
+            && live.step_digest(revision.target.digest, step.id) == Some(*recorded_for)
+            && evidence.output.is_some() == step.verify.is_some()
+        {
+            return Some(evidence.clone());
+        }
+
+        let was_done_before = step.imported && !self.reopened.contains(&step.id);
+        was_done_before.then(StepEvidence::before_import)
     }
 
     fn withdraw(&mut self) {
@@ -237,6 +159,28 @@ impl Authority {
     }
 }
 
-pub(super) fn counted(approvals: &[Approval]) -> usize {
-    approvals.iter().filter(|approval| approval.counted).count()
+/// `event` as an approval that follows the `earlier` ones of its revision.
+fn approval(commit: &Commit, event: &Event, verdict: Verdict, earlier: &[Approval]) -> Approval {
+    let is_counted = |name: &str| earlier.iter().any(|one| one.counted && one.by == name);
+    let (by, reason) = match verdict {
+        Verdict::Trusted(name) if is_counted(&name) => {
+            let reason = "this person's approval is already counted";
+            (name, Some(reason.to_owned()))
+        }
+        Verdict::Trusted(name) => (name, None),
+        Verdict::Untrusted(reason) => (commit.author.clone(), Some(reason)),
+    };
+
+    let mut approval = Approval {
+        by,
+        commit: commit.id,
+        counted: reason.is_none(),
+        reason,
+        message: event.text().to_owned(),
+        runs: Vec::new(),
+    };
+    if let Event::Approve { runs, .. } = event {
+        approval.runs.clone_from(runs);
+    }
+    approval
 }

@@ -18,8 +18,10 @@ pub struct ObjectId {
 impl ObjectId {
     /// From the 20 or 32 bytes of an id.
     pub fn from_bytes(id: &[u8]) -> Self {
-        let (mut bytes, length) = ([0; 32], id.len().min(32));
+        let length = id.len().min(32);
+        let mut bytes = [0; 32];
         bytes[..length].copy_from_slice(&id[..length]);
+
         Self {
             length: length as u8,
             bytes,
@@ -101,12 +103,14 @@ impl Commit {
     pub fn parse(id: ObjectId, raw: &[u8]) -> Option<Self> {
         let raw = String::from_utf8_lossy(raw);
         let (header, message) = raw.split_once("\n\n").unwrap_or((&raw, ""));
+
         let mut lines = header.lines().peekable();
         let tree = lines.next()?.strip_prefix("tree ")?.parse().ok()?;
         let mut parents = Vec::new();
         while let Some(line) = lines.next_if(|line| line.starts_with("parent ")) {
             parents.push(line["parent ".len()..].parse().ok()?);
         }
+
         let author = lines
             .next()
             .and_then(|line| line.strip_prefix("author "))
@@ -117,6 +121,7 @@ impl Commit {
             .nth(1)
             .and_then(|seconds| seconds.parse().ok())
             .unwrap_or(0);
+
         Some(Self {
             id,
             tree,

@@ -3,11 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{AgentName, ObjectId, SessionName};
+use super::{AgentName, Fault, ObjectId, SessionName};
 use crate::base::text::Digest;
 use crate::model::plan::{Plan, PlanId, StepId};
+use crate::model::proof::WeakenedTest;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Event {
     /// `name` tells a merged session from an ordinary branch that only inherits its commits.
     Start {
@@ -31,11 +33,13 @@ pub enum Event {
         reason: String,
         step: Option<StepId>,
     },
-    /// `login` is whom a delegate signs for.
     Approve {
         plan: Target,
         message: String,
+        /// Whom a delegate signs for.
         login: Option<String>,
+        /// The plan's own commands, as the approver was shown them.
+        runs: Vec<String>,
     },
     /// With `restores`, only the amendment is rejected, and the file goes back to that revision.
     Reject {
@@ -57,6 +61,12 @@ pub enum Event {
         step: StepId,
         evidence: Evidence,
     },
+    /// Takes a step's evidence back.
+    Reopen {
+        plan: Target,
+        step: StepId,
+        reason: String,
+    },
     Claim {
         plan: Target,
         step: StepId,
@@ -71,6 +81,8 @@ pub enum Event {
         summary: String,
         deviations: Vec<String>,
         skipped: Vec<StepId>,
+        /// `None` if nothing was run or compared, as in an imported transcript.
+        proof: Option<Proof>,
     },
     Note {
         role: Role,
@@ -84,23 +96,7 @@ pub enum Event {
 impl Event {
     /// The value of its `Plan-Event` trailer.
     pub fn kind(&self) -> &'static str {
-        match self {
-            Self::Start { .. } => "start",
-            Self::Enter { .. } => "enter",
-            Self::Submit { .. } => "submit",
-            Self::Amend { .. } => "amend",
-            Self::Approve { .. } => "approve",
-            Self::Reject { .. } => "reject",
-            Self::RequestChanges { .. } => "request-changes",
-            Self::Comment(_) => "comment",
-            Self::Cancel { .. } => "cancel",
-            Self::Step { .. } => "step",
-            Self::Claim { .. } => "claim",
-            Self::Release { .. } => "release",
-            Self::Complete { .. } => "complete",
-            Self::Note { .. } => "note",
-            Self::Compact { .. } => "compact",
-        }
+        self.into()
     }
 
     /// The revision that it is about.
@@ -112,6 +108,7 @@ impl Event {
             | Self::Reject { plan, .. }
             | Self::RequestChanges { plan, .. }
             | Self::Step { plan, .. }
+            | Self::Reopen { plan, .. }
             | Self::Claim { plan, .. }
             | Self::Release { plan, .. }
             | Self::Complete { plan, .. } => Some(plan),
@@ -132,11 +129,43 @@ impl Event {
     /// The step that it is about.
     pub fn step(&self) -> Option<StepId> {
         match self {
-            Self::Step { step, .. } | Self::Claim { step, .. } | Self::Release { step, .. } => {
-                Some(*step)
-            }
+            Self::Step { step, .. }
+            | Self::Reopen { step, .. }
+            | Self::Claim { step, .. }
+            | Self::Release { step, .. } => Some(*step),
             Self::Amend { step, .. } | Self::Comment(Comment { step, .. }) => *step,
-            _ => None,
+            Self::Start { .. }
+            | Self::Enter { .. }
+            | Self::Submit { .. }
+            | Self::Approve { .. }
+            | Self::Reject { .. }
+            | Self::RequestChanges { .. }
+            | Self::Cancel { .. }
+            | Self::Complete { .. }
+            | Self::Note { .. }
+            | Self::Compact { .. } => None,
+        }
+    }
+
+    /// The plan whose file it writes.
+    pub(super) fn writes_plan(&self) -> Option<&PlanId> {
+        let is_revision = matches!(self, Self::Submit { .. } | Self::Amend { .. });
+        let restores = matches!(
+            self,
+            Self::Reject {
+                restores: Some(_),
+                ..
+            }
+        );
+
+        let target = self.target()?;
+        (is_revision || restores).then_some(&target.id)
+    }
+
+    pub(super) fn out_of_order(&self, when: &'static str) -> Fault {
+        Fault::Order {
+            event: self.kind(),
+            when,
         }
     }
 
@@ -145,6 +174,7 @@ impl Event {
         match self {
             Self::Enter { goal: text, .. }
             | Self::Amend { reason: text, .. }
+            | Self::Reopen { reason: text, .. }
             | Self::Approve { message: text, .. }
             | Self::Reject { message: text, .. }
             | Self::RequestChanges { message: text, .. }
@@ -204,6 +234,10 @@ pub struct Comment {
     pub login: Option<String>,
     /// Its id there, so that it is brought in once.
     pub source: Option<String>,
+    /// Whether the plan may not be completed until it has a reply.
+    pub asks_for_change: bool,
+    /// The id of the comment that it answers.
+    pub reply_to: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -214,6 +248,21 @@ pub struct Evidence {
     pub run: Option<Run>,
     /// The working files.
     pub tree: Option<ObjectId>,
+    /// Whether the command was seen to fail before the work, or to pass before it.
+    pub failed_before: Option<bool>,
+}
+
+/// What `complete` established about the final files.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Proof {
+    /// The working files on which the command of every finished step passed, other than `ci: no`.
+    pub tree: ObjectId,
+    /// The plan's own commands that passed on them too.
+    pub commands: Vec<String>,
+    /// The first of the files that changed outside the plan. A deviation names each.
+    pub drift: Vec<String>,
+    /// The first of the tests that were weakened.
+    pub weakened_tests: Vec<WeakenedTest>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -222,8 +271,11 @@ pub struct Run {
     pub output: Digest,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Role {
     User,
     Assistant,
@@ -231,10 +283,7 @@ pub enum Role {
 
 impl Role {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::User => "user",
-            Self::Assistant => "assistant",
-        }
+        self.into()
     }
 }
 

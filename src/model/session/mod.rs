@@ -1,31 +1,45 @@
 //! A session: its events, and the state that they add up to. Pure.
 //!
 //! Two folds run side by side over a branch's commits. [`History`] checks that the events are in a
-//! possible order and knows nothing of keys. [`Authority`] holds the approvals against whoever is
+//! possible order and knows nothing of keys. `Authority` holds the approvals against whoever is
 //! trusted today, and alone decides whether a plan may be carried out. [`State`] is the pair.
 
+mod approval;
 mod authority;
+mod closed;
+mod comments;
 mod commit;
 mod continuation;
 mod event;
+mod fault;
 mod history;
+mod live;
 pub mod message;
 mod names;
+mod phase;
+mod progress;
 mod refusal;
+mod revision;
 pub mod rules;
 mod state;
 mod status;
+mod step;
 mod view;
 
-pub use authority::{Approval, Authority, Judgement, Quorum, Verdict, Vote};
+pub use approval::{Approval, Judgement, Quorum, Verdict, Vote};
+pub use authority::RejectedAmendment;
+pub use closed::{Closed, PROVED, ProofReport};
+pub use comments::OpenComment;
 pub use commit::{Commit, ObjectId};
-pub use event::{Comment, Event, Evidence, Role, Run, Target, Touched};
-pub use history::{Fault, History, Live, PlanFile, Revision};
+pub use event::{Comment, Event, Evidence, Proof, Role, Run, Target, Touched};
+pub use fault::{Fault, NEWEST_FORMAT};
+pub use history::History;
+pub use live::Live;
 pub use names::{AgentName, SessionName};
+pub use phase::{Mode, Outcome, Phase};
 pub use refusal::Refusal;
-pub use state::State;
-pub use status::{
-    Brief, Closed, EvidenceKind, Mode, OpenComment, Outcome, Phase, PlanRef, Progress,
-    RejectedAmendment, Status, StepEvidence, StepState, StepStatus,
-};
+pub use revision::{PlanFile, PlanRef, Revision};
+pub use state::{State, StepInHand};
+pub use status::{Brief, Status};
+pub use step::{EvidenceKind, Progress, StepEvidence, StepState, StepStatus};
 pub use view::{brief_of, status_of};

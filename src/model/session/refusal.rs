@@ -1,8 +1,8 @@
 //! Why the lifecycle refuses a request, and what to do instead.
 
-use super::Phase;
+use super::{OpenComment, Phase};
 use crate::base::error::{Advice, Class, Explain};
-use crate::base::text::{Digest, Problem, numbered};
+use crate::base::text::{Digest, Problem, numbered, one_line, shorten};
 use crate::model::plan::StepId;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,6 +34,12 @@ pub enum Refusal {
     NeedsResult { step: StepId, check: Option<String> },
     #[error("{} {} not done", numbered("step", .0), is_or_are(.0))]
     Unfinished(Vec<StepId>),
+    #[error("step {0} is not done")]
+    NotDone(StepId),
+    #[error("{} asked for a change and has no reply: {:?}", .0.by, shorten(&one_line(&.0.text), 200))]
+    Unanswered(Box<OpenComment>),
+    #[error("no open comment has the id {0:?}")]
+    UnknownComment(String),
 }
 
 fn is_or_are(steps: &[StepId]) -> &'static str {
@@ -68,6 +74,7 @@ impl Explain for Refusal {
     fn advice(&self) -> Advice {
         let refused = |code, hint: &str| Class::Refused.advise(code, hint);
         let ready = "`git plan next` shows the steps that are ready";
+
         match self {
             Self::WrongPhase { phase, .. } => refused("wrong_phase", way_on(*phase)),
             Self::NotApproved { .. } => refused("not_approved", way_on(Phase::Pending)),
@@ -84,7 +91,10 @@ impl Explain for Refusal {
                 "`git plan submit FILE` replaces it with a revision that is valid",
             ),
             Self::UnknownStep(_) => refused("unknown_step", "`git plan show` lists the steps"),
-            Self::AlreadyDone(_) => refused("step_done", ready),
+            Self::AlreadyDone(step) => refused(
+                "step_done",
+                &format!("{ready}; `git plan done {step} --undo` reopens this one"),
+            ),
             Self::Waiting { .. } => refused("step_waiting", ready),
             Self::Held(_) => refused(
                 "step_amended",
@@ -97,6 +107,18 @@ impl Explain for Refusal {
             Self::NeedsResult { step, .. } => refused(
                 "result_needed",
                 &format!("`git plan done {step} --result TEXT` records what you saw, as asserted"),
+            ),
+            Self::NotDone(_) => refused("step_not_done", "`git plan status` shows which steps are"),
+            Self::Unanswered(comment) => refused(
+                "unanswered_comment",
+                &format!(
+                    "make the change or say why not: `git plan comment --reply {} -m TEXT`",
+                    comment.id
+                ),
+            ),
+            Self::UnknownComment(_) => refused(
+                "unknown_comment",
+                "`git plan status` shows the open comments",
             ),
             Self::Unfinished(_) => refused(
                 "steps_unfinished",

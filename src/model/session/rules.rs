@@ -1,9 +1,9 @@
 //! What may be asked of a session in each phase, and the event that each request becomes.
 //! Replay accepts more than this, since it must not depend on who is trusted.
 
-use super::{Event, Evidence, Phase, Refusal, Revision, State, StepState, Target, Touched};
+use super::{Event, Evidence, Phase, Proof, Refusal, Revision, State, StepInHand, Touched};
 use crate::base::text::Digest;
-use crate::model::plan::{Plan, Step, StepId};
+use crate::model::plan::{Plan, StepId};
 
 /// Whether this session can take a new goal. If not, and that is no error, its work is under way.
 pub fn can_enter(state: &State) -> Result<bool, Refusal> {
@@ -27,6 +27,7 @@ pub fn revise(
     let is = |revision: Option<&Revision>| {
         revision.is_some_and(|revision| revision.target.digest == plan.digest())
     };
+
     Ok(match state.phase() {
         Phase::Idle => return Err(state.wrong_phase("submit a plan")),
         Phase::Pending if is(state.head()) => None,
@@ -72,41 +73,78 @@ pub fn cancel(state: &State, message: &str) -> Result<Event, Refusal> {
 /// Records `evidence` for the step that was `checked`, if that is still the approved step.
 pub fn finish_step(
     state: &State,
-    checked: (&Target, &Step),
+    checked: &StepInHand<'_>,
     evidence: &Evidence,
 ) -> Result<Event, Refusal> {
-    let (plan, step) = state.workable(checked.1.id)?;
-    if plan.id != checked.0.id || step.fingerprint() != checked.1.fingerprint() {
-        return Err(Refusal::AmendedMeanwhile(step.id));
+    let id = checked.step.id;
+    let now = state.step_in_hand(id)?;
+    if now.is_done && !checked.is_done {
+        return Err(Refusal::AlreadyDone(id));
     }
-    if evidence.run.is_none() && (step.verify.is_some() || evidence.result.is_empty()) {
+    if now.plan.id != checked.plan.id || now.step.fingerprint() != checked.step.fingerprint() {
+        return Err(Refusal::AmendedMeanwhile(id));
+    }
+
+    let is_asserted = now.step.verify.is_none() && !evidence.result.is_empty();
+    if evidence.run.is_none() && !is_asserted {
         return Err(Refusal::NeedsResult {
-            step: step.id,
-            check: step.check.clone(),
+            step: id,
+            check: now.step.check.clone(),
         });
     }
     Ok(Event::Step {
-        plan,
-        step: step.id,
+        plan: now.plan,
+        step: id,
         evidence: evidence.clone(),
     })
 }
 
-pub fn complete(state: &State, summary: &str, deviations: &[String]) -> Result<Event, Refusal> {
-    let plan = state.approved("complete")?.as_ref().into();
-    let skipped: Vec<_> = state
-        .steps()
+/// Takes back the evidence of a step that is done.
+pub fn reopen_step(state: &State, id: StepId, reason: &str) -> Result<Event, Refusal> {
+    let plan = state.approved("reopen a step")?;
+    let steps = state.steps();
+    let step = steps
         .iter()
-        .filter(|step| step.status != StepState::Done)
-        .map(|step| step.id)
-        .collect();
+        .find(|step| step.id == id)
+        .ok_or(Refusal::UnknownStep(id))?;
+    if !step.is_done() {
+        return Err(Refusal::NotDone(id));
+    }
+
+    Ok(Event::Reopen {
+        plan: plan.as_ref().into(),
+        step: id,
+        reason: reason.to_owned(),
+    })
+}
+
+/// The steps that completing the plan now would skip. That takes a deviation that says why.
+pub fn steps_to_skip(state: &State, deviations: &[String]) -> Result<Vec<StepId>, Refusal> {
+    state.approved("complete")?;
+
+    let unfinished = state.steps().into_iter().filter(|step| !step.is_done());
+    let skipped: Vec<_> = unfinished.map(|step| step.id).collect();
     if !skipped.is_empty() && deviations.is_empty() {
         return Err(Refusal::Unfinished(skipped));
     }
+
+    if let Some(request) = state.comments.kept.iter().find(|one| one.awaits_reply()) {
+        return Err(Refusal::Unanswered(Box::new(request.clone())));
+    }
+    Ok(skipped)
+}
+
+pub fn complete(
+    state: &State,
+    summary: &str,
+    deviations: &[String],
+    proof: Option<&Proof>,
+) -> Result<Event, Refusal> {
     Ok(Event::Complete {
-        plan,
+        plan: state.approved("complete")?.as_ref().into(),
         summary: summary.to_owned(),
         deviations: deviations.to_vec(),
-        skipped,
+        skipped: steps_to_skip(state, deviations)?,
+        proof: proof.cloned(),
     })
 }

@@ -1,21 +1,20 @@
 //! Replay and authority in step: the one fold behind `status`, `--at`, `log` and `verify`.
 
-use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::authority::{Count, counted};
+use super::approval::{Count, counted};
+use super::authority::Authority;
+use super::comments::OpenComments;
 use super::{
-    AgentName, Approval, Authority, Closed, Commit, Event, Fault, History, Judgement, Live,
-    ObjectId, OpenComment, Outcome, Phase, PlanFile, PlanRef, Progress, Quorum, Refusal,
-    RejectedAmendment, Revision, StepState, StepStatus, Target, continuation,
+    AgentName, Approval, Closed, Comment, Commit, Event, Fault, History, Judgement, Live, ObjectId,
+    OpenComment, Outcome, Phase, PlanFile, PlanRef, Progress, ProofReport, Quorum, Refusal,
+    RejectedAmendment, Revision, StepState, StepStatus, Target, continuation, progress,
 };
 use crate::base::text::Digest;
-use crate::model::plan::{Plan, Step, StepChanges, StepId};
-
-/// The state stays small however long the history; `log` has every comment.
-const KEPT_COMMENTS: usize = 100;
+use crate::model::import;
+use crate::model::plan::{Plan, Step, StepId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct State {
@@ -26,8 +25,7 @@ pub struct State {
     /// The same fold by earlier policies too, from the first approval that they judge differently.
     /// It only ever describes a completed plan.
     earlier: Option<Authority>,
-    pub(super) comments: VecDeque<OpenComment>,
-    pub(super) open_comments: usize,
+    pub comments: OpenComments,
     last: Option<(Closed, Revision)>,
 }
 
@@ -40,6 +38,14 @@ pub struct Notes {
     pub since: usize,
 }
 
+/// A step of the plan in force that nothing holds up.
+pub struct StepInHand<'a> {
+    pub plan: Target,
+    pub step: &'a Step,
+    /// Whether it is done already, so that new evidence would replace the old.
+    pub is_done: bool,
+}
+
 impl State {
     pub fn start(commit: &Commit, event: Option<&Event>, quorum: Quorum) -> Result<Self, Fault> {
         let history = History::start(commit, event)?;
@@ -49,8 +55,7 @@ impl State {
             notes: Notes::default(),
             authority: Authority::default(),
             earlier: None,
-            comments: VecDeque::new(),
-            open_comments: 0,
+            comments: OpenComments::default(),
             last: None,
         })
     }
@@ -63,49 +68,55 @@ impl State {
         file: &PlanFile,
         judgement: Option<Judgement>,
     ) -> Result<(), Fault> {
-        if self.history.edit(commit, event, file) {
-            self.authorities().for_each(Authority::revised);
+        if self.history.take_edit(commit, event, file) {
+            self.authority.revised();
+            if let Some(earlier) = &mut self.earlier {
+                earlier.revised();
+            }
         }
         if let Some(event) = event {
-            let rejected = self
-                .head()
-                .filter(|_| matches!(event, Event::Reject { .. }))
-                .map(PlanRef::from);
-            let closed = self.history.apply(commit, event, file)?;
-            self.follow_comments(commit, event, closed.is_some());
-            match event {
-                Event::Compact { .. } => {
-                    self.notes = Notes {
-                        compact: Some(commit.id),
-                        since: 0,
-                    }
-                }
-                Event::Note { text, .. } if !text.is_empty() => self.notes.since += 1,
-                _ => {}
-            }
-            match (closed.and_then(|cycle| cycle.live), judgement) {
-                (Some(live), _) => self.close(event, &live),
-                (None, Some(judgement)) => self.approve(commit, event, judgement),
-                (None, None) => self.observe(commit, event),
-            }
-            if let (Some(amendment), Some(holds), None) =
-                (rejected, self.in_force(), self.amendment())
-            {
-                self.authority.rejected_amendment = Some(RejectedAmendment {
-                    amendment,
-                    by: commit.author.clone(),
-                    commit: commit.id,
-                    message: event.text().to_owned(),
-                    holds: holds.number,
-                });
-            }
+            self.apply_event(commit, event, file, judgement)?;
         }
+
         self.history.advance(commit);
         Ok(())
     }
 
-    fn authorities(&mut self) -> impl Iterator<Item = &mut Authority> {
-        std::iter::once(&mut self.authority).chain(&mut self.earlier)
+    fn apply_event(
+        &mut self,
+        commit: &Commit,
+        event: &Event,
+        file: &PlanFile,
+        judgement: Option<Judgement>,
+    ) -> Result<(), Fault> {
+        let rejected = event.objects_to().and(self.head()).map(PlanRef::from);
+        let closed = self.history.apply(commit, event, file)?;
+        self.follow_conversation(commit, event);
+
+        if let Some(cycle) = closed {
+            self.comments = OpenComments::default();
+            if let Some(live) = cycle.live {
+                self.close(event, &live);
+            }
+        } else if let Some(judgement) = judgement {
+            self.approve(commit, event, judgement);
+        } else {
+            self.observe(commit, event);
+        }
+
+        if let (Event::Reject { message, .. }, Some(amendment)) = (event, rejected)
+            && let Some(holds) = self.in_force()
+            && self.amendment().is_none()
+        {
+            self.authority.rejected_amendment = Some(RejectedAmendment {
+                amendment,
+                by: commit.author.clone(),
+                commit: commit.id,
+                message: message.clone(),
+                holds: holds.number,
+            });
+        }
+        Ok(())
     }
 
     fn observe(&mut self, commit: &Commit, event: &Event) {
@@ -133,11 +144,11 @@ impl State {
             self.earlier = Some(self.authority.clone());
         }
         if let Some(earlier) = &mut self.earlier {
-            earlier.approve(commit, event.text(), unproved, live);
+            earlier.approve(commit, event, unproved, live);
         }
 
         let is_past = proved != today;
-        self.authority.approve(commit, event.text(), proved, live);
+        self.authority.approve(commit, event, proved, live);
         if is_past && self.authority.head_is_in_force(live) {
             // All of it is merged, so there is no work to set an agent to.
             self.authority.continuation = false;
@@ -239,91 +250,58 @@ impl State {
     }
 
     pub fn steps(&self) -> Vec<StepStatus> {
-        self.history
-            .live()
-            .map(|live| self.steps_of(live))
-            .unwrap_or_default()
+        match self.history.live() {
+            Some(live) => progress::steps(&self.authority, live),
+            None => Vec::new(),
+        }
+    }
+
+    /// The plan's own commands. Once it is in force, those are the ones that every approver was
+    /// shown as commands.
+    pub fn own_commands(&self) -> Vec<String> {
+        if self.in_force().is_none() {
+            let plan = self.head().and_then(|head| head.plan.as_ref().ok());
+            return plan
+                .map(|plan| import::own_commands(plan))
+                .unwrap_or_default();
+        }
+
+        let mut approvals = self.approvals().iter().filter(|approval| approval.counted);
+        let mut commands = approvals
+            .next()
+            .map(|first| first.runs.clone())
+            .unwrap_or_default();
+        for approval in approvals {
+            commands.retain(|command| approval.runs.contains(command));
+        }
+        commands
     }
 
     /// Why the latest revision is not in force.
     pub fn reason(&self) -> Option<String> {
-        let head = self
-            .history
-            .live()
-            .filter(|live| !self.authority.head_is_in_force(live))
-            .map(|live| &live.head)?;
-        let approvals = &self.authority.approvals;
-        let tally = format!("{} of {} approvals", counted(approvals), self.quorum.needed);
-        let uncounted = approvals
-            .iter()
-            .rev()
-            .find_map(|approval| Some((&approval.by, approval.reason.as_ref()?)));
-        Some(match (&head.plan, &self.quorum.obstacle, uncounted) {
-            (Err(problem), ..) => format!("revision {} is broken: {problem}", head.number),
-            _ if self.authority.changes_requested => "changes were requested".to_owned(),
-            (_, Some(obstacle), _) => obstacle.clone(),
-            (_, _, Some((by, why))) => format!("{tally}; the one by {by} does not count: {why}"),
-            _ => tally,
-        })
-    }
+        let head = self.head()?;
+        if self.authority.is_in_force(&head.target) {
+            return None;
+        }
 
-    pub(super) fn steps_of(&self, live: &Live) -> Vec<StepStatus> {
-        let revision = self.in_force().unwrap_or(&live.head);
-        let Ok(plan) = &revision.plan else {
-            return Vec::new();
-        };
-        let proposed = live
-            .head
-            .plan
-            .as_ref()
-            .ok()
-            .filter(|head| head.digest() != plan.digest());
-        let changes = proposed
-            .map(|head| StepChanges::between(plan.steps(), head.steps()))
-            .unwrap_or_default();
-        let held: HashSet<_> = changes.changed.iter().chain(&changes.removed).collect();
-        let evidence: Vec<_> = plan
-            .steps()
-            .iter()
-            .map(|step| self.authority.done(live, revision, step))
-            .collect();
-        let done: HashSet<_> = plan
-            .steps()
-            .iter()
-            .zip(&evidence)
-            .filter(|(_, done)| done.is_some())
-            .map(|(step, _)| step.id)
-            .collect();
-        let is_free = |step: &Step| {
-            self.in_force().is_some()
-                && !held.contains(&step.id)
-                && step.depends_on.iter().all(|id| done.contains(id))
-        };
-        let status = |(step, evidence): (&Step, Option<_>)| {
-            let claimed_by = self
-                .authority
-                .claims
-                .get(&step.id)
-                .filter(|_| evidence.is_none())
-                .cloned();
-            StepStatus {
-                id: step.id,
-                description: step.description.clone(),
-                files: step.files.clone(),
-                depends_on: step.depends_on.clone(),
-                verification: step.verification(),
-                status: match (&evidence, &claimed_by) {
-                    (Some(_), _) => StepState::Done,
-                    _ if !is_free(step) => StepState::Waiting,
-                    (_, Some(_)) => StepState::Claimed,
-                    (None, None) => StepState::Ready,
-                },
-                evidence,
-                claimed_by,
-                held: held.contains(&step.id),
-            }
-        };
-        plan.steps().iter().zip(evidence).map(status).collect()
+        if let Err(problem) = &head.plan {
+            return Some(format!("revision {} is broken: {problem}", head.number));
+        }
+        if self.authority.changes_requested {
+            return Some("changes were requested".to_owned());
+        }
+        if let Some(obstacle) = &self.quorum.obstacle {
+            return Some(obstacle.clone());
+        }
+
+        let approvals = &self.authority.approvals;
+        let mut reason = format!("{} of {} approvals", counted(approvals), self.quorum.needed);
+        if let Some(last) = approvals.iter().rfind(|approval| !approval.counted)
+            && let Some(why) = &last.reason
+        {
+            reason += &format!("; the one by {} does not count: {why}", last.by);
+        }
+        Some(reason)
     }
 
     pub(super) fn wrong_phase(&self, action: &'static str) -> Refusal {
@@ -363,30 +341,42 @@ impl State {
         }
     }
 
-    /// The approved step `id`, if nothing stands in the way of finishing it.
-    pub fn workable(&self, id: StepId) -> Result<(Target, &Step), Refusal> {
+    /// The approved step `id`, if it is done or nothing stands in the way of finishing it.
+    pub fn step_in_hand(&self, id: StepId) -> Result<StepInHand<'_>, Refusal> {
         let plan = self.approved("work on a step")?;
         let steps = self.steps();
-        let (step, status) = plan
-            .steps()
-            .iter()
-            .zip(&steps)
+        let (step, status) = std::iter::zip(plan.steps(), &steps)
             .find(|(step, _)| step.id == id)
             .ok_or(Refusal::UnknownStep(id))?;
-        match status.status {
-            _ if status.held => Err(Refusal::Held(id)),
-            StepState::Done => Err(Refusal::AlreadyDone(id)),
-            StepState::Ready | StepState::Claimed => Ok((plan.as_ref().into(), step)),
-            StepState::Waiting | StepState::Skipped => {
-                let open = steps.iter().filter(|other| {
-                    other.status != StepState::Done && step.depends_on.contains(&other.id)
-                });
-                Err(Refusal::Waiting {
-                    step: id,
-                    on: open.map(|other| other.id).collect(),
-                })
-            }
+
+        if status.held {
+            return Err(Refusal::Held(id));
         }
+        if status.status == StepState::Waiting {
+            let open = steps.iter().filter(|other| !other.is_done());
+            let on = open
+                .map(|other| other.id)
+                .filter(|id| step.depends_on.contains(id));
+            return Err(Refusal::Waiting {
+                step: id,
+                on: on.collect(),
+            });
+        }
+
+        Ok(StepInHand {
+            plan: plan.as_ref().into(),
+            step,
+            is_done: status.is_done(),
+        })
+    }
+
+    /// Like [`State::step_in_hand`], for a step that is not done yet.
+    pub fn workable(&self, id: StepId) -> Result<StepInHand<'_>, Refusal> {
+        let in_hand = self.step_in_hand(id)?;
+        if in_hand.is_done {
+            return Err(Refusal::AlreadyDone(id));
+        }
+        Ok(in_hand)
     }
 
     /// Who has claimed `step`.
@@ -397,6 +387,7 @@ impl State {
             .claimed_by
     }
 
+    /// Makes `live`, which `event` has closed, the last plan.
     fn close(&mut self, event: &Event, live: &Live) {
         let mut earlier_policy = false;
         if let (Event::Complete { plan, .. }, Some(earlier)) = (event, self.earlier.take())
@@ -408,97 +399,129 @@ impl State {
         }
 
         let revision = self.in_force().unwrap_or(&live.head).clone();
-        let (outcome, deviations) = match event {
-            Event::Complete {
-                plan, deviations, ..
-            } => {
-                let signed = self.authority.is_in_force(plan);
-                (
-                    if signed {
-                        Outcome::Completed
-                    } else {
-                        Outcome::Unauthorised
-                    },
-                    deviations.clone(),
-                )
-            }
-            Event::Reject { .. } => (Outcome::Rejected, Vec::new()),
-            _ => (Outcome::Cancelled, Vec::new()),
-        };
-        let mut steps = self.steps_of(live);
-        let unfinished = if matches!(event, Event::Complete { .. }) {
-            StepState::Skipped
-        } else {
-            StepState::Waiting
-        };
-        for step in steps
-            .iter_mut()
-            .filter(|step| step.status != StepState::Done)
-        {
-            (step.status, step.claimed_by, step.held) = (unfinished, None, false);
+        let is_completion = matches!(event, Event::Complete { .. });
+        let mut steps = progress::steps(&self.authority, live);
+        for step in steps.iter_mut().filter(|step| !step.is_done()) {
+            step.status = if is_completion {
+                StepState::Skipped
+            } else {
+                StepState::Waiting
+            };
+            step.claimed_by = None;
+            step.held = false;
         }
-        let closed = Closed {
+
+        let outcome = self.outcome(event, &steps);
+        let was_amended = live.head.target != revision.target;
+        let mut closed = Closed {
             plan: PlanRef::from(&revision),
             outcome,
             authorised: self.in_force().is_some() && outcome != Outcome::Unauthorised,
             earlier_policy,
             approvals: self.approvals().to_vec(),
             message: event.text().to_owned(),
-            deviations,
+            deviations: Vec::new(),
             progress: Progress::of(&steps),
             steps,
+            dropped_amendment: was_amended.then(|| PlanRef::from(&live.head)),
+            proof: None,
         };
-        (self.last, self.authority) = (Some((closed, revision)), Authority::default());
+        if let Event::Complete {
+            deviations, proof, ..
+        } = event
+        {
+            closed.deviations.clone_from(deviations);
+            if let (Some(proof), Ok(plan)) = (proof, &revision.plan)
+                && outcome.is_carried_out()
+            {
+                closed.proof = Some(ProofReport::new(proof, plan, &closed.steps));
+            }
+        }
+
+        self.last = Some((closed, revision));
+        self.authority = Authority::default();
     }
 
-    fn follow_comments(&mut self, commit: &Commit, event: &Event, closed: bool) {
-        let (login, line) = match event {
-            Event::Comment(comment) => (comment.login.as_ref(), comment.line),
-            Event::RequestChanges { .. }
-            | Event::Reject {
-                restores: Some(_), ..
-            } if !event.text().is_empty() => (None, None),
-            _ => {
-                if closed
-                    || matches!(
-                        event,
-                        Event::Enter { .. } | Event::Submit { .. } | Event::Amend { .. }
-                    )
-                {
-                    (self.comments, self.open_comments) = (VecDeque::new(), 0);
-                }
-                return;
-            }
-        };
-        let mut comment = OpenComment {
-            by: login.unwrap_or(&commit.author).clone(),
-            commit: commit.id,
-            text: event.text().to_owned(),
-            step: event.step(),
-            line,
+    fn outcome(&self, closing: &Event, steps: &[StepStatus]) -> Outcome {
+        let Event::Complete { plan, .. } = closing else {
+            let is_rejection = matches!(closing, Event::Reject { .. });
+            return if is_rejection {
+                Outcome::Rejected
+            } else {
+                Outcome::Cancelled
+            };
         };
 
-        if let (Event::Comment(_), Some(target)) = (event, event.target()) {
+        if !self.authority.is_in_force(plan) {
+            Outcome::Unauthorised
+        } else if steps.iter().all(StepStatus::is_done) {
+            Outcome::Completed
+        } else {
+            Outcome::Partial
+        }
+    }
+
+    /// Keeps track of the comments and the notes.
+    fn follow_conversation(&mut self, commit: &Commit, event: &Event) {
+        match event {
+            Event::Comment(comment) => self.add_comment(commit, comment),
+            Event::RequestChanges { message, .. } if !message.is_empty() => {
+                self.comments.add(OpenComment {
+                    asks_for_change: true,
+                    ..OpenComment::new(commit, message)
+                });
+            }
+            Event::Reject { message, .. } if !message.is_empty() => {
+                self.comments.add(OpenComment::new(commit, message));
+            }
+            Event::Enter { .. } => self.comments = OpenComments::default(),
+            Event::Submit { .. } | Event::Amend { .. } => self.comments.revised(),
+            Event::Note { text, .. } if !text.is_empty() => self.notes.since += 1,
+            Event::Compact { .. } => {
+                self.notes.compact = Some(commit.id);
+                self.notes.since = 0;
+            }
+            Event::Start { .. }
+            | Event::Approve { .. }
+            | Event::Reject { .. }
+            | Event::RequestChanges { .. }
+            | Event::Cancel { .. }
+            | Event::Step { .. }
+            | Event::Reopen { .. }
+            | Event::Claim { .. }
+            | Event::Release { .. }
+            | Event::Complete { .. }
+            | Event::Note { .. } => {}
+        }
+    }
+
+    fn add_comment(&mut self, commit: &Commit, comment: &Comment) {
+        let mut open = OpenComment {
+            by: comment.login.as_ref().unwrap_or(&commit.author).clone(),
+            step: comment.step,
+            line: comment.line,
+            asks_for_change: comment.asks_for_change,
+            reply_to: comment.reply_to.clone(),
+            ends_with_revision: !comment.asks_for_change,
+            ..OpenComment::new(commit, &comment.text)
+        };
+
+        if let Some(target) = &comment.plan {
             // A comment on another plan stays in the log, and is not open.
             let Some(head) = self.head().filter(|head| head.target.id == target.id) else {
                 return;
             };
+
             // The lines and steps of an earlier revision may mean something else now.
             if head.target != *target {
-                comment.line = None;
+                open.line = None;
                 if !self.authority.is_in_force(target)
-                    && let Some(step) = comment.step.take()
+                    && let Some(step) = open.step.take()
                 {
-                    comment.text =
-                        format!("On step {step} of an earlier revision: {}", comment.text);
+                    open.text = format!("On step {step} of an earlier revision: {}", open.text);
                 }
             }
         }
-
-        if self.comments.len() == KEPT_COMMENTS {
-            self.comments.pop_front();
-        }
-        self.comments.push_back(comment);
-        self.open_comments += 1;
+        self.comments.add(open);
     }
 }

@@ -1,41 +1,44 @@
 //! From a state to its status.
 
-use super::{Brief, Phase, PlanRef, Progress, SessionName, State, Status};
+use super::{Brief, PlanRef, Progress, SessionName, State, Status};
 
+/// It reads no working file, so it has no drift and no stale step.
 pub fn status_of(state: &State, session: &SessionName) -> Status {
-    let (phase, cycle, steps) = (state.phase(), state.history.cycle.as_ref(), state.steps());
-    Status {
+    let phase = state.phase();
+    let steps = state.steps();
+    let mut status = Status {
         session: Some(session.clone()),
         tip: Some(state.history.tip),
         mode: phase.mode(),
         phase,
-        goal: cycle.map(|cycle| cycle.goal.clone()),
-        scope: cycle.map(|cycle| cycle.scope.clone()).unwrap_or_default(),
         plan: state.plan().map(PlanRef::from),
         approvals: state.approvals().to_vec(),
         reason: state.reason(),
-        amendment: state.amendment().map(PlanRef::from),
-        amendment_approvals: state
-            .amendment()
-            .map(|_| state.head_approvals().to_vec())
-            .unwrap_or_default(),
         rejected_amendment: state.authority.rejected_amendment.clone(),
         changes_requested: state.authority.changes_requested,
         continuation: state.continuation(true),
         progress: Progress::of(&steps),
         steps,
-        comments: state.comments.iter().cloned().collect(),
-        open_comments: state.open_comments,
-        touched: state
-            .history
-            .live()
-            .map(|live| live.touched.clone())
-            .unwrap_or_default(),
-        last: state
-            .last()
-            .filter(|_| phase == Phase::Idle)
-            .map(|(closed, _)| closed.clone()),
+        verification: state.own_commands(),
+        comments: state.comments.kept.iter().cloned().collect(),
+        open_comments: state.comments.count,
+        ..Status::default()
+    };
+
+    if let Some(cycle) = &state.history.cycle {
+        status.goal = Some(cycle.goal.clone());
+        status.scope = cycle.scope.clone();
+    } else if let Some((closed, _)) = state.last() {
+        status.last = Some(closed.clone());
     }
+    if let Some(live) = state.history.live() {
+        status.touched = live.touched.clone();
+    }
+    if let Some(amendment) = state.amendment() {
+        status.amendment = Some(amendment.into());
+        status.amendment_approvals = state.head_approvals().to_vec();
+    }
+    status
 }
 
 /// The short form of `status`, which is this state's.

@@ -163,6 +163,7 @@ pub fn shared_view(event: Option<&Event>, before: Phase, after: &State) -> Entry
             | Event::RequestChanges { .. }
             | Event::Comment(_)
             | Event::Step { .. }
+            | Event::Reopen { .. }
             | Event::Claim { .. }
             | Event::Release { .. },
         )

@@ -187,12 +187,14 @@ impl ForeignSession {
             plan: head.target.clone(),
             message: said.to_owned(),
             login: None,
+            runs: Vec::new(),
         };
         let complete = Event::Complete {
             plan: head.target.clone(),
             summary: said.to_owned(),
             deviations: Vec::new(),
             skipped: Vec::new(),
+            proof: None,
         };
         vec![approve, complete]
     }

@@ -22,3 +22,4 @@ pub use preview::Preview;
 pub use revisions::{Amendment, Submission, Submitted, amend, submit};
 pub use source::ImportSource;
 pub use templates::{Template, find_template};
+pub use touched::was_entered_here;

@@ -149,13 +149,15 @@ pub fn scope_binds(workspace: &Workspace, scope: &[String]) -> bool {
     })
 }
 
-/// Closes whatever is under way. In plan mode that is for a person to do.
+/// Closes whatever is under way. That frees an agent from the plan, so it is for a person to do.
 pub fn cancel(workspace: &Workspace, reason: &str) -> Result<Status> {
     let reason = message::text("the message", reason)?;
     workspace.record(|state| {
-        if state.phase().mode() == Mode::Plan {
-            workspace.caller.person("leave plan mode")?;
-        }
-        Ok(rules::cancel(state, &reason)?)
+        let event = rules::cancel(state, &reason)?;
+        workspace.caller.person(match state.phase().mode() {
+            Mode::Plan => "leave plan mode",
+            Mode::Default => "cancel an approved plan",
+        })?;
+        Ok(event)
     })
 }

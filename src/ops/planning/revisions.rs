@@ -13,7 +13,7 @@ use crate::git::{self, NewEvent, StoreError};
 use crate::model::lint::LintFinding;
 use crate::model::plan::{Draft, Plan, PlanId, Step, StepId, StepObject, Title};
 use crate::model::session::{Event, Refusal, State, Status, Touched, message, rules};
-use crate::ops::Workspace;
+use crate::ops::{Workspace, work};
 
 pub struct Submission<'a> {
     pub draft: &'a Draft,
@@ -62,6 +62,9 @@ pub struct Amendment {
 pub fn submit(workspace: &Workspace, submission: &Submission<'_>) -> Result<Submitted> {
     let reason = message::text("the reason", submission.reason)?;
     let touched = touched::since_enter(workspace, &workspace.state()?, submission.file)?;
+    if let Some(file) = submission.file {
+        work::note_own_file(&workspace.repo, file)?;
+    }
 
     // Lint gives lines of the file that its author has, where there is one.
     let written = if submission.draft.is_from_file() {

@@ -21,6 +21,12 @@ pub fn record(repo: &Repo) -> Result<Option<ObjectId>> {
     Ok(Some(files.id()))
 }
 
+/// Whether the `enter` that `state` goes back to saw working files that this clone has seen.
+pub fn was_entered_here(repo: &Repo, state: &State) -> bool {
+    let entered = state.history.cycle.as_ref().and_then(|cycle| cycle.tree);
+    entered.is_some_and(|snapshot| marker(repo, snapshot).exists())
+}
+
 /// An empty file that tells a snapshot that was lost from one that another clone took.
 fn marker(repo: &Repo, snapshot: ObjectId) -> PathBuf {
     repo.shared_dir().join("entered").join(snapshot.to_string())

@@ -130,19 +130,17 @@ fn record(
         line,
         login: Some(comment.login.clone()),
         source: Some(comment.source.clone()),
+        asks_for_change: comment.requests_changes && earlier.is_none(),
+        reply_to: None,
     });
     git::extend_session(repo, state, &event.into())?;
 
-    if earlier.is_some() {
-        return Ok(None);
-    }
-    Ok(Some(OpenComment {
-        by: comment.login.clone(),
-        commit: state.history.tip,
-        text: comment.text.clone(),
-        step,
-        line,
-    }))
+    let opened = state
+        .comments
+        .kept
+        .back()
+        .filter(|open| open.commit == state.history.tip);
+    Ok(opened.cloned())
 }
 
 /// The step and line that `comment` is about. One made on an earlier revision has lost its line, and

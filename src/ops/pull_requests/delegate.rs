@@ -72,9 +72,14 @@ impl<'a> Delegate<'a> {
     fn sign_for(&self, approval: &ForgeReview, revision: &Revision) -> Result<()> {
         let login = &approval.login;
         let message = format!("Approved by {login} in {}", text::printable(&approval.url));
-        let digest = revision.target.digest;
+        let given = review::ForgeApproval {
+            login,
+            seen: revision.target.digest,
+            message: &message,
+            saw_own_commands: false,
+        };
 
-        review::approve_for(self.workspace, login, digest, &message, self.key)?;
+        review::approve_for(self.workspace, &given, self.key)?;
         Ok(())
     }
 

@@ -4,16 +4,15 @@ use std::ffi::OsString;
 use std::sync::Arc;
 
 use crate::base::error::Result;
-use crate::base::text::{Digest, Problem};
+use crate::base::text::Digest;
 use crate::git;
 use crate::git::NewEvent;
 use crate::git::program::Signing;
 use crate::model::lint::LintFinding;
-use crate::model::plan::{Plan, StepId};
+use crate::model::plan::Plan;
 use crate::model::policy::Trust;
-use crate::model::session;
-use crate::model::session::{Comment, Event, Refusal, Status, message, rules};
-use crate::ops::planning::Basis;
+use crate::model::session::{Event, Status, message, rules};
+use crate::model::{import, session};
 use crate::ops::{Person, Workspace, planning, sessions};
 use crate::system::signing::{ApproverKey, KeyError};
 
@@ -27,6 +26,8 @@ pub struct Review {
     /// Why it does, as its author said.
     pub reason: String,
     pub lint: Vec<LintFinding>,
+    /// The commands of its `## Verification` section. Approving lets `complete` run them.
+    pub own_commands: Vec<String>,
 }
 
 pub struct Approving<'a> {
@@ -37,25 +38,43 @@ pub struct Approving<'a> {
     pub env: Vec<(OsString, OsString)>,
 }
 
+/// An approval that was given on a forge.
+pub struct ForgeApproval<'a> {
+    /// The approver's name there.
+    pub login: &'a str,
+    pub seen: Digest,
+    pub message: &'a str,
+    /// Whether they were shown the plan's own commands as commands that will run.
+    pub saw_own_commands: bool,
+}
+
+/// What is signed.
+struct Consent<'a> {
+    seen: Digest,
+    message: &'a str,
+    login: Option<&'a str>,
+    runs_own_commands: bool,
+}
+
 pub fn prepare_review(workspace: &Workspace) -> Result<Review> {
     let session = workspace.session()?;
     let state = git::session_state(&workspace.repo, &session)?;
     let revision = state.undecided("approve", None)?;
-    let (plan, reason) = (
-        revision.valid()?.clone(),
-        sessions::said_in(workspace, revision.commit)?,
-    );
+
+    let plan = revision.valid()?.clone();
     let amends = state
         .in_force()
         .map(|approved| approved.valid().cloned())
         .transpose()?;
     let status = session::status_of(&state, &session.name);
+
     Ok(Review {
+        reason: sessions::said_in(workspace, revision.commit)?,
         lint: planning::lint_draft(workspace, plan.draft(), &status.scope),
+        own_commands: import::own_commands(&plan),
         status,
         plan,
         amends,
-        reason,
     })
 }
 
@@ -64,51 +83,59 @@ pub fn approve(workspace: &Workspace, _: Person, approving: Approving<'_>) -> Re
     workspace
         .state()?
         .undecided("approve", Some(approving.seen))?;
+
+    let key = git::approver_key(&workspace.repo)?;
     let signing = Signing {
         env: approving.env,
-        ..git::signing_with(&workspace.repo, &git::approver_key(&workspace.repo)?)?
+        ..git::signing_with(&workspace.repo, &key)?
     };
-    sign(workspace, approving.seen, approving.message, None, &signing)
+    let consent = Consent {
+        seen: approving.seen,
+        message: approving.message,
+        login: None,
+        runs_own_commands: true,
+    };
+    sign(workspace, &consent, &signing)
 }
 
-/// Signs with a delegate's `key` for the approver who has the forge `login`.
+/// Signs with a delegate's `key` for an approver on a forge.
 pub fn approve_for(
     workspace: &Workspace,
-    login: &str,
-    seen: Digest,
-    message: &str,
+    approval: &ForgeApproval<'_>,
     key: &ApproverKey,
 ) -> Result<Status> {
+    let consent = Consent {
+        seen: approval.seen,
+        message: approval.message,
+        login: Some(approval.login),
+        runs_own_commands: approval.saw_own_commands,
+    };
     sign(
         workspace,
-        seen,
-        message,
-        Some(login),
+        &consent,
         &git::signing_with(&workspace.repo, key)?,
     )
 }
 
-fn sign(
-    workspace: &Workspace,
-    seen: Digest,
-    said: &str,
-    login: Option<&str>,
-    signing: &Signing,
-) -> Result<Status> {
+fn sign(workspace: &Workspace, consent: &Consent<'_>, signing: &Signing) -> Result<Status> {
     if let Trust::Broken(cause) = git::trusted(&workspace.repo)?.trust() {
         return Err(KeyError::NoPolicy(cause.clone()).into());
     }
-    let message = message::text("the message", said)?;
+    let message = message::text("the message", consent.message)?;
+
     let appended = git::append_event(&workspace.repo, &workspace.session()?.name, |state| {
-        let plan = state
-            .undecided("approve", Some(seen))?
-            .valid()?
-            .as_ref()
-            .into();
+        let plan = state.undecided("approve", Some(consent.seen))?.valid()?;
+        let runs = if consent.runs_own_commands {
+            import::own_commands(plan)
+        } else {
+            Vec::new()
+        };
+
         let event = Event::Approve {
-            plan,
+            plan: plan.as_ref().into(),
             message: message.clone(),
-            login: login.map(str::to_owned),
+            login: consent.login.map(str::to_owned),
+            runs,
         };
         Ok(Some(NewEvent {
             event,
@@ -137,57 +164,12 @@ pub fn request_changes(
     said: &str,
 ) -> Result<Status> {
     let message = message::required("the message", said)?;
+
     workspace.record(|state| {
         let plan = state.undecided("request changes", seen)?.target.clone();
         Ok(Event::RequestChanges {
             plan,
             message: message.clone(),
         })
-    })
-}
-
-/// Comments on the latest revision, or on one of its steps or lines.
-/// A line or step means something else in another revision, so a comment `based_on` one is refused there.
-pub fn comment(
-    workspace: &Workspace,
-    said: &str,
-    step: Option<StepId>,
-    line: Option<u32>,
-    based_on: Option<Basis>,
-) -> Result<Status> {
-    let text = message::required("the comment", said)?;
-    workspace.record(|state| {
-        if let Some(basis) = based_on {
-            basis.check(state)?;
-        }
-
-        let plans = || {
-            [state.head(), state.in_force()]
-                .into_iter()
-                .filter_map(|revision| revision?.plan.as_ref().ok())
-        };
-        if let Some(step) =
-            step.filter(|&step| plans().all(|plan| plan.outline().step(step).is_none()))
-        {
-            return Err(Refusal::UnknownStep(step).into());
-        }
-        let lines = plans()
-            .next()
-            .map_or(0, |plan| plan.source().lines().count());
-        if let Some(line) = line.filter(|&line| !(1..=lines).contains(&(line as usize))) {
-            return Err(Problem::new(
-                format!("the plan has no line {line}"),
-                "`git plan show --raw` prints its file",
-            )
-            .into());
-        }
-        let plan = state.head().map(|head| head.target.clone());
-        Ok(Event::Comment(Comment {
-            text: text.clone(),
-            plan,
-            step,
-            line,
-            ..Comment::default()
-        }))
     })
 }

@@ -1,9 +1,11 @@
-//! Deciding on a plan, and waiting for the decision.
+//! Deciding on a plan, commenting on it, and waiting for the decision.
 
+mod comments;
 mod decide;
 mod wait;
 
+pub use comments::{Commenting, comment};
 pub use decide::{
-    Approving, Review, approve, approve_for, comment, prepare_review, reject, request_changes,
+    Approving, ForgeApproval, Review, approve, approve_for, prepare_review, reject, request_changes,
 };
 pub use wait::{Decision, Waited, wait_for_decision};

@@ -7,8 +7,11 @@ use serde::Serialize;
 
 use crate::base::error::Result;
 use crate::git;
+use crate::git::Repo;
 use crate::model::session::{Outcome, Phase, Refusal, Status};
 use crate::ops::Workspace;
+use crate::ops::work::{self, StepTry};
+use crate::system::process::check::Watcher;
 
 const POLL: Duration = Duration::from_millis(100);
 
@@ -28,6 +31,8 @@ pub struct Waited {
     #[serde(flatten)]
     pub status: Status,
     pub decision: Decision,
+    /// What the commands of the first steps do before the work.
+    pub tries: Vec<StepTry>,
 }
 
 /// Waits until it is no longer a person's turn, or until `give_up`, which is asked ten times a second.
@@ -36,13 +41,15 @@ pub fn wait_for_decision(
     mut give_up: impl FnMut() -> bool,
 ) -> Result<Waited> {
     let name = workspace.session()?.name;
-    let first = git::session_status(&workspace.repo, &git::find_session(&workspace.repo, &name)?)?;
+    let status_in = |repo: &Repo| git::session_status(repo, &git::find_session(repo, &name)?);
+    let first = status_in(&workspace.repo)?;
+
     let mut status = first.clone();
     while status.awaits_decision() && !give_up() {
         std::thread::sleep(POLL);
         // A change of policy or key can decide it as well as an event can.
         workspace.repo.refresh();
-        status = git::session_status(&workspace.repo, &git::find_session(&workspace.repo, &name)?)?;
+        status = status_in(&workspace.repo)?;
     }
     Waited::between(&first, status)
 }
@@ -58,7 +65,9 @@ impl Waited {
             _ if status.changes_requested => Decision::ChangesRequested,
             (Phase::Executing, _) if amendment_dropped => Decision::Rejected,
             (Phase::Executing, _) => Decision::Approved,
-            (_, Some(Outcome::Completed)) if first.amendment.is_none() => Decision::Approved,
+            (_, Some(Outcome::Completed | Outcome::Partial)) if first.amendment.is_none() => {
+                Decision::Approved
+            }
             (_, Some(Outcome::Rejected)) => Decision::Rejected,
             (_, Some(_)) => Decision::Cancelled,
             (phase, None) => {
@@ -69,6 +78,17 @@ impl Waited {
                 .into());
             }
         };
-        Ok(Self { status, decision })
+        Ok(Self {
+            status,
+            decision,
+            tries: Vec::new(),
+        })
+    }
+
+    /// Hands the first steps of a plan that was approved to whoever waited.
+    pub fn try_first_steps(&mut self, workspace: &Workspace, watcher: &mut dyn Watcher) {
+        if self.decision == Decision::Approved {
+            self.tries = work::try_after_approval(workspace, watcher);
+        }
     }
 }

@@ -82,18 +82,21 @@ impl Move<'_> {
                 self.same_work()?;
                 Ok(rules::cancel(onto, message)?)
             }
-            Event::Step {
-                plan,
-                step,
-                evidence,
-            } => {
+            Event::Step { step, evidence, .. } => {
                 self.same_work()?;
-                let (_, step) = before.workable(*step)?;
-                Ok(rules::finish_step(onto, (plan, step), evidence)?)
+                Ok(rules::finish_step(
+                    onto,
+                    &before.step_in_hand(*step)?,
+                    evidence,
+                )?)
+            }
+            Event::Reopen { step, reason, .. } => {
+                self.same_work()?;
+                Ok(rules::reopen_step(onto, *step, reason)?)
             }
             Event::Claim { step, agent, .. } => {
                 self.same_work()?;
-                let (plan, _) = onto.workable(*step)?;
+                let plan = onto.workable(*step)?.plan;
 
                 let is_free = onto.holder(*step).is_none() || self.has_same_holder(*step);
                 require(is_free, "another agent claimed it first")?;
@@ -111,11 +114,17 @@ impl Move<'_> {
             Event::Complete {
                 summary,
                 deviations,
+                skipped,
+                proof,
                 ..
             } => {
                 self.same_work()?;
                 self.same_revision()?;
-                Ok(rules::complete(onto, summary, deviations)?)
+
+                // The proof says nothing of a step that the other side finished or reopened.
+                let has_same_steps = rules::steps_to_skip(onto, deviations)? == *skipped;
+                let proof = proof.as_ref().filter(|_| has_same_steps);
+                Ok(rules::complete(onto, summary, deviations, proof)?)
             }
         }
     }

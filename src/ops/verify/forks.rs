@@ -177,7 +177,7 @@ fn stands(state: &State, approval: ObjectId) -> bool {
     let Some((closed, _)) = state.last() else {
         return false;
     };
-    closed.outcome == Outcome::Completed && is_among(&closed.approvals)
+    closed.outcome.is_carried_out() && is_among(&closed.approvals)
 }
 
 fn was_rejected(state: &State, revision: &Revision) -> bool {
@@ -203,6 +203,7 @@ fn how_revoked(event: Option<&Event>) -> &'static str {
             | Event::Amend { .. }
             | Event::Comment(_)
             | Event::Step { .. }
+            | Event::Reopen { .. }
             | Event::Claim { .. }
             | Event::Release { .. }
             | Event::Note { .. }

@@ -150,7 +150,9 @@ impl Approved {
 
     fn closed(closed: Closed, revision: &Revision) -> Result<Self, Issue> {
         match closed.outcome {
-            Outcome::Completed => Self::new(revision, &closed.approvals, closed.steps),
+            Outcome::Completed | Outcome::Partial => {
+                Self::new(revision, &closed.approvals, closed.steps)
+            }
             Outcome::Unauthorised => Err(Issue::NotApproved(too_few(&closed.approvals))),
             outcome => Err(Issue::Closed(outcome.name())),
         }

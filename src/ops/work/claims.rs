@@ -1,11 +1,13 @@
 //! Giving parallel agents different steps.
 
 use super::steps::Next;
+use super::tries::try_steps;
 use crate::base::error::{Advice, Class, Explain, Result};
 use crate::git;
 use crate::model::plan::StepId;
 use crate::model::session::{AgentName, Event, State, StepState};
 use crate::ops::{Workspace, sync};
+use crate::system::process::check::Watcher;
 
 #[derive(Clone, Debug)]
 pub enum Claim {
@@ -43,6 +45,7 @@ impl Claim {
     /// `None` if no step is ready.
     fn event(&self, state: &State) -> Result<Option<Event>> {
         let plan = state.approved("take a step")?.as_ref().into();
+
         Ok(match self {
             Self::Next(agent) => {
                 let ready = state
@@ -72,13 +75,28 @@ impl Claim {
 }
 
 /// Takes the first ready step for `agent`. The answer holds that step, or none if none is ready.
-pub fn claim_next(workspace: &Workspace, agent: &AgentName) -> Result<Next> {
-    change_claim(workspace, &Claim::Next(agent.clone()), Reach::Shared)
+pub fn claim_next(
+    workspace: &Workspace,
+    agent: &AgentName,
+    watcher: &mut dyn Watcher,
+) -> Result<Next> {
+    change_claim(
+        workspace,
+        &Claim::Next(agent.clone()),
+        Reach::Shared,
+        watcher,
+    )
 }
 
-/// The answer holds the step that changed hands.
-pub fn change_claim(workspace: &Workspace, claim: &Claim, reach: Reach) -> Result<Next> {
+/// The answer holds the step that changed hands. The command of one that was claimed is tried.
+pub fn change_claim(
+    workspace: &Workspace,
+    claim: &Claim,
+    reach: Reach,
+    watcher: &mut dyn Watcher,
+) -> Result<Next> {
     let session = workspace.session()?.name;
+
     let mut step = None;
     let decide = |state: &State| {
         let event = claim.event(state)?;
@@ -89,14 +107,16 @@ pub fn change_claim(workspace: &Workspace, claim: &Claim, reach: Reach) -> Resul
         Reach::Local => git::append_event(&workspace.repo, &session, decide)?.status,
         Reach::Shared => sync::append_shared(&workspace.repo, &session, decide)?,
     };
-    let steps = step
-        .and_then(|step| status.step(step))
-        .into_iter()
-        .cloned()
-        .collect();
+
+    let tries = match claim {
+        Claim::Release(_) => Vec::new(),
+        Claim::Next(_) | Claim::TakeOver(..) => try_steps(workspace, step.as_slice(), watcher),
+    };
+    let changed_hands = step.and_then(|step| status.step(step)).cloned();
     Ok(Next {
         session,
-        steps,
+        steps: Vec::from_iter(changed_hands),
         progress: status.progress,
+        tries,
     })
 }

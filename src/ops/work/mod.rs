@@ -1,9 +1,20 @@
-//! Carrying out an approved plan.
+//! Carrying out an approved plan, and holding the work to it.
 
+mod changes;
+mod checks;
 mod claims;
+mod complete;
+mod inspect;
+mod own_files;
+mod red_green;
+mod runs;
 mod steps;
+mod tries;
 
+pub use checks::{CheckFailed, CheckOf, log_path, time_limit};
 pub use claims::{Claim, Reach, change_claim, claim_next};
-pub use steps::{
-    CheckFailed, Finished, Next, complete, finish_step, log_path, ready_steps, time_limit,
-};
+pub use complete::{Completing, complete};
+pub use inspect::{coverage, inspect, weakened_so_far};
+pub use own_files::note_own_file;
+pub use steps::{Finished, Next, finish_all, finish_step, ready_steps, reopen_step};
+pub use tries::{StepTry, TryOutcome, try_after_approval};

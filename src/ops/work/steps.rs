@@ -1,26 +1,26 @@
-//! Carrying out an approved plan.
+//! Finishing and reopening the steps of an approved plan.
 
-use std::io::Write;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use tempfile::NamedTempFile;
 
-use crate::base::error::{Advice, Class, Explain, Result, Trying};
-use crate::base::text::{self, Digest};
+use super::changes::Start;
+use super::checks::{CheckFailed, CheckOf, run_logged, time_limit};
+use super::inspect::{inspect, inspect_files, is_stale};
+use super::red_green::Passed;
+use super::runs::Runs;
+use super::tries::{StepTry, TryOutcome, try_steps};
+use crate::base::error::Result;
 use crate::git;
 use crate::git::snapshot::Snapshot;
 use crate::model::plan::StepId;
 use crate::model::session::{
-    Evidence, Phase, Progress, Run, SessionName, Status, StepStatus, message, rules,
+    Evidence, Phase, Progress, Refusal, Run, SessionName, State, Status, StepInHand, StepState,
+    StepStatus, message, rules,
 };
 use crate::ops::Workspace;
-use crate::system::process::check::{self, Ending, Watcher};
-
-const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
-const MAX_LOG: usize = 16 * 1024 * 1024;
+use crate::system::process::check::{Checked, Watcher};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Next {
@@ -28,41 +28,22 @@ pub struct Next {
     /// The steps that are ready.
     pub steps: Vec<StepStatus>,
     pub progress: Progress,
+    /// What the command of a step that was just claimed does before its work.
+    pub tries: Vec<StepTry>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Finished {
     #[serde(flatten)]
     pub status: Status,
+    /// The step that was finished last.
     pub step: StepId,
-    /// The steps that were waiting only for this one.
+    /// Every step that was finished, in order.
+    pub finished: Vec<StepId>,
+    /// The steps that were waiting only for those.
     pub unblocked: Vec<StepId>,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("step {step} is not done: its command {ending}")]
-pub struct CheckFailed {
-    pub step: StepId,
-    pub ending: Ending,
-    pub log: PathBuf,
-    /// The last of what it printed.
-    pub tail: String,
-}
-
-impl Explain for CheckFailed {
-    fn advice(&self) -> Advice {
-        let (step, log) = (self.step, self.log.display());
-        match self.ending {
-            Ending::TimedOut(_) => Class::Refused.advise(
-                "check_timed_out",
-                format!("`--timeout` or `plan.timeout` allows more; its output is in {log}"),
-            ),
-            _ => Class::Refused.advise(
-                "check_failed",
-                format!("make it pass, then `git plan done {step}`; its output is in {log}"),
-            ),
-        }
-    }
+    /// What their commands do before their work.
+    pub tries: Vec<StepTry>,
 }
 
 pub fn ready_steps(workspace: &Workspace) -> Result<Next> {
@@ -71,21 +52,17 @@ pub fn ready_steps(workspace: &Workspace) -> Result<Next> {
     if status.phase != Phase::Executing {
         git::session_state(&workspace.repo, &session)?.approved("take a step")?;
     }
+
     Ok(Next {
         session: session.name,
         steps: status.ready().cloned().collect(),
         progress: status.progress,
+        tries: Vec::new(),
     })
 }
 
-/// How long a step's command may run: `given`, else `plan.timeout`, else 30 minutes.
-pub fn time_limit(workspace: &Workspace, given: Option<Duration>) -> Result<Duration> {
-    Ok(given
-        .or(workspace.repo.config()?.seconds("plan.timeout")?)
-        .unwrap_or(DEFAULT_TIME_LIMIT))
-}
-
 /// Runs the step's approved command and records that it passed. A step without one needs `result`.
+/// A step that is done is run again only if it is stale.
 pub fn finish_step(
     workspace: &Workspace,
     id: StepId,
@@ -93,127 +70,203 @@ pub fn finish_step(
     limit: Option<Duration>,
     watcher: &mut dyn Watcher,
 ) -> Result<Finished> {
-    let session = workspace.session()?;
-    let (result, before) = (
-        message::text("the result", result)?,
-        git::session_state(&workspace.repo, &session)?,
-    );
-    let (plan, step) = before.workable(id)?;
-    let files = Snapshot::take(&workspace.repo)?;
-    let run = step
-        .verify
-        .as_deref()
-        .map(|command| run_check(workspace, id, command, limit, watcher))
-        .transpose()?;
-    files.keep(&workspace.repo)?;
-    let tree = Some(files.id());
-    let evidence = Evidence { result, run, tree };
-    // The command may have run for minutes: `append` validates again against the tip that it swaps.
-    let status = git::append_event(&workspace.repo, &session.name, |state| {
-        Ok(Some(
-            rules::finish_step(state, (&plan, step), &evidence)?.into(),
-        ))
-    })?
-    .status;
-    let unblocked = status
-        .ready()
-        .filter(|step| step.depends_on.contains(&id))
-        .map(|step| step.id)
-        .collect();
-    Ok(Finished {
-        status,
-        step: id,
-        unblocked,
-    })
+    let result = message::text("the result", result)?;
+    let limit = time_limit(workspace, limit)?;
+
+    let (mut status, files) = check_and_record(workspace, id, &result, limit, watcher)?;
+    inspect_files(&workspace.repo, &workspace.state()?, &files, &mut status)?;
+    Ok(hand_over(workspace, status, id, vec![id], watcher))
 }
 
-pub fn complete(workspace: &Workspace, summary: &str, deviations: &[String]) -> Result<Status> {
-    let summary = message::required("the summary", summary)?;
-    let deviation = |deviation: &String| {
-        message::required("a deviation", deviation).map(|text| text::one_line(&text))
-    };
-    let deviations = deviations
-        .iter()
-        .map(deviation)
-        .collect::<Result<Vec<_>, _>>()?;
-    message::text("the list of deviations", &deviations.concat())?;
-    workspace.record(|state| Ok(rules::complete(state, &summary, &deviations)?))
-}
-
-/// Where the output with this digest is kept, if it was made in this clone. It may hold secrets.
-pub fn log_path(workspace: &Workspace, output: Digest) -> PathBuf {
-    logs_folder(workspace).join(format!("{}.log", &output.hex()[..16]))
-}
-
-fn logs_folder(workspace: &Workspace) -> PathBuf {
-    workspace.repo.shared_dir().join("logs")
-}
-
-fn run_check(
+/// Finishes each step that has a command and is ready or stale, in order, until one fails. `None` if
+/// there is no such step.
+pub fn finish_all(
     workspace: &Workspace,
-    step: StepId,
-    command: &str,
     limit: Option<Duration>,
     watcher: &mut dyn Watcher,
-) -> Result<Run> {
-    let writing = || format!("write to {}", logs_folder(workspace).display());
-    let file = git::sharing_of(&workspace.repo)?
-        .secret_temp_file(&logs_folder(workspace))
-        .trying(writing)?;
-    let mut logged = Logged {
-        file,
-        room: MAX_LOG,
-        watcher,
-    };
-    let checked = check::run(
-        command,
-        workspace.repo.root()?,
-        time_limit(workspace, limit)?,
-        &mut logged,
-    )?;
-    let log = log_path(workspace, checked.output);
-    logged
-        .file
-        .persist(&log)
-        .map_err(|error| error.error)
-        .trying(writing)?;
-    if !checked.passed() {
-        return Err(CheckFailed {
-            step,
-            ending: checked.ending,
-            log,
-            tail: checked.tail,
-        }
-        .into());
+) -> Result<Option<Finished>> {
+    let limit = time_limit(workspace, limit)?;
+    workspace.state()?.approved("work on a step")?;
+
+    let mut status = workspace.status()?;
+    inspect(&workspace.repo, &mut status)?;
+    let stale: Vec<_> = status
+        .steps
+        .iter()
+        .filter(|step| step.stale)
+        .map(|step| step.id)
+        .collect();
+
+    let mut finished = Vec::new();
+    while let Some(id) = next_to_finish(&status, &stale, &finished) {
+        (status, _) = check_and_record(workspace, id, "", limit, watcher)?;
+        finished.push(id);
     }
-    Ok(Run {
+
+    let Some(&last) = finished.last() else {
+        return Ok(None);
+    };
+    inspect(&workspace.repo, &mut status)?;
+    Ok(Some(hand_over(workspace, status, last, finished, watcher)))
+}
+
+fn next_to_finish(status: &Status, stale: &[StepId], finished: &[StepId]) -> Option<StepId> {
+    let is_due = |step: &StepStatus| {
+        matches!(step.status, StepState::Ready | StepState::Claimed) || stale.contains(&step.id)
+    };
+    let can_run =
+        |step: &StepStatus| step.command().is_some() && !step.held && !finished.contains(&step.id);
+    status
+        .steps
+        .iter()
+        .find(|step| is_due(step) && can_run(step))
+        .map(|step| step.id)
+}
+
+/// Takes back a step that is done.
+pub fn reopen_step(workspace: &Workspace, id: StepId, reason: &str) -> Result<Status> {
+    let reason = message::text("the reason", reason)?;
+    workspace.record(|state| Ok(rules::reopen_step(state, id, &reason)?))
+}
+
+/// Reopens a step whose command has failed, unless somebody else has already.
+pub(super) fn reopen_failed(workspace: &Workspace, id: StepId, checked: &Checked) -> Result<()> {
+    let reason = format!("Its command {}.", checked.ending);
+    git::append_event(&workspace.repo, &workspace.session()?.name, |state| {
+        Ok(rules::reopen_step(state, id, &reason).ok().map(Into::into))
+    })?;
+    Ok(())
+}
+
+/// Returns the status after the step, and the files that it passed on.
+fn check_and_record(
+    workspace: &Workspace,
+    id: StepId,
+    result: &str,
+    limit: Duration,
+    watcher: &mut dyn Watcher,
+) -> Result<(Status, Snapshot)> {
+    let repo = &workspace.repo;
+    let session = workspace.session()?;
+    let before = git::session_state(repo, &session)?;
+    let in_hand = before.step_in_hand(id)?;
+
+    let files = Snapshot::take(repo)?;
+    let earlier = before
+        .steps()
+        .into_iter()
+        .find(|step| step.id == id && step.is_done());
+    if let Some(earlier) = &earlier
+        && !is_stale(repo, earlier, &files)?
+    {
+        return Err(Refusal::AlreadyDone(id).into());
+    }
+
+    let mut evidence = run_step(workspace, &before, &in_hand, &files, limit, watcher)?;
+    evidence.result = result.to_owned();
+    if let Some(earlier) = earlier.and_then(|step| step.evidence) {
+        evidence.failed_before = evidence.failed_before.or(earlier.failed_before);
+    }
+
+    // The command may have run for minutes, so the rules are asked again of the tip that is swapped.
+    let appended = git::append_event(repo, &session.name, |state| {
+        Ok(Some(rules::finish_step(state, &in_hand, &evidence)?.into()))
+    })?;
+    Ok((appended.status, files))
+}
+
+/// Runs the step's command, if it has one, on `files`.
+fn run_step(
+    workspace: &Workspace,
+    state: &State,
+    in_hand: &StepInHand<'_>,
+    files: &Snapshot,
+    limit: Duration,
+    watcher: &mut dyn Watcher,
+) -> Result<Evidence> {
+    let repo = &workspace.repo;
+    let step = in_hand.step;
+    let unchecked = Evidence {
+        tree: Some(files.id()),
+        ..Evidence::default()
+    };
+    let Some(command) = &step.verify else {
+        files.keep(repo)?;
+        return Ok(unchecked);
+    };
+
+    let plan = state.approved("work on a step")?;
+    let runs = Runs::of(repo, state, plan, command);
+    let checked = run_logged(workspace, command, limit, watcher)?;
+    runs.add(files, TryOutcome::of(&checked))?;
+    if !checked.passed() {
+        return Err(step_failed(workspace, in_hand, checked)?.into());
+    }
+
+    let start = &Start::of(repo, state, files)?;
+    let passed = Passed {
+        repo,
+        plan,
+        step,
+        start,
+        now: files,
+    };
+    let run = Run {
         duration_ms: checked.duration.as_millis() as u64,
         output: checked.output,
+    };
+    Ok(Evidence {
+        run: Some(run),
+        failed_before: passed.failed_before(&runs.all())?,
+        ..unchecked
     })
 }
 
-struct Logged<'a> {
-    file: NamedTempFile,
-    room: usize,
-    watcher: &'a mut dyn Watcher,
+/// A step that was done is open again, unless its command did not get to its end.
+fn step_failed(
+    workspace: &Workspace,
+    in_hand: &StepInHand<'_>,
+    checked: Checked,
+) -> Result<CheckFailed> {
+    let step = in_hand.step.id;
+    if !in_hand.is_done {
+        return Ok(CheckFailed::new(workspace, CheckOf::Step(step), checked));
+    }
+
+    let mut reopened = Vec::new();
+    if checked.ending.is_verdict() {
+        reopen_failed(workspace, step, &checked)?;
+        reopened.push(step);
+    }
+    Ok(CheckFailed::new(
+        workspace,
+        CheckOf::DoneStep { step, reopened },
+        checked,
+    ))
 }
 
-impl Watcher for Logged<'_> {
-    fn started(&mut self, command: &str) {
-        self.watcher.started(command);
-    }
+/// Tries the steps that the `finished` ones have unblocked.
+fn hand_over(
+    workspace: &Workspace,
+    status: Status,
+    step: StepId,
+    finished: Vec<StepId>,
+    watcher: &mut dyn Watcher,
+) -> Finished {
+    let waited_for_them =
+        |ready: &&StepStatus| ready.depends_on.iter().any(|id| finished.contains(id));
+    let unblocked: Vec<_> = status
+        .ready()
+        .filter(waited_for_them)
+        .map(|ready| ready.id)
+        .collect();
 
-    fn output(&mut self, bytes: &[u8]) {
-        let kept = &bytes[..bytes.len().min(self.room)];
-        self.room = if self.file.write_all(kept).is_ok() {
-            self.room - kept.len()
-        } else {
-            0
-        };
-        self.watcher.output(bytes);
-    }
-
-    fn cancelled(&mut self) -> bool {
-        self.watcher.cancelled()
+    let tries = try_steps(workspace, &unblocked, watcher);
+    Finished {
+        status,
+        step,
+        finished,
+        unblocked,
+        tries,
     }
 }

@@ -4,7 +4,7 @@
 use crate::base::error::Error;
 use crate::base::text::numbered;
 use crate::git::StoreError;
-use crate::model::session::{Outcome, Phase, Refusal, Status, StepState};
+use crate::model::session::{Phase, Refusal, Status, StepState};
 use crate::model::todo::TodoError;
 use crate::ops::work::CheckFailed;
 
@@ -37,7 +37,7 @@ pub(super) fn next_action(status: &Status) -> String {
 
 fn when_idle(status: &Status) -> String {
     if let Some(last) = &status.last
-        && last.outcome != Outcome::Completed
+        && !last.outcome.is_carried_out()
     {
         return format!(
             "The plan was {}. Do not implement it. Ask the person what they want instead.",
@@ -104,6 +104,8 @@ fn after_refusal(refusal: &Refusal) -> &'static str {
             "finish them with plan_step_complete, \
              or call plan_complete with deviations that say why not"
         }
+        Refusal::NotDone(_) | Refusal::UnknownComment(_) => "call plan_status",
+        Refusal::Unanswered(_) => "make the change or say why not, in a reply to the comment",
         Refusal::Stale { .. } => {
             "the plan changed while the person was reading it; call plan_approve again"
         }

@@ -16,15 +16,17 @@ pub(super) fn status(workspace: &Workspace) -> Result<Reply> {
 
 pub(super) async fn next(request: &ToolRequest, arguments: NextArguments) -> Result<Reply> {
     if arguments.claim == Some(true) {
-        return request.in_background(|workspace, _| claim(workspace)).await;
+        return request
+            .in_background(|workspace, reporter| claim(workspace, reporter))
+            .await;
     }
 
     let location = &request.location;
     location.with(|workspace| steps_reply(workspace, &work::ready_steps(workspace)?))
 }
 
-fn claim(workspace: &Workspace) -> Result<Reply> {
-    let claimed = work::claim_next(workspace, &workspace.agent(None)?)?;
+fn claim(workspace: &Workspace, watcher: &mut dyn Watcher) -> Result<Reply> {
+    let claimed = work::claim_next(workspace, &workspace.agent(None)?, watcher)?;
     steps_reply(workspace, &claimed)
 }
 
@@ -43,7 +45,7 @@ pub(super) async fn step_complete(
 ) -> Result<Reply> {
     let has_command = request.location.with(|workspace| {
         let state = workspace.state()?;
-        let (_, step) = state.workable(arguments.step_id)?;
+        let step = state.step_in_hand(arguments.step_id)?.step;
         Ok(step.verify.is_some())
     })?;
 
@@ -71,7 +73,12 @@ fn finish_step(
 
 pub(super) fn complete(workspace: &Workspace, arguments: CompleteArguments) -> Result<Reply> {
     let deviations = arguments.deviations.unwrap_or_default();
-    let status = work::complete(workspace, &arguments.summary, &deviations)?;
+    let completing = work::Completing {
+        summary: &arguments.summary,
+        deviations: &deviations,
+        limit: None,
+    };
+    let status = work::complete(workspace, &completing, &mut ())?;
 
     let advice = "The plan is closed. Tell the person what was done.";
     Ok(Reply::new(workspace, &status, advice))

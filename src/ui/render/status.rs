@@ -238,6 +238,9 @@ fn outcome(look: &Look, last: &Closed) -> String {
         Outcome::Completed => {
             look.paint(Ink::Good, name) + ", approved by " + &signers(&last.approvals)
         }
+        Outcome::Partial => {
+            look.paint(Ink::Warning, name) + ", approved by " + &signers(&last.approvals)
+        }
         Outcome::Unauthorised => look.paint(Ink::Bad, name) + ": closed without a trusted approval",
         Outcome::Rejected | Outcome::Cancelled => {
             look.paint(Ink::Bad, name) + ": do not implement it"

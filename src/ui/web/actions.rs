@@ -78,7 +78,14 @@ impl PageAction {
                 "Rejected."
             }
             ActionKind::Comment => {
-                review::comment(workspace, &self.text, self.step, self.line, based_on)?;
+                let commenting = review::Commenting {
+                    text: &self.text,
+                    step: self.step,
+                    line: self.line,
+                    based_on,
+                    ..Default::default()
+                };
+                review::comment(workspace, &commenting)?;
                 "Comment added."
             }
             ActionKind::Edit => {

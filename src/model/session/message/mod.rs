@@ -9,7 +9,7 @@ pub use write::{subject, write};
 
 use crate::base::text::{self, Problem};
 
-/// The storage format that this version reads and writes.
+/// The storage format that a session starts in. An event that needs a newer one says so itself.
 pub const FORMAT: u32 = 1;
 /// The most bytes of text that one event carries.
 pub const MAX_TEXT: usize = 1024 * 1024;
@@ -17,21 +17,24 @@ pub const MAX_TEXT: usize = 1024 * 1024;
 /// Text as an event stores it: checked, with LF line ends, and trimmed. `what` names it in a refusal.
 pub fn text(what: &str, text: &str) -> Result<String, Problem> {
     if text.len() > MAX_TEXT {
-        return Err(Problem::new(
-            format!("{what} is over the limit of 1 MiB"),
-            "shorten it",
-        ));
+        let message = format!("{what} is over the limit of 1 MiB");
+        return Err(Problem::new(message, "shorten it"));
     }
-    Ok(text::clean(text)
-        .map_err(|problem| problem.within(what))?
-        .trim()
-        .to_owned())
+
+    let text = text::clean(text).map_err(|problem| problem.within(what))?;
+    Ok(text.trim().to_owned())
 }
 
 /// [`text()`] that may not be empty.
 pub fn required(what: &str, given: &str) -> Result<String, Problem> {
-    let given = Some(text(what, given)?).filter(|text| !text.is_empty());
-    given.ok_or_else(|| Problem::new(format!("{what} is empty"), "say it in a few words"))
+    let text = text(what, given)?;
+    if text.is_empty() {
+        return Err(Problem::new(
+            format!("{what} is empty"),
+            "say it in a few words",
+        ));
+    }
+    Ok(text)
 }
 
 /// Whether git or a forge could take `line`, less its escapes, for a trailer of ours or for the end
@@ -51,6 +54,8 @@ mod tests {
 
     use super::*;
     use crate::base::text::Digest;
+    use crate::model::proof::{WeakenedTest, Weakening};
+    use crate::model::session::Proof;
     use crate::model::session::{Comment, Event, Evidence, Role, Run, Target, Touched};
     use crate::testing::{awkward_text, seeded};
 
@@ -90,6 +95,7 @@ mod tests {
                 plan: plan(),
                 message: text(),
                 login: Some("x".into()),
+                runs: vec![line.clone()],
             },
             Event::Reject {
                 plan: plan(),
@@ -104,6 +110,8 @@ mod tests {
                 text: text(),
                 step: Some(1),
                 login: Some(line.clone()),
+                asks_for_change: true,
+                reply_to: Some("0123abcd".into()),
                 ..Comment::default()
             }),
             Event::Cancel {
@@ -117,7 +125,13 @@ mod tests {
                     result: text(),
                     run,
                     tree: None,
+                    failed_before: Some(false),
                 },
+            },
+            Event::Reopen {
+                plan: plan(),
+                step: 1,
+                reason: text(),
             },
             Event::Claim {
                 plan: plan(),
@@ -131,8 +145,17 @@ mod tests {
             Event::Complete {
                 plan: plan(),
                 summary: text(),
-                deviations: vec![line.clone(), line],
+                deviations: vec![line.clone(), line.clone()],
                 skipped: vec![1, 2],
+                proof: Some(Proof {
+                    tree: "ab".repeat(20).parse().unwrap(),
+                    commands: vec![line.clone()],
+                    drift: vec![text()],
+                    weakened_tests: vec![WeakenedTest {
+                        path: line,
+                        how: Weakening::GainedSkip,
+                    }],
+                }),
             },
             Event::Note {
                 role: Role::User,

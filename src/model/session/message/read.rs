@@ -2,9 +2,14 @@
 
 use std::str::FromStr;
 
-use super::{FORMAT, MAX_TEXT, needs_escape};
+use serde::de::DeserializeOwned;
+
+use super::{MAX_TEXT, needs_escape};
 use crate::base::text;
-use crate::model::session::{Comment, Event, Evidence, Fault, Run, Target, Touched};
+use crate::model::proof::WeakenedTest;
+use crate::model::session::{
+    Comment, Event, Evidence, Fault, NEWEST_FORMAT, Proof, Run, Target, Touched,
+};
 
 /// Whether `message` claims to be an event, valid or not.
 pub fn is_event(message: &str) -> bool {
@@ -13,11 +18,11 @@ pub fn is_event(message: &str) -> bool {
 
 /// The kind of event that `message` claims to be.
 pub fn kind(message: &str) -> Option<&str> {
-    last_paragraph(message)
-        .1
+    let (_, trailers) = last_paragraph(message);
+    let kind = trailers
         .lines()
-        .find_map(|line| line.strip_prefix("Plan-Event:"))
-        .map(str::trim)
+        .find_map(|line| line.strip_prefix("Plan-Event:"))?;
+    Some(kind.trim())
 }
 
 /// What stands above the last paragraph, and that paragraph. A subject is never the last paragraph.
@@ -34,9 +39,9 @@ pub fn read(source: &str) -> Result<Option<Event>, Fault> {
     let Some(kind) = message.optional::<String>("Event")? else {
         return Ok(None);
     };
-    if let Some(format) = message
-        .optional::<u32>("Format")?
-        .filter(|&format| format != FORMAT)
+
+    if let Some(format) = message.optional::<u32>("Format")?
+        && !(1..=NEWEST_FORMAT).contains(&format)
     {
         return Err(Fault::Format(format));
     }
@@ -46,6 +51,7 @@ pub fn read(source: &str) -> Result<Option<Event>, Fault> {
         ));
     }
     text::check(source).map_err(|problem| Fault::Malformed(problem.to_string()))?;
+
     message.event(&kind).map(Some)
 }
 
@@ -103,6 +109,7 @@ impl<'a> Message<'a> {
                 plan: self.target()?,
                 message: self.text(),
                 login: self.strings("Login")?.pop(),
+                runs: self.strings("Runs")?,
             },
             "reject" => Event::Reject {
                 plan: self.target()?,
@@ -120,6 +127,8 @@ impl<'a> Message<'a> {
                 line: self.optional("Line")?,
                 login: self.strings("Login")?.pop(),
                 source: self.strings("Source")?.pop(),
+                asks_for_change: self.optional("Asks-For-Change")?.unwrap_or(false),
+                reply_to: self.optional("Reply-To")?,
             }),
             "cancel" => Event::Cancel {
                 plan: self.optional_target()?,
@@ -129,6 +138,11 @@ impl<'a> Message<'a> {
                 plan: self.target()?,
                 step: self.required("Step")?,
                 evidence: self.evidence()?,
+            },
+            "reopen" => Event::Reopen {
+                plan: self.target()?,
+                step: self.required("Step")?,
+                reason: self.text(),
             },
             "claim" => Event::Claim {
                 plan: self.target()?,
@@ -157,36 +171,57 @@ impl<'a> Message<'a> {
             duration_ms,
             output,
         });
+
         Ok(Evidence {
             result: self.text(),
             run,
             tree: self.optional("Tree")?,
+            failed_before: self.optional("Failed-Before")?,
         })
     }
 
     fn complete(&self) -> Result<Event, Fault> {
-        let (text, count) = (
-            self.text(),
-            self.optional::<usize>("Deviations")?.unwrap_or(0),
-        );
-        let (summary, list) = text
-            .rsplit_once("\n\nDeviations:\n- ")
-            .filter(|_| count > 0)
-            .unwrap_or((&text, ""));
-        let deviations: Vec<_> = list
-            .split("\n- ")
-            .filter(|item| !item.is_empty())
-            .map(str::to_owned)
-            .collect();
+        let text = self.text();
+        let count = self.optional("Deviations")?.unwrap_or(0);
+        let (summary, list) = match text.rsplit_once("\n\nDeviations:\n- ") {
+            Some(parts) if count > 0 => parts,
+            _ => (text.as_str(), ""),
+        };
+
+        let items = list.split("\n- ").filter(|item| !item.is_empty());
+        let deviations: Vec<_> = items.map(str::to_owned).collect();
         if deviations.len() != count {
             return Err(invalid("Deviations"));
         }
+
         Ok(Event::Complete {
             plan: self.target()?,
             summary: summary.to_owned(),
             deviations,
             skipped: self.all("Skipped")?,
+            proof: self.proof()?,
         })
+    }
+
+    fn proof(&self) -> Result<Option<Proof>, Fault> {
+        let Some(tree) = self.optional("Tree")? else {
+            return Ok(None);
+        };
+
+        let weakened_tests: Vec<WeakenedTest> = self.json("Weakened-Test")?;
+        if weakened_tests
+            .iter()
+            .any(|test| text::check(&test.path).is_err())
+        {
+            return Err(invalid("Weakened-Test"));
+        }
+
+        Ok(Some(Proof {
+            tree,
+            commands: self.strings("Passed")?,
+            drift: self.strings("Drift")?,
+            weakened_tests,
+        }))
     }
 
     fn text(&self) -> String {
@@ -200,11 +235,10 @@ impl<'a> Message<'a> {
 
     /// The text of an event whose subject quotes it.
     fn quoted_text(&self) -> String {
-        let quoted = self
-            .subject
-            .split_once(": ")
-            .filter(|_| self.body.is_empty());
-        quoted.map_or_else(|| self.text(), |(_, text)| text.to_owned())
+        match self.subject.split_once(": ") {
+            Some((_, text)) if self.body.is_empty() => text.to_owned(),
+            _ => self.text(),
+        }
     }
 
     fn target(&self) -> Result<Target, Fault> {
@@ -215,7 +249,10 @@ impl<'a> Message<'a> {
     }
 
     fn optional_target(&self) -> Result<Option<Target>, Fault> {
-        self.values("Id").next().map(|_| self.target()).transpose()
+        if self.values("Id").next().is_none() {
+            return Ok(None);
+        }
+        Ok(Some(self.target()?))
     }
 
     fn values(&self, key: &str) -> impl Iterator<Item = &'a str> {
@@ -231,27 +268,27 @@ impl<'a> Message<'a> {
             .collect()
     }
 
-    fn strings(&self, key: &str) -> Result<Vec<String>, Fault> {
-        let string = |value| {
-            serde_json::from_str::<String>(value)
-                .ok()
-                .filter(|string| text::check(string).is_ok())
-        };
+    fn json<T: DeserializeOwned>(&self, key: &str) -> Result<Vec<T>, Fault> {
         self.values(key)
-            .map(|value| string(value).ok_or_else(|| invalid(key)))
+            .map(|value| serde_json::from_str(value).map_err(|_| invalid(key)))
             .collect()
     }
 
-    fn optional<T: FromStr>(&self, key: &str) -> Result<Option<T>, Fault> {
-        let mut values = self.values(key);
-        match (values.next(), values.next()) {
-            (Some(_), Some(_)) => Err(Fault::Malformed(format!(
-                "it has two `Plan-{key}` trailers"
-            ))),
-            (value, _) => value
-                .map(|value| value.parse().map_err(|_| invalid(key)))
-                .transpose(),
+    /// JSON can spell characters that the message itself may not hold, so these are checked again.
+    fn strings(&self, key: &str) -> Result<Vec<String>, Fault> {
+        let strings: Vec<String> = self.json(key)?;
+        if strings.iter().any(|string| text::check(string).is_err()) {
+            return Err(invalid(key));
         }
+        Ok(strings)
+    }
+
+    fn optional<T: FromStr>(&self, key: &str) -> Result<Option<T>, Fault> {
+        if self.values(key).count() > 1 {
+            let message = format!("it has two `Plan-{key}` trailers");
+            return Err(Fault::Malformed(message));
+        }
+        Ok(self.all(key)?.pop())
     }
 
     fn required<T: FromStr>(&self, key: &str) -> Result<T, Fault> {

@@ -2,15 +2,16 @@
 
 use std::fmt::{Display, Write};
 
+use serde::Serialize;
+
 use super::{FORMAT, needs_escape};
 use crate::base::text;
-use crate::model::session::{Comment, Event, Role};
+use crate::model::session::{Comment, Event};
 
 const SUBJECT_TEXT: usize = 60;
 
 /// The message for `event`. `title` is that of the step that it is about, or else of the plan.
 pub fn write(event: &Event, title: &str) -> String {
-    let mut message = subject(event, title) + "\n\n";
     let mut body = event.text().to_owned();
     if quotes_text(event) && excerpt(&body) == body {
         body.clear();
@@ -20,9 +21,14 @@ pub fn write(event: &Event, title: &str) -> String {
     {
         body += &format!("\n\nDeviations:\n- {}", deviations.join("\n- "));
     }
+
+    let mut message = subject(event, title) + "\n\n";
     if !body.is_empty() {
         for line in body.split('\n') {
-            message.extend([if needs_escape(line) { "\\" } else { "" }, line, "\n"]);
+            if needs_escape(line) {
+                message.push('\\');
+            }
+            message.extend([line, "\n"]);
         }
         message.push('\n');
     }
@@ -38,16 +44,15 @@ fn quotes_text(event: &Event) -> bool {
 }
 
 fn excerpt(text: &str) -> String {
-    text::shorten(
-        &text::one_line(&text::shorten(text, 4 * SUBJECT_TEXT)),
-        SUBJECT_TEXT,
-    )
-    .into_owned()
+    let start = text::shorten(text, 4 * SUBJECT_TEXT);
+    text::shorten(&text::one_line(&start), SUBJECT_TEXT).into_owned()
 }
 
 /// The first line of the message for `event`.
 pub fn subject(event: &Event, title: &str) -> String {
-    let (title, text) = (excerpt(title), excerpt(event.text()));
+    let title = excerpt(title);
+    let text = excerpt(event.text());
+
     match event {
         Event::Start {
             name: Some(name), ..
@@ -78,19 +83,14 @@ pub fn subject(event: &Event, title: &str) -> String {
             format!("Verify step {step}, \"{title}\"")
         }
         Event::Step { step, .. } => format!("Assert step {step}, \"{title}\""),
+        Event::Reopen { step, .. } => format!("Reopen step {step}, \"{title}\""),
         Event::Claim { step, agent, .. } => format!("Claim step {step} for {agent}"),
         Event::Release { step, .. } => format!("Release step {step}"),
         Event::Complete { .. } => format!("Complete \"{title}\""),
         Event::Note { role, .. } if text.is_empty() => {
             format!("Note a turn of the {}", role.name())
         }
-        Event::Note {
-            role: Role::User, ..
-        } => format!("Note from the user: {text}"),
-        Event::Note {
-            role: Role::Assistant,
-            ..
-        } => format!("Note from the assistant: {text}"),
+        Event::Note { role, .. } => format!("Note from the {}: {text}", role.name()),
         Event::Compact { .. } => format!("Compact the notes: {text}"),
     }
 }
@@ -105,13 +105,11 @@ impl Trailers {
         }
     }
 
-    /// Values that we did not choose are JSON strings, which stay on one line whatever they hold.
-    fn quoted<'a>(&mut self, key: &str, values: impl IntoIterator<Item = &'a String>) {
+    /// Values that we did not choose are JSON, which stays on one line whatever it holds.
+    fn json(&mut self, key: &str, values: impl IntoIterator<Item = impl Serialize>) {
         self.add(
             key,
-            values
-                .into_iter()
-                .map(|value| serde_json::Value::from(value.as_str())),
+            values.into_iter().map(|value| serde_json::json!(value)),
         );
     }
 }
@@ -122,6 +120,7 @@ fn trailers(event: &Event) -> String {
     out.add("Id", event.target().map(|plan| &plan.id));
     out.add("Digest", event.target().map(|plan| plan.digest));
     out.add("Step", event.step());
+
     match event {
         Event::Start { session, name } => {
             out.add("Format", [FORMAT]);
@@ -129,29 +128,37 @@ fn trailers(event: &Event) -> String {
             out.add("Name", name);
         }
         Event::Enter { scope, tree, .. } => {
-            out.quoted("Scope", scope);
+            out.json("Scope", scope);
             out.add("Tree", tree);
         }
         Event::Submit { touched, .. } => {
             out.add("Touched", (touched.count > 0).then_some(touched.count));
-            out.quoted("Touched-Path", &touched.paths);
+            out.json("Touched-Path", &touched.paths);
         }
-        Event::Approve { login, .. } => out.quoted("Login", login),
+        Event::Approve { login, runs, .. } => {
+            out.json("Login", login);
+            out.json("Runs", runs);
+        }
         Event::Reject { restores, .. } => out.add("Restores", restores),
         Event::Comment(comment) => {
             out.add("Line", comment.line);
-            out.quoted("Login", &comment.login);
-            out.quoted("Source", &comment.source);
+            out.json("Login", &comment.login);
+            out.json("Source", &comment.source);
+            out.add("Asks-For-Change", comment.asks_for_change.then_some(true));
+            out.add("Reply-To", &comment.reply_to);
         }
         Event::Step { evidence, .. } => {
             out.add("Duration-Ms", evidence.run.map(|run| run.duration_ms));
             out.add("Output", evidence.run.map(|run| run.output));
             out.add("Tree", evidence.tree);
+            out.add("Failed-Before", evidence.failed_before);
         }
+        Event::Reopen { .. } => out.add("Format", [2]),
         Event::Claim { agent, .. } => out.add("Agent", [agent]),
         Event::Complete {
             deviations,
             skipped,
+            proof,
             ..
         } => {
             out.add(
@@ -159,9 +166,19 @@ fn trailers(event: &Event) -> String {
                 (!deviations.is_empty()).then_some(deviations.len()),
             );
             out.add("Skipped", skipped);
+            if let Some(proof) = proof {
+                out.add("Tree", [proof.tree]);
+                out.json("Passed", &proof.commands);
+                out.json("Drift", &proof.drift);
+                out.json("Weakened-Test", &proof.weakened_tests);
+            }
         }
         Event::Note { role, .. } => out.add("Role", [role.name()]),
-        _ => {}
+        Event::Amend { .. }
+        | Event::RequestChanges { .. }
+        | Event::Cancel { .. }
+        | Event::Release { .. }
+        | Event::Compact { .. } => {}
     }
     out.0
 }

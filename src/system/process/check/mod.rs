@@ -53,6 +53,11 @@ pub enum Ending {
 }
 
 impl Ending {
+    /// Whether it ran to its end, and so said something about the files.
+    pub fn is_verdict(&self) -> bool {
+        matches!(self, Self::Exited(_) | Self::NoTestsRan)
+    }
+
     /// Whether it failed because a program is missing or not executable.
     pub fn is_not_found(&self) -> bool {
         matches!(self, Self::Exited(status) if matches!(status.code(), Some(126 | 127)))

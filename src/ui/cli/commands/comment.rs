@@ -24,7 +24,13 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
-        let status = review::comment(workspace, &self.message, self.step, self.line, None)?;
+        let commenting = review::Commenting {
+            text: &self.message,
+            step: self.step,
+            line: self.line,
+            ..Default::default()
+        };
+        let status = review::comment(workspace, &commenting)?;
 
         let open = counted(status.open_comments, "open comment");
         context.report_line(&status, &format!("Commented ({open})."))

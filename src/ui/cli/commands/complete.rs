@@ -17,7 +17,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let status = work::complete(context.workspace()?, &self.message, &self.deviations)?;
+        let completing = work::Completing {
+            summary: &self.message,
+            deviations: &self.deviations,
+            limit: None,
+        };
+        let status = work::complete(context.workspace()?, &completing, &mut ())?;
         context.report(&status, outcome::completed)
     }
 }

@@ -48,7 +48,7 @@ impl Args {
         } else {
             Reach::Shared
         };
-        let next = work::change_claim(workspace, &claim, reach)?;
+        let next = work::change_claim(workspace, &claim, reach, &mut ())?;
         context.report(&next, |look, next| claim_view(look, &claim, next))
     }
 }

@@ -28,7 +28,10 @@ impl Args {
             self.timeout.is_some_and(|limit| started.elapsed() >= limit)
         };
 
-        let waited = review::wait_for_decision(&mut context.open()?, is_time_up)?;
+        let mut workspace = context.open()?;
+        let mut waited = review::wait_for_decision(&mut workspace, is_time_up)?;
+        waited.try_first_steps(&workspace, &mut ());
+
         context.report(&waited, outcome::waited)?;
         Ok(output::verdict(waited.decision == Decision::Approved))
     }

@@ -1,0 +1,168 @@
+//! What the work has changed: the working files, held against those at `enter`.
+
+use std::collections::BTreeSet;
+
+use super::own_files;
+use crate::base::error::Result;
+use crate::git;
+use crate::git::Repo;
+use crate::git::snapshot::Snapshot;
+use crate::model::proof::{self, FileChange, WeakenedTest};
+use crate::model::session::State;
+
+/// A larger file is not read for tests.
+const MAX_TEST_FILE: usize = 4 * 1024 * 1024;
+
+/// What the work started from.
+pub(super) struct Start {
+    /// The working files at `enter`. Where another clone took them, the session's base stands in.
+    entered: Snapshot,
+    upstream: Option<Upstream>,
+}
+
+/// What a pull or a rebase has brought from the trusted branch.
+struct Upstream {
+    files: Snapshot,
+    paths: BTreeSet<String>,
+}
+
+impl Start {
+    /// `now` is the working files.
+    pub fn of(repo: &Repo, state: &State, now: &Snapshot) -> Result<Self> {
+        let cycle = state.history.cycle.as_ref();
+        let kept = match cycle.and_then(|cycle| cycle.tree) {
+            Some(tree) => Snapshot::load(repo, tree)?,
+            None => None,
+        };
+
+        let committed = |files: &Snapshot| files.committed().map(|tree| tree.id());
+        let head_is_as_it_was = kept
+            .as_ref()
+            .is_some_and(|kept| committed(kept) == committed(now));
+        let base = Snapshot::of_commit(repo, state.history.tip)?;
+        let upstream = match cycle {
+            Some(cycle) if !head_is_as_it_was => Upstream::find(repo, &base, cycle.time)?,
+            _ => None,
+        };
+
+        Ok(Self {
+            entered: kept.unwrap_or(base),
+            upstream,
+        })
+    }
+
+    /// The paths that the work has changed in `files`, whether the plan covers them or not.
+    pub fn changed_paths(&self, repo: &Repo, files: &Snapshot) -> Result<BTreeSet<String>> {
+        let mut changed = differences(repo, &self.entered, files)?;
+        if changed.is_empty() {
+            return Ok(changed);
+        }
+
+        // A file that was dirty at `enter` and is clean again holds nothing of the work.
+        if let Some(committed) = self.entered.committed()
+            && committed.id() != self.entered.id()
+        {
+            let unlike_the_commit = differences(repo, &committed, files)?;
+            changed.retain(|path| unlike_the_commit.contains(path));
+        }
+
+        if let Some(upstream) = &self.upstream {
+            let unlike_upstream = differences(repo, &upstream.files, files)?;
+            changed.retain(|path| !upstream.paths.contains(path) || unlike_upstream.contains(path));
+        }
+
+        for path in own_files::untouched(repo, |path| changed.contains(path))? {
+            changed.remove(&path);
+        }
+        Ok(changed)
+    }
+
+    /// The tests that the work has weakened in `files`, where it has `changed` these paths.
+    pub fn weakened_tests(
+        &self,
+        repo: &Repo,
+        files: &Snapshot,
+        changed: &BTreeSet<String>,
+    ) -> Result<Vec<WeakenedTest>> {
+        let mut changes = Vec::new();
+        for path in changed.iter().filter(|path| proof::may_hold_tests(path)) {
+            let before = match &self.upstream {
+                Some(upstream) if upstream.paths.contains(path) => &upstream.files,
+                _ => &self.entered,
+            };
+            changes.push(file_change(repo, path, before, files)?);
+        }
+        Ok(proof::weakened_tests(&changes))
+    }
+}
+
+impl Upstream {
+    /// What HEAD has of the trusted branch that the session's `base` lacks. `entered_at` is in seconds.
+    fn find(repo: &Repo, base: &Snapshot, entered_at: i64) -> Result<Option<Self>> {
+        let (Some((branch, trusted)), Some(head)) =
+            (&git::trusted(repo)?.branch, repo.tip("HEAD")?)
+        else {
+            return Ok(None);
+        };
+        let Some(shared) = git::newest_shared(repo, head, &[*trusted])? else {
+            return Ok(None);
+        };
+
+        let files = Snapshot::of_commit(repo, shared)?;
+        let mut paths = differences(repo, base, &files)?;
+
+        // Work that was committed straight to the trusted branch did not come from it.
+        let own_commits = match git::commits_made_on_branch(repo, entered_at)? {
+            Some(commits) => commits,
+            None if repo.target_of("HEAD")? == *branch => return Ok(None),
+            None => Vec::new(),
+        };
+        for id in own_commits {
+            let commit = repo.commit(id)?;
+            let made = Snapshot::of_tree(commit.tree);
+            let parent = match commit.parents.first() {
+                Some(&parent) => Snapshot::of_commit(repo, parent)?,
+                None => Snapshot::of_tree(repo.empty_tree()?),
+            };
+
+            for path in parent.changed_paths(repo, &made)? {
+                if paths.contains(&path) && made.entry(repo, &path)? == files.entry(repo, &path)? {
+                    paths.remove(&path);
+                }
+            }
+        }
+        Ok(Some(Self { files, paths }))
+    }
+}
+
+pub(super) fn differences(
+    repo: &Repo,
+    one: &Snapshot,
+    other: &Snapshot,
+) -> Result<BTreeSet<String>> {
+    Ok(one.changed_paths(repo, other)?.into_iter().collect())
+}
+
+pub(super) fn file_change(
+    repo: &Repo,
+    path: &str,
+    before: &Snapshot,
+    after: &Snapshot,
+) -> Result<FileChange> {
+    Ok(FileChange {
+        path: path.to_owned(),
+        before: text_of(repo, before, path)?,
+        after: text_of(repo, after, path)?,
+    })
+}
+
+/// A snapshot keeps no content, so the committed file stands in for one that has changed since.
+fn text_of(repo: &Repo, files: &Snapshot, path: &str) -> Result<Option<String>> {
+    let mut file = files.file(repo, path, MAX_TEST_FILE)?;
+    if let (Some(Err(_)), Some(committed)) = (&file, files.committed()) {
+        file = committed.file(repo, path, MAX_TEST_FILE)?;
+    }
+
+    let bytes = file.and_then(Result::ok);
+    Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+}

@@ -1,0 +1,277 @@
+//! Completing a plan: proving the final files, and then closing it.
+
+use std::time::Duration;
+
+use super::changes::{Start, differences};
+use super::checks::{CheckFailed, CheckOf, run_logged, time_limit};
+use super::inspect::coverage;
+use super::runs::Runs;
+use super::steps::reopen_failed;
+use super::tries::TryOutcome;
+use crate::base::error::{Advice, Class, Explain, Result};
+use crate::base::text::{self, counted, listed, printable};
+use crate::git::snapshot::Snapshot;
+use crate::model::coverage::{self, Coverage};
+use crate::model::plan::{Plan, StepId};
+use crate::model::session::{Proof, State, Status, message, rules};
+use crate::ops::Workspace;
+use crate::system::process::check::{Checked, Watcher};
+
+/// How many drifted files and weakened tests the event lists.
+const MAX_LISTED: usize = 100;
+
+pub struct Completing<'a> {
+    pub summary: &'a str,
+    /// How the work differs from the plan. They must name each file that changed outside it.
+    pub deviations: &'a [String],
+    /// How long each command may run.
+    pub limit: Option<Duration>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Unproved {
+    #[error("{} changed outside the plan: {}", counted(.0.len(), "file"), listed(.0))]
+    Drift(Vec<String>),
+    #[error("the plan or its steps changed while its commands ran")]
+    ChangedMeanwhile,
+}
+
+impl Explain for Unproved {
+    fn advice(&self) -> Advice {
+        match self {
+            Self::Drift(_) => Class::Refused.advise(
+                "drift",
+                "undo the change, amend the plan to list it, or say why with a `--deviation` that names the file or its folder/",
+            ),
+            Self::ChangedMeanwhile => Class::Refused.advise("changed_meanwhile", "run `git plan complete` again"),
+        }
+    }
+}
+
+/// Closes the plan if its commands pass on the final files and all drift is accounted for.
+pub fn complete(
+    workspace: &Workspace,
+    completing: &Completing<'_>,
+    watcher: &mut dyn Watcher,
+) -> Result<Status> {
+    let summary = message::required("the summary", completing.summary)?;
+    let deviations = cleaned(completing.deviations)?;
+
+    let before = workspace.state()?;
+    let skipped = rules::steps_to_skip(&before, &deviations)?;
+    let plan = before.approved("complete")?;
+    let mut prover = Prover {
+        workspace,
+        state: &before,
+        plan,
+        coverage: coverage(&workspace.repo, plan)?,
+        deviations: &deviations,
+        limit: time_limit(workspace, completing.limit)?,
+        watcher,
+    };
+    let proof = prover.prove()?;
+
+    workspace.record(|state| {
+        let is_same_plan = state.approved("complete")?.digest() == plan.digest();
+        if !is_same_plan || rules::steps_to_skip(state, &deviations)? != skipped {
+            return Err(Unproved::ChangedMeanwhile.into());
+        }
+        Ok(rules::complete(state, &summary, &deviations, Some(&proof))?)
+    })
+}
+
+fn cleaned(deviations: &[String]) -> Result<Vec<String>> {
+    let mut cleaned = Vec::new();
+    for deviation in deviations {
+        cleaned.push(text::one_line(&message::required(
+            "a deviation",
+            deviation,
+        )?));
+    }
+
+    message::text("the list of deviations", &cleaned.concat())?;
+    Ok(cleaned)
+}
+
+struct Prover<'a> {
+    workspace: &'a Workspace,
+    state: &'a State,
+    plan: &'a Plan,
+    coverage: Coverage,
+    deviations: &'a [String],
+    limit: Duration,
+    watcher: &'a mut dyn Watcher,
+}
+
+impl Prover<'_> {
+    fn prove(&mut self) -> Result<Proof> {
+        let repo = &self.workspace.repo;
+        let files = Snapshot::take(repo)?;
+        let (proof, ran_any) = self.prove_on(&files)?;
+        if !ran_any {
+            return Ok(proof);
+        }
+
+        // A formatter or a generator among the commands has made other files the final ones.
+        let after = Snapshot::take(repo)?;
+        if self.differ_beyond_by_products(&files, &after)? {
+            return Ok(self.prove_on(&after)?.0);
+        }
+        Ok(proof)
+    }
+
+    /// Also tells whether any command had to run.
+    fn prove_on(&mut self, files: &Snapshot) -> Result<(Proof, bool)> {
+        let repo = &self.workspace.repo;
+        let start = Start::of(repo, self.state, files)?;
+        let changed = start.changed_paths(repo, files)?;
+        let drift = self.accounted_for(&self.coverage.drift(&changed))?;
+
+        // A test's text can be read only while the working file still holds it.
+        let mut weakened_tests = start.weakened_tests(repo, files, &changed)?;
+        weakened_tests.truncate(MAX_LISTED);
+        for test in &mut weakened_tests {
+            test.path = printable(&test.path).into_owned();
+        }
+
+        let ran_for_steps = self.check_steps(files)?;
+        let commands = self.state.own_commands();
+        let ran_for_plan = self.check_own_commands(&commands, files)?;
+
+        let proof = Proof {
+            tree: files.id(),
+            commands,
+            drift,
+            weakened_tests,
+        };
+        Ok((proof, ran_for_steps || ran_for_plan))
+    }
+
+    /// The first of `drift`, if a deviation names all of it.
+    fn accounted_for(&self, drift: &[String]) -> Result<Vec<String>> {
+        let mut drift: Vec<_> = drift
+            .iter()
+            .map(|path| printable(path).into_owned())
+            .collect();
+
+        let said = self.deviations.join("\n");
+        let unnamed = drift
+            .iter()
+            .filter(|path| !coverage::is_named_in(&said, path));
+        let unnamed: Vec<_> = unnamed.cloned().collect();
+        if !unnamed.is_empty() {
+            return Err(Unproved::Drift(unnamed).into());
+        }
+
+        drift.truncate(MAX_LISTED);
+        Ok(drift)
+    }
+
+    /// Runs the commands of the finished steps, and reopens every step whose command fails.
+    fn check_steps(&mut self, files: &Snapshot) -> Result<bool> {
+        let mut ran_any = false;
+        let mut first_failure = None;
+        let mut reopened = Vec::new();
+
+        for (command, steps) in commands_of_done_steps(self.state, self.plan) {
+            let Some(checked) = self.run_unless_passed(command, files)? else {
+                continue;
+            };
+            ran_any = true;
+            if checked.passed() {
+                continue;
+            }
+
+            let is_verdict = checked.ending.is_verdict();
+            for &step in steps.iter().filter(|_| is_verdict) {
+                reopen_failed(self.workspace, step, &checked)?;
+                reopened.push(step);
+            }
+            first_failure.get_or_insert((steps[0], checked));
+            if !is_verdict {
+                break;
+            }
+        }
+
+        let Some((step, checked)) = first_failure else {
+            return Ok(ran_any);
+        };
+        reopened.sort_unstable();
+        Err(CheckFailed::new(
+            self.workspace,
+            CheckOf::DoneStep { step, reopened },
+            checked,
+        )
+        .into())
+    }
+
+    fn check_own_commands(&mut self, commands: &[String], files: &Snapshot) -> Result<bool> {
+        let mut ran_any = false;
+        for command in commands {
+            match self.run_unless_passed(command, files)? {
+                Some(checked) if !checked.passed() => {
+                    let of = CheckOf::Plan {
+                        command: command.clone(),
+                    };
+                    return Err(CheckFailed::new(self.workspace, of, checked).into());
+                }
+                run => ran_any |= run.is_some(),
+            }
+        }
+        Ok(ran_any)
+    }
+
+    fn run_unless_passed(&mut self, command: &str, files: &Snapshot) -> Result<Option<Checked>> {
+        let runs = Runs::of(&self.workspace.repo, self.state, self.plan, command);
+        let has_passed = match runs.outcome_on(files) {
+            Some(outcome) => outcome == TryOutcome::Passed,
+            None => self.has_evidence(command, files),
+        };
+        if has_passed {
+            return Ok(None);
+        }
+
+        let checked = run_logged(self.workspace, command, self.limit, self.watcher)?;
+        runs.add(files, TryOutcome::of(&checked))?;
+        Ok(Some(checked))
+    }
+
+    /// Whether a step records that `command` passed on `files`, perhaps in another clone.
+    fn has_evidence(&self, command: &str, files: &Snapshot) -> bool {
+        self.state.steps().iter().any(|step| {
+            let passed_on = step.evidence.as_ref().and_then(|evidence| evidence.tree);
+            step.command() == Some(command) && passed_on == Some(files.id())
+        })
+    }
+
+    /// Whether `after` differs from `before` by more than new files outside the plan, such as a report.
+    fn differ_beyond_by_products(&self, before: &Snapshot, after: &Snapshot) -> Result<bool> {
+        let repo = &self.workspace.repo;
+        for path in differences(repo, before, after)? {
+            if self.coverage.plans(&path) || before.entry(repo, &path)?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// Each command of the finished steps once, with the steps that have it. `ci: no` is left out.
+fn commands_of_done_steps<'a>(state: &State, plan: &'a Plan) -> Vec<(&'a str, Vec<StepId>)> {
+    let mut commands: Vec<(&str, Vec<StepId>)> = Vec::new();
+    for (step, status) in std::iter::zip(plan.steps(), state.steps()) {
+        let Some(command) = step
+            .verify
+            .as_deref()
+            .filter(|_| status.is_done() && !step.local_only)
+        else {
+            continue;
+        };
+
+        match commands.iter_mut().find(|(known, _)| *known == command) {
+            Some((_, steps)) => steps.push(step.id),
+            None => commands.push((command, vec![step.id])),
+        }
+    }
+    commands
+}

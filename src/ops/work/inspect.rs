@@ -1,0 +1,96 @@
+//! What the working files say about a plan in force: drift, stale steps and weakened tests.
+
+use std::collections::BTreeSet;
+
+use super::changes::{Start, differences};
+use crate::base::error::Result;
+use crate::git;
+use crate::git::snapshot::Snapshot;
+use crate::git::{Repo, SessionRef};
+use crate::model::coverage::Coverage;
+use crate::model::plan::Plan;
+use crate::model::plan::paths::Patterns;
+use crate::model::proof::WeakenedTest;
+use crate::model::session::{Phase, State, Status, StepStatus};
+use crate::ops::planning;
+
+/// The files that `plan` lets its work change under today's policy. It reads no working file.
+pub fn coverage(repo: &Repo, plan: &Plan) -> Result<Coverage> {
+    let policy = git::trusted(repo)?.trust().policy();
+    let unplanned = policy.map_or(&[][..], |policy| &policy.unplanned);
+    Ok(Coverage::of(plan, unplanned))
+}
+
+/// Adds the drift and the stale steps to `status`, if its work is going on here.
+pub fn inspect(repo: &Repo, status: &mut Status) -> Result<()> {
+    let Some(state) = state_if_worked_on_here(repo, status)? else {
+        return Ok(());
+    };
+    inspect_files(repo, &state, &Snapshot::take(repo)?, status)
+}
+
+pub(super) fn inspect_files(
+    repo: &Repo,
+    state: &State,
+    now: &Snapshot,
+    status: &mut Status,
+) -> Result<()> {
+    let changed = Start::of(repo, state, now)?.changed_paths(repo, now)?;
+    let plan = state.approved("look for drift")?;
+    status.drift = coverage(repo, plan)?.drift(&changed);
+
+    for step in &mut status.steps {
+        step.stale = is_stale(repo, step, now)?;
+    }
+    Ok(())
+}
+
+/// The tests that the work on the plan of `status` has weakened so far, if it is going on here.
+pub fn weakened_so_far(repo: &Repo, status: &Status) -> Result<Vec<WeakenedTest>> {
+    let Some(state) = state_if_worked_on_here(repo, status)? else {
+        return Ok(Vec::new());
+    };
+
+    let now = Snapshot::take(repo)?;
+    let start = Start::of(repo, &state, &now)?;
+    start.weakened_tests(repo, &now, &start.changed_paths(repo, &now)?)
+}
+
+/// The working files say nothing about a plan that somebody else is carrying out.
+fn state_if_worked_on_here(repo: &Repo, status: &Status) -> Result<Option<State>> {
+    let (Phase::Executing, Some(name), Some(tip), Ok(_)) =
+        (status.phase, &status.session, status.tip, repo.root())
+    else {
+        return Ok(None);
+    };
+    let session = SessionRef {
+        tip,
+        ..git::find_session(repo, name)?
+    };
+    let state = git::session_state(repo, &session)?;
+
+    let is_current = git::current_session_name(repo)?.as_ref() == Some(name);
+    let is_here = is_current || planning::was_entered_here(repo, &state);
+    Ok((is_here && state.in_force().is_some()).then_some(state))
+}
+
+/// Whether `step` is done, but on other files than it has `now`.
+pub(super) fn is_stale(repo: &Repo, step: &StepStatus, now: &Snapshot) -> Result<bool> {
+    let passed_on = step.evidence.as_ref().and_then(|evidence| evidence.tree);
+    let Some(passed_on) = passed_on.filter(|&tree| step.is_done() && tree != now.id()) else {
+        return Ok(false);
+    };
+
+    match Snapshot::load(repo, passed_on)? {
+        Some(then) => Ok(touches(&differences(repo, &then, now)?, &step.files)),
+        None => Ok(true),
+    }
+}
+
+/// Whether any of the `changed` paths is one of a step's `files`. A step that lists none has them all.
+pub(super) fn touches(changed: &BTreeSet<String>, files: &[String]) -> bool {
+    let patterns = Patterns::new(files);
+    changed
+        .iter()
+        .any(|path| files.is_empty() || patterns.covers(path))
+}

@@ -1,0 +1,78 @@
+//! What each of a plan's commands did on which files, as seen in this clone. It is never pushed.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::TryOutcome;
+use crate::base::error::Result;
+use crate::base::text::{self, Digest};
+use crate::git;
+use crate::git::Repo;
+use crate::git::snapshot::Snapshot;
+use crate::model::plan::Plan;
+use crate::model::session::{ObjectId, State};
+
+/// Beyond this many runs of one command, the oldest after the first are forgotten.
+const MAX_RUNS: usize = 50;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct PastRun {
+    /// The working files when it started.
+    pub tree: ObjectId,
+    pub outcome: TryOutcome,
+}
+
+/// The runs of one command since `enter`.
+pub(super) struct Runs<'a> {
+    repo: &'a Repo,
+    file: PathBuf,
+}
+
+impl<'a> Runs<'a> {
+    pub fn of(repo: &'a Repo, state: &State, plan: &Plan, command: &str) -> Self {
+        let entered = state
+            .history
+            .cycle
+            .as_ref()
+            .map(|cycle| (cycle.time, cycle.tree));
+        let key = serde_json::json!([entered, plan.id(), command]);
+        let name = Digest::of(key.to_string()).hex();
+        Self {
+            repo,
+            file: repo.shared_dir().join("runs").join(name),
+        }
+    }
+
+    /// Oldest first. A record that is missing or damaged knows of none.
+    pub fn all(&self) -> Vec<PastRun> {
+        let bytes = fs::read(&self.file).unwrap_or_default();
+        text::json::read(&bytes).unwrap_or_default()
+    }
+
+    /// How the latest run on `files` ended.
+    pub fn outcome_on(&self, files: &Snapshot) -> Option<TryOutcome> {
+        let run = self.all().into_iter().rfind(|run| run.tree == files.id());
+        run.map(|run| run.outcome)
+    }
+
+    pub fn add(&self, files: &Snapshot, outcome: TryOutcome) -> Result<()> {
+        files.keep(self.repo)?;
+
+        let _lock = git::lock_writers(self.repo)?;
+        let mut runs = self.all();
+        if runs.len() >= MAX_RUNS {
+            runs.remove(1);
+        }
+        runs.push(PastRun {
+            tree: files.id(),
+            outcome,
+        });
+        git::write_private_file(
+            self.repo,
+            &self.file,
+            serde_json::json!(runs).to_string().as_bytes(),
+        )
+    }
+}
