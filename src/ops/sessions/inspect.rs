@@ -19,7 +19,7 @@ pub enum InspectError {
     #[error("no plan has been submitted")]
     NoPlan,
     #[error("no amendment is open")]
-    NoAmendment,
+    NotAmended,
     #[error("the plan has no revision {0}")]
     NoRevision(u32),
 }
@@ -30,7 +30,7 @@ impl Explain for InspectError {
             Self::NoPlan => {
                 Class::Refused.advise("no_plan", "`git plan status` says what comes next")
             }
-            Self::NoAmendment => {
+            Self::NotAmended => {
                 Class::Refused.advise("no_amendment", "`git plan show` shows the plan")
             }
             Self::NoRevision(_) => {
@@ -157,7 +157,7 @@ pub fn show(workspace: &Workspace, at: Option<&str>, which: Which) -> Result<Sho
 
     let (revision, steps) = match which {
         Which::Amendment => (
-            state.amendment().ok_or(InspectError::NoAmendment)?,
+            state.amendment().ok_or(InspectError::NotAmended)?,
             Vec::new(),
         ),
         Which::Plan => {

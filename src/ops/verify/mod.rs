@@ -27,7 +27,6 @@ mod schedule;
 mod sessions;
 mod standing;
 
-pub(super) use crate::model::receipt::Receipt;
 pub use attach::{Attached, attach};
 pub use carried::PlanRole;
 pub use drift::{CI_FILES, GITLAB_JOB};
