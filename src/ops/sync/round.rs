@@ -9,7 +9,7 @@ use super::place::{Places, SessionPlace, Sides, local_places};
 use super::push::{self, Outgoing};
 use super::remote::Remote;
 use super::report::{Exchange, Synced, Trouble};
-use super::selection::Selection;
+use super::selection::PushSelection;
 use super::settle::{SettledSession, Settler};
 use super::{local, todos};
 use crate::base::error::{Error, Result};
@@ -133,7 +133,7 @@ impl Syncing<'_> {
             .retain(|name| ours.contains_key(name) || theirs.contains_key(name));
 
         let settler = Settler::new(repo, self.remote, self.options);
-        let mut selection = Selection::new(repo, self.options);
+        let mut selection = PushSelection::new(repo, self.options);
         let mut waiting = self.names_to_settle(&ours, &theirs)?;
         let mut all = Vec::new();
 

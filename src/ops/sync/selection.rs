@@ -8,13 +8,13 @@ use crate::base::error::Result;
 use crate::git::{self, Repo};
 use crate::model::session::SessionName;
 
-pub(super) struct Selection {
+pub(super) struct PushSelection {
     everything: bool,
     /// The current session, and the forks that this sync made of what it shares.
     names: HashSet<SessionName>,
 }
 
-impl Selection {
+impl PushSelection {
     pub fn new(repo: &Repo, options: &SyncOptions<'_>) -> Self {
         // A pointer that cannot be read selects nothing, and other commands report it.
         let current = git::current_session(repo).ok().flatten();

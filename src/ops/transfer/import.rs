@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Serialize;
 
-use super::rebuild::{Leaf, Progress, rebuild};
+use super::rebuild::{Leaf, ProgressCallback, rebuild};
 use crate::base::error::{Result, Trying};
 use crate::git::{self, RefUpdate, Repo, StoreError, Swap};
 use crate::model::session::{ObjectId, Phase, SessionName};
@@ -27,7 +27,7 @@ pub struct ImportedTranscript {
 pub fn import_transcript(
     workspace: &Workspace,
     input: &mut dyn Read,
-    progress: Progress<'_>,
+    progress: ProgressCallback<'_>,
 ) -> Result<ImportedTranscript> {
     let repo = &workspace.repo;
     let transcript = read_transcript(input)?;

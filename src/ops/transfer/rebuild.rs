@@ -10,7 +10,7 @@ use crate::model::transcript::{
 };
 
 /// Told how many entries are done, and how many there are.
-pub type Progress<'a> = &'a mut dyn FnMut(usize, usize);
+pub type ProgressCallback<'a> = &'a mut dyn FnMut(usize, usize);
 
 #[derive(Default)]
 pub(super) struct StoredTranscript {
@@ -33,7 +33,7 @@ pub(super) fn rebuild(
     repo: &Repo,
     transcript: Transcript,
     default_name: &SessionName,
-    progress: Progress<'_>,
+    progress: ProgressCallback<'_>,
 ) -> Result<StoredTranscript> {
     let mut rebuilder = Rebuilder {
         repo: git::staging_repo(repo)?,
@@ -56,7 +56,7 @@ struct Rebuilder<'a> {
 
 impl Rebuilder<'_> {
     /// Depth first, so that a state is copied only where the transcript forks.
-    fn walk(&mut self, transcript: Transcript, progress: Progress<'_>) -> Result<()> {
+    fn walk(&mut self, transcript: Transcript, progress: ProgressCallback<'_>) -> Result<()> {
         // Each line is taken out when its turn comes, which frees its memory.
         let mut lines: Vec<_> = transcript.entries.into_iter().map(Some).collect();
 
