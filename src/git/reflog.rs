@@ -103,3 +103,72 @@ pub fn commits_made_on_branch(repo: &Repo, since_seconds: i64) -> Result<Option<
     }
     Ok(Some(commits))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+    use std::process::Command;
+
+    use super::*;
+
+    fn sh(folder: &Path, script: &str) {
+        let output = Command::new("sh")
+            .args(["-ec", script])
+            .current_dir(folder)
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+
+    fn subjects_since(folder: &Path, seconds: i64) -> Option<Vec<String>> {
+        let repo = Repo::containing(folder).unwrap();
+        let commits = commits_made_on_branch(&repo, seconds).unwrap()?;
+        commits
+            .iter()
+            .map(|&commit| subject_of(&repo, commit))
+            .collect()
+    }
+
+    #[test]
+    fn only_commits_that_were_made_on_the_branch_count() {
+        for format in ["files", "reftable"] {
+            let folder = tempfile::tempdir().unwrap();
+            let folder = folder.path();
+            sh(
+                folder,
+                &format!("git init -q -b main --ref-format={format}"),
+            );
+            assert_eq!(subjects_since(folder, 0), None);
+
+            sh(
+                folder,
+                "git config user.name Asha; git config user.email asha@example.com
+                make() { touch $1; git add $1; git commit -qm $1; }
+                export GIT_COMMITTER_DATE='@1000 +0000'; make old
+                export GIT_COMMITTER_DATE='@2000 +0000'
+                git switch -qc side; make brought; make picked; make mailed
+                git switch -q main; git merge -q side~2
+                git cherry-pick side~; git format-patch -1 --stdout side | git am
+                git revert --no-edit HEAD; make own; git commit -q --amend -m amended
+                git merge -q --no-edit side",
+            );
+            assert_eq!(
+                subjects_since(folder, 2000).unwrap(),
+                ["picked", "mailed", "Revert \"mailed\"", "own", "amended"]
+            );
+
+            sh(
+                folder,
+                "GIT_COMMITTER_DATE='@3000 +0000' git switch -q --detach
+                GIT_COMMITTER_DATE='@3000 +0000' git commit -q --allow-empty -m detached",
+            );
+            assert_eq!(subjects_since(folder, 3000).unwrap(), ["detached"]);
+
+            sh(folder, "git reflog expire --expire=all --all");
+            assert_eq!(subjects_since(folder, 0), None);
+        }
+    }
+}

@@ -5,9 +5,8 @@ use std::cell::OnceCell;
 use serde::{Deserialize, Serialize};
 
 use super::former_keys;
-use crate::base::error::Result;
 use crate::base::text::{Digest, Digester};
-use crate::model::policy::{Key, Policy, Trust};
+use crate::model::policy::{Policy, Trust};
 use crate::model::session::ObjectId;
 
 pub struct Trusted {
@@ -94,14 +93,6 @@ impl Trusted {
     /// The tip of the trusted branch.
     pub(super) fn tip(&self) -> Option<ObjectId> {
         self.branch.as_ref().map(|(_, tip)| *tip)
-    }
-
-    pub fn own_keys() -> Result<Vec<Key>> {
-        super::own_keys()
-    }
-
-    pub fn set_former_keys(keys: &[Key]) -> Result<()> {
-        super::set_former_keys(keys)
     }
 }
 

@@ -137,8 +137,11 @@ fn a_partial_clone_fetches_nothing_to_list_a_remotes_sessions() {
     let before = objects();
 
     let listed = &clone.json(&["list"])["sessions"][0];
+    clone.plan(&["list", "--search", "limit"]).ok();
+    clone.plan(&["why", "src/limit.rs"]).ok();
 
     assert_eq!(objects(), before);
+    assert_eq!(listed["phase"], "not_fetched");
     assert_eq!(listed["session"], "work");
     assert_eq!(
         listed["error"],
