@@ -107,6 +107,12 @@ fn plan_record(look: &Look, record: &PlanRecord) -> String {
     };
     let approval = match record.approvers.as_slice() {
         [] => "not approved".to_owned(),
+        approvers if record.earlier_policy => {
+            format!(
+                "approved by {} under an earlier policy",
+                text::listed(approvers)
+            )
+        }
         approvers => format!("approved by {}", text::listed(approvers)),
     };
     let facts = format!(

@@ -1,6 +1,8 @@
 //! `git plan init`
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
+use strum::VariantNames;
 
 use crate::base::error::Result;
 use crate::git;
@@ -27,7 +29,7 @@ pub struct Args {
     #[arg(long)]
     team: bool,
     /// Which CI to write jobs for [default: by the remote's address]
-    #[arg(long, requires = "team")]
+    #[arg(long, requires = "team", value_parser = ci_parser())]
     ci: Option<Ci>,
     /// The repository and commit that those jobs build git plan from
     #[arg(long, value_name = "OWNER/REPO@REF", requires = "team")]
@@ -96,6 +98,10 @@ impl Args {
 
 const REVOKED: &str = "Revoked. Where a policy lists the key, \
                        `git plan approver remove --revoke` revokes it there.\n";
+
+fn ci_parser() -> impl TypedValueParser<Value = Ci> {
+    PossibleValuesParser::new(Ci::VARIANTS).try_map(|name| name.parse::<Ci>())
+}
 
 fn view(look: &Look, key: &ApproverKey) -> String {
     let sentence = format!(
