@@ -31,7 +31,7 @@ const JOBS: [(Ci, &str); 3] = [
     ),
 ];
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, strum::EnumString, strum::VariantNames)]
+#[derive(Clone, Copy, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "lowercase")]
 pub enum Ci {
     Github,

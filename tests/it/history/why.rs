@@ -20,5 +20,7 @@ fn an_approval_that_only_an_earlier_policy_counts_is_labelled() {
     asha.commit_policy(&[("asha", &asha)], "");
 
     assert_eq!(asha.json(&["why", "a"])["plans"][0]["earlier_policy"], true);
-    asha.plan(&["why", "a"]).ok().says("approved by bo");
+    asha.plan(&["why", "a"])
+        .ok()
+        .says("approved by bo under an earlier policy");
 }
