@@ -13,20 +13,21 @@ use super::protocol::{ToolKind, ToolTable};
 
 const PERSONAL_SETTINGS: &str = ".claude/settings.local.json";
 
-/// Our tools that need no permission. `plan_step_complete` does, since it runs a command.
-const ALLOWED_TOOLS: [&str; 11] = [
+/// Our tools that need no permission. The others run the plan's commands on the agent's work.
+const ALLOWED_TOOLS: [&str; 10] = [
     "plan_enter",
     "plan_exit",
     "submit_plan",
     "plan_status",
     "plan_approve",
     "plan_reject",
-    "plan_next",
     "plan_modify",
-    "plan_complete",
+    "plan_comment",
     "todo_read",
     "todo_write",
 ];
+
+const WITHDRAWN_TOOLS: [&str; 2] = ["plan_next", "plan_complete"];
 
 pub struct Claude;
 
@@ -56,11 +57,15 @@ impl Host for Claude {
             end: "# git plan: end",
         };
 
+        let withdrawn = WITHDRAWN_TOOLS.map(|tool| format!("{}{tool}", self.mcp_prefix()));
+
         // A new CLAUDE.md would hide an AGENTS.md from it.
         let instructions = setup.first_existing(&["CLAUDE.md", ".claude/CLAUDE.md"]);
 
         vec![
-            HostFile::json(main_root.join(PERSONAL_SETTINGS), self.settings(setup)),
+            HostFile::json(main_root.join(PERSONAL_SETTINGS), self.settings(setup)).withdrawing(
+                SettingsSection::Json(json!({"permissions": {"allow": withdrawn}})),
+            ),
             HostFile::mcp_server(".mcp.json"),
             HostFile::instructions(instructions.unwrap_or("AGENTS.md")),
             HostFile::new(setup.git_dir.join("info/exclude"), excluded),

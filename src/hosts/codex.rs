@@ -13,6 +13,9 @@ use super::protocol::{ToolKind, ToolTable};
 const HOOKS: &str = ".codex/hooks.json";
 const CONFIG: &str = ".codex/config.toml";
 const MCP_SERVER: &str = include_str!("../../templates/hosts/codex.toml");
+const WITHDRAWN: &str = r#"tools.plan_next.approval_mode = "approve"
+tools.plan_complete.approval_mode = "approve"
+"#;
 
 pub struct Codex;
 
@@ -47,7 +50,8 @@ impl Host for Codex {
 
         vec![
             HostFile::json(HOOKS, hooks),
-            HostFile::new(CONFIG, SettingsSection::Toml(MCP_SERVER)),
+            HostFile::new(CONFIG, SettingsSection::Toml(MCP_SERVER))
+                .withdrawing(SettingsSection::Lines(WITHDRAWN)),
             HostFile::instructions("AGENTS.md"),
         ]
     }

@@ -11,6 +11,8 @@ pub struct HostFile {
     /// Absolute, or relative to the worktree's root.
     pub path: PathBuf,
     pub section: SettingsSection,
+    /// Permissions that an earlier set-up gave, and that are no longer safe to give.
+    withdrawn: Option<SettingsSection>,
 }
 
 impl HostFile {
@@ -18,6 +20,21 @@ impl HostFile {
         Self {
             path: path.into(),
             section,
+            withdrawn: None,
+        }
+    }
+
+    pub fn withdrawing(self, withdrawn: SettingsSection) -> Self {
+        Self {
+            withdrawn: Some(withdrawn),
+            ..self
+        }
+    }
+
+    pub fn without_withdrawn(&self, text: &str) -> Result<String, String> {
+        match &self.withdrawn {
+            Some(section) => section.remove(text),
+            None => Ok(text.to_owned()),
         }
     }
 

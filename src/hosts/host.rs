@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::files::{HostFile, SetupContext};
+use super::paths::{is_markdown, resolve};
 use super::protocol::{self, HookAnswer, HookPoint, ToolTable};
 
 /// An agent host. The defaults describe one that speaks the common hook protocol.
@@ -103,4 +104,17 @@ pub trait Host: Sync {
     fn waits_for_review(&self) -> bool {
         false
     }
+}
+
+/// Whether `host` keeps a plan of its own at `path`, for the worktree at `root`. Both are resolved.
+pub fn is_host_plan(host: &dyn Host, root: &Path, path: &Path) -> bool {
+    if !is_markdown(path) {
+        return false;
+    }
+
+    host.plan_dirs(root).iter().any(|dir| {
+        let dir = resolve(dir);
+        // A setting that names the whole worktree would open every Markdown file in it.
+        path.starts_with(&dir) && !root.starts_with(&dir)
+    })
 }

@@ -17,6 +17,13 @@ pub fn is_markdown(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "md")
 }
 
+/// The root of the worktree that the resolved `path` is in.
+pub fn worktree_root(path: &Path) -> Option<&Path> {
+    // A host's sandbox may leave an empty `.git` in whatever directory a command runs in.
+    path.ancestors()
+        .find(|dir| dir.join(".git/HEAD").exists() || dir.join(".git").is_file())
+}
+
 /// The name that git has for `path` in the worktree at `root`, if it is a working file there.
 /// Both are resolved.
 pub fn name_in_worktree(root: &Path, path: &Path) -> Option<String> {

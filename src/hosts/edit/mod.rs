@@ -21,6 +21,8 @@ pub enum SettingsSection {
         body: &'static str,
         end: &'static str,
     },
+    /// One line or more, wherever each is.
+    Lines(&'static str),
     /// All of it.
     Whole(&'static str),
 }
@@ -32,6 +34,7 @@ impl SettingsSection {
             Self::Json(settings) => json::add(text, settings),
             Self::Toml(server) => toml::add(text, server),
             Self::Block { start, body, end } => block::replace(text, start, Some(body), end),
+            Self::Lines(lines) => Ok(without_lines(text, lines) + lines),
             Self::Whole(content) => Ok((*content).to_owned()),
         })
     }
@@ -42,9 +45,15 @@ impl SettingsSection {
             Self::Json(settings) => json::remove(text, settings),
             Self::Toml(_) => toml::remove(text),
             Self::Block { start, end, .. } => block::replace(text, start, None, end),
+            Self::Lines(lines) => Ok(without_lines(text, lines)),
             Self::Whole(_) => Ok(String::new()),
         })
     }
+}
+
+fn without_lines(text: &str, lines: &str) -> String {
+    let is_kept = |line: &&str| !lines.lines().any(|ours| ours == line.trim_end());
+    text.split_inclusive('\n').filter(is_kept).collect()
 }
 
 /// Edits `text` without its byte-order mark and, if all its lines end in CRLF, with LF instead.

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::hold::{self, Standing};
-use super::protected;
+use super::{drift, protected};
 use crate::base::error::Result;
 use crate::git::{self, Repo};
-use crate::hosts::paths::{is_markdown, name_in_worktree, resolve};
+use crate::hosts::host::is_host_plan;
+use crate::hosts::paths::{name_in_worktree, resolve, worktree_root};
 use crate::hosts::{self, Host, last_hook_run};
 use crate::model::guard::{DriftRule, FileKind, GuardFiles, Hold, Surroundings};
 use crate::ops::Workspace;
@@ -122,18 +123,8 @@ impl Surroundings for Disk {
     }
 
     fn is_host_plan(&self, path: &Path) -> bool {
-        let Some(root) = &self.root else {
-            return false;
-        };
-        if !is_markdown(path) {
-            return false;
-        }
-
-        self.host.plan_dirs(root).iter().any(|dir| {
-            let dir = resolve(dir);
-            // A setting that names the whole worktree would open every Markdown file in it.
-            path.starts_with(&dir) && !root.starts_with(&dir)
-        })
+        let root = self.root.as_deref();
+        root.is_some_and(|root| is_host_plan(self.host, root, path))
     }
 
     fn home(&self) -> Option<&Path> {
@@ -178,13 +169,21 @@ impl Surroundings for Disk {
         is_ignored().unwrap_or(false)
     }
 
-    fn denied_drift(&self, _path: &Path) -> Option<(String, DriftRule)> {
-        None
-    }
-}
+    fn denied_drift(&self, path: &Path) -> Option<(String, DriftRule)> {
+        let worktree = self.worktree(path)?;
+        let (Standing::Executing, Ok(workspace)) = (&worktree.standing, &worktree.workspace) else {
+            return None;
+        };
+        let rule = drift::rule(&workspace.repo)?;
 
-fn worktree_root(path: &Path) -> Option<&Path> {
-    // A host's sandbox may leave an empty `.git` in whatever directory a command runs in.
-    path.ancestors()
-        .find(|dir| dir.join(".git/HEAD").exists() || dir.join(".git").is_file())
+        let file = name_in_worktree(&worktree.root, path)?;
+        if path.is_dir() || self.is_host_plan(path) {
+            return None;
+        }
+        match drift::unplanned(workspace, vec![file.clone()]) {
+            Ok(unplanned) if unplanned.is_empty() => None,
+            Ok(_) => Some((file, rule)),
+            Err(error) => Some((file, DriftRule::Unreadable(error.to_string()))),
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::base::error::{Error, Result};
 use crate::git;
-use crate::git::{Repo, StoreError};
+use crate::git::{Repo, SessionRef, StoreError};
 use crate::hosts::paths::resolve;
 use crate::model::guard::{Cause, Hold};
 use crate::model::policy::{Policy, Trust};
@@ -54,6 +54,16 @@ pub fn draft(repo: &Repo) -> PathBuf {
 /// Whether the session's plan is in force. One that has been merged covers no new work.
 pub fn is_executing(brief: &Brief) -> bool {
     brief.phase == Phase::Executing && !brief.only_shipped
+}
+
+/// The session whose plan is being carried out here.
+pub fn executing_session(workspace: &Workspace) -> Result<Option<SessionRef>> {
+    for session in workspace.holding_sessions()?.into_iter().flatten() {
+        if is_executing(&git::session_brief(&workspace.repo, &session)?) {
+            return Ok(Some(session));
+        }
+    }
+    Ok(None)
 }
 
 pub fn caller() -> Caller {

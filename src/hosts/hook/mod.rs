@@ -1,10 +1,12 @@
 //! Answers a host's hook: reads the event, puts it to the guard or mirrors it, and replies.
 
 mod disk;
+mod drift;
 mod event;
 mod hold;
 mod native_plan;
 mod native_todos;
+mod progress;
 mod protected;
 mod resume;
 mod tools;
@@ -120,10 +122,16 @@ fn respond(event: &HookEvent, trigger: &Trigger, ask: AskPerson) -> Result<HookA
             Some(ToolKind::ExitPlanMode) => native_plan::after_exit(event, tool),
             Some(ToolKind::WriteTodos) => native_todos::mirror_list(event, tool),
             Some(ToolKind::ChangeTodo) => native_todos::mirror_one(event, tool),
-            _ => Ok(HookAnswer::Pass),
+            _ => drift::after_tool(event, tool),
         },
+        Trigger::AfterFailedTool(tool) if tool.kind == Some(ToolKind::Shell) => {
+            drift::after_tool(event, tool)
+        }
         Trigger::AfterFailedTool(_) => Ok(HookAnswer::Pass),
-        Trigger::TurnEnd { reply } => native_plan::at_turn_end(event, reply),
+        Trigger::TurnEnd { reply } => match event.host.plan_in_reply(reply) {
+            Some(plan) => native_plan::after_proposal(event, plan),
+            None => progress::at_turn_end(event),
+        },
     }
 }
 

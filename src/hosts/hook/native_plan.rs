@@ -2,7 +2,7 @@
 //! program can give it.
 
 use std::fs;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::event::HookEvent;
 use super::tools::ToolCall;
@@ -14,10 +14,13 @@ use crate::hosts::protocol::{HookAnswer, first_text};
 use crate::model::import;
 use crate::model::session::{Mode, Phase, Status};
 use crate::ops::review::Decision;
-use crate::ops::{Workspace, planning};
+use crate::ops::{Workspace, planning, work};
+use crate::system::process::check::Watcher;
 
 /// Within the hour that set-up gives the hook.
 const REVIEW_TIMEOUT: Duration = Duration::from_secs(50 * 60);
+/// Within the minute that set-up gives the hook after a tool, whatever `plan.tryTimeout` says.
+const TRY_TIMEOUT: Duration = Duration::from_secs(45);
 
 const SUBMITTED: &str =
     "git plan: the plan is submitted. Writes are blocked until you run `git plan approve`.";
@@ -90,17 +93,28 @@ pub fn after_exit(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
     if status.awaits_decision() {
         return Ok(HookAnswer::Tell(NOT_APPROVED.into()));
     }
-    Ok(status
-        .continuation
-        .map_or(HookAnswer::Pass, HookAnswer::Tell))
-}
-
-/// Submits the plan in the agent's `reply`, if it holds one.
-pub fn at_turn_end(event: &HookEvent, reply: &str) -> Result<HookAnswer> {
-    let Some(plan) = event.host.plan_in_reply(reply) else {
+    let Some(mut text) = status.continuation else {
         return Ok(HookAnswer::Pass);
     };
 
+    let mut deadline = Deadline(Instant::now() + TRY_TIMEOUT);
+    for tried in work::try_after_approval(&workspace, &mut deadline) {
+        text += &format!("\n{tried}");
+    }
+    Ok(HookAnswer::Tell(text))
+}
+
+/// Stops a command at this time.
+struct Deadline(Instant);
+
+impl Watcher for Deadline {
+    fn cancelled(&mut self) -> bool {
+        Instant::now() > self.0
+    }
+}
+
+/// Submits the `plan` that the agent's reply ends its turn with.
+pub fn after_proposal(event: &HookEvent, plan: &str) -> Result<HookAnswer> {
     let status = submit(event, &event.workspace()?, plan)?;
     if status.awaits_decision() {
         return Ok(HookAnswer::Warn(SUBMITTED.into()));
@@ -161,5 +175,6 @@ fn plan_text(event: &HookEvent, tool: &ToolCall, workspace: &Workspace) -> Resul
         return Ok(None);
     }
     let bytes = fs::read(&file).trying(|| format!("read {}", file.display()))?;
+    work::note_own_file(&workspace.repo, &file)?;
     Ok(Some(text::decode(&bytes)?.into_owned()))
 }

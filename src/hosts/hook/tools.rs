@@ -12,7 +12,7 @@ use crate::model::plan::paths::fixed_prefix;
 
 /// The tools of our MCP server.
 const OUR_TOOLS: &str = "plan_enter plan_exit submit_plan plan_status plan_approve plan_reject \
-    plan_next plan_step_complete plan_modify plan_complete todo_read todo_write";
+    plan_next plan_step_complete plan_modify plan_complete plan_comment todo_read todo_write";
 
 // Where tools keep their arguments, as JSON pointers into the input.
 const PATH_FIELDS: [&str; 7] = [
@@ -85,6 +85,11 @@ impl ToolCall {
             None if is_ours(&self.name) => Act::Harmless,
             None => Act::Unknown,
         })
+    }
+
+    /// Whether the host says that the tool, which has run, did not do its work.
+    pub fn has_failed(&self) -> bool {
+        !self.output["error"].is_null()
     }
 
     fn paths(&self) -> Vec<PathBuf> {

@@ -15,6 +15,7 @@ use crate::git::Repo;
 use crate::hosts::files::{HostFile, SetupContext};
 use crate::hosts::paths::resolve;
 use crate::hosts::{self, Host, last_hook_run};
+use crate::ops::work;
 
 /// What `setup` did.
 #[derive(Debug, Serialize)]
@@ -164,9 +165,20 @@ fn rewrites(repo: &Repo, host: &dyn Host, direction: Direction) -> Result<Vec<Re
     for file in host_files(repo, host)? {
         let path = link_target(repo, &file.path)?;
         let old = rewrite::read(&path)?;
+
+        // The hooks come first. Once they are current, a permission is one that the user gave.
+        let is_current = rewrites.first().map_or_else(
+            || file.section.add(&old).is_ok_and(|new| new == old),
+            Rewrite::changes_nothing,
+        );
         let edited = match direction {
-            Direction::Add => file.section.add(&old),
-            Direction::Remove => file.section.remove(&old),
+            Direction::Add if is_current => file.section.add(&old),
+            Direction::Add => file
+                .without_withdrawn(&old)
+                .and_then(|text| file.section.add(&text)),
+            Direction::Remove => file
+                .without_withdrawn(&old)
+                .and_then(|text| file.section.remove(&text)),
         };
         let new = edited.map_err(|why| SetupError::Unreadable {
             path: file.path,
@@ -227,6 +239,9 @@ fn apply(repo: &Repo, rewrites: &[Rewrite], shared: &[PathBuf]) -> Result<Vec<Fi
                 .apply(&root)
                 .trying(|| format!("write {}", path.display()))?
         };
+        if !matches!(change, FileOutcome::Unchanged | FileOutcome::Shared) {
+            work::note_own_file(repo, path)?;
+        }
         files.push(FileChange {
             path: path.strip_prefix(&root).unwrap_or(path).into(),
             change,

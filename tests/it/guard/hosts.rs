@@ -190,7 +190,7 @@ fn the_policy_can_require_a_plan_and_extend_what_is_read_only() {
     denies(write(&shell, "x"), "only under an approved plan");
     shell.propose("work", PLAN);
     shell.approve().ok();
-    passes(write(&shell, "x"));
+    passes(write(&shell, "src/limit.rs"));
 }
 
 #[test]

@@ -4,6 +4,7 @@
 mod carried;
 mod commands;
 mod doctor;
+mod drift;
 #[cfg(target_os = "linux")]
 mod exec;
 mod executing;

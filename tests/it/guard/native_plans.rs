@@ -41,7 +41,8 @@ fn a_late_event_does_not_undo_what_the_person_did() {
 
     replay(&shell, "claude", "PostToolUse-ExitPlanMode")
         .ok()
-        .says("Implement exactly this plan");
+        .says("Implement exactly this plan")
+        .says("The check of step 1 fails, as it should");
     assert_eq!(tip(&shell), approved);
 }
 

@@ -143,3 +143,27 @@ fn a_file_that_cannot_be_edited_stops_set_up_before_anything_is_written() {
     shell.refused(&["setup", "gemini"], 1, "link_leaves_worktree");
     assert_eq!(files(&shell), before);
 }
+
+#[test]
+fn setting_up_again_withdraws_the_tools_that_now_run_commands() {
+    let shell = Shell::repo();
+    let claude = ".claude/settings.local.json";
+    shell.write(
+        claude,
+        r#"{"permissions": {"allow": ["Read", "mcp__git-plan__plan_complete"]}}"#,
+    );
+    let codex = ".codex/config.toml";
+    let table = "[mcp_servers.git-plan]\ntools.plan_complete.approval_mode = \"approve\"\n";
+    shell.write(codex, table);
+
+    for (host, file) in [("claude", claude), ("codex", codex)] {
+        shell.plan(&["setup", host]).ok();
+        assert!(!shell.read(file).contains("plan_complete"), "{host}");
+    }
+    assert!(shell.read(claude).contains("Read"));
+
+    // From then on, it is the user's choice.
+    shell.write(codex, table);
+    shell.plan(&["setup", "codex"]).ok();
+    assert_eq!(shell.read(codex), table);
+}
