@@ -7,17 +7,21 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use super::options::GlobalOptions;
-use super::{CommandResult, output, terminal};
+use super::{output, terminal};
 use crate::base::error::{Error, IoError, Result, Trying};
 use crate::base::text;
 use crate::git::{Repo, StoreError};
+use crate::hosts;
 use crate::model::session::{SessionName, Status};
-use crate::ops::{Caller, Workspace};
+use crate::ops::Workspace;
 use crate::system::process::user;
 use crate::ui::render::{Ink, Look, outcome};
 
 /// What a shell reports for a program that a closed pipe ended.
 const CLOSED_PIPE: u8 = 141;
+
+/// How a command ends: its exit status, or an error for [`Context::finish`] to present.
+pub type CommandResult = Result<ExitCode>;
 
 pub struct Context {
     options: GlobalOptions,
@@ -61,7 +65,7 @@ impl Context {
 
     /// A workspace of the command's own, for one that has to see settings or the policy change.
     pub fn open(&self) -> Result<Workspace> {
-        Workspace::new(Repo::from_env()?, Caller::from_env(), self.chosen())
+        Workspace::new(Repo::from_env()?, hosts::caller(), self.chosen())
     }
 
     /// Whether a person can be asked something.

@@ -66,18 +66,30 @@ impl<'a> Editor<'a> {
                 Err(problem) => problem,
             };
 
-            let is_stuck = rounds >= UNATTENDED_ROUNDS || fault.as_ref() == Some(&problem);
-            if is_stuck && !self.context.is_interactive() {
-                return Err(problem.into());
+            if !self.context.is_interactive() {
+                if fault.as_ref() == Some(&problem) && rounds > 1 {
+                    return Err(self.already_shown(problem));
+                }
+                if fault.as_ref() == Some(&problem) || rounds >= UNATTENDED_ROUNDS {
+                    return Err(problem.into());
+                }
             }
 
             self.context
                 .tell(&self.context.wording(&problem.clone().into()));
             if !self.may_reopen()? {
-                return Err(problem.into());
+                return Err(self.already_shown(problem));
             }
             fault = Some(problem);
         }
+    }
+
+    /// The error to end with when `problem` is on stderr already. JSON still needs all of it.
+    fn already_shown(&self, problem: Problem) -> Error {
+        if self.context.json() {
+            return problem.into();
+        }
+        Problem::new("nothing was submitted", "mend the fault above").into()
     }
 
     /// On a terminal it asks, since the editor would cover the message before it could be read.

@@ -97,6 +97,7 @@ fn event_ink(entry: &LogEntry) -> Ink {
     match entry.event {
         "approve" if entry.counted == Some(true) => Ink::Good,
         "approve" | "reject" | "cancel" => Ink::Bad,
+        "reopen" => Ink::Warning,
         "submit" | "amend" | "edit" | "complete" => Ink::Strong,
         _ => Ink::Plain,
     }

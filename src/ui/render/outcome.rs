@@ -2,11 +2,13 @@
 
 use super::status::{self, next_command};
 use super::{Ink, Look, steps};
-use crate::base::text::{counted, numbered};
-use crate::model::session::{Phase, PlanRef, Status, StepState, StepStatus};
+use crate::base::text::{counted, numbered, printable};
+use crate::model::session::{
+    OpenComment, Outcome, PROVED, Phase, PlanRef, ProofReport, Status, StepState, StepStatus,
+};
 use crate::ops::planning::Submitted;
 use crate::ops::review::{Decision, Waited};
-use crate::ops::work::{Finished, Next};
+use crate::ops::work::{Finished, Next, StepTry, TryOutcome};
 
 const UNBLOCKED_SHOWN: usize = 10;
 
@@ -56,14 +58,20 @@ pub(super) fn amendment_proposed(title: &str, revision: u32) -> String {
     )
 }
 
-pub fn approved(look: &Look, status: &Status) -> String {
-    let title = title(status);
+pub fn approved(look: &Look, status: &Status, is_amendment: bool) -> String {
+    let what = if is_amendment {
+        "the amendment of "
+    } else {
+        ""
+    };
+    let subject = format!("{what}\"{}\"", title(status));
+
     let sentence = match &status.reason {
-        Some(reason) => format!("Signed \"{title}\". It now has {reason}."),
+        Some(reason) => format!("Signed {subject}. It now has {reason}."),
         None => {
             let approved = look.paint(Ink::Good, "Approved");
             let signers = status::signers(&status.approvals);
-            format!("{approved} \"{title}\", signed by {signers}.")
+            format!("{approved} {subject}, signed by {signers}.")
         }
     };
     said(look, &sentence, status)
@@ -96,15 +104,79 @@ pub fn amendment_rejected(status: &Status) -> String {
 }
 
 pub fn completed(look: &Look, status: &Status) -> String {
-    let completed = look.paint(Ink::Good, "Completed");
-    let mut sentence = format!("{completed} \"{}\"", title(status));
+    let Some(last) = &status.last else {
+        return String::new();
+    };
 
-    if let Some(last) = &status.last
-        && !last.steps.is_empty()
-    {
+    let title = &last.plan.title;
+    let mut sentence = if last.outcome == Outcome::Completed {
+        format!("{} \"{title}\"", look.paint(Ink::Good, "Completed"))
+    } else {
+        format!(
+            "Closed \"{title}\" as {}",
+            look.paint(Ink::Warning, last.outcome.name())
+        )
+    };
+    if !last.steps.is_empty() {
         sentence += &format!(": {}", evidence_tally(&last.steps));
     }
-    look.paragraph(&(sentence + "."))
+
+    let mut out = look.paragraph(&(sentence + "."));
+    if let Some(report) = &last.proof {
+        out += &proof(look, report);
+    }
+    if let Some(amendment) = &last.dropped_amendment {
+        let revision = amendment.revision;
+        out += &look.warning(&format!(
+            "the open amendment (revision {revision}) was dropped unapproved"
+        ));
+    }
+    out
+}
+
+/// That the proof holds, or each way in which it does not.
+fn proof(look: &Look, report: &ProofReport) -> String {
+    if report.holds {
+        return look.paragraph(&look.paint(Ink::Good, PROVED));
+    }
+
+    let mut out = look.line(Ink::Warning, "Not fully proved:");
+    for shortfall in &report.shortfalls {
+        out += &look.hang("  ", &printable(shortfall));
+    }
+    out
+}
+
+/// A sentence for each command that was tried. Anything but a failure is a warning.
+fn tries(look: &Look, tries: &[StepTry]) -> String {
+    let mut out = String::new();
+    for tried in tries {
+        let ink = if tried.outcome == TryOutcome::Failed {
+            Ink::Plain
+        } else {
+            Ink::Warning
+        };
+        out += &look.paragraph(&look.paint(ink, printable(&tried.to_string())));
+    }
+    out
+}
+
+/// Warnings of drift and of stale steps.
+fn departures(look: &Look, status: &Status) -> String {
+    let mut out = String::new();
+    if !status.drift.is_empty() {
+        out += &look.warning(&status::drifted(&status.drift));
+    }
+
+    let stale = status.steps.iter().filter(|step| step.stale);
+    let stale: Vec<_> = stale.map(|step| step.id).collect();
+    if !stale.is_empty() {
+        let steps = numbered("step", &stale);
+        out += &look.warning(&format!(
+            "the files of {steps} changed after being done; `complete` runs the commands again"
+        ));
+    }
+    out
 }
 
 /// Such as `2 verified, 1 skipped`.
@@ -130,7 +202,8 @@ fn evidence_tally(steps: &[StepStatus]) -> String {
 
 pub fn finished(look: &Look, finished: &Finished) -> String {
     let status = &finished.status;
-    let mut out = steps::table(look, status.step(finished.step));
+    let done = finished.finished.iter().filter_map(|&id| status.step(id));
+    let mut out = steps::table(look, done);
 
     if !finished.unblocked.is_empty() {
         let unblocked = finished.unblocked.iter().filter_map(|&id| status.step(id));
@@ -138,6 +211,8 @@ pub fn finished(look: &Look, finished: &Finished) -> String {
         out += &steps::table(look, unblocked.take(UNBLOCKED_SHOWN));
     }
 
+    out += &tries(look, &finished.tries);
+    out += &departures(look, status);
     out += &status::progress_bar(look, status.progress);
     out + "\n" + &look.next(&next_command(status))
 }
@@ -152,7 +227,7 @@ pub fn next(look: &Look, next: &Next) -> String {
         out += &steps::in_full(look, step);
         out.push('\n');
     }
-    out + &look.next(&steps::done_command(first))
+    out + &tries(look, &next.tries) + &look.next(&steps::done_command(first))
 }
 
 fn no_step_is_ready(look: &Look, next: &Next) -> String {
@@ -166,12 +241,17 @@ fn no_step_is_ready(look: &Look, next: &Next) -> String {
 
 pub fn waited(look: &Look, waited: &Waited) -> String {
     let status = &waited.status;
-    let comments = status::comments(look, &status.comments);
+    let unsaid = status
+        .comments
+        .iter()
+        .filter(|one| !is_the_rejection(one, waited));
+    let comments = status::comments(look, unsaid);
+    let tries = tries(look, &waited.tries);
 
     match waited.decision {
         Decision::Approved => match &status.continuation {
-            Some(prompt) => format!("{comments}{prompt}\n"),
-            None => comments + &approved(look, status),
+            Some(prompt) => format!("{comments}{prompt}\n{tries}"),
+            None => comments + &tries + &approved(look, status, false),
         },
         Decision::Rejected => comments + &rejected(look, status),
         Decision::ChangesRequested => {
@@ -189,6 +269,16 @@ pub fn waited(look: &Look, waited: &Waited) -> String {
             format!("Nobody has decided yet.\n{comments}{next}")
         }
     }
+}
+
+/// Whether `comment` is the reason for an amendment's rejection, which [`rejected`] gives itself.
+fn is_the_rejection(comment: &OpenComment, waited: &Waited) -> bool {
+    let Some(rejected) = &waited.status.rejected_amendment else {
+        return false;
+    };
+    waited.decision == Decision::Rejected
+        && comment.by == rejected.by
+        && comment.text == rejected.message
 }
 
 /// The title of the live plan, or else of the one that closed last.

@@ -22,7 +22,7 @@ pub fn review(look: &Look, review: &Review) -> String {
     for line in plan.source().lines() {
         out += &format!("{} {line}\n", look.paint(Ink::Faint, "│"));
     }
-    out += &new_commands(look, review, &changes);
+    out += &commands(look, review, &changes);
 
     if !review.status.comments.is_empty() {
         out += &heading(look, "Open comments:");
@@ -50,23 +50,68 @@ fn amendment(look: &Look, review: &Review, approved: &Plan, changes: &StepChange
     out + "\n" + &diff::words(look, approved.source(), review.plan.source())
 }
 
-/// The commands of the added and changed steps. They are never wrapped or cut.
-fn new_commands(look: &Look, review: &Review, changes: &StepChanges) -> String {
-    let mut lines = Vec::new();
+/// Every command that the approval lets run, under when it runs. None is ever wrapped or cut.
+fn commands(look: &Look, review: &Review, changes: &StepChanges) -> String {
+    let line = |is_new: bool, label: String, command: &str| {
+        let mark = if is_new && review.amends.is_some() {
+            '+'
+        } else {
+            ' '
+        };
+        let command = look.paint(Ink::Code, command.replace('\n', "\n      "));
+        format!("{mark}{label:>4} {command}\n")
+    };
+
+    let mut everywhere = Vec::new();
+    let mut local = Vec::new();
     for step in review.plan.steps() {
+        let Some(command) = &step.verify else {
+            continue;
+        };
         let is_new = changes.added.contains(&step.id) || changes.changed.contains(&step.id);
-        if is_new && let Some(command) = &step.verify {
-            let command = look.paint(Ink::Code, command.replace('\n', "\n      "));
-            lines.push(format!("{:>4}. {command}\n", step.id));
-        }
+        let group = if step.local_only {
+            &mut local
+        } else {
+            &mut everywhere
+        };
+        group.push(line(is_new, format!("{}.", step.id), command));
     }
 
-    let title = match (lines.len(), &review.amends) {
-        (0, None) => "It runs no commands.".to_owned(),
-        (0, Some(_)) => "It runs no new commands.".to_owned(),
-        (count, _) => format!("Approving lets {} run:", counted(count, "command")),
+    let mut own = Vec::new();
+    for command in &review.own_commands {
+        let is_new = !review.status.verification.contains(command);
+        own.push(line(is_new, "-".to_owned(), command));
+    }
+
+    let count = everywhere.len() + local.len() + own.len();
+    if count == 0 {
+        return heading(look, "It runs no commands.");
+    }
+
+    let legend = if review.amends.is_some() {
+        " (+ is new or changed)"
+    } else {
+        ""
     };
-    heading(look, &title) + &lines.concat()
+    let mut out = heading(
+        look,
+        &format!("Approving lets {} run{legend}:", counted(count, "command")),
+    );
+    let groups = [
+        (
+            "When the step is handed over, at `done`, again at `complete`, and in CI:",
+            everywhere,
+        ),
+        ("Only at `done` (`ci: no`):", local),
+        ("The plan's own, at `complete`:", own),
+    ];
+    for (when, lines) in groups {
+        if !lines.is_empty() {
+            out += &look.paragraph(when);
+            out += &lines.concat();
+        }
+    }
+    out
 }
 
 fn heading(look: &Look, text: &str) -> String {

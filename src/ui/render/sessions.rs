@@ -31,7 +31,13 @@ pub fn table(look: &Look, listed: &[ListedSession], current: Option<&SessionName
             Err(error) => SessionCells::unread("not fetched", Ink::Faint, error),
         };
         let state = look.paint(cells.ink, format_args!("{:<12}", cells.state));
-        let about = look.fit(&cells.about, name_column + 26);
+        let archived = if one.session.archived {
+            "(archived) "
+        } else {
+            ""
+        };
+        let about = format!("{archived}{}", cells.about);
+        let about = look.fit(&about, name_column + 26);
 
         out += format!("{starred}{padding}  {state} {:>7}  {about}", cells.progress).trim_end();
         out.push('\n');

@@ -3,8 +3,8 @@
 use super::{Ink, Look, state, steps};
 use crate::base::text::{self, counted};
 use crate::model::session::{
-    Approval, Closed, OpenComment, Outcome, Phase, PlanRef, Progress, RejectedAmendment, Status,
-    StepState, StepStatus, Touched,
+    Approval, Closed, OpenComment, Outcome, PROVED, Phase, PlanRef, Progress, RejectedAmendment,
+    Status, StepState, StepStatus, Touched,
 };
 
 const STEPS_SHOWN: usize = 10;
@@ -13,9 +13,14 @@ const COMMENTS_SHOWN: usize = 3;
 const LABEL: usize = 10;
 
 pub fn status(look: &Look, status: &Status) -> String {
-    let next = look.next(&next_command(status));
+    let gap = if status.session.is_some() { "\n" } else { "" };
+    rows(look, status) + gap + &look.next(&next_command(status))
+}
+
+/// [`status`] without the next command, as for a state that is past.
+pub fn rows(look: &Look, status: &Status) -> String {
     let Some(session) = &status.session else {
-        return format!("No session in this worktree.\n{next}");
+        return "No session in this worktree.\n".to_owned();
     };
 
     let name = look.paint(Ink::Strong, look.fit(session.as_str(), 22));
@@ -24,10 +29,17 @@ pub fn status(look: &Look, status: &Status) -> String {
     let mut out = row(look, "Session", &format!("{name}  {phase}"));
     out += &plan_rows(look, status);
     out += &warning_rows(look, status);
+    if let Some(last) = &status.last {
+        out += &closing_rows(look, last);
+    }
     out += &progress_rows(look, status);
-    out += &newest_comments(look, status);
-    out += &touched_if_pending(look, status);
-    out + "\n" + &next
+    out += &own_commands(look, status);
+    out += &open_comments(look, status);
+    out + &touched_if_pending(look, status)
+}
+
+fn wrapped_row(look: &Look, ink: Ink, name: &str, text: &str) -> String {
+    look.hang(&look.paint(ink, format!("{name:<LABEL$}")), text)
 }
 
 fn row(look: &Look, name: &str, value: &str) -> String {
@@ -59,9 +71,7 @@ fn plan_rows(look: &Look, status: &Status) -> String {
 
 /// What waits for a decision, and what became of earlier ones. These rows are wrapped, not cut.
 fn warning_rows(look: &Look, status: &Status) -> String {
-    let warning_row = |name: &str, text: &str| {
-        look.hang(&look.paint(Ink::Warning, format!("{name:<LABEL$}")), text)
-    };
+    let warning_row = |name: &str, text: &str| wrapped_row(look, Ink::Warning, name, text);
 
     let mut out = String::new();
     if let Some(reason) = &status.reason {
@@ -81,9 +91,59 @@ fn warning_rows(look: &Look, status: &Status) -> String {
         );
         out += &warning_row("Amendment", &text);
     }
-    if status.last.as_ref().is_some_and(|last| last.earlier_policy) {
+    if !status.drift.is_empty() {
+        out += &warning_row("Drift", &drifted(&status.drift));
+    }
+    out
+}
+
+/// Why a plan closed, and what was proved of it.
+fn closing_rows(look: &Look, last: &Closed) -> String {
+    let mut out = String::new();
+    let was_stopped = matches!(last.outcome, Outcome::Rejected | Outcome::Cancelled);
+    if was_stopped && !last.message.is_empty() {
+        out += &row(look, "Reason", &look.fit(&last.message, LABEL));
+    }
+    if last.earlier_policy {
         let text = "under an earlier policy or key; no merge proves when it was signed";
-        out += &warning_row("Approval", text);
+        out += &wrapped_row(look, Ink::Warning, "Approval", text);
+    }
+    if let Some(amendment) = &last.dropped_amendment {
+        let text = format!("revision {} was dropped unapproved", amendment.revision);
+        out += &wrapped_row(look, Ink::Warning, "Amendment", &text);
+    }
+
+    match &last.proof {
+        Some(proof) if proof.holds => out + &wrapped_row(look, Ink::Good, "Proof", PROVED),
+        Some(proof) => {
+            let shortfalls = proof.shortfalls.join("\n");
+            out + &wrapped_row(
+                look,
+                Ink::Warning,
+                "Unproved",
+                &text::printable(&shortfalls),
+            )
+        }
+        None => out,
+    }
+}
+
+/// Such as `2 files changed outside the plan: a, b`.
+pub fn drifted(drift: &[String]) -> String {
+    let paths: Vec<_> = drift.iter().map(|path| text::one_line(path)).collect();
+    let files = counted(drift.len(), "file");
+    format!("{files} changed outside the plan: {}", text::listed(&paths))
+}
+
+fn own_commands(look: &Look, status: &Status) -> String {
+    if status.verification.is_empty() {
+        return String::new();
+    }
+
+    let mut out = "\n`complete` also runs:\n".to_owned();
+    for command in &status.verification {
+        let command = text::one_line(command);
+        out += &format!("  {}\n", look.paint(Ink::Code, look.fit(&command, 2)));
     }
     out
 }
@@ -100,15 +160,19 @@ fn progress_rows(look: &Look, status: &Status) -> String {
     row(look, "Progress", &progress_bar(look, progress)) + "\n" + &nearest_steps(look, steps)
 }
 
-fn newest_comments(look: &Look, status: &Status) -> String {
+/// The newest comments, and all that wait for a reply.
+fn open_comments(look: &Look, status: &Status) -> String {
     if status.open_comments == 0 {
         return String::new();
     }
 
-    let hidden = status.comments.len().saturating_sub(COMMENTS_SHOWN);
+    let older = status.comments.len().saturating_sub(COMMENTS_SHOWN);
     let mut out = format!("\n{}:\n", counted(status.open_comments, "open comment"));
-    for one in &status.comments[hidden..] {
-        out += &format!("  {}\n", look.fit(&comment(one), 2));
+    for (index, one) in status.comments.iter().enumerate() {
+        if index >= older || one.awaits_reply() {
+            let id = look.paint(Ink::Faint, &one.id);
+            out += &format!("  {id} {}\n", look.fit(&comment(one), one.id.len() + 3));
+        }
     }
     out
 }
@@ -148,8 +212,12 @@ fn next_work_command(status: &Status) -> String {
         .iter()
         .find(|step| step.status == StepState::Claimed);
 
-    match ready.or(claimed) {
-        Some(step) => steps::done_command(step),
+    if let Some(step) = ready.or(claimed) {
+        return steps::done_command(step);
+    }
+
+    match status.comments.iter().find(|one| one.awaits_reply()) {
+        Some(request) => format!("git plan comment --reply {} -m TEXT", request.id),
         None if status.amendment.is_some() => "git plan edit".to_owned(),
         None => "git plan complete -m SUMMARY".to_owned(),
     }
@@ -182,13 +250,18 @@ pub fn comment(comment: &OpenComment) -> String {
         (None, Some(line)) => format!(" on line {line}"),
         (None, None) => String::new(),
     };
-    format!("{}{place}: {}", comment.by, comment.text)
+    let role = match &comment.reply_to {
+        _ if comment.awaits_reply() && !comment.ends_with_revision => " (needs a reply)".to_owned(),
+        Some(id) => format!(" (to {id})"),
+        None => String::new(),
+    };
+    format!("{}{place}{role}: {}", comment.by, comment.text)
 }
 
 /// Each comment in full, indented.
-pub fn comments(look: &Look, comments: &[OpenComment]) -> String {
+pub fn comments<'a>(look: &Look, comments: impl IntoIterator<Item = &'a OpenComment>) -> String {
     comments
-        .iter()
+        .into_iter()
         .map(|one| look.hang("  ", &comment(one)))
         .collect()
 }

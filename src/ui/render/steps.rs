@@ -3,20 +3,25 @@
 use super::{Ink, Look, widest, width};
 use crate::base::text::{self, numbered};
 use crate::model::plan::Verification;
-use crate::model::session::{EvidenceKind, StepState, StepStatus};
+use crate::model::session::{EvidenceKind, StepEvidence, StepState, StepStatus};
 
 /// Longer titles and remarks do not widen their columns.
 const MAX_TITLE_COLUMN: usize = 72;
-const MAX_REMARK_COLUMN: usize = 24;
+const MAX_REMARK_COLUMN: usize = 40;
 
 /// The sign and the colour of a step's state.
 pub fn mark(step: &StepStatus) -> (&'static str, Ink) {
-    match (step.status, step.evidence.as_ref().map(|done| done.kind)) {
-        (StepState::Done, Some(EvidenceKind::Verified)) => ("✓", Ink::Good),
-        (StepState::Done, _) => ("✓", Ink::Warning),
-        (StepState::Ready | StepState::Claimed, _) => ("▶", Ink::Code),
-        (StepState::Waiting, _) => ("○", Ink::Faint),
-        (StepState::Skipped, _) => ("✗", Ink::Bad),
+    let is_proof = |evidence: &StepEvidence| {
+        evidence.kind == EvidenceKind::Verified && evidence.failed_before != Some(false)
+    };
+
+    match step.status {
+        StepState::Done if step.stale => ("!", Ink::Warning),
+        StepState::Done if step.evidence.as_ref().is_some_and(is_proof) => ("✓", Ink::Good),
+        StepState::Done => ("✓", Ink::Warning),
+        StepState::Ready | StepState::Claimed => ("▶", Ink::Code),
+        StepState::Waiting => ("○", Ink::Faint),
+        StepState::Skipped => ("✗", Ink::Bad),
     }
 }
 
@@ -28,11 +33,11 @@ pub(super) fn sign(look: &Look, step: &StepStatus) -> String {
 
 /// A step's state in a few words.
 pub fn remark(step: &StepStatus) -> String {
+    if step.stale {
+        return "stale: its files have changed".to_owned();
+    }
     if let Some(evidence) = &step.evidence {
-        return match evidence.duration_ms {
-            Some(ms) => format!("verified in {}", text::duration(ms)),
-            None => "asserted".to_owned(),
-        };
+        return evidence_remark(evidence);
     }
     if step.held {
         return "being amended".to_owned();
@@ -47,6 +52,15 @@ pub fn remark(step: &StepStatus) -> String {
     }
 }
 
+fn evidence_remark(evidence: &StepEvidence) -> String {
+    match (evidence.duration_ms, evidence.failed_before) {
+        (None, _) => "asserted".to_owned(),
+        (Some(_), Some(true)) => "verified, red → green".to_owned(),
+        (Some(_), Some(false)) => "verified, but passed before the work too".to_owned(),
+        (Some(ms), None) => format!("verified in {}", text::duration(ms)),
+    }
+}
+
 /// A line for each step, with the remarks in a column.
 pub(super) fn table<'a>(look: &Look, steps: impl IntoIterator<Item = &'a StepStatus>) -> String {
     let steps: Vec<_> = steps.into_iter().collect();
@@ -55,7 +69,8 @@ pub(super) fn table<'a>(look: &Look, steps: impl IntoIterator<Item = &'a StepSta
     let fixed = digits + 8;
 
     let remarks: Vec<_> = steps.iter().map(|step| remark(step)).collect();
-    let used = fixed + widest(&remarks).min(MAX_REMARK_COLUMN);
+    let remark_column = widest(&remarks).min(MAX_REMARK_COLUMN);
+    let used = fixed + remark_column.min(look.room(0) / 2);
     let titles: Vec<_> = steps
         .iter()
         .map(|step| look.fit(step.title(), used))

@@ -11,7 +11,7 @@ use crate::ui::render::{outcome, review};
 
 /// Read the plan and sign it
 ///
-/// Shows the raw text and every command that the plan will run, for an amendment after what changed, then
+/// Shows the raw text and every command that the plan will run and when, for an amendment after what changed, then
 /// asks. The approval is a commit signed with your approver key. Only a person may do this.
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,8 +45,12 @@ impl Args {
             message: self.message.as_deref().unwrap_or_default(),
             env: Vec::new(),
         };
+        let is_amendment = signer.status()?.amendment.is_some();
         let status = ops::review::approve(&signer, person, approving)?;
-        context.report(&status, outcome::approved)
+
+        context.report(&status, |look, status| {
+            outcome::approved(look, status, is_amendment)
+        })
     }
 }
 

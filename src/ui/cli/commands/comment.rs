@@ -7,7 +7,8 @@ use crate::ui::cli::{CommandResult, Context};
 
 /// Comment on the plan, a step or a line
 ///
-/// A comment stays open, and is shown to the agent, until the next revision.
+/// A comment stays open, and is shown to the agent, until the next revision. One that requests a change
+/// stays open until it has a reply, and the plan cannot be completed before that.
 #[derive(clap::Args)]
 pub struct Args {
     /// The comment
@@ -19,6 +20,12 @@ pub struct Args {
     /// The line of the plan's file that it is about
     #[arg(long, value_name = "N")]
     line: Option<u32>,
+    /// Keep the plan from being completed until somebody replies
+    #[arg(long)]
+    request_change: bool,
+    /// Answer the open comment with this id, as `status` shows it
+    #[arg(long, value_name = "ID")]
+    reply: Option<String>,
 }
 
 impl Args {
@@ -28,7 +35,9 @@ impl Args {
             text: &self.message,
             step: self.step,
             line: self.line,
-            ..Default::default()
+            based_on: None,
+            asks_for_change: self.request_change,
+            reply_to: self.reply.as_deref(),
         };
         let status = review::comment(workspace, &commenting)?;
 

@@ -5,13 +5,13 @@ use serde_json::json;
 use strum::VariantNames;
 
 use crate::base::error::Result;
-use crate::git;
 use crate::ops::team::{Ci, TeamSetup};
-use crate::ops::{self, Caller, Person};
+use crate::ops::{self, Person};
 use crate::system::signing::{ApproverKey, KeyError};
 use crate::ui::cli::{CommandResult, Context, keys, manual};
 use crate::ui::render::Look;
 use crate::ui::render::report::team;
+use crate::{git, hosts};
 
 /// Choose the key that you approve plans with
 ///
@@ -39,7 +39,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         // What can be refused is checked before any setting changes.
-        let person = Caller::from_env().person("choose the approver key")?;
+        let person = hosts::caller().person("choose the approver key")?;
         if self.team {
             context.workspace()?;
         }

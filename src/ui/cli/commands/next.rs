@@ -9,7 +9,8 @@ use crate::ui::render::{Look, outcome};
 /// Show the steps that are ready, or claim one
 ///
 /// Agents that claim their steps never get the same one. In a session that has been synced, a claim
-/// holds only once the remote has taken it, so this is true across machines too.
+/// holds only once the remote has taken it, so this is true across machines too. A claimed step's command
+/// is tried once, and should fail.
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("change").args(["claim", "take_over", "release"]))]
 pub struct Args {

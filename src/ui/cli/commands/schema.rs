@@ -37,7 +37,8 @@ const SCHEMAS: &[(&str, Generate)] = &[
 
 /// Print the JSON Schema of the plan object, the policy, or a command's `--json` output
 ///
-/// A command that changes a session and has no schema of its own prints `status`. `amend` prints `submit`.
+/// A command that changes a session and has no schema of its own prints `status`. So does `done` when it
+/// finishes no step. `amend` prints `submit`.
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(value_parser = PossibleValuesParser::new(SCHEMAS.iter().map(|(name, _)| name)))]

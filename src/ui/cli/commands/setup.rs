@@ -33,6 +33,14 @@ impl Args {
 
 fn view(look: &Look, host: &dyn Host, setup: &Setup) -> String {
     let title = host.title();
+    let is_unchanged = setup
+        .files
+        .iter()
+        .all(|file| matches!(file.change, FileOutcome::Unchanged));
+    if setup.removed && is_unchanged {
+        return format!("Nothing to remove: git plan is not set up in {title}.\n");
+    }
+
     let mut out = if setup.removed {
         format!("Removed git plan from {title}.\n")
     } else {

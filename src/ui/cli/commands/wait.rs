@@ -8,7 +8,8 @@ use crate::ui::render::outcome;
 
 /// Wait until a person decides
 ///
-/// Exits 0 with the prompt to go on if the plan is approved. Otherwise it exits 1, with the comments.
+/// If the plan is approved, it tries the first steps' commands once and exits 0 with the prompt to go on.
+/// Otherwise it exits 1, with the comments.
 #[derive(clap::Args)]
 pub struct Args {
     /// Give up after this long
