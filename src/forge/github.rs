@@ -1,9 +1,10 @@
-//! GitHub, through the few calls of its REST API that a review needs. `gh` makes them.
+//! GitHub, through the few calls of its API that a review needs. `gh` makes them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use jiff::Timestamp;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Error as _};
 use serde_json::{Value, json};
 
 use super::address::{Address, encoded};
@@ -15,6 +16,10 @@ use super::pull_request::{
 use crate::base::error::{Advice, Class, Explain, Result};
 use crate::model::session::ObjectId;
 use crate::system::process::Gh;
+
+/// The REST API does not say when a description was edited.
+const LAST_EDIT_QUERY: &str = "query($owner: String!, $name: String!, $number: Int!) { \
+    repository(owner: $owner, name: $name) { pullRequest(number: $number) { lastEditedAt } } }";
 
 pub(super) struct GitHub;
 
@@ -84,6 +89,15 @@ impl ForgeClient for GitHubClient {
         self.send("PATCH", &format!("pulls/{}", request.number), &fields)
     }
 
+    fn description_edited_at(&self, request: &PullRequest) -> Result<Option<Timestamp>> {
+        let (owner, name) = self.address.path.split_once('/').unwrap_or_default();
+        let variables = json!({"owner": owner, "name": name, "number": request.number});
+        let query = json!({"query": LAST_EDIT_QUERY, "variables": variables}).to_string();
+        let answer = self.gh.send("POST", "graphql", query.as_bytes())?;
+
+        Ok(read_last_edit(&answer).map_err(UnreadableAnswer)?)
+    }
+
     fn discussion(&self, request: &PullRequest) -> Result<Discussion> {
         let list = |kind: &str, what: &str| {
             self.list::<ApiRemark>(&format!("{kind}/{}/{what}?per_page=100", request.number))
@@ -98,13 +112,28 @@ impl ForgeClient for GitHubClient {
             .collect();
         on_lines.retain(|remark| !drafts.contains(&remark.pull_request_review_id));
 
+        // A reply names the first comment of its thread, and that names its review.
+        let review_of: HashMap<_, _> = on_lines
+            .iter()
+            .filter_map(|remark| Some((remark.id, remark.pull_request_review_id?)))
+            .collect();
+
         let mut comments = Vec::new();
-        for (kind, remarks) in [
-            ("review", &reviews),
-            ("review-comment", &on_lines),
-            ("comment", &conversation),
-        ] {
-            comments.extend(remarks.iter().map(|remark| remark.to_comment(kind)));
+        for review in &reviews {
+            comments.push(review.to_comment("review"));
+        }
+        for remark in &on_lines {
+            let review = remark.in_reply_to_id.and_then(|id| review_of.get(&id));
+            comments.push(ForgeComment {
+                replies_to_review: review.map(|&id| source("review", id)),
+                ..remark.to_comment("review-comment")
+            });
+        }
+        for remark in &conversation {
+            comments.push(ForgeComment {
+                is_in_conversation: true,
+                ..remark.to_comment("comment")
+            });
         }
 
         let reviews = reviews
@@ -143,6 +172,22 @@ impl GitHubClient {
 
         let pull: ApiPull = serde_json::from_slice(&answer).map_err(UnreadableAnswer)?;
         Ok(pull.into_request())
+    }
+}
+
+fn source(kind: &str, id: u64) -> String {
+    format!("github/{kind}/{id}")
+}
+
+/// An answer without the field is an error, and must not read as "never edited".
+fn read_last_edit(answer: &[u8]) -> serde_json::Result<Option<Timestamp>> {
+    let answer: Value = serde_json::from_slice(answer)?;
+    let field = answer.pointer("/data/repository/pullRequest/lastEditedAt");
+    let field = field.ok_or_else(|| serde_json::Error::missing_field("lastEditedAt"))?;
+
+    match Option::<String>::deserialize(field)? {
+        Some(time) => Ok(Some(time.parse().map_err(serde_json::Error::custom)?)),
+        None => Ok(None),
     }
 }
 
@@ -208,6 +253,7 @@ struct ApiRemark {
     state: Option<String>,
     commit_id: Option<ObjectId>,
     pull_request_review_id: Option<u64>,
+    in_reply_to_id: Option<u64>,
     path: Option<String>,
     side: Option<String>,
     original_commit_id: Option<ObjectId>,
@@ -220,12 +266,14 @@ impl ApiRemark {
         let association = self.author_association.as_deref();
 
         ForgeComment {
-            source: format!("github/{kind}/{}", self.id),
+            source: source(kind, self.id),
             login: login.to_owned(),
             is_from_member: matches!(association, Some("OWNER" | "MEMBER" | "COLLABORATOR")),
             text: self.body.clone().unwrap_or_default(),
             requests_changes: self.verdict() == Some(ReviewVerdict::ChangesRequested),
-            made_at: self.created_at.as_ref().and_then(|time| time.parse().ok()),
+            is_in_conversation: false,
+            replies_to_review: None,
+            made_at: self.made_at(),
             commit: self.original_commit_id.or(self.commit_id),
             line: self.line(),
         }
@@ -234,11 +282,17 @@ impl ApiRemark {
     /// `None` if it decides nothing, or its writer's account is gone.
     fn to_review(&self, request: &PullRequest) -> Option<ForgeReview> {
         Some(ForgeReview {
+            source: source("review", self.id),
             login: self.user.as_ref()?.login.clone(),
             url: format!("{}#pullrequestreview-{}", request.url, self.id),
             verdict: self.verdict()?,
+            made_at: self.made_at(),
             commit: self.commit_id,
         })
+    }
+
+    fn made_at(&self) -> Option<Timestamp> {
+        self.created_at.as_ref()?.parse().ok()
     }
 
     /// A state that we do not know takes an earlier approval back, as a dismissal does.

@@ -1,5 +1,7 @@
 //! What a forge has to provide.
 
+use jiff::Timestamp;
+
 use super::address::Address;
 use super::pull_request::{Description, Discussion, PullRequest};
 use crate::base::error::{Advice, Class, Explain, Result};
@@ -27,6 +29,9 @@ pub trait ForgeClient {
     fn open(&self, branch: &str, base: &str, description: &Description) -> Result<PullRequest>;
 
     fn update(&self, request: &PullRequest, description: &Description) -> Result<PullRequest>;
+
+    /// When the description was last changed. `None` if it is as it was when `request` was opened.
+    fn description_edited_at(&self, request: &PullRequest) -> Result<Option<Timestamp>>;
 
     /// All that has been said on `request`, without drafts that only their writer can see.
     fn discussion(&self, request: &PullRequest) -> Result<Discussion>;

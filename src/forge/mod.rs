@@ -9,7 +9,7 @@ mod pull_request;
 pub use address::Address;
 pub use interface::{Forge, ForgeClient, NoClient};
 pub use pull_request::{
-    Description, ForgeComment, ForgeReview, PullRequest, RequestState, ReviewVerdict,
+    Description, Discussion, ForgeComment, ForgeReview, PullRequest, RequestState, ReviewVerdict,
 };
 
 /// The first that serves an address is used, so GitHub, which serves any, comes last.

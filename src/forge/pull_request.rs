@@ -36,6 +36,7 @@ pub struct Discussion {
     pub reviews: Vec<ForgeReview>,
 }
 
+#[derive(Clone)]
 pub struct ForgeComment {
     /// An id that starts with the forge's name. Sessions store it, so it must never change.
     pub source: String,
@@ -45,6 +46,10 @@ pub struct ForgeComment {
     pub text: String,
     /// Whether it is the text, perhaps empty, of a review that asks for changes.
     pub requests_changes: bool,
+    /// Whether it is in the pull request's own conversation, and no part of a review.
+    pub is_in_conversation: bool,
+    /// The `source` of the review that began the thread in which it is a reply.
+    pub replies_to_review: Option<String>,
     pub made_at: Option<Timestamp>,
     /// The commit that it was made on.
     pub commit: Option<ObjectId>,
@@ -52,6 +57,7 @@ pub struct ForgeComment {
     pub line: Option<FileLine>,
 }
 
+#[derive(Clone)]
 pub struct FileLine {
     pub path: String,
     /// Counted from 1.
@@ -59,9 +65,12 @@ pub struct FileLine {
 }
 
 pub struct ForgeReview {
+    /// That of the comment which has its text.
+    pub source: String,
     pub login: String,
     pub url: String,
     pub verdict: ReviewVerdict,
+    pub made_at: Option<Timestamp>,
     /// The commit that was reviewed.
     pub commit: Option<ObjectId>,
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::change_requests::{ChangeRequest, answered_by};
 use crate::base::error::Result;
 use crate::base::text;
-use crate::forge::ForgeComment;
+use crate::forge::{Discussion, ForgeComment, ForgeReview, PullRequest};
 use crate::git::{self, Repo, StoreError};
 use crate::model::plan::{MAX_FILE, Plan, Step, StepId};
 use crate::model::policy::Policy;
@@ -23,6 +24,41 @@ pub struct BroughtComments {
     pub outsiders: BTreeSet<String>,
 }
 
+impl BroughtComments {
+    /// Adds `comment` to `state`, and lists it unless it is on an earlier plan.
+    fn record(&mut self, repo: &Repo, state: &mut State, comment: Comment) -> Result<()> {
+        if let Some(id) = &comment.reply_to
+            && let Some(request) = self.comments.iter_mut().find(|open| open.id == *id)
+        {
+            request.answered = true;
+        }
+        git::extend_session(repo, state, &Event::Comment(comment).into())?;
+
+        if let Some(open) = state.comments.kept.back()
+            && open.commit == state.history.tip
+        {
+            self.comments.push(open.clone());
+        }
+        Ok(())
+    }
+
+    /// Answers each request for changes that no longer stands on the forge.
+    fn record_withdrawals(
+        &mut self,
+        repo: &Repo,
+        state: &mut State,
+        reviews: &[ForgeReview],
+    ) -> Result<()> {
+        for request in ChangeRequest::all_waiting(repo, state)? {
+            if let Some(mut reply) = request.withdrawal(reviews) {
+                reply.plan = state.head().map(|head| head.target.clone());
+                self.record(repo, state, reply)?;
+            }
+        }
+        Ok(())
+    }
+}
+
 /// Where in the live plan a comment is.
 #[derive(Default)]
 struct CommentPlace {
@@ -37,15 +73,16 @@ struct PlanAtCommit {
     plan: Target,
 }
 
-/// Records those of `comments` that are new and come from the team, or from a login in `from`.
+/// Records the comments that are new and come from the team, or from a login in `from`.
 pub(super) fn bring_comments(
     repo: &Repo,
     name: &SessionName,
-    comments: Vec<ForgeComment>,
+    request: &PullRequest,
+    discussion: &Discussion,
     from: &[String],
 ) -> Result<BroughtComments> {
     let policy = git::trusted(repo)?.trust().policy();
-    let mut comments: Vec<_> = comments.into_iter().filter_map(storable).collect();
+    let mut comments: Vec<_> = discussion.comments.iter().filter_map(storable).collect();
     comments.sort_by_key(|comment| comment.made_at);
 
     // All of them are published at once, so this starts again if another writer gets ahead.
@@ -68,10 +105,17 @@ pub(super) fn bring_comments(
 
             if !is_heard(comment, policy, from) {
                 brought.outsiders.insert(comment.login.clone());
-            } else if let Some(open) = record(repo, &mut state, comment, &timeline)? {
-                brought.comments.push(open);
+                continue;
             }
+
+            let waiting = ChangeRequest::all_waiting(repo, &state)?;
+            let event = Comment {
+                reply_to: answered_by(comment, &waiting, request.author.as_deref()),
+                ..placed(repo, &state, comment, &timeline)?
+            };
+            brought.record(repo, &mut state, event)?;
         }
+        brought.record_withdrawals(repo, &mut state, &discussion.reviews)?;
 
         let is_unchanged = state.history.tip == session.tip;
         if is_unchanged || git::publish_session(repo, name, Some(session.tip), &state)?.is_some() {
@@ -82,7 +126,7 @@ pub(super) fn bring_comments(
 
 /// `comment` as a session can hold it, or `None` if it says nothing. Its writer cannot be asked to mend
 /// it, so characters that may not be stored are spelled out.
-fn storable(comment: ForgeComment) -> Option<ForgeComment> {
+fn storable(comment: &ForgeComment) -> Option<ForgeComment> {
     let written = comment.text.replace("\r\n", "\n");
     let said = match written.trim() {
         "" if comment.requests_changes => "Requested changes.",
@@ -94,7 +138,7 @@ fn storable(comment: ForgeComment) -> Option<ForgeComment> {
     Some(ForgeComment {
         text: message::required("a comment", &short).ok()?,
         login: text::printable(&comment.login).into_owned(),
-        ..comment
+        ..comment.clone()
     })
 }
 
@@ -106,13 +150,13 @@ fn is_heard(comment: &ForgeComment, policy: Option<&Policy>, from: &[String]) ->
     comment.is_from_member || is_approver || is_named
 }
 
-/// Adds `comment` to `state`, under the plan that it was made on. Returns it unless that is an earlier plan.
-fn record(
+/// `comment` for the session, under the plan that it was made on.
+fn placed(
     repo: &Repo,
-    state: &mut State,
+    state: &State,
     comment: &ForgeComment,
     timeline: &[PlanAtCommit],
-) -> Result<Option<OpenComment>> {
+) -> Result<Comment> {
     let live = state.head().map(|head| head.target.clone());
     let earlier = match (plan_of(comment, timeline), &live) {
         (Some(then), Some(live)) if then.id != live.id => Some(then),
@@ -123,7 +167,7 @@ fn record(
         None => place_of(repo, state, comment)?,
     };
 
-    let event = Event::Comment(Comment {
+    Ok(Comment {
         text: comment.text.clone(),
         plan: earlier.cloned().or(live),
         step,
@@ -132,15 +176,7 @@ fn record(
         source: Some(comment.source.clone()),
         asks_for_change: comment.requests_changes && earlier.is_none(),
         reply_to: None,
-    });
-    git::extend_session(repo, state, &event.into())?;
-
-    let opened = state
-        .comments
-        .kept
-        .back()
-        .filter(|open| open.commit == state.history.tip);
-    Ok(opened.cloned())
+    })
 }
 
 /// The step and line that `comment` is about. One made on an earlier revision has lost its line, and

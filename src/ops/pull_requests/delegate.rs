@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::description;
 use super::error::PullRequestError;
 use crate::base::error::Result;
 use crate::base::text;
-use crate::forge::{ForgeReview, PullRequest, RequestState, ReviewVerdict};
+use crate::forge::{ForgeClient, ForgeReview, PullRequest, RequestState, ReviewVerdict};
 use crate::git;
+use crate::model::import;
 use crate::model::policy::Policy;
 use crate::model::session::{Event, Revision, State};
 use crate::ops::{Workspace, review};
@@ -21,6 +23,8 @@ pub struct Delegated {
     pub signed: bool,
     /// Why not.
     pub reason: Option<String>,
+    /// Whether it was signed without the plan's own commands, which the reviewer was not shown.
+    pub without_own_commands: bool,
 }
 
 pub(super) struct Delegate<'a> {
@@ -46,7 +50,12 @@ impl<'a> Delegate<'a> {
     }
 
     /// Signs for each reviewer whose approval stands, until the plan needs no more.
-    pub fn sign(&self, request: &PullRequest, reviews: &[ForgeReview]) -> Result<Vec<Delegated>> {
+    pub fn sign(
+        &self,
+        client: &dyn ForgeClient,
+        request: &PullRequest,
+        reviews: &[ForgeReview],
+    ) -> Result<Vec<Delegated>> {
         let mut all = Vec::new();
 
         for approval in standing_approvals(reviews) {
@@ -56,27 +65,60 @@ impl<'a> Delegate<'a> {
             };
 
             let reason = self.reason_not_to_sign(request, approval, &state, revision)?;
+            let mut without_own_commands = false;
             if reason.is_none() {
-                self.sign_for(approval, revision)?;
+                without_own_commands =
+                    self.missed_own_commands(client, request, approval, revision)?;
+                self.sign_for(approval, revision, !without_own_commands)?;
             }
 
             all.push(Delegated {
                 login: text::printable(&approval.login).into_owned(),
                 signed: reason.is_none(),
                 reason: reason.map(str::to_owned),
+                without_own_commands,
             });
         }
         Ok(all)
     }
 
-    fn sign_for(&self, approval: &ForgeReview, revision: &Revision) -> Result<()> {
+    /// Whether the plan has commands of its own that the description did not show when `approval` was given.
+    fn missed_own_commands(
+        &self,
+        client: &dyn ForgeClient,
+        request: &PullRequest,
+        approval: &ForgeReview,
+        revision: &Revision,
+    ) -> Result<bool> {
+        if import::own_commands(revision.valid()?).is_empty() {
+            return Ok(false);
+        }
+
+        let session = self.workspace.session()?.name;
+        if !description::shows_own_commands(&request.description.body, &session, revision)? {
+            return Ok(true);
+        }
+
+        // This is asked after the description was read, so an edit in between counts too.
+        let Some(edited_at) = client.description_edited_at(request)? else {
+            return Ok(false);
+        };
+        Ok(approval.made_at.is_none_or(|made_at| edited_at >= made_at))
+    }
+
+    fn sign_for(
+        &self,
+        approval: &ForgeReview,
+        revision: &Revision,
+        saw_own_commands: bool,
+    ) -> Result<()> {
         let login = &approval.login;
         let message = format!("Approved by {login} in {}", text::printable(&approval.url));
         let given = review::ForgeApproval {
             login,
             seen: revision.target.digest,
             message: &message,
-            saw_own_commands: false,
+            saw_own_commands,
         };
 
         review::approve_for(self.workspace, &given, self.key)?;

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::description;
 use super::remote::{RemoteForge, base_branch, session_branch};
+use super::{description, work_report};
 use crate::base::error::Result;
 use crate::base::text;
 use crate::forge::{Description, ForgeClient, PullRequest, RequestState};
@@ -40,7 +40,8 @@ pub fn propose(workspace: &Workspace, remote: &str) -> Result<Proposed> {
     let session = workspace.session()?;
     let state = git::session_state(repo, &session)?;
     let revision = state.head_or_last().ok_or(InspectError::NoPlan)?;
-    let description = description::write(&session.name, revision)?;
+    let work = work_report::write(repo, &session.name, &state)?;
+    let description = description::write(&session.name, revision, work.as_deref())?;
 
     let forge = RemoteForge::of(repo, remote)?;
     let branch = session_branch(&session.name);

@@ -48,9 +48,9 @@ pub fn pull_review(
     };
     let discussion = client.discussion(&request)?;
 
-    let brought = bring_comments(&workspace.repo, &name, discussion.comments, options.from)?;
+    let brought = bring_comments(&workspace.repo, &name, &request, &discussion, options.from)?;
     let delegated = match delegate {
-        Some(delegate) => delegate.sign(&request, &discussion.reviews)?,
+        Some(delegate) => delegate.sign(&*client, &request, &discussion.reviews)?,
         None => Vec::new(),
     };
 

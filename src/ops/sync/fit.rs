@@ -84,11 +84,8 @@ impl Move<'_> {
             }
             Event::Step { step, evidence, .. } => {
                 self.same_work()?;
-                Ok(rules::finish_step(
-                    onto,
-                    &before.step_in_hand(*step)?,
-                    evidence,
-                )?)
+                let checked = before.step_in_hand(*step)?;
+                Ok(rules::finish_step(onto, &checked, evidence)?)
             }
             Event::Reopen { step, reason, .. } => {
                 self.same_work()?;
@@ -121,9 +118,16 @@ impl Move<'_> {
                 self.same_work()?;
                 self.same_revision()?;
 
-                // The proof says nothing of a step that the other side finished or reopened.
-                let has_same_steps = rules::steps_to_skip(onto, deviations)? == *skipped;
-                let proof = proof.as_ref().filter(|_| has_same_steps);
+                let unfinished = rules::steps_to_skip(onto, deviations)?;
+                let was_reopened = unfinished.iter().any(|step| !skipped.contains(step));
+                require(!was_reopened, "a step has been reopened")?;
+
+                // The proof says nothing of a step that the other side finished.
+                let proof = if unfinished == *skipped {
+                    proof.as_ref()
+                } else {
+                    None
+                };
                 Ok(rules::complete(onto, summary, deviations, proof)?)
             }
         }

@@ -116,3 +116,56 @@ fn never_for_a_stale_commit() {
     forge.reviews(&[review(1, "bo-gh", "APPROVED", &"ab".repeat(20))]);
     assert_eq!(objections(&team), stale);
 }
+
+/// A plan with a command of its own, which Bo approved at 13:00. `edit` makes the pull request's
+/// description from ours. Returns the approval's message, and what `pr --pull` said.
+fn signed_with(edit: fn(String) -> String, edited_at: Option<&str>) -> (String, String) {
+    let team = Team::new("delegates: [\"CY_KEY\"]\n");
+    let plan = format!("{PLAN}\n## Verification\n\n```sh\nmake audit\n```\n");
+    team.asha.propose("work", &plan);
+    team.join();
+
+    let forge = Forge::of(&team);
+    let body = team.asha.json(&["pr"])["body"].as_str().unwrap().to_owned();
+    assert!(
+        body.contains("at `complete` and in CI:\n\n```sh\nmake audit\n```"),
+        "{body}"
+    );
+    forge.pull_request(json!({"body": edit(body)}));
+    forge.edited_at(edited_at);
+    forge.reviews(&[review(1, "bo-gh", "APPROVED", &team.asha.tip_of("work"))]);
+
+    let pulled = team.cy.plan(&PULL).ok().says("Signed for bo-gh.");
+    (
+        team.remote.sh("git log -1 --format=%B plan/work"),
+        pulled.stdout,
+    )
+}
+
+#[test]
+fn it_signs_for_the_plans_own_commands_that_the_description_showed() {
+    let edited_on_the_web = |body| format!("Context.\n\n{body}").replace('\n', "\r\n");
+
+    for (approval, said) in [
+        signed_with(|body| body, None),
+        signed_with(edited_on_the_web, Some("2027-01-01T12:59:00Z")),
+    ] {
+        assert!(
+            approval.contains(r#"Plan-Runs: "make audit""#),
+            "{approval}"
+        );
+        assert!(!said.contains("did not show"), "{said}");
+    }
+}
+
+#[test]
+fn never_for_commands_that_were_changed_folded_away_or_added_after_the_review() {
+    for (approval, said) in [
+        signed_with(|body| body.replace("make audit", "true"), None),
+        signed_with(|body| format!("<details>\n\n{body}"), None),
+        signed_with(|body| body, Some("2027-01-01T13:01:00Z")),
+    ] {
+        assert!(!approval.contains("Runs:"), "{approval}");
+        assert!(said.contains("did not show"), "{said}");
+    }
+}

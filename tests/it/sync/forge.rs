@@ -39,6 +39,11 @@ impl Forge {
         self.list("pulls", &[shape("pull", fields)]);
     }
 
+    /// When the description was last edited.
+    pub fn edited_at(&self, time: Option<&str>) {
+        fs::write(self.0.join("edited"), json!(time).to_string()).unwrap();
+    }
+
     pub fn reviews(&self, all: &[Value]) {
         self.list("pulls-7-reviews", all);
     }

@@ -1,5 +1,6 @@
 //! Three people, each with a clone of one bare remote.
 
+mod change_requests;
 mod claims;
 mod comments;
 mod conflicts;
@@ -8,6 +9,7 @@ mod deleted;
 mod faults;
 mod forge;
 mod objections;
+mod proof;
 mod pull_requests;
 mod random;
 mod remotes;

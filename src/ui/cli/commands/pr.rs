@@ -140,6 +140,12 @@ fn pulled(look: &Look, review: &PulledReview) -> String {
             None => format!("{} for {login}.\n", look.paint(Ink::Good, "Signed")),
             Some(reason) => format!("Not signed for {login}: {reason}.\n"),
         };
+
+        if approval.without_own_commands {
+            out += &look.warning(&format!(
+                "the description did not show {login} the plan's own commands, so they will not run."
+            ));
+        }
     }
     out + &look.next(&status::next_command(&review.status))
 }
