@@ -140,6 +140,7 @@ fn reject_closes_the_plan() {
     Session   work  idle
     Last plan Add rate limiting  revision 1
     Outcome   rejected: do not implement it
+    Reason    Too risky.
     Progress  □□ 0 of 2 steps
 
       ○ 1. Add a token bucket
@@ -175,7 +176,7 @@ fn a_rejected_amendment_leaves_the_approved_plan() {
       ○ 2. Show the limit in the docs  after 1
 
     1 open comment:
-      asha: It did not move
+      [commit] asha: It did not move
 
     Next: git plan done 1
     "#);
@@ -222,7 +223,7 @@ fn request_changes_sends_the_plan_back() {
       ○ 2. Show the limit in the docs  after 1
 
     1 open comment:
-      asha: Add a test
+      [commit] asha: Add a test
 
     Next: git plan edit
     ");
@@ -270,9 +271,9 @@ fn a_comment_is_on_the_plan_a_step_or_a_line() {
       ○ 2. Show the limit in the docs  after 1
 
     3 open comments:
-      asha: Looks close
-      asha on step 1: Why a bucket?
-      asha on line 7: Which clients?
+      [commit] asha: Looks close
+      [commit] asha on step 1: Why a bucket?
+      [commit] asha on line 7: Which clients?
 
     Next: git plan approve
     ");

@@ -32,13 +32,9 @@ fn status_ends_with_the_next_command_in_every_phase() {
     assert_snapshot!(seen, @"
     $ git plan status --at '~3'
     Session   work  idle
-
-    Next: git plan enter GOAL
     $ git plan status --at '~2'
     Session   work  drafting (plan mode)
     Goal      Add rate limiting
-
-    Next: git plan submit FILE
     $ git plan status --at '~1'
     Session   work  pending (plan mode)
     Plan      Add rate limiting  revision 1
@@ -47,8 +43,6 @@ fn status_ends_with_the_next_command_in_every_phase() {
 
       ○ 1. Add a token bucket
       ○ 2. Show the limit in the docs  after 1
-
-    Next: git plan approve
     $ git plan
     Session   work  executing
     Plan      Add rate limiting  revision 1
@@ -166,9 +160,9 @@ fn list_shows_each_session_and_marks_the_current_one() {
     $ git plan list --all
     * cache  pending               Warm the cache
       work   executing        0/2  Add rate limiting
-      old    cancelled             Add rate limiting
+      old    cancelled             (archived) Add rate limiting
     $ git plan list --archived
-      old  cancelled             Add rate limiting
+      old  cancelled             (archived) Add rate limiting
     $ git plan list --search bucket
       work  executing        0/2  Add rate limiting
     $ git plan list --search zebra

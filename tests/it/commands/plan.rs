@@ -212,8 +212,8 @@ fn edit_revises_the_plan_and_keeps_text_that_is_refused() {
     $ GIT_EDITOR='cp ../faulty.md' git plan edit
     error: line 22, column 1: two steps are numbered 1
     hint: give each step its own number
-    error: line 22, column 1: two steps are numbered 1
-    hint: give each step its own number. Your text is kept in /scratch/repo/.git/plan/edits/work-155b6ddf0cca.md, and `git plan edit` reopens it
+    error: nothing was submitted
+    hint: mend the fault above. Your text is kept in /scratch/repo/.git/plan/edits/work-155b6ddf0cca.md, and `git plan edit` reopens it
     [exit 2]
     $ GIT_EDITOR='cp ../twice.md' git plan edit
     Submitted "Add rate limiting": revision 2, 2 steps.
@@ -326,7 +326,7 @@ fn lint_names_each_weakness_with_its_place_and_runs_nothing() {
     No warnings.
     $ git plan lint ../weak.md
     ../weak.md:11:12: warning: step 1's command cannot fail
-      hint: only the last status counts: end with a command that exits 0 only when the step is done
+      hint: use a command that exits 0 only when the step is done, with no `|| true` after it
     1 warning.
     [exit 1]
     $ ls

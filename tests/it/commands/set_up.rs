@@ -43,7 +43,7 @@ fn the_tour_goes_from_goal_to_proof() {
 
     • files: `README.md`
     • depends on: 1
-    • check: a newcomer could follow it
+    • verify: `grep -F 'sh greet.sh NAME' README.md`
 
     3. Nothing in a plan runs until a person has signed it.
     \$ git plan done 1
@@ -57,29 +57,41 @@ fn the_tour_goes_from_goal_to_proof() {
     \$ git verify-commit plan/greet
     Good "git" signature for you@example.com with ED25519 key [fingerprint]
 
-    5. A step is done when its command passes, not when someone says so.
+    5. A step is done when its command passes, not when someone says so. Before the work it is red.
     \$ git plan done 1
     \$ sh greet.sh Ada | grep -x 'Hello, Ada'
     error: step 1 is not done: its command exited with 1
-    hint: make it pass, then `git plan done 1`; its output is in /scratch/git-plan-tour-[random]/greeter/.git/plan/logs/e3b0c44298fc1c14.log
+    hint: make it pass, then `git plan done 1`
     \$ echo 'echo "Hello, ${1:-world}"' > greet.sh
     \$ git plan done 1
     \$ sh greet.sh Ada | grep -x 'Hello, Ada'
     Hello, Ada
-      ✓ 1. Take the name from the first argument  verified in [time]
+    \$ grep -F 'sh greet.sh NAME' README.md
+      ✓ 1. Take the name from the first argument  verified, red → green
     That unblocks step 2:
       ▶ 2. Say so in the README  ready
+    The check of step 2 fails, as it should before the work.
     ■□ 1 of 2 steps
-    Next: git plan done 2 --result TEXT
-
-    6. What no command can prove is recorded as asserted.
+    Next: git plan done 2
     \$ echo 'Run `sh greet.sh NAME`.' >> README.md
-    \$ git plan done 2 --result "Read it back; it is clear"
-      ✓ 2. Say so in the README  asserted
+    \$ git plan done 2
+    \$ grep -F 'sh greet.sh NAME' README.md
+    Run `sh greet.sh NAME`.
+      ✓ 2. Say so in the README  verified, red → green
     ■■ 2 of 2 steps
     Next: git plan complete -m SUMMARY
+
+    6. Completing proves the final files. A change outside the plan stops it.
+    \$ echo 'debug=1' > settings.ini
     \$ git plan complete -m "greet.sh takes a name"
-    Completed "Greet people by name": 1 verified, 1 asserted.
+    error: 1 file changed outside the plan: settings.ini
+    hint: undo the change, amend the plan to list it, or say why with a `--deviation` that names the file or its folder/
+    \$ rm settings.ini
+    \$ git plan complete -m "greet.sh takes a name"
+    \$ sh greet.sh Ada | grep -x 'Hello, Ada'
+    Hello, Ada
+    Completed "Greet people by name": 2 verified.
+    Every check failed before the work and passes on the final code, nothing else changed, and no test was weakened.
 
     7. All of it is in git, on a branch of its own. Your HEAD and index never moved.
     \$ git log --oneline --reverse main..plan/greet
@@ -88,7 +100,7 @@ fn the_tour_goes_from_goal_to_proof() {
     [commit] Submit "Greet people by name"
     [commit] Approve "Greet people by name"
     [commit] Verify step 1, "Take the name from the first argument"
-    [commit] Assert step 2, "Say so in the README"
+    [commit] Verify step 2, "Say so in the README"
     [commit] Complete "Greet people by name"
     \$ git status --short --branch
     ## main
@@ -219,11 +231,7 @@ fn setup_connects_a_host_once_and_can_be_undone() {
       updated   .git/info/exclude
     $ git status --short
     $ git plan setup claude --remove
-    Removed git plan from Claude Code.
-      unchanged .claude/settings.local.json
-      unchanged .mcp.json
-      unchanged AGENTS.md
-      unchanged .git/info/exclude
+    Nothing to remove: git plan is not set up in Claude Code.
     $ git plan setup emacs
     error: invalid value 'emacs' for '<HOST>'
       [possible values: claude, codex, gemini, opencode, cursor, copilot]
@@ -316,6 +324,7 @@ fn doctor_gives_each_problem_its_fix() {
                 fix: `ssh-keygen -p -f /scratch/home-asha/key` adds one
     ✓ policy    none on refs/heads/main: your key is the one approver
     ✓ sessions  0 sessions in order
+    ✓ scrubbed  no session keeps a dropped commit
     ✓ refs      writable
     ✓ locks     none
     [sandbox]
@@ -329,6 +338,7 @@ fn doctor_gives_each_problem_its_fix() {
                 fix: `ssh-keygen -p -f /scratch/home-asha/key` adds one
     ✓ policy    none on refs/heads/main: your key is the one approver
     ✓ sessions  0 sessions in order
+    ✓ scrubbed  no session keeps a dropped commit
     ✗ refs      a branch named `plan` leaves no room for `plan/*`
                 fix: `git branch -m plan NAME` renames it
     ✓ locks     none

@@ -43,7 +43,7 @@ fn help_groups_the_commands_and_gives_examples() {
       next             Show the steps that are ready, or claim one
       done             Run a step's approved command, and record that it passed
       amend            Propose a change to one step of the approved plan
-      complete         Close the plan as carried out
+      complete         Prove the plan on the final files, and close it
 
     Look
       status           Show where the session stands, and what comes next
@@ -137,7 +137,7 @@ fn a_mistyped_command_or_option_gets_a_suggestion() {
     For more information, try '--help'.
     [exit 2]
     $ git plan done one
-    error: invalid value 'one' for '<N>': invalid digit found in string
+    error: invalid value 'one' for '[N]': invalid digit found in string
 
     For more information, try '--help'.
     [exit 2]

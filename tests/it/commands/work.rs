@@ -55,6 +55,7 @@ fn wait_gives_the_prompt_to_go_on_once_the_plan_is_approved() {
     ## Risks
 
     - Clients that burst today will see errors.
+    The check of step 1 fails, as it should before the work.
     "#);
 }
 
@@ -145,6 +146,7 @@ fn next_gives_a_step_to_one_agent_at_a_time() {
         files   src/limit.rs, tests/limit/**
         verify  test -f src/limit.rs
 
+    The check of step 1 fails, as it should before the work.
     Next: git plan done 1
     $ git plan next
     No step is ready: the rest are claimed, being amended, or wait for those.
@@ -163,6 +165,7 @@ fn next_gives_a_step_to_one_agent_at_a_time() {
         files   src/limit.rs, tests/limit/**
         verify  test -f src/limit.rs
 
+    The check of step 1 fails, as it should before the work.
     Next: git plan done 1
     $ git plan next --release 1 --agent two
     Released step 1.
@@ -197,7 +200,7 @@ fn done_needs_the_command_to_pass_or_else_a_result() {
     $ git plan done 1
     \$ test -f src/limit.rs
     error: step 1 is not done: its command exited with 1
-    hint: make it pass, then `git plan done 1`; its output is in /scratch/repo/.git/plan/logs/e3b0c44298fc1c14.log
+    hint: make it pass, then `git plan done 1`
     [exit 1]
     $ mkdir src && touch src/limit.rs
     $ git plan done 1
@@ -209,7 +212,7 @@ fn done_needs_the_command_to_pass_or_else_a_result() {
     Next: git plan done 2 --result TEXT
     $ git plan done 1
     error: step 1 is already done
-    hint: `git plan next` shows the steps that are ready
+    hint: `git plan next` shows the steps that are ready; `git plan done 1 --undo` reopens this one
     [exit 1]
     $ git plan done 2
     error: step 2 has no command to prove it; check that: the table renders on a phone
@@ -221,10 +224,15 @@ fn done_needs_the_command_to_pass_or_else_a_result() {
     Next: git plan complete -m SUMMARY
     $ git plan complete -m 'Limits are in'
     Completed "Add rate limiting": 1 verified, 1 asserted.
+    Not fully proved:
+      Asserted, with no command to show it: step 2.
+      Not seen to go from red to green by the work: step 1.
     $ git plan status
     Session   work  idle
     Last plan Add rate limiting  revision 1
     Outcome   completed, approved by asha
+    Unproved  Asserted, with no command to show it: step 2.
+              Not seen to go from red to green by the work: step 1.
     Progress  ■■ 2 of 2 steps
 
       ✓ 1. Add a token bucket          verified in [time]
@@ -254,7 +262,7 @@ fn done_shows_what_the_command_prints_and_stops_it_at_the_limit() {
     $ git plan done 2 --timeout 1
     \$ sleep 600
     error: step 2 is not done: its command timed out after 1 s
-    hint: `--timeout` or `plan.timeout` allows more; its output is in /scratch/repo/.git/plan/logs/e3b0c44298fc1c14.log
+    hint: `--timeout` or `plan.timeout` allows more
     [exit 1]
     ");
 }
@@ -303,7 +311,7 @@ fn an_amended_step_waits_for_a_decision() {
 
     Next: git plan approve
     $ git plan approve --digest $(git plan status --json | jq -r .amendment.digest)
-    Approved "Add rate limiting", signed by asha.
+    Approved the amendment of "Add rate limiting", signed by asha.
     Next: git plan done 1
     "#);
 }
@@ -323,7 +331,9 @@ fn complete_needs_a_deviation_while_steps_are_unfinished() {
     hint: finish them, or say why not with `--deviation TEXT`, which records them as skipped
     [exit 1]
     $ git plan complete -m 'Limits are in' --deviation 'The gateway does it'
-    Completed "Add rate limiting": 2 skipped.
+    Closed "Add rate limiting" as partial: 2 skipped.
+    Not fully proved:
+      Skipped: steps 1 and 2.
     $ git plan complete -m 'Limits are in'
     error: cannot complete: no plan is under way
     hint: `git plan enter GOAL` starts a plan
