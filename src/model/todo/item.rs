@@ -197,7 +197,7 @@ impl WrittenTodo {
         Ok(self)
     }
 
-    fn clean(&mut self) -> Result<(), Problem> {
+    pub(super) fn clean(&mut self) -> Result<(), Problem> {
         if let Some(id) = &mut self.id {
             *id = text::one_line(&filled("id", id, MAX_ID)?);
         }

@@ -212,11 +212,14 @@ impl TodoList {
             return Err(TodoError::TooMany.into());
         }
 
-        let written = WrittenTodo {
+        let mut written = WrittenTodo {
             priority,
             ..WrittenTodo::new(content, TodoStatus::Pending)
-        }
-        .checked(self.todos.len())?;
+        };
+        written
+            .clean()
+            .map_err(|problem| problem.within("the new todo"))?;
+
         let id = moment.new_id(self.todos.len(), |id| {
             self.todos.iter().any(|item| item.id == id)
         });

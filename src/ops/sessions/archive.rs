@@ -1,6 +1,7 @@
 //! Putting sessions away, out of the list of branches, and bringing them back.
 
 use crate::base::error::Result;
+use crate::base::text::Problem;
 use crate::git::{self, RefUpdate, Repo, SessionRef, StoreError, Swap};
 use crate::model::session::{Mode, SessionName};
 use crate::ops::Workspace;
@@ -64,6 +65,10 @@ pub fn archive_finished(workspace: &Workspace) -> Result<Vec<SessionName>> {
 
 pub fn unarchive(workspace: &Workspace, name: &SessionName) -> Result<()> {
     let Some(tip) = workspace.repo.tip(&name.archive())? else {
+        if workspace.repo.tip(&name.branch())?.is_some() {
+            let hint = "`git plan list --archived` shows those that are";
+            return Err(Problem::new(format!("the session {name} is not archived"), hint).into());
+        }
         return Err(StoreError::UnknownSession(name.clone()).into());
     };
 

@@ -16,6 +16,10 @@ const MAX_KEY_BYTES: u64 = 64 * 1024;
 pub enum KeyError {
     #[error("no approver key is set")]
     NotSet,
+    #[error("no approver key is set, and there is no terminal to ask which to use")]
+    NotNamed,
+    #[error("{key} gives no public key: {cause}")]
+    NotPublic { key: String, cause: String },
     #[error("cannot use {key} as the approver key: {cause}")]
     Unusable { key: String, cause: String },
     #[error("the approval was not signed, and the plan is as it was: {0}")]
@@ -40,6 +44,9 @@ impl Explain for KeyError {
         let choose = "`git plan init` picks or creates a key; `git plan init --key PATH` names one";
         match self {
             Self::NotSet => Class::Refused.advise("no_approver_key", choose),
+            Self::NotNamed => Class::Refused.advise("no_approver_key", "`git plan init --key PATH` names one"),
+            Self::NotPublic { .. } => Class::Input
+                .advise("bad_key", "give a public key, the file that holds it, or a key that gpg has"),
             Self::Unusable { .. } => Class::Input.advise("bad_key", choose),
             Self::NotSigned(_) => Class::Refused
                 .advise("not_signed", "check the passphrase, agent or hardware key, then approve again"),
@@ -49,7 +56,7 @@ impl Explain for KeyError {
             ),
             Self::NotTrusted(_) => Class::Refused.advise(
                 "untrusted_key",
-                "ask someone in .plans/policy.yml to approve, or to add your key on the trusted branch",
+                "ask another approver to sign; .plans/policy.yml on the trusted branch lists whose keys count",
             ),
         }
     }

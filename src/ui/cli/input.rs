@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::base::text::{self, Problem};
+use crate::base::text::{self, Digest, Problem};
 use crate::model::plan::{Draft, MAX_FILE, MAX_STEPS, PlanObject, StepId};
 
 /// `path`, or stdin for `-`.
@@ -71,6 +71,12 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 
     let seconds = text.parse().map_err(|_| EXPECTED)?;
     Duration::try_from_secs_f64(seconds).map_err(|_| EXPECTED)
+}
+
+/// Parses a plan's digest. Only the whole one is taken, since a short one could be forged.
+pub fn digest(text: &str) -> Result<Digest, &'static str> {
+    text.parse()
+        .map_err(|_| "expected `sha256:` and all 64 digits, as `git plan status --json` gives them")
 }
 
 /// Parses a list such as `1,3-5`.

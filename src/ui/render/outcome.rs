@@ -173,7 +173,7 @@ fn departures(look: &Look, status: &Status) -> String {
     if !stale.is_empty() {
         let steps = numbered("step", &stale);
         out += &look.warning(&format!(
-            "the files of {steps} changed after being done; `complete` runs the commands again"
+            "the files of {steps} have changed; `git plan done N` does a stale step again"
         ));
     }
     out

@@ -15,6 +15,7 @@ fn approve_signs_only_the_digest_that_a_person_names() {
     let seen = pending().transcript(
         "
         git plan approve
+        git plan approve --digest sha256:155b6ddf0cca
         git plan approve --digest $OTHER
         CLAUDECODE=1 git plan approve --digest $DIGEST
         git plan approve --digest $DIGEST -m 'Keep the default at 100.'
@@ -25,6 +26,11 @@ fn approve_signs_only_the_digest_that_a_person_names() {
     $ git plan approve
     error: there is no terminal to show the plan on and ask
     hint: read it with `git plan show --raw`, then `git plan approve --digest sha256:155b6ddf0cca7319a06c74dd1c0043c4ef8aeb5d8b804dc03c38f88ce7edc7b6`
+    [exit 2]
+    $ git plan approve --digest sha256:155b6ddf0cca
+    error: invalid value 'sha256:155b6ddf0cca' for '--digest <DIGEST>': expected `sha256:` and all 64 digits, as `git plan status --json` gives them
+
+    For more information, try '--help'.
     [exit 2]
     $ git plan approve --digest $OTHER
     error: the plan has changed: its digest is now sha256:155b6ddf0cca, not sha256:000000000000
@@ -68,7 +74,7 @@ fn approve_counts_towards_the_quorum_and_needs_a_listed_key() {
     assert_snapshot!(seen, @"
     $ git plan approve --digest $DIGEST
     error: that approval would not count, so it was not recorded: its key [fingerprint] is not in the policy
-    hint: ask someone in .plans/policy.yml to approve, or to add your key on the trusted branch
+    hint: ask another approver to sign; .plans/policy.yml on the trusted branch lists whose keys count
     [exit 1]
     ");
 
@@ -85,7 +91,7 @@ fn approve_counts_towards_the_quorum_and_needs_a_listed_key() {
     Next: git plan approve
     $ git plan approve --digest $DIGEST
     error: that approval would not count, so it was not recorded: this person's approval is already counted
-    hint: ask someone in .plans/policy.yml to approve, or to add your key on the trusted branch
+    hint: ask another approver to sign; .plans/policy.yml on the trusted branch lists whose keys count
     [exit 1]
     $ git plan status
     Session   work  pending (plan mode)
@@ -158,6 +164,7 @@ fn a_rejected_amendment_leaves_the_approved_plan() {
     let seen = shell.transcript(
         "
         git plan reject -m 'It did not move'
+        git plan wait
         git plan status
         ",
     );
@@ -165,6 +172,10 @@ fn a_rejected_amendment_leaves_the_approved_plan() {
     $ git plan reject -m 'It did not move'
     The amendment was rejected (revision 2, by asha: It did not move). Revision 1 of "Add rate limiting" stands as it was approved.
     Next: git plan done 1
+    $ git plan wait
+    The amendment was rejected (revision 2, by asha: It did not move). Revision 1 of "Add rate limiting" stands as it was approved.
+    Next: git plan done 1
+    [exit 1]
     $ git plan status
     Session   work  executing
     Plan      Add rate limiting  revision 1
@@ -335,9 +346,9 @@ fn web_exports_pages() {
     $ git plan web --export ../site
     Wrote 9 pages. Open ../site/index.html
     $ git plan web --export README.md
-    error: cannot read README.md: Not a directory (os error 20)
-    hint: check the path, its permissions and the free space, then try again
-    [exit 3]
+    error: README.md is not a folder
+    hint: give `--export` a folder, which need not exist yet
+    [exit 2]
     $ git plan web --export ../site --no-open
     error: the argument '--export <DIR>' cannot be used with '--no-open'
 

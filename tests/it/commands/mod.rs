@@ -4,6 +4,7 @@ mod agents;
 mod decide;
 mod look;
 mod plan;
+mod proof;
 mod sessions;
 mod set_up;
 mod team;

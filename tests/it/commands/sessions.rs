@@ -328,8 +328,8 @@ fn an_archived_session_is_read_only_until_it_is_brought_back() {
     $ git plan archive --undo work
     Brought back work.
     $ git plan archive --undo work
-    error: there is no session named work
-    hint: `git plan list` shows the sessions
+    error: the session work is not archived
+    hint: `git plan list --archived` shows those that are
     [exit 2]
     ");
 }

@@ -141,8 +141,8 @@ fn init_takes_a_key_and_refuses_what_is_none() {
     );
     assert_snapshot!(seen, @"
     $ git plan init
-    error: no approver key is set
-    hint: `git plan init` picks or creates a key; `git plan init --key PATH` names one
+    error: no approver key is set, and there is no terminal to ask which to use
+    hint: `git plan init --key PATH` names one
     [exit 1]
     $ git plan init --key ./missing
     error: cannot use ./missing as the approver key: there is no such file

@@ -201,8 +201,8 @@ fn approvers_change_in_the_working_files_until_that_is_merged() {
     For more information, try '--help'.
     [exit 2]
     $ git plan approver add bo --key README.md
-    error: cannot use /scratch/repo/README.md as the approver key: it is not an SSH key, or its `.pub` file is missing
-    hint: `git plan init` picks or creates a key; `git plan init --key PATH` names one
+    error: /scratch/repo/README.md gives no public key: it is not an SSH key, or its `.pub` file is missing
+    hint: give a public key, the file that holds it, or a key that gpg has
     [exit 2]
     $ git plan approver add bo --key ../home-bo/key.pub --login bo-gh
       asha  [fingerprint]

@@ -34,7 +34,7 @@ fn add_gives_a_todo_a_short_id() {
     $ git plan todo add 'Ask Bo'
     ○ [id]  Ask Bo
     $ git plan todo add ' '
-    error: todo 2: its content is empty
+    error: the new todo: its content is empty
     hint: fill it in
     [exit 2]
     $ git plan todo add 'Ask Cy' --priority top

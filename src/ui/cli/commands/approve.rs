@@ -6,7 +6,7 @@ use crate::base::error::{Advice, Class, Explain, Result};
 use crate::base::text::Digest;
 use crate::ops;
 use crate::ops::review::{Approving, Review};
-use crate::ui::cli::{CommandResult, Context, keys};
+use crate::ui::cli::{CommandResult, Context, input, keys};
 use crate::ui::render::{outcome, review};
 
 /// Read the plan and sign it
@@ -16,7 +16,7 @@ use crate::ui::render::{outcome, review};
 #[derive(clap::Args)]
 pub struct Args {
     /// Approve without asking, if the plan has this digest
-    #[arg(long)]
+    #[arg(long, value_parser = input::digest)]
     digest: Option<Digest>,
     /// A remark for whoever carries out the plan
     #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]

@@ -6,7 +6,7 @@ use crate::base::error::Result;
 use crate::base::text::{self, yaml};
 use crate::model::policy::Key;
 use crate::ops;
-use crate::system::signing::ApproverKey;
+use crate::system::signing::{ApproverKey, KeyError};
 use crate::ui::cli::{CommandResult, Context, input};
 use crate::ui::render::report::team;
 use crate::ui::render::signers;
@@ -92,10 +92,27 @@ fn public_key(option: Option<String>) -> Result<Option<Key>> {
 
     let key = match read_key(Path::new(&typed)) {
         // It may be the private half of a pair, or a name in the keyring.
-        Err(_) if typed != "-" => ApproverKey::find(&typed)?.for_policy()?,
+        Err(_) if typed != "-" => find_key(&typed)?,
         read => read?,
     };
     Ok(Some(key))
+}
+
+fn find_key(typed: &str) -> Result<Key> {
+    let error = match ApproverKey::find(typed) {
+        Ok(key) => return key.for_policy(),
+        Err(error) => error,
+    };
+
+    // The key is somebody else's, so advice on choosing one's own does not apply.
+    let Some(KeyError::Unusable { key, cause }) = error.as_a() else {
+        return Err(error);
+    };
+    Err(KeyError::NotPublic {
+        key: key.clone(),
+        cause: cause.clone(),
+    }
+    .into())
 }
 
 fn read_key(file: &Path) -> Result<Key> {

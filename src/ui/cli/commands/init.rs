@@ -79,7 +79,7 @@ impl Args {
         }
 
         if !context.is_interactive() {
-            return Err(KeyError::NotSet.into());
+            return Err(KeyError::NotNamed.into());
         }
         keys::choose(context, person)
     }

@@ -2,7 +2,7 @@
 
 use crate::base::text::Digest;
 use crate::ops::review;
-use crate::ui::cli::{CommandResult, Context};
+use crate::ui::cli::{CommandResult, Context, input};
 
 /// Send the plan back to be revised, which voids its approvals
 #[derive(clap::Args)]
@@ -11,7 +11,7 @@ pub struct Args {
     #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
     message: String,
     /// Refuse unless the plan still has this digest
-    #[arg(long)]
+    #[arg(long, value_parser = input::digest)]
     digest: Option<Digest>,
 }
 

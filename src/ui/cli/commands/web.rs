@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use crate::base::error::Result;
-use crate::base::text::counted;
+use crate::base::text::{Problem, counted};
 use crate::ops::Workspace;
 use crate::ui::cli::{CommandResult, Context, output};
 use crate::ui::render::Ink;
@@ -40,6 +40,12 @@ impl Args {
         let Some(folder) = &self.export else {
             return self.serve(context);
         };
+        if folder.exists() && !folder.is_dir() {
+            let cause = format!("{} is not a folder", folder.display());
+            return Err(
+                Problem::new(cause, "give `--export` a folder, which need not exist yet").into(),
+            );
+        }
 
         let exported = web::export(context.workspace()?, folder)?;
         let pages = counted(exported.pages, "page");
