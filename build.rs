@@ -24,9 +24,7 @@ fn main() -> io::Result<()> {
     for folder in [
         "src/base",
         "src/git",
-        "src/model/plan",
-        "src/model/policy",
-        "src/model/session",
+        "src/model",
         "src/system/signing",
         "templates/prompts",
     ] {

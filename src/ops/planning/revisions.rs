@@ -157,6 +157,10 @@ fn store_revision(
     })?;
 
     let stored = stored.ok_or(StoreError::NoSession)?;
+    if appended.changed && appended.status.amendment.is_some() {
+        work::note_amendment(&workspace.repo, &stored)?;
+    }
+
     let linted = written.unwrap_or(stored.draft());
     Ok(Submitted {
         lint: checkout::lint_draft(workspace, linted, &appended.status.scope),

@@ -1,5 +1,6 @@
 //! Working files that changed during plan mode, when none should have.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::base::error::Result;
@@ -17,17 +18,22 @@ pub fn record(repo: &Repo) -> Result<Option<ObjectId>> {
 
     let files = Snapshot::take(repo)?;
     files.keep(repo)?;
-    git::write_local_file(repo, &marker(repo, files.id()), b"")?;
+    git::write_local_file(repo, &marker(repo, files.id()), worktree(repo))?;
     Ok(Some(files.id()))
 }
 
-/// Whether the `enter` that `state` goes back to saw working files that this clone has seen.
+/// Whether the `enter` that `state` goes back to was made in this worktree.
 pub fn was_entered_here(repo: &Repo, state: &State) -> bool {
     let entered = state.history.cycle.as_ref().and_then(|cycle| cycle.tree);
-    entered.is_some_and(|snapshot| marker(repo, snapshot).exists())
+    let marked = entered.and_then(|snapshot| fs::read(marker(repo, snapshot)).ok());
+    marked.is_some_and(|name| name == worktree(repo))
 }
 
-/// An empty file that tells a snapshot that was lost from one that another clone took.
+fn worktree(repo: &Repo) -> &[u8] {
+    repo.worktree_name().unwrap_or_default().as_bytes()
+}
+
+/// A file that names the worktree. It tells a snapshot that was lost from one that another clone took.
 fn marker(repo: &Repo, snapshot: ObjectId) -> PathBuf {
     repo.shared_dir().join("entered").join(snapshot.to_string())
 }

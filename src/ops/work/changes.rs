@@ -71,7 +71,7 @@ impl Start {
             changed.retain(|path| !upstream.paths.contains(path) || unlike_upstream.contains(path));
         }
 
-        for path in own_files::untouched(repo, |path| changed.contains(path))? {
+        for path in own_files::untouched_own_files(repo, |path| changed.contains(path))? {
             changed.remove(&path);
         }
         Ok(changed)
@@ -143,7 +143,8 @@ pub(super) fn differences(
     Ok(one.changed_paths(repo, other)?.into_iter().collect())
 }
 
-pub(super) fn file_change(
+/// Both sides of `path`, to look for weakened tests in.
+pub fn file_change(
     repo: &Repo,
     path: &str,
     before: &Snapshot,

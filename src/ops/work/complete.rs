@@ -5,9 +5,8 @@ use std::time::Duration;
 use super::changes::{Start, differences};
 use super::checks::{CheckFailed, CheckOf, run_logged, time_limit};
 use super::inspect::coverage;
-use super::runs::Runs;
+use super::runs::{Runs, TryOutcome};
 use super::steps::reopen_failed;
-use super::tries::TryOutcome;
 use crate::base::error::{Advice, Class, Explain, Result};
 use crate::base::text::{self, counted, listed, printable};
 use crate::git::snapshot::Snapshot;
@@ -29,7 +28,7 @@ pub struct Completing<'a> {
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Unproved {
+pub enum Unproved {
     #[error("{} changed outside the plan: {}", counted(.0.len(), "file"), listed(.0))]
     Drift(Vec<String>),
     #[error("the plan or its steps changed while its commands ran")]

@@ -11,10 +11,11 @@ mod runs;
 mod steps;
 mod tries;
 
+pub use changes::file_change;
 pub use checks::{CheckFailed, CheckOf, log_path, time_limit};
 pub use claims::{Claim, Reach, change_claim, claim_next};
-pub use complete::{Completing, complete};
+pub use complete::{Completing, Unproved, complete};
 pub use inspect::{coverage, inspect, weakened_so_far};
-pub use own_files::note_own_file;
+pub use own_files::{note_own_file, untouched_own_files};
 pub use steps::{Finished, Next, finish_all, finish_step, ready_steps, reopen_step};
-pub use tries::{StepTry, TryOutcome, try_after_approval};
+pub use tries::{StepTry, note_amendment, try_after_approval};

@@ -30,7 +30,7 @@ pub fn note_own_file(repo: &Repo, file: &Path) -> Result<()> {
 }
 
 /// Those of the noted files that `is_changed` accepts, and that are still as they were noted.
-pub(super) fn untouched(repo: &Repo, is_changed: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+pub fn untouched_own_files(repo: &Repo, is_changed: impl Fn(&str) -> bool) -> Result<Vec<String>> {
     let root = repo.root()?;
     let mut noted = read(repo);
     noted.retain(|path, digest| is_changed(path) && digest_of(&root.join(path)) == *digest);

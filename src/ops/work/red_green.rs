@@ -1,9 +1,8 @@
 //! Whether a check that passes now was turned from red to green by the work.
 
-use super::TryOutcome;
 use super::changes::{Start, differences, file_change};
 use super::inspect::{coverage, touches};
-use super::runs::PastRun;
+use super::runs::{PastRun, TryOutcome};
 use crate::base::error::Result;
 use crate::git::Repo;
 use crate::git::snapshot::Snapshot;

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::TryOutcome;
 use crate::base::error::Result;
 use crate::base::text::{self, Digest};
 use crate::git;
@@ -13,9 +13,35 @@ use crate::git::Repo;
 use crate::git::snapshot::Snapshot;
 use crate::model::plan::Plan;
 use crate::model::session::{ObjectId, State};
+use crate::system::process::check::{Checked, Ending};
 
 /// Beyond this many runs of one command, the oldest after the first are forgotten.
 const MAX_RUNS: usize = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TryOutcome {
+    /// It is red, as it should be before the work.
+    Failed,
+    Passed,
+    /// A program that it needs is missing, which says nothing about the work.
+    NotFound,
+    TimedOut,
+    /// It was stopped, or could not be started.
+    NotRun,
+}
+
+impl TryOutcome {
+    pub(super) fn of(checked: &Checked) -> Self {
+        match checked.ending {
+            _ if checked.passed() => Self::Passed,
+            ending if ending.is_not_found() => Self::NotFound,
+            Ending::Exited(_) | Ending::NoTestsRan => Self::Failed,
+            Ending::TimedOut(_) => Self::TimedOut,
+            Ending::Cancelled => Self::NotRun,
+        }
+    }
+}
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct PastRun {

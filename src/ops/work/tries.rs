@@ -1,21 +1,25 @@
 //! Trying a step's command when the step is handed over. It is expected to fail: a check that passes
 //! without the work proves nothing.
 
-use std::fmt;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
+use std::{fmt, fs};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::changes::Start;
 use super::checks::run_logged;
-use super::runs::Runs;
+use super::runs::{Runs, TryOutcome};
 use crate::base::error::Result;
+use crate::base::text::Digest;
+use crate::git;
+use crate::git::Repo;
 use crate::git::snapshot::Snapshot;
 use crate::model::plan::{Plan, StepId};
 use crate::model::session::{State, StepState};
 use crate::ops::Workspace;
-use crate::system::process::check::{Checked, Ending, Watcher};
+use crate::system::process::check::Watcher;
 
 const DEFAULT_TRY_LIMIT: Duration = Duration::from_secs(20);
 
@@ -26,19 +30,6 @@ pub struct StepTry {
     /// Why the command could not be run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum TryOutcome {
-    /// It is red, as it should be before the work.
-    Failed,
-    Passed,
-    /// A program that it needs is missing, which says nothing about the work.
-    NotFound,
-    TimedOut,
-    /// It was stopped, or could not be started.
-    NotRun,
 }
 
 impl fmt::Display for StepTry {
@@ -55,18 +46,6 @@ impl fmt::Display for StepTry {
         match &self.error {
             Some(error) => write!(f, ": {error}."),
             None => f.write_str("."),
-        }
-    }
-}
-
-impl TryOutcome {
-    pub(super) fn of(checked: &Checked) -> Self {
-        match checked.ending {
-            _ if checked.passed() => Self::Passed,
-            ending if ending.is_not_found() => Self::NotFound,
-            Ending::Exited(_) | Ending::NoTestsRan => Self::Failed,
-            Ending::TimedOut(_) => Self::TimedOut,
-            Ending::Cancelled => Self::NotRun,
         }
     }
 }
@@ -154,12 +133,12 @@ fn try_commands(
         return Ok(Vec::new());
     }
 
+    let plan = state.approved("try a step")?;
     let files = Snapshot::take(repo)?;
-    if moment == Moment::BeforeTheWork && has_work_begun(workspace, state, &files)? {
+    if moment == Moment::BeforeTheWork && changed_since_submission(repo, state, plan, &files)? {
         return Ok(Vec::new());
     }
 
-    let plan = state.approved("try a step")?;
     let started = Instant::now();
     let mut tries = Vec::new();
     for &(step, command) in commands {
@@ -171,7 +150,12 @@ fn try_commands(
             _ if left.is_zero() => TryOutcome::TimedOut,
             _ if watcher.cancelled() => break,
             _ => {
-                let outcome = TryOutcome::of(&run_logged(workspace, command, left, watcher)?);
+                let outcome = TryOutcome::of(&run_logged(
+                    workspace,
+                    command,
+                    left,
+                    &mut Unheard(watcher),
+                )?);
                 runs.add(&files, outcome)?;
                 outcome
             }
@@ -185,13 +169,52 @@ fn try_commands(
     Ok(tries)
 }
 
-/// Whether a file has changed that the approver was not told of.
-fn has_work_begun(workspace: &Workspace, state: &State, files: &Snapshot) -> Result<bool> {
-    let repo = &workspace.repo;
-    let changed = Start::of(repo, state, files)?.changed_paths(repo, files)?;
+/// Notes the working files at which the amendment `plan` was submitted.
+pub fn note_amendment(repo: &Repo, plan: &Plan) -> Result<()> {
+    if repo.root().is_err() {
+        return Ok(());
+    }
+    git::write_private_file(
+        repo,
+        &amended_at(repo),
+        amendment_mark(plan.digest(), &Snapshot::take(repo)?).as_bytes(),
+    )
+}
 
-    let told = state.history.live().map(|live| &live.touched.paths);
-    Ok(changed
-        .iter()
-        .any(|path| told.is_none_or(|told| !told.contains(path))))
+fn amended_at(repo: &Repo) -> PathBuf {
+    repo.own_dir().join("amended-at")
+}
+
+fn amendment_mark(plan: Digest, files: &Snapshot) -> String {
+    format!("{plan} {}", files.id())
+}
+
+/// Whether the working files differ from those at which `plan` was submitted.
+fn changed_since_submission(
+    repo: &Repo,
+    state: &State,
+    plan: &Plan,
+    files: &Snapshot,
+) -> Result<bool> {
+    let noted = fs::read_to_string(amended_at(repo)).unwrap_or_default();
+    if noted == amendment_mark(plan.digest(), files) {
+        return Ok(false);
+    }
+
+    // A first revision was submitted at the files of `enter`, other than those that it names as touched.
+    let changed = Start::of(repo, state, files)?.changed_paths(repo, files)?;
+    let touched = state
+        .history
+        .live()
+        .map_or(&[][..], |live| &live.touched.paths);
+    Ok(changed.iter().any(|path| !touched.contains(path)))
+}
+
+/// Lets a try be stopped, but keeps its expected failure from whoever watches. The log has it.
+struct Unheard<'a>(&'a mut dyn Watcher);
+
+impl Watcher for Unheard<'_> {
+    fn cancelled(&mut self) -> bool {
+        self.0.cancelled()
+    }
 }

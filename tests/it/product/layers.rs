@@ -198,8 +198,11 @@ fn a_types_methods_are_in_the_file_that_defines_it() {
             .lines()
             .filter(|line| line.starts_with("impl") && line.ends_with('{'));
         for block in blocks.filter(|line| !line.contains(" for ")) {
-            let name = block.trim_end_matches(" {").split_once(' ').unwrap().1;
-            let name = name.split('<').next().unwrap();
+            let after_generics = match block.strip_prefix("impl<") {
+                Some(rest) => rest.split_once("> ").unwrap().1,
+                None => &block["impl ".len()..],
+            };
+            let name = after_generics.split(['<', ' ']).next().unwrap();
             let is_defined = ["struct", "enum", "   "]
                 .iter()
                 .any(|kind| source.contains(&format!("{kind} {name}")));

@@ -6,8 +6,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Weakening;
 use super::assertion::Assertion;
+use super::finding::Weakening;
 use super::outline::{Function, Role};
 use super::pairing::{CANDIDATES, Pairing, WordIndex, percent_found};
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::super::test_files::file_name;
-use super::FileChange;
+use super::finding::FileChange;
 use super::language::{Blocks, JAVASCRIPT, Language, PYTHON, Words};
 use super::source::{Kind, REACH, Source};
 
