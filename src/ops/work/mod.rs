@@ -17,5 +17,6 @@ pub use claims::{Claim, Reach, change_claim, claim_next};
 pub use complete::{Completing, Unproved, complete};
 pub use inspect::{coverage, inspect, weakened_so_far};
 pub use own_files::{note_own_file, untouched_own_files};
+pub use runs::TryOutcome;
 pub use steps::{Finished, Next, finish_all, finish_step, ready_steps, reopen_step};
 pub use tries::{StepTry, note_amendment, try_after_approval};

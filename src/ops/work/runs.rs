@@ -32,7 +32,7 @@ pub enum TryOutcome {
 }
 
 impl TryOutcome {
-    pub(super) fn of(checked: &Checked) -> Self {
+    pub fn of(checked: &Checked) -> Self {
         match checked.ending {
             _ if checked.passed() => Self::Passed,
             ending if ending.is_not_found() => Self::NotFound,
