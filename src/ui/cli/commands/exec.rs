@@ -27,7 +27,7 @@ impl Args {
 
         // The command replaces this process, so the call returns only with an error.
         let Err(error) = sandbox::exec(&self.program, &self.arguments, &protected);
-        Err(error.into())
+        Err(error)
     }
 }
 
