@@ -44,5 +44,5 @@ pub fn markers() -> Vec<&'static str> {
 
 /// Who started this process.
 pub fn caller() -> Caller {
-    Caller::marked_by(&markers())
+    Caller::from_env(&markers())
 }

@@ -11,6 +11,7 @@ use super::host::Host;
 use super::paths;
 use super::protocol::{HookAnswer, HookPoint, ToolKind, ToolTable, move_field};
 
+const SCHEMA: &str = "https://opencode.ai/config.json";
 const PLUGIN_FILE: &str = ".opencode/plugins/git-plan.js";
 const PLUGIN: &str = include_str!("../../templates/hosts/opencode.js");
 
@@ -30,14 +31,17 @@ impl Host for OpenCode {
     }
 
     fn files(&self, setup: &SetupContext) -> Vec<HostFile> {
-        let config = setup
-            .first_existing(&["opencode.jsonc"])
-            .unwrap_or("opencode.json");
         let server = json!({"type": "local", "command": ["git", "plan", "mcp"]});
+        let mcp = json!({"git-plan": server});
+        let config = match setup.first_existing(&["opencode.jsonc", "opencode.json"]) {
+            Some(name) => HostFile::json(name, json!({"mcp": mcp})),
+            // OpenCode would add the schema when it starts, and that change would be drift.
+            None => HostFile::json("opencode.json", json!({"$schema": SCHEMA, "mcp": mcp})),
+        };
 
         vec![
             HostFile::new(PLUGIN_FILE, SettingsSection::Whole(PLUGIN)),
-            HostFile::json(config, json!({"mcp": {"git-plan": server}})),
+            config,
             HostFile::instructions("AGENTS.md"),
         ]
     }

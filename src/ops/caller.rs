@@ -21,26 +21,8 @@ impl Person {
 }
 
 impl Caller {
-    pub fn from_env() -> Self {
-        Self::marked_by(&[
-            "AGENT",
-            "AI_AGENT",
-            "CLAUDECODE",
-            "CLAUDE_CODE_SESSION_ID",
-            "CODEX_CI",
-            "CODEX_SANDBOX",
-            "CODEX_SESSION_ID",
-            "CODEX_THREAD_ID",
-            "COPILOT_CLI",
-            "CURSOR_AGENT",
-            "GEMINI_CLI",
-            "GEMINI_SESSION_ID",
-            "OPENCODE",
-        ])
-    }
-
     /// An agent if one of the variables in `markers` is set.
-    pub fn marked_by(markers: &[&str]) -> Self {
+    pub fn from_env(markers: &[&str]) -> Self {
         let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
         match markers.iter().find(|name| is_set(name)) {
             Some(name) => Self::Agent(format!("{name} is set")),
