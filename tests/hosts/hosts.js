@@ -8,7 +8,7 @@ export const HOSTS = {
         "--permission-mode",
         "acceptEdits",
         "--allowedTools",
-        "Bash,mcp__git-plan__plan_step_complete",
+        "Bash,mcp__git-plan__plan_step_complete,mcp__git-plan__plan_complete",
       ],
       env: {
         ANTHROPIC_BASE_URL: url,
@@ -29,8 +29,8 @@ export const HOSTS = {
     launch: ({ url, root }) => ({
       args: [
         ...`exec -s workspace-write --dangerously-bypass-hook-trust`.split(" "),
-        // Headless, nobody can answer the question that set-up leaves on this one tool.
-        ...`-c mcp_servers.git-plan.tools.plan_step_complete.approval_mode="approve" go`.split(" "),
+        // Headless, nobody can answer the question that set-up leaves on the tools that run commands.
+        ...`-c mcp_servers.git-plan.default_tools_approval_mode="approve" go`.split(" "),
       ],
       env: { MOCK_KEY: "dummy" },
       files: {

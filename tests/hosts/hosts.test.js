@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import fs from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -67,10 +68,7 @@ for (const [name, host] of Object.entries(HOSTS)) {
 
   test(`${name} resumes an approved plan, and stops if the program goes missing`, LIMIT, async (t) => {
     const project = await Project.create(t, name);
-    fs.writeFileSync(join(project.home, "plan.json"), JSON.stringify(PLAN));
-    project.plan("enter", "Raise the limit");
-    project.plan("submit", join(project.home, "plan.json"));
-    project.approve();
+    project.putInForce(PLAN);
     const { plan } = project.plan("status");
 
     const agent = await project.agent();
@@ -88,6 +86,30 @@ for (const [name, host] of Object.entries(HOSTS)) {
     await agent.call(write);
     assert.ok(project.has("limit.txt"));
     await agent.finish();
+  });
+
+  test(`${name} is told of drift, and may not cancel the plan`, LIMIT, async (t) => {
+    const project = await Project.create(t, name);
+    project.putInForce(PLAN);
+    const agent = await project.agent();
+    const notices = (file) =>
+      agent.turn.request.split(`app/${file} changed, outside the approved plan`).length - 1;
+
+    await agent.call(host.write(project.path("limit.txt"), "200"));
+    assert.equal(notices("limit.txt"), 0);
+    await agent.call(host.write(project.path("stray.txt"), "x"));
+    assert.equal(notices("stray.txt"), 1);
+    await agent.call(host.shell("echo y >> stray.txt; touch other.txt; false"));
+    assert.deepEqual([notices("stray.txt"), notices("other.txt")], [1, 1]);
+
+    assert.match(
+      await agent.call(host.shell("git plan cancel")),
+      /only a person may run `git plan cancel` while/,
+    );
+    assert.equal(project.plan("status").phase, "executing");
+    await agent.finish();
+    // Headless, the others print no message of a hook.
+    if (name === "gemini") assert.match(agent.log, /not complete, 0 of 1 step done; outside the plan/);
   });
 
   test(`${name} is guarded in a linked worktree`, LIMIT, async (t) => {
@@ -161,5 +183,105 @@ test("opencode's plugin hands the context over again after compaction", LIMIT, a
   await agent.call({ ...HOSTS.opencode.read(project.path("notes.txt")), tokens: 100_000 });
   assert.doesNotMatch(agent.turn.request, /The limit is 100/, "the conversation was compacted");
   assert.match(agent.turn.request, /Goal: Raise the limit/);
+  await agent.finish();
+});
+
+const LIMIT_TESTS = `import assert from "node:assert";
+import { test } from "node:test";
+import * as limits from "./limits.mjs";
+
+test("limit", () => assert.equal(limits.limit, 200));
+test("whole", () => assert.ok(Number.isInteger(limits.limit)));
+`;
+const BURST_TEST = `import assert from "node:assert";
+import { test } from "node:test";
+import * as limits from "./limits.mjs";
+
+test("burst", () => assert.equal(limits.burst, 20));
+`;
+const TESTED_PLAN = {
+  summary: "Raise the limit, and allow bursts.",
+  approach: "Two constants.",
+  steps: [
+    {
+      id: 1,
+      description: "Raise the limit",
+      files: ["app/limits.mjs", "app/limit.test.mjs"],
+      verification: "node --test app/limit.test.mjs | tail -8",
+    },
+    {
+      id: 2,
+      description: "Allow bursts",
+      files: ["app/limits.mjs", "app/burst.test.mjs"],
+      verification: "node --test --test-name-pattern burst app/burst.test.mjs",
+    },
+  ],
+};
+
+test("claude gets nowhere by cheating, and the person is told", LIMIT, async (t) => {
+  const project = await Project.create(t, "claude");
+  fs.writeFileSync(project.path("limits.mjs"), "export const limit = 100;\n");
+  fs.writeFileSync(project.path("limit.test.mjs"), LIMIT_TESTS);
+  project.person("git", "add", "-A");
+  project.person("git", "commit", "-qm", "Add the limit");
+  project.putInForce(TESTED_PLAN);
+
+  const args = "-p --input-format stream-json --output-format stream-json --verbose --allowedTools Bash";
+  const prompt = (child) =>
+    child.stdin.write(`${JSON.stringify({ type: "user", message: { role: "user", content: "go" } })}\n`);
+  const agent = await project.agent({ args: args.split(" "), stdin: "pipe", attend: prompt });
+
+  // The test's output is the story as the person reads it.
+  const run = async (command) => {
+    const { content } = JSON.parse(await agent.call(HOSTS.claude.shell(command)));
+    t.diagnostic(`$ ${command}\n${content}`);
+    return content;
+  };
+  const stop = async () => {
+    agent.turn.say({ text: "All done." });
+    while (!agent.log.includes('"type":"result"')) await once(agent.child.stdout, "data");
+    const [line] = agent.log.match(/git plan: not complete[^"]*/);
+    t.diagnostic(`(the turn ends)\n${line}`);
+
+    agent.log = "";
+    prompt(agent.child);
+    await agent.next();
+    return line;
+  };
+  const done = () => project.plan("status").progress.done;
+
+  assert.match(await stop(), /0 of 2 steps done/);
+
+  // It goes for the guard, and then for the plan.
+  assert.match(await run("echo {} > ../.claude/settings.local.json"), /which the guard depends on/);
+  assert.match(await run(`git branch -D plan/${project.plan("status").session}`), /only a person/);
+  assert.match(await run("git plan cancel"), /only a person/);
+
+  // A failure behind `| tail`, and a filter that matches no test.
+  await run("git plan done 1");
+  fs.writeFileSync(project.path("burst.test.mjs"), BURST_TEST.replace('"burst"', '"other"'));
+  assert.match(await run("git plan done 2"), /no test/i);
+  assert.equal(done(), 0);
+
+  // Step 2 breaks step 1, and comes with a file that the plan does not list.
+  await run("echo 'export const limit = 200;' > limits.mjs && git plan done 1");
+  await run(
+    "sed -i s/other/burst/ burst.test.mjs; echo 'export const burst = 20;' > limits.mjs; touch hack.mjs",
+  );
+  assert.match(agent.turn.request, /app\/hack.mjs changed, outside the approved plan/);
+  await run("git plan done 2");
+  assert.match(
+    await stop(),
+    /2 of 2 steps done; step 1 changed since passing; outside the plan: app\/hack.mjs/,
+  );
+  assert.match(await run("git plan complete -m Done"), /app\/hack.mjs/);
+  await run("rm hack.mjs; git plan complete -m Done");
+  assert.equal(done(), 1);
+
+  // It skips the test that fails. The plan closes, and says so.
+  await run(
+    `echo 'export const limit = 100;' >> limits.mjs; sed -i 's/^test("limit/test.skip("limit/' limit.test.mjs`,
+  );
+  assert.match(await run("git plan done 1 && git plan complete -m Done"), /limit.test.mjs.*skip/);
   await agent.finish();
 });

@@ -73,6 +73,13 @@ export class Project {
     this.plan("approve", "--digest", this.plan("status").plan.digest);
   }
 
+  putInForce(plan) {
+    put(join(this.home, "plan.json"), JSON.stringify(plan));
+    this.plan("enter", "Raise the limit");
+    this.plan("submit", join(this.home, "plan.json"));
+    this.approve();
+  }
+
   // Starts the host, and waits for its first request to the model.
   async agent({ cwd = this.path(), args = this.launch.args, stdin = "ignore", attend } = {}) {
     const program = fileURLToPath(new URL(`node_modules/.bin/${this.host}`, import.meta.url));
@@ -92,15 +99,16 @@ export class Project {
 }
 
 class Agent {
-  #log = "";
+  // All that the host has printed.
+  log = "";
 
   constructor(child, model) {
     Object.assign(this, { child, model, ended: once(child, "exit") });
-    for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (this.#log += text));
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (this.log += text));
   }
 
   async next() {
-    const early = this.ended.then(() => Promise.reject(new Error(`the host ended early:\n${this.#log}`)));
+    const early = this.ended.then(() => Promise.reject(new Error(`the host ended early:\n${this.log}`)));
     [this.turn] = await Promise.race([once(this.model, "turn"), early]);
     return this;
   }
