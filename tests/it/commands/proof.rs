@@ -50,7 +50,6 @@ fn checks_that_went_from_red_to_green_prove_the_plan() {
     The check of step 1 fails, as it should before the work.
     $ echo hello > greeting && git plan done 1
     \$ grep -qs hello greeting
-    \$ grep -qs bye farewell
       ✓ 1. Write the greeting  verified, red → green
     That unblocks step 2:
       ▶ 2. Write the farewell  ready
@@ -99,7 +98,6 @@ fn a_check_that_passed_before_the_work_is_no_proof() {
     Next: git plan done 1
     $ echo hello > greeting && git plan done 1
     \$ test -f README.md
-    \$ grep -qs bye farewell
       ✓ 1. Write the greeting  verified, but passed before the work too
     That unblocks step 2:
       ▶ 2. Write the farewell  ready
@@ -228,7 +226,6 @@ fn drift_is_shown_as_it_happens_and_has_to_be_named() {
     assert_snapshot!(seen, @r#"
     $ echo hello > greeting && touch notes.txt && git plan done 1
     \$ grep -qs hello greeting
-    \$ grep -qs bye farewell
       ✓ 1. Write the greeting  verified in [time]
     That unblocks step 2:
       ▶ 2. Write the farewell  ready

@@ -66,7 +66,6 @@ fn the_tour_goes_from_goal_to_proof() {
     \$ git plan done 1
     \$ sh greet.sh Ada | grep -x 'Hello, Ada'
     Hello, Ada
-    \$ grep -F 'sh greet.sh NAME' README.md
       ✓ 1. Take the name from the first argument  verified, red → green
     That unblocks step 2:
       ▶ 2. Say so in the README  ready
