@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::Workspace;
-use crate::base::error::Result;
+use crate::base::error::{Advice, Class, Explain, Result};
 use crate::base::text::{self, counted};
-use crate::git::{self, StoreError};
+use crate::git;
 use crate::model::session::{AgentName, ObjectId};
 use crate::model::todo::{self, Priority, Replaced, TodoClock, TodoList, TodoStatus, WrittenTodo};
 
@@ -34,6 +34,16 @@ pub struct TodoChange {
     pub time: String,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("{0:?} does not name an earlier todo list")]
+struct UnknownList(String);
+
+impl Explain for UnknownList {
+    fn advice(&self) -> Advice {
+        Class::Input.advise("unknown_revision", "`git plan todo log` shows the lists")
+    }
+}
+
 pub fn list(workspace: &Workspace, agent: &AgentName) -> Result<TodoList> {
     let tip = workspace.repo.tip(&agent.todo_ref())?;
     git::todos_at(&workspace.repo, tip)
@@ -42,15 +52,17 @@ pub fn list(workspace: &Workspace, agent: &AgentName) -> Result<TodoList> {
 /// The list as it was at a commit of [`log`], or `~N` changes ago.
 pub fn list_as_of(workspace: &Workspace, agent: &AgentName, revision: &str) -> Result<TodoList> {
     let repo = &workspace.repo;
+    let unknown = || UnknownList(revision.to_owned());
     let commit = if revision.starts_with(['~', '^']) {
-        repo.resolve(&(agent.todo_ref() + revision))?
+        repo.resolve(&(agent.todo_ref() + revision))
     } else {
-        repo.resolve(revision)?
+        repo.resolve(revision)
     };
+    let commit = commit.map_err(|_| unknown())?;
 
     let tree = repo.commit(commit)?.tree;
     if repo.entry(tree, todo::PATH)?.is_none() {
-        return Err(StoreError::UnknownRevision(revision.to_owned()).into());
+        return Err(unknown().into());
     }
     git::todos_at(repo, Some(commit))
 }
