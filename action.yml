@@ -21,8 +21,8 @@ inputs:
     description: Seconds allowed for each command.
     default: "1800"
   baseline:
-    description: Whether to run each command on the base too, and flag those that already pass there.
-    default: "false"
+    description: Whether to run each command with the change's tests and the base's code too, and flag those that pass there.
+    default: "true"
   junit:
     description: Where to write a JUnit report.
     default: ""

@@ -41,8 +41,9 @@ pub struct Coverage {
     lists: Patterns,
     /// The files that the list of tests to write names.
     tests: BTreeSet<String>,
-    /// Every pattern of the plan, as it is spelt.
+    /// The patterns of the steps that count and of the plan's lists, as they are spelt.
     spelt: BTreeSet<String>,
+    lists_files: bool,
     /// What any change may touch: the policy's `unplanned`, and the plan's own file and receipt.
     free: Patterns,
 }
@@ -63,7 +64,11 @@ impl Coverage {
             withheld: Patterns::new(others.iter().flat_map(|step| &step.files)),
             lists: Patterns::new(listed_files(plan)),
             tests: tests_to_write(plan).collect(),
-            spelt: planned_paths(plan)
+            lists_files: planned_paths(plan).next().is_some(),
+            spelt: steps
+                .iter()
+                .flat_map(|step| &step.files)
+                .chain(listed_files(plan))
                 .filter_map(|path| paths::normalize(path).ok())
                 .collect(),
             free: Patterns::new(unplanned.iter().chain(&own_files)),
@@ -72,7 +77,7 @@ impl Coverage {
 
     /// A plan that lists none says nothing about where its work goes, so it covers every file.
     pub fn lists_files(&self) -> bool {
-        !self.spelt.is_empty()
+        self.lists_files
     }
 
     /// Whether the work may change `path`.
@@ -140,6 +145,14 @@ fn tests_to_write(plan: &Plan) -> impl Iterator<Item = String> {
         let first_word = item.split_whitespace().next()?;
         paths::normalize(first_word.trim_matches(['`', ':', ','])).ok()
     })
+}
+
+/// Whether `path` is a manifest or a lock file.
+pub fn declares_dependencies(path: &str) -> bool {
+    let (_, name) = split_name(path);
+    LOCK_FILES
+        .iter()
+        .any(|(lock, manifests)| *lock == name || manifests.contains(&name))
 }
 
 fn manifests_of(lock_name: &str) -> &'static [&'static str] {

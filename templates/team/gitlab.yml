@@ -26,7 +26,7 @@ git-plan:
       if [ "$CI_MERGE_REQUEST_SOURCE_PROJECT_ID" != "$CI_MERGE_REQUEST_PROJECT_ID" ]; then
         fetch_sessions fork "$CI_MERGE_REQUEST_SOURCE_PROJECT_URL.git" || echo "The fork's sessions cannot be fetched."
       fi
-    - git-plan verify --base refs/plans/ci/base --head HEAD --verbose --junit git-plan.xml
+    - git-plan verify --base refs/plans/ci/base --head HEAD --baseline --verbose --junit git-plan.xml
   artifacts:
     when: always
     reports:

@@ -30,6 +30,9 @@ pub struct Attached {
     pub ignored: bool,
     /// Whether this is a sparse checkout, where `git add` may need `--sparse`.
     pub sparse: bool,
+    /// Whether there is a remote to push the session to.
+    #[serde(skip)]
+    pub has_remote: bool,
     pub warnings: Vec<Finding>,
 }
 
@@ -85,7 +88,8 @@ pub fn attach(
         .into_iter()
         .map(|issue| issue.about(&plan.id))
         .collect();
-    warnings.extend(carried.findings());
+    let has_remote = repo.default_remote()?.is_some();
+    warnings.extend(carried.findings(has_remote));
     Ok(Attached {
         ignored: repo.git().ignores_any(&files)?,
         sparse: repo.git().is_sparse()?,
@@ -94,6 +98,7 @@ pub fn attach(
         plan,
         steps,
         files,
+        has_remote,
         warnings,
     })
 }

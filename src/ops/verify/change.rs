@@ -95,6 +95,8 @@ pub fn read_receipt(
 
 pub struct CodeChange {
     pub head: ObjectId,
+    /// The commit that it branched from.
+    pub start: ObjectId,
     /// The files under test: those of `head`, or the working files.
     pub files: Snapshot,
     /// A rename is both of its names.
@@ -106,10 +108,16 @@ impl CodeChange {
     /// change could otherwise hide behind the one that git happens to pick.
     pub fn between(repo: &Repo, base: &Base, head: ObjectId, files: Snapshot) -> Result<Self> {
         let merge_bases = merge_bases(repo, base, head)?;
+        let start = merge_bases[0];
         let base_files = Snapshot::of_tree(base.tree);
         let mut paths = BTreeSet::from_iter(base_files.changed_paths(repo, &files)?);
         if merge_bases == [base.commit] {
-            return Ok(Self { head, files, paths });
+            return Ok(Self {
+                head,
+                start,
+                files,
+                paths,
+            });
         }
 
         let mut own_paths = BTreeSet::new();
@@ -126,7 +134,12 @@ impl CodeChange {
             let merged = Snapshot::of_tree(repo.git().merged_tree(base.commit, head)?);
             paths.extend(base_files.changed_paths(repo, &merged)?);
         }
-        Ok(Self { head, files, paths })
+        Ok(Self {
+            head,
+            start,
+            files,
+            paths,
+        })
     }
 
     /// The plans whose file or receipt it touches.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::carried::{CarriedPlan, PlanRole};
 use super::change::plan_of;
 use super::finding::{Finding, Issue};
+use crate::model::coverage::Coverage;
 use crate::model::plan::StepId;
 use crate::model::plan::paths::{self, Patterns};
 use crate::model::policy::Policy;
@@ -35,8 +36,19 @@ pub fn findings(
 
     let mut own_files: BTreeSet<_> = plans.iter().map(|plan| plan.id.path()).collect();
     own_files.extend(deliveries.iter().map(|plan| Receipt::path(&plan.id)));
-    let coverage: Vec<_> = deliveries.iter().map(|plan| Coverage::of(plan)).collect();
-    let exempt = Patterns::new(policy.iter().flat_map(|policy| &policy.unplanned));
+    let unplanned = policy.map_or(&[][..], |policy| &policy.unplanned);
+    let mut coverage: Vec<_> = deliveries
+        .iter()
+        .filter_map(|plan| coverage_of(plan, unplanned))
+        .collect();
+    // A plan that lists no files must not excuse the drift of one that does.
+    coverage.retain(Coverage::lists_files);
+
+    let exempt = Patterns::new(unplanned);
+    let drift_of_each: Vec<_> = coverage
+        .iter()
+        .map(|plan| BTreeSet::from_iter(plan.drift(changed)))
+        .collect();
     let is_gated = !deliveries.is_empty() || policy.is_some_and(|policy| policy.require_plan);
 
     let mut findings = Vec::new();
@@ -47,13 +59,13 @@ pub fn findings(
         }
         if let Some(issue) = protection(path, policy, is_gated) {
             findings.push(issue.at(path));
-        } else if !exempt.covers(path) && !coverage.iter().any(|plan| plan.covers(path)) {
+        } else if !exempt.covers(path) && drift_of_each.iter().all(|drift| drift.contains(path)) {
             uncovered.push(path);
         }
     }
 
     if !uncovered.is_empty() {
-        if deliveries.iter().any(|plan| lists_files(plan)) {
+        if !coverage.is_empty() {
             findings.extend(uncovered.into_iter().map(|path| Issue::Drift.at(path)));
         } else if !deliveries.is_empty() {
             findings.extend(
@@ -91,44 +103,13 @@ fn protection(path: &str, policy: Option<&Policy>, is_gated: bool) -> Option<Iss
 }
 
 /// The files that one delivery may change.
-struct Coverage {
-    /// The files of the steps that it delivers.
-    delivered: Patterns,
-    /// The files of the plan's other steps. The plan's own lists do not cover these.
-    withheld: Patterns,
-    /// All that the delivered steps and the plan's lists have, as patterns and as they are spelt.
-    planned: Patterns,
-    spelt: BTreeSet<String>,
-    tests: BTreeSet<String>,
-}
-
-impl Coverage {
-    fn of(carried: &CarriedPlan) -> Self {
-        let all_steps = carried.approved_steps().iter();
-        let other_steps = all_steps.filter(|step| !carried.steps.contains(&step.id));
-        let planned: Vec<_> = planned(carried).into_iter().map(|(path, _)| path).collect();
-
-        Self {
-            delivered: Patterns::new(carried.delivered_steps().flat_map(|step| &step.files)),
-            withheld: Patterns::new(other_steps.flat_map(|step| &step.files)),
-            planned: Patterns::new(&planned),
-            spelt: planned
-                .iter()
-                .filter_map(|path| paths::normalize(path).ok())
-                .collect(),
-            tests: tests_to_write(carried),
-        }
-    }
-
-    fn covers(&self, path: &str) -> bool {
-        let is_listed = self.planned.covers(path) || self.tests.contains(path);
-        self.delivered.covers(path) || (is_listed && !self.withheld.covers(path))
-    }
-
-    /// Whether it covers `path` by its very name, as a protected file needs.
-    fn names(&self, path: &str) -> bool {
-        self.spelt.contains(path) && self.covers(path)
-    }
+fn coverage_of(carried: &CarriedPlan, unplanned: &[String]) -> Option<Coverage> {
+    let plan = &carried.approved()?.plan;
+    Some(Coverage::of_steps(
+        plan,
+        |step| carried.steps.contains(&step.id),
+        unplanned,
+    ))
 }
 
 /// The paths and patterns that this delivery lists, each with its step unless it is in the plan's lists.
@@ -147,25 +128,6 @@ fn planned(carried: &CarriedPlan) -> Vec<(&String, Option<StepId>)> {
         planned.extend(lists.map(|path| (path, None)));
     }
     planned
-}
-
-/// These items are prose. One that starts with a file's path covers that file, and never a folder or a glob.
-fn tests_to_write(carried: &CarriedPlan) -> BTreeSet<String> {
-    let Some(approved) = carried.approved() else {
-        return BTreeSet::new();
-    };
-
-    let items = approved.plan.outline().tests_to_write.iter();
-    items
-        .filter_map(|item| item.split_whitespace().next())
-        .filter_map(|word| paths::normalize(word.trim_matches(['`', ':', ','])).ok())
-        .collect()
-}
-
-/// Whether any part of the plan lists a file, delivered now or not.
-fn lists_files(carried: &CarriedPlan) -> bool {
-    let mut steps = carried.approved_steps().iter();
-    !planned(carried).is_empty() || steps.any(|step| !step.files.is_empty())
 }
 
 /// Warns of each planned path that did not change.

@@ -1,10 +1,13 @@
 //! What can be wrong with a change, or worth knowing about it, and the way out of each.
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 
 use crate::base::error::{Advice, Class, Error, Explain};
 use crate::base::text::{Problem, numbered};
 use crate::model::plan::{PlanId, StepId};
+use crate::model::proof::WeakenedTest;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Issue {
@@ -66,6 +69,19 @@ pub enum Issue {
         "the command of step {0} also passes on the base, so it proves nothing about this change"
     )]
     PassesOnBase(StepId),
+    #[error("the commands could not be run on the base: {0}")]
+    NoBaseline(String),
+    #[error("files were written while the base's stood in for yours, and are kept in {}", .0.display())]
+    EditedOnBase(PathBuf),
+    #[error("{}", weakening(.0))]
+    WeakenedTest(WeakenedTest),
+}
+
+/// The finding's path already names the file.
+fn weakening(test: &WeakenedTest) -> String {
+    let mut test = test.clone();
+    test.path = "this file".to_owned();
+    format!("a test was weakened: {test}")
 }
 
 fn steps_or_plan(steps: &[StepId]) -> String {
@@ -89,7 +105,7 @@ impl Issue {
     fn describe(&self) -> (Severity, &'static str, &'static str) {
         use Severity::{Error, Warning};
 
-        let decide = "a person decides with `git plan approve`, then `git plan sync`";
+        let decide = "a person decides with `git plan approve`";
         let anew = "the work needs a new plan, and a new approval";
         match self {
             Self::NotApproved(_) => (Error, "not_approved", decide),
@@ -175,12 +191,35 @@ impl Issue {
                 "passes_on_base",
                 "prefer a test that fails without the change",
             ),
+            Self::NoBaseline(_) => (
+                Warning,
+                "no_baseline",
+                "mend that, or leave out `--baseline`",
+            ),
+            Self::EditedOnBase(_) => (
+                Warning,
+                "edited_on_base",
+                "take what you need from that folder, and delete it",
+            ),
+            Self::WeakenedTest(_) => (
+                Warning,
+                "weakened_test",
+                "restore the test, or have a reviewer agree that it should go",
+            ),
         }
     }
 
     pub fn is_error(&self) -> bool {
         let (severity, ..) = self.describe();
         severity == Severity::Error
+    }
+
+    /// Whether a person's decision is the way out.
+    pub fn awaits_decision(&self) -> bool {
+        matches!(
+            self,
+            Self::NotApproved(_) | Self::OpenAmendment | Self::Held(_)
+        )
     }
 
     pub fn at(self, path: impl Into<String>) -> Finding {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::baseline::Baseline;
 use super::carried::{self, CarriedPlan, PlanRole};
 use super::change::{self, Base, CodeChange};
 use super::error::VerifyError;
@@ -9,14 +10,14 @@ use super::finding::{Finding, Issue};
 use super::report::{PlanReport, Subject, VerifyReport};
 use super::run::{self, RunOptions};
 use super::sessions::SessionCopies;
-use super::{delivery, drift};
+use super::{delivery, drift, proof, swap};
 use crate::base::error::Result;
 use crate::base::text::{self, yaml};
 use crate::git::Repo;
 use crate::git::snapshot::Snapshot;
 use crate::model::plan::StepId;
 use crate::model::policy::Policy;
-use crate::ops::Workspace;
+use crate::ops::{Workspace, work};
 
 pub struct VerifyRequest<'a> {
     /// The trusted branch, if not given.
@@ -43,13 +44,20 @@ pub fn verify_change(workspace: &Workspace, request: &VerifyRequest<'_>) -> Resu
 
     let is_local =
         request.head.is_none() && (request.worktree || workspace.session_if_any()?.is_some());
+    let mut findings = Vec::new();
+    if (is_local || request.running.is_some())
+        && let Some(edits) = swap::restore(repo)?.edits
+    {
+        findings.push(Issue::EditedOnBase(edits).into());
+    }
+
     let committed = repo.commit(head)?.tree;
     let files = if is_local {
         Snapshot::take(repo)?
     } else {
         Snapshot::of_tree(committed)
     };
-    let change = CodeChange::between(repo, &base, head, files)?;
+    let mut change = CodeChange::between(repo, &base, head, files)?;
 
     let mut sessions = SessionCopies::list(repo, &base)?;
     let mut plans = carried_plans(&mut sessions, &change)?;
@@ -59,22 +67,38 @@ pub fn verify_change(workspace: &Workspace, request: &VerifyRequest<'_>) -> Resu
     }
 
     let policy = base.trusted.trust().policy();
-    let mut findings: Vec<_> = plans.iter().flat_map(CarriedPlan::findings).collect();
+    let has_remote = repo.default_remote()?.is_some();
+    if is_local && !plans.is_empty() {
+        leave_out_own_files(repo, &mut change)?;
+    }
+    findings.extend(plans.iter().flat_map(|plan| plan.findings(has_remote)));
     findings.extend(drift::findings(&change.paths, &plans, policy));
     findings.extend(unusable_policy(repo, &change)?);
+
+    let weakened = proof::weakened_tests(repo, &change)?;
+    let mut is_proved = weakened.is_empty();
+    findings.extend(weakened);
 
     let mut reports: Vec<_> = plans.iter().map(PlanReport::from).collect();
     if let Some(options) = &request.running
         && run::is_any_due(&reports)
     {
-        if !is_local {
-            findings.extend(uncommitted_work(repo, &change.files)?);
+        if !is_local && let Some(dirty) = uncommitted_work(repo, &change.files)? {
+            findings.push(dirty);
+            is_proved = false;
         }
+
+        let baseline = if options.baseline {
+            Some(Baseline::of(repo, &change)?)
+        } else {
+            None
+        };
         run::on_change(repo, options, &mut reports)?;
-        if options.baseline {
-            findings.extend(run::on_base(repo, options, base.commit, &mut reports)?);
+        if let Some(baseline) = baseline {
+            findings.extend(baseline.run(options, &plans, &mut reports)?);
         }
     }
+    is_proved &= proof::checks_prove(&plans, &reports);
 
     let subject = Subject {
         base: base.name.clone(),
@@ -84,7 +108,25 @@ pub fn verify_change(workspace: &Workspace, request: &VerifyRequest<'_>) -> Resu
         changed_files: change.paths.len(),
         shard: request.running.as_ref().and_then(|options| options.shard),
     };
-    Ok(VerifyReport::new(Some(subject), reports, findings))
+    Ok(VerifyReport::new(
+        Some(subject),
+        reports,
+        findings,
+        is_proved,
+    ))
+}
+
+/// What set-up wrote is no part of the change until it is committed, which is when CI sees it.
+fn leave_out_own_files(repo: &Repo, change: &mut CodeChange) -> Result<()> {
+    let committed = Snapshot::of_tree(repo.commit(change.head)?.tree);
+    let start = Snapshot::of_tree(repo.commit(change.start)?.tree);
+
+    for path in work::untouched_own_files(repo, |path| change.paths.contains(path))? {
+        if committed.entry(repo, &path)? == start.entry(repo, &path)? {
+            change.paths.remove(&path);
+        }
+    }
+    Ok(())
 }
 
 fn carried_plans(

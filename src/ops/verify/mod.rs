@@ -11,8 +11,11 @@
 //! 4. `delivery` and `carried`: which steps the change delivers, and whether it may.
 //! 5. `drift`: whether the changed paths are the planned ones.
 //! 6. `report`, then `schedule` and `run`: the verdict, and the commands that complete it.
+//! 7. `swap` and `baseline`: the same commands without the work.
+//! 8. `proof`: weakened tests, and whether all of it adds up to a proof.
 
 mod attach;
+mod baseline;
 mod carried;
 mod change;
 mod delivery;
@@ -21,17 +24,20 @@ mod error;
 mod finding;
 mod forks;
 mod judge;
+mod proof;
 mod report;
 mod run;
 mod schedule;
 mod sessions;
 mod standing;
+mod swap;
 
 pub use attach::{Attached, attach};
 pub use carried::PlanRole;
 pub use drift::{CI_FILES, GITLAB_JOB};
 pub use finding::Finding;
 pub use judge::{VerifyRequest, verify_change};
-pub use report::{PlanReport, StepOutcome, StepReport, Subject, VerifyReport};
+pub use report::{CheckReport, PlanReport, StepOutcome, StepReport, Subject, VerifyReport};
 pub use run::{Observer, RunOptions};
 pub use schedule::Shard;
+pub use swap::{Restored, restore};

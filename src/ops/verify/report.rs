@@ -15,6 +15,9 @@ use crate::model::session::{Approval, ObjectId, SessionName, StepState, StepStat
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct VerifyReport {
     pub ok: bool,
+    /// Whether this run saw that every check fails without the work and passes with it, that nothing
+    /// else changed, and that no test was weakened.
+    pub proved: bool,
     /// `None` if the change could not be judged at all.
     pub subject: Option<Subject>,
     pub plans: Vec<PlanReport>,
@@ -47,6 +50,8 @@ pub struct PlanReport {
     pub approvals: Vec<Approval>,
     /// In the order of their dependencies.
     pub steps: Vec<StepReport>,
+    /// The plan's own commands, if this change leaves none of its steps to come.
+    pub commands: Vec<CheckReport>,
     /// The steps that the base already has.
     pub earlier: Vec<StepId>,
     /// The steps that are left for later changes.
@@ -60,15 +65,26 @@ pub struct StepReport {
     /// The line of its heading in the plan's file.
     pub line: usize,
     pub depends_on: Vec<StepId>,
+    #[serde(flatten)]
+    pub check: CheckReport,
+    /// With `--baseline`, for a verified step: whether its command passes without the work too.
+    pub passes_on_base: Option<bool>,
+    /// What it did on the base, if that was neither a pass nor a failure.
+    pub unknown_on_base: Option<String>,
+}
+
+/// What came of a step, or of one of the plan's own commands.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct CheckReport {
     pub command: Option<String>,
     pub outcome: StepOutcome,
+    /// How it failed: `check_failed`, `check_timed_out` or `no_tests_ran`.
+    pub code: Option<&'static str>,
     /// Why it failed or was skipped, or who asserted what.
     pub detail: Option<String>,
     pub duration_ms: Option<u64>,
     /// The end of what a failed command printed.
     pub output: Option<String>,
-    /// With `--baseline`, for a verified step.
-    pub passes_on_base: Option<bool>,
     /// Whether its command is ours to run.
     #[serde(skip)]
     pub(super) is_due: bool,
@@ -87,6 +103,7 @@ pub enum StepOutcome {
     Failed,
 }
 
+/// Of the steps and the plans' own commands together.
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Totals {
     pub verified: usize,
@@ -100,10 +117,11 @@ impl VerifyReport {
         subject: Option<Subject>,
         plans: Vec<PlanReport>,
         mut findings: Vec<Finding>,
+        is_proved: bool,
     ) -> Self {
         let mut totals = Totals::default();
-        for step in plans.iter().flat_map(|plan| &plan.steps) {
-            match step.outcome {
+        for check in plans.iter().flat_map(PlanReport::checks) {
+            match check.outcome {
                 StepOutcome::Verified => totals.verified += 1,
                 StepOutcome::Asserted => totals.asserted += 1,
                 StepOutcome::Skipped => totals.skipped += 1,
@@ -112,8 +130,10 @@ impl VerifyReport {
         }
 
         findings.sort_by_key(|finding| (finding.severity, finding.code));
+        let ok = totals.failed == 0 && !findings.iter().any(Finding::is_error);
         Self {
-            ok: totals.failed == 0 && !findings.iter().any(Finding::is_error),
+            ok,
+            proved: ok && is_proved,
             subject,
             plans,
             findings,
@@ -123,7 +143,7 @@ impl VerifyReport {
 
     /// The report of a change that cannot be judged. It replaces report files that may show an earlier pass.
     pub fn undecided(error: &Error) -> Self {
-        Self::new(None, Vec::new(), vec![error.into()])
+        Self::new(None, Vec::new(), vec![error.into()], false)
     }
 }
 
@@ -138,6 +158,7 @@ impl From<&CarriedPlan> for PlanReport {
             authorised: false,
             approvals: Vec::new(),
             steps: Vec::new(),
+            commands: Vec::new(),
             earlier: carried.earlier.iter().copied().collect(),
             remaining: Vec::new(),
         };
@@ -152,6 +173,7 @@ impl From<&CarriedPlan> for PlanReport {
             report.approvals = approved.approvals.clone();
             if carried.role == PlanRole::Delivery {
                 report.add_steps(carried, approved);
+                report.add_own_commands(carried);
             }
         }
         report
@@ -159,18 +181,43 @@ impl From<&CarriedPlan> for PlanReport {
 }
 
 impl PlanReport {
+    /// Those of its steps, and then its own.
+    pub fn checks(&self) -> impl Iterator<Item = &CheckReport> {
+        let of_steps = self.steps.iter().map(|step| &step.check);
+        of_steps.chain(&self.commands)
+    }
+
+    pub(super) fn checks_mut(&mut self) -> impl Iterator<Item = &mut CheckReport> {
+        let of_steps = self.steps.iter_mut().map(|step| &mut step.check);
+        of_steps.chain(&mut self.commands)
+    }
+
+    /// They are about the finished work, so they wait for the change that brings the last step.
+    fn add_own_commands(&mut self, carried: &CarriedPlan) {
+        if let Some(standing) = &carried.standing
+            && self.remaining.is_empty()
+        {
+            let commands = standing.own_commands.iter();
+            self.commands = commands.map(|command| CheckReport::due(command)).collect();
+        }
+    }
+
     fn add_steps(&mut self, carried: &CarriedPlan, approved: &Approved) {
         for step in dependency_order(approved.plan.steps()).unwrap_or_default() {
             let status = approved.steps.iter().find(|status| status.id == step.id);
             let was_skipped = status.is_some_and(|status| status.status == StepState::Skipped);
 
             if carried.steps.contains(&step.id) {
-                self.steps.push(StepReport::delivered(step, status));
+                self.steps
+                    .push(StepReport::new(step, CheckReport::delivered(step, status)));
             } else if carried.earlier.contains(&step.id) {
                 continue;
             } else if was_skipped {
-                let why = "the plan was completed without it";
-                self.steps.push(StepReport::skipped(step, why));
+                let check = CheckReport::skipped(
+                    step.verify.as_deref(),
+                    "the plan was completed without it",
+                );
+                self.steps.push(StepReport::new(step, check));
             } else {
                 self.remaining.push(step.id);
             }
@@ -179,42 +226,56 @@ impl PlanReport {
 }
 
 impl StepReport {
-    fn skipped(step: &Step, why: &str) -> Self {
+    fn new(step: &Step, check: CheckReport) -> Self {
         Self {
             id: step.id,
             title: step.title().to_owned(),
             line: step.line,
             depends_on: step.depends_on.clone(),
-            command: step.verify.clone(),
+            check,
+            passes_on_base: None,
+            unknown_on_base: None,
+        }
+    }
+}
+
+impl CheckReport {
+    fn skipped(command: Option<&str>, why: &str) -> Self {
+        Self {
+            command: command.map(str::to_owned),
             outcome: StepOutcome::Skipped,
+            code: None,
             detail: Some(why.to_owned()),
             duration_ms: None,
             output: None,
-            passes_on_base: None,
             is_due: false,
         }
     }
 
-    /// As it stands before any command has run.
+    fn due(command: &str) -> Self {
+        Self {
+            is_due: true,
+            ..Self::skipped(Some(command), "commands were not run")
+        }
+    }
+
+    /// As `step` stands before any command has run.
     fn delivered(step: &Step, status: Option<&StepStatus>) -> Self {
-        if step.verify.is_some() {
+        if let Some(command) = &step.verify {
             if step.local_only {
-                return Self::skipped(step, "the plan marks its command `ci: no`");
+                return Self::skipped(Some(command), "the plan marks its command `ci: no`");
             }
-            return Self {
-                is_due: true,
-                ..Self::skipped(step, "commands were not run")
-            };
+            return Self::due(command);
         }
 
         let Some(evidence) = status.and_then(|status| status.evidence.as_ref()) else {
-            return Self::skipped(step, "it has no command, and nobody has asserted it");
+            return Self::skipped(None, "it has no command, and nobody has asserted it");
         };
         let said = [evidence.by.as_deref(), evidence.result.as_deref()];
         let said: Vec<_> = said.into_iter().flatten().collect();
         Self {
             outcome: StepOutcome::Asserted,
-            ..Self::skipped(step, &said.join(": "))
+            ..Self::skipped(None, &said.join(": "))
         }
     }
 }

@@ -6,19 +6,18 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use super::finding::{Finding, Issue};
-use super::report::{PlanReport, StepOutcome, StepReport};
+use super::report::{CheckReport, PlanReport, StepOutcome};
 use super::schedule::{Schedule, Shard, Task, TaskOutcome};
-use crate::base::error::{Result, Trying};
+use crate::base::error::Result;
 use crate::git::Repo;
-use crate::model::plan::StepId;
-use crate::model::session::ObjectId;
-use crate::system::process::check::{self, Checked, Watcher};
+use crate::model::plan::{Step, StepId};
+use crate::system::process::check::{self, Checked, Ending, Watcher};
 
 /// Whoever follows the commands. Several may run at once.
 pub trait Observer: Sync {
-    /// A watcher for the command of `step`, which is about to run on the change or else on the base.
-    fn watch(&self, step: StepId, on_base: bool) -> Box<dyn Watcher + '_>;
+    /// A watcher for the command of `step`, or else for one of the plan's own. It is about to run on
+    /// the change or else on the base.
+    fn watch(&self, step: Option<StepId>, on_base: bool) -> Box<dyn Watcher + '_>;
 }
 
 pub struct RunOptions<'a> {
@@ -32,7 +31,8 @@ pub struct RunOptions<'a> {
 }
 
 pub fn is_any_due(plans: &[PlanReport]) -> bool {
-    steps(plans).any(|step| step.is_due)
+    let mut checks = plans.iter().flat_map(PlanReport::checks);
+    checks.any(|check| check.is_due)
 }
 
 /// Runs what is due in the working files.
@@ -41,85 +41,81 @@ pub fn on_change(repo: &Repo, options: &RunOptions<'_>, plans: &mut [PlanReport]
         leave_to_other_shards(shard, plans);
     }
 
-    let ids: Vec<_> = steps(plans).map(|step| step.id).collect();
-    let tasks = tasks(plans, |step| step.is_due);
+    let steps: Vec<_> = plans.iter().flat_map(step_of_each_check).collect();
+    let tasks = tasks(plans, OwnCommands::AfterTheSteps);
     let ran = execute(options, &tasks, repo.root()?, |task| {
-        options.observer.watch(ids[task], false)
+        options.observer.watch(steps[task], false)
     })?;
 
-    for (step, outcome) in steps_mut(plans).zip(&ran.outcomes) {
-        if !step.is_due {
+    let checks = plans.iter_mut().flat_map(PlanReport::checks_mut);
+    for (check, outcome) in checks.zip(&ran.outcomes) {
+        if !check.is_due {
             continue;
         }
         if let Some(TaskOutcome::Blocked(cause)) = outcome {
-            step.detail = Some(format!("step {} failed", ids[*cause]));
-        } else if let Some(checked) = ran.result_of(step) {
-            record(step, checked);
+            check.detail = Some(match steps[*cause] {
+                Some(step) => format!("step {step} failed"),
+                None => "an earlier command failed".to_owned(),
+            });
+        } else if let Some(checked) = ran.result_of(check) {
+            record(check, checked);
         }
     }
     Ok(())
 }
 
+fn step_of_each_check(plan: &PlanReport) -> impl Iterator<Item = Option<StepId>> {
+    let steps = plan.steps.iter().map(|step| Some(step.id));
+    steps.chain(plan.commands.iter().map(|_| None))
+}
+
 fn leave_to_other_shards(shard: Shard, plans: &mut [PlanReport]) {
-    let owners = shard.assign(&tasks(plans, |step| step.is_due));
-    for (step, owner) in steps_mut(plans).zip(owners) {
-        if step.is_due && owner != shard.index {
-            step.is_due = false;
-            step.detail = Some(format!("it belongs to shard {owner}/{}", shard.count));
+    let owners = shard.assign(&tasks(plans, OwnCommands::Apart));
+    let checks = plans.iter_mut().flat_map(PlanReport::checks_mut);
+    for (check, owner) in checks.zip(owners) {
+        if check.is_due && owner != shard.index {
+            check.is_due = false;
+            check.detail = Some(format!("it belongs to shard {owner}/{}", shard.count));
         }
     }
 }
 
-fn record(step: &mut StepReport, checked: &Checked) {
-    step.duration_ms = Some(checked.duration.as_millis() as u64);
+fn record(check: &mut CheckReport, checked: &Checked) {
+    check.duration_ms = Some(checked.duration.as_millis() as u64);
     if checked.passed() {
-        step.outcome = StepOutcome::Verified;
-        step.detail = None;
-    } else {
-        step.outcome = StepOutcome::Failed;
-        step.detail = Some(format!("its command {}", checked.ending));
-        step.output = Some(checked.tail.clone());
+        check.outcome = StepOutcome::Verified;
+        check.detail = None;
+        return;
     }
+
+    check.outcome = StepOutcome::Failed;
+    check.code = Some(match checked.ending {
+        Ending::NoTestsRan => "no_tests_ran",
+        Ending::TimedOut(_) => "check_timed_out",
+        Ending::Exited(_) | Ending::Cancelled => "check_failed",
+    });
+    check.detail = Some(format!("its command {}", checked.ending));
+    check.output = Some(checked.tail.clone());
 }
 
-/// Runs the commands that passed again, in a checkout of `base`, to find those that prove nothing.
+/// What each command of `steps` does in `folder`. They run one at a time, in order, so that none fails
+/// because another is in its way.
 pub fn on_base(
-    repo: &Repo,
     options: &RunOptions<'_>,
-    base: ObjectId,
-    plans: &mut [PlanReport],
-) -> Result<Vec<Finding>> {
-    let is_verified = |step: &StepReport| step.outcome == StepOutcome::Verified;
-    if !steps(plans).any(is_verified) {
-        return Ok(Vec::new());
-    }
-
-    // Most commands are meant to fail on the base, so none waits for another.
-    let ids: Vec<_> = steps(plans).map(|step| step.id).collect();
-    let mut tasks = tasks(plans, is_verified);
-    for task in &mut tasks {
-        task.needs.clear();
-    }
-
-    let scratch = tempfile::tempdir().trying(|| "make a folder for the base")?;
-    let folder = scratch.path().join("base");
-    repo.git().add_worktree(&folder, base)?;
-    let ran = execute(options, &tasks, &folder, |task| {
-        options.observer.watch(ids[task], true)
-    });
-    repo.git().remove_worktree(&folder)?;
-    let ran = ran?;
-
-    let mut findings = Vec::new();
-    for plan in plans {
-        for step in plan.steps.iter_mut().filter(|step| is_verified(step)) {
-            step.passes_on_base = ran.result_of(step).map(Checked::passed);
-            if step.passes_on_base == Some(true) {
-                findings.push(Issue::PassesOnBase(step.id).about(&plan.id));
-            }
+    steps: &[&Step],
+    folder: &Path,
+) -> Result<HashMap<String, Checked>> {
+    let mut results = HashMap::new();
+    for step in steps {
+        if let Some(command) = &step.verify
+            && !results.contains_key(command)
+        {
+            let mut watcher = options.observer.watch(Some(step.id), true);
+            let checked = check::run(command, folder, options.limit, &mut *watcher)?;
+            results.insert(command.clone(), checked);
         }
     }
-    Ok(findings)
+    Ok(results)
 }
 
 struct RanTasks {
@@ -130,8 +126,8 @@ struct RanTasks {
 }
 
 impl RanTasks {
-    fn result_of(&self, step: &StepReport) -> Option<&Checked> {
-        self.results.get(step.command.as_ref()?)
+    fn result_of(&self, check: &CheckReport) -> Option<&Checked> {
+        self.results.get(check.command.as_ref()?)
     }
 }
 
@@ -177,31 +173,41 @@ fn execute<'a>(
     })
 }
 
-fn steps(plans: &[PlanReport]) -> impl Iterator<Item = &StepReport> {
-    plans.iter().flat_map(|plan| &plan.steps)
+/// What the first of a plan's own commands waits for. Each of the others waits for the one before it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OwnCommands {
+    AfterTheSteps,
+    /// Nothing, or else they would pull every step into one shard.
+    Apart,
 }
 
-fn steps_mut(plans: &mut [PlanReport]) -> impl Iterator<Item = &mut StepReport> {
-    plans.iter_mut().flat_map(|plan| &mut plan.steps)
-}
-
-/// A task for every step, with its command if `runs`.
-fn tasks(plans: &[PlanReport], runs: impl Fn(&StepReport) -> bool) -> Vec<Task<'_>> {
+/// A task for every check, with its command if that is due.
+fn tasks(plans: &[PlanReport], own_commands: OwnCommands) -> Vec<Task<'_>> {
     let mut tasks = Vec::new();
     for plan in plans {
+        let first = tasks.len();
         let mut positions = HashMap::new();
         for step in &plan.steps {
-            let command = if runs(step) {
-                step.command.as_deref()
-            } else {
-                None
-            };
             let needs = step.depends_on.iter().filter_map(|id| positions.get(id));
             let needs = needs.copied().collect();
 
             positions.insert(step.id, tasks.len());
-            tasks.push(Task { command, needs });
+            tasks.push(task(&step.check, needs));
+        }
+
+        let mut needs = match own_commands {
+            OwnCommands::AfterTheSteps => Vec::from_iter(first..tasks.len()),
+            OwnCommands::Apart => Vec::new(),
+        };
+        for check in &plan.commands {
+            tasks.push(task(check, needs));
+            needs = vec![tasks.len() - 1];
         }
     }
     tasks
+}
+
+fn task(check: &CheckReport, needs: Vec<usize>) -> Task<'_> {
+    let command = check.command.as_deref().filter(|_| check.is_due);
+    Task { command, needs }
 }

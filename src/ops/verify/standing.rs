@@ -25,6 +25,8 @@ pub struct PlanStanding {
     pub revisions: HashMap<Digest, Arc<Plan>>,
     /// The plans that the session took up after this one.
     pub later: BTreeSet<PlanId>,
+    /// The plan's own commands, as far as its approvers signed them.
+    pub own_commands: Vec<String>,
 }
 
 impl PlanStanding {
@@ -53,6 +55,7 @@ impl PlanStanding {
             (None, _) => return Ok(None),
         };
         Ok(Some(Self {
+            own_commands: trail.own_commands,
             session: session.clone(),
             session_id: state.history.session,
             start: state.history.start,
@@ -102,6 +105,7 @@ struct PlanTrail {
     revisions: HashMap<Digest, Arc<Plan>>,
     closed: Option<(Closed, Revision)>,
     later: BTreeSet<PlanId>,
+    own_commands: Vec<String>,
 }
 
 impl PlanTrail {
@@ -119,6 +123,9 @@ impl PlanTrail {
         if head.target.id == *plan {
             if let Ok(valid) = &head.plan {
                 self.revisions.insert(valid.digest(), valid.clone());
+            }
+            if state.in_force().is_some() {
+                self.own_commands = state.own_commands();
             }
         } else if self.closed.is_some() {
             self.later.insert(head.target.id.clone());

@@ -2,6 +2,7 @@
 
 pub mod check;
 mod gh;
+mod helper;
 pub mod keys;
 mod run;
 pub mod sandbox;
@@ -9,4 +10,5 @@ pub mod scratch;
 pub mod user;
 
 pub use gh::Gh;
+pub use helper::Helper;
 pub use run::{GIT_LOCAL_VARIABLES, ProcessError, Running, capture, capture_within, succeed};

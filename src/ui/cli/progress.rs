@@ -33,9 +33,12 @@ impl CheckDisplay {
 }
 
 impl Observer for CheckDisplay {
-    fn watch(&self, step: StepId, on_base: bool) -> Box<dyn Watcher + '_> {
+    fn watch(&self, step: Option<StepId>, on_base: bool) -> Box<dyn Watcher + '_> {
         let place = if on_base { " on the base" } else { "" };
-        let label = format!("step {step}{place}");
+        let label = match step {
+            Some(step) => format!("step {step}{place}"),
+            None => format!("the plan{place}"),
+        };
 
         match self {
             Self::Silent => Box::new(()),

@@ -3,9 +3,11 @@
 mod action;
 mod approvers;
 mod authority;
+mod baseline;
 mod delivery;
 mod drift;
 mod local;
+mod proof;
 mod reports;
 mod running;
 mod team;

@@ -189,7 +189,7 @@ fn the_terminal_report_reads_well() {
     warning: a: planned in step 1, but not changed
     hint: check that the step is whole
 
-    Failed: 1 asserted, 1 skipped, 1 failed, 1 error, 1 warning
+    Failed: 1 failing command, 1 error (1 asserted, 1 skipped, 1 warning)
     ");
 }
 

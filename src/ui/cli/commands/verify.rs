@@ -16,7 +16,7 @@ use crate::ui::render::report;
 /// Check that a change is its approved plan, and run the plan's commands
 ///
 /// It checks the approvals against the base's policy, and the changed files against the plan. Then it runs
-/// each delivered step's command; what `git plan done` recorded counts for nothing. With a current session
+/// each delivered step's command, and the plan's own; what `git plan done` recorded counts for nothing. With a current session
 /// it judges your working files, and needs no `attach` first.
 ///
 /// Exits with 0 if the change passes, 1 if it does not, and 3 if it cannot tell.
@@ -46,9 +46,12 @@ pub struct Args {
     /// Stop each command after this long [default: plan.timeout, or 1800]
     #[arg(long, value_name = "SECONDS", value_parser = input::seconds)]
     timeout: Option<Duration>,
-    /// Also run each command on the base, and flag those that already pass there
+    /// Also run each command with the change's tests and the base's code, and flag those that pass
     #[arg(long)]
     baseline: bool,
+    /// Only put back the working files that an interrupted `--baseline` set aside
+    #[arg(long, conflicts_with_all = ["base", "head", "worktree", "steps", "no_run", "baseline"])]
+    restore: bool,
     /// Show what the commands print, as it comes
     #[arg(short, long)]
     verbose: bool,
@@ -65,6 +68,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
+        if self.restore {
+            let restored = verify::restore(&context.workspace()?.repo)?;
+            return context.report(&restored, report::restored);
+        }
+
         let report = match self.judge(context) {
             Ok(report) => report,
             Err(error) => return self.give_up(context, &error),

@@ -1,17 +1,17 @@
 //! The verdict as GitHub Actions annotations, which show beside the files of a pull request.
 
-use super::phrases::{failures, finding_groups, step_result};
+use super::phrases::{Row, failures, finding_groups};
 use super::untrusted::{inert, last_output_lines, printable_line};
 use crate::base::text::printable;
-use crate::ops::verify::{Finding, PlanReport, StepReport, VerifyReport};
+use crate::ops::verify::{Finding, PlanReport, VerifyReport};
 
 /// How much of a failed command's output is shown.
 const OUTPUT_LINES: usize = 20;
 
 pub fn annotations(report: &VerifyReport) -> String {
     let mut out = String::new();
-    for (plan, step) in failures(report) {
-        out += &failure(plan, step);
+    for (plan, row) in failures(report) {
+        out += &failure(plan, &row);
     }
     for group in finding_groups(report) {
         out.extend(group.shown.iter().map(finding));
@@ -19,16 +19,21 @@ pub fn annotations(report: &VerifyReport) -> String {
     out
 }
 
-fn failure(plan: &PlanReport, step: &StepReport) -> String {
-    let properties = [
-        property("file", &plan.id.path()),
-        property("line", &step.line.to_string()),
-        property("title", &format!("Step {}: {}", step.id, step.title)),
-    ];
+fn failure(plan: &PlanReport, row: &Row<'_>) -> String {
+    let mut properties = vec![property("file", &plan.id.path())];
+    match row.step {
+        Some(step) => {
+            properties.push(property("line", &step.line.to_string()));
+            properties.push(property(
+                "title",
+                &format!("Step {}: {}", step.id, step.title),
+            ));
+        }
+        None => properties.push(property("title", &row.label())),
+    }
 
-    let output = step.output.as_deref().unwrap_or_default();
-    let output = last_output_lines(output, OUTPUT_LINES).join("\n");
-    let message = format!("{}\n{output}", step_result(step));
+    let output = last_output_lines(row.output(), OUTPUT_LINES).join("\n");
+    let message = format!("{}\n{output}", row.result());
     annotation("error", &properties, message.trim_end())
 }
 

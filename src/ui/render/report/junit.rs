@@ -3,9 +3,9 @@
 //! JUnit knows only passed, failed and skipped. An asserted step is skipped, so that a pass always means
 //! that a command ran.
 
-use super::phrases::{statement, step_result, tally};
+use super::phrases::{Row, rows, statement, tally};
 use super::untrusted::{output_lines, printable_line};
-use crate::ops::verify::{Finding, StepOutcome, StepReport, VerifyReport};
+use crate::ops::verify::{Finding, StepOutcome, VerifyReport};
 
 struct TestSuite<'a> {
     name: &'a str,
@@ -38,11 +38,12 @@ pub fn junit(report: &VerifyReport) -> String {
         name: "git plan verify",
         cases: check_cases(report),
     }];
-    for plan in report.plans.iter().filter(|plan| !plan.steps.is_empty()) {
-        suites.push(TestSuite {
-            name: plan.id.as_str(),
-            cases: plan.steps.iter().map(step_case).collect(),
-        });
+    for plan in &report.plans {
+        let cases: Vec<_> = rows(plan).map(|row| row_case(&row)).collect();
+        if !cases.is_empty() {
+            let name = plan.id.as_str();
+            suites.push(TestSuite { name, cases });
+        }
     }
 
     let totals = counts(suites.iter().flat_map(|suite| &suite.cases));
@@ -92,20 +93,20 @@ fn error_case(finding: &Finding) -> TestCase {
     }
 }
 
-fn step_case(step: &StepReport) -> TestCase {
-    let message = step_result(step);
-    let result = match step.outcome {
+fn row_case(row: &Row<'_>) -> TestCase {
+    let message = row.result();
+    let result = match row.check.outcome {
         StepOutcome::Verified => CaseResult::Passed,
         StepOutcome::Asserted | StepOutcome::Skipped => CaseResult::Skipped { message },
         StepOutcome::Failed => CaseResult::Failed {
             message,
-            text: output_lines(step.output.as_deref().unwrap_or_default()).join("\n"),
+            text: output_lines(row.output()).join("\n"),
         },
     };
 
     TestCase {
-        name: format!("{}. {}", step.id, step.title),
-        seconds: step.duration_ms.unwrap_or(0) as f64 / 1000.0,
+        name: row.label(),
+        seconds: row.check.duration_ms.unwrap_or(0) as f64 / 1000.0,
         result,
         ..TestCase::default()
     }

@@ -1,10 +1,11 @@
 //! The verdict as a job's summary.
 
-use super::phrases::{self, FindingGroup};
+use super::phrases::{self, FindingGroup, Row};
 use super::untrusted::{output_lines, printable_line};
 use crate::base::text::shorten;
 use crate::model::plan::write::fence;
-use crate::ops::verify::{PlanReport, StepOutcome, StepReport, VerifyReport};
+use crate::model::session::PROVED;
+use crate::ops::verify::{PlanReport, StepOutcome, VerifyReport};
 
 const TABLE_HEAD: &str = "\n| | Step | Command | Result |\n| --- | --- | --- | --- |\n";
 
@@ -13,13 +14,16 @@ pub fn markdown(report: &VerifyReport) -> String {
     let verdict = phrases::verdict(report);
     let mut parts = vec![format!("## {sign} {verdict}: {}\n", phrases::tally(report))];
 
+    if report.proved {
+        parts.push(format!("**{PROVED}**\n"));
+    }
     if let Some(subject) = &report.subject {
         parts.push(escaped(&phrases::subject(subject)) + "\n");
     }
     parts.extend(phrases::finding_groups(report).map(findings));
     parts.extend(report.plans.iter().map(plan));
-    for (_, step) in phrases::failures(report) {
-        parts.push(failure(step));
+    for (_, row) in phrases::failures(report) {
+        parts.push(failure(&row));
     }
     parts.join("\n")
 }
@@ -44,36 +48,44 @@ fn plan(plan: &PlanReport) -> String {
     }
 
     let mut out = format!("### {}\n\n{}\n", escaped(&plan.title), escaped(&facts));
-    if !plan.steps.is_empty() {
+    if plan.checks().next().is_some() {
         out += TABLE_HEAD;
-        out.extend(plan.steps.iter().map(row));
+        out.extend(phrases::rows(plan).map(|row| table_row(&row)));
     }
     out
 }
 
-fn row(step: &StepReport) -> String {
+fn table_row(row: &Row<'_>) -> String {
     let cell = |text: &str| escaped(&shorten(text, 200));
-    let sign = match step.outcome {
+    let sign = match row.check.outcome {
         StepOutcome::Verified => "✅",
         StepOutcome::Asserted => "💬",
         StepOutcome::Skipped => "⏭️",
         StepOutcome::Failed => "❌",
     };
-    let command = match &step.command {
+    let command = match &row.check.command {
         Some(command) => format!("<code>{}</code>", cell(command)),
         None => String::new(),
     };
 
-    let title = cell(&step.title);
-    let result = cell(&phrases::step_result(step));
-    format!("| {sign} | {}. {title} | {command} | {result} |\n", step.id)
+    let title = match row.step {
+        Some(step) => format!("{}. {}", step.id, cell(&step.title)),
+        None => "The whole plan".to_owned(),
+    };
+    let result = cell(&row.result());
+    format!("| {sign} | {title} | {command} | {result} |\n")
 }
 
-fn failure(step: &StepReport) -> String {
-    let command = shorten(step.command.as_deref().unwrap_or_default(), 2000);
-    let output = output_lines(step.output.as_deref().unwrap_or_default()).join("\n");
+fn failure(row: &Row<'_>) -> String {
+    let what = match row.step {
+        Some(step) => format!("Step {}", step.id),
+        None => "The plan's own command".to_owned(),
+    };
+
+    let command = shorten(row.command(), 2000);
+    let output = output_lines(row.output()).join("\n");
     let block = fence("text", format!("$ {command}\n{output}").trim_end());
-    format!("#### Step {} failed\n\n{block}\n", step.id)
+    format!("#### {what} failed\n\n{block}\n")
 }
 
 /// One line that is only text.

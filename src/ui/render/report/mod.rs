@@ -12,5 +12,5 @@ mod untrusted;
 pub use github::annotations;
 pub use junit::junit;
 pub use markdown::markdown;
-pub use terminal::terminal;
+pub use terminal::{restored, terminal};
 pub use untrusted::{inert, json, output_lines};

@@ -3,7 +3,7 @@
 use super::untrusted::printable_line;
 use crate::base::text::{self, counted, numbered};
 use crate::ops::verify::{
-    Finding, PlanReport, PlanRole, StepOutcome, StepReport, Subject, VerifyReport,
+    CheckReport, Finding, PlanReport, PlanRole, StepOutcome, StepReport, Subject, VerifyReport,
 };
 use crate::ui::render::status::signers;
 
@@ -20,44 +20,44 @@ pub fn verdict(report: &VerifyReport) -> &'static str {
     }
 }
 
-/// Such as `2 verified, 1 asserted, 1 error`.
+/// Such as `2 verified, 1 warning`. If the change fails, the causes come first: `1 error (2 verified)`.
 pub fn tally(report: &VerifyReport) -> String {
-    let mut parts = Vec::new();
-    if let Some(reason) = why_no_steps(report) {
-        parts.push(reason.to_owned());
+    let totals = &report.totals;
+    let errors = report.findings.iter().filter(|finding| finding.is_error());
+    let errors = errors.count();
+    let warnings = report.findings.len() - errors;
+
+    let mut causes = Vec::new();
+    for (count, noun) in [(totals.failed, "failing command"), (errors, "error")] {
+        if count > 0 {
+            causes.push(counted(count, noun));
+        }
     }
 
-    let totals = &report.totals;
+    let mut rest = Vec::from_iter(why_no_steps(report).map(str::to_owned));
     for (count, outcome) in [
         (totals.verified, StepOutcome::Verified),
         (totals.asserted, StepOutcome::Asserted),
         (totals.skipped, StepOutcome::Skipped),
-        (totals.failed, StepOutcome::Failed),
     ] {
         if count > 0 {
-            parts.push(format!("{count} {outcome}"));
+            rest.push(format!("{count} {outcome}"));
         }
     }
-
-    let errors = report
-        .findings
-        .iter()
-        .filter(|finding| finding.is_error())
-        .count();
-    let warnings = report.findings.len() - errors;
-    if errors > 0 {
-        parts.push(counted(errors, "error"));
-    }
     if warnings > 0 {
-        parts.push(counted(warnings, "warning"));
+        rest.push(counted(warnings, "warning"));
     }
-    parts.join(", ")
+
+    if causes.is_empty() || rest.is_empty() {
+        return [causes, rest].concat().join(", ");
+    }
+    format!("{} ({})", causes.join(", "), rest.join(", "))
 }
 
 /// Why a change passes with no step to show for it.
 fn why_no_steps(report: &VerifyReport) -> Option<&'static str> {
     let plans = &report.plans;
-    if !report.ok || plans.iter().any(|plan| !plan.steps.is_empty()) {
+    if !report.ok || plans.iter().any(|plan| plan.checks().next().is_some()) {
         None
     } else if plans.is_empty() {
         Some("this change carries no plan")
@@ -116,19 +116,56 @@ pub fn other_steps(plan: &PlanReport) -> Option<String> {
     Some(parts.join("; "))
 }
 
-/// A step's outcome, with its cause or its duration.
-pub fn step_result(step: &StepReport) -> String {
-    let outcome = step.outcome;
-    if let Some(detail) = &step.detail {
-        return format!("{outcome}: {}", text::shorten(&printable_line(detail), 200));
+/// A step, or one of the plan's own commands, as a line of a report.
+pub struct Row<'a> {
+    pub step: Option<&'a StepReport>,
+    pub check: &'a CheckReport,
+}
+
+pub fn rows(plan: &PlanReport) -> impl Iterator<Item = Row<'_>> {
+    let steps = plan.steps.iter().map(Some).chain(std::iter::repeat(None));
+    steps
+        .zip(plan.checks())
+        .map(|(step, check)| Row { step, check })
+}
+
+impl Row<'_> {
+    /// A step's number and title, or else the command.
+    pub fn label(&self) -> String {
+        match self.step {
+            Some(step) => format!("{}. {}", step.id, step.title),
+            None => format!("$ {}", printable_line(self.command())),
+        }
     }
 
-    let duration = text::duration(step.duration_ms.unwrap_or(0));
-    let mut out = format!("{outcome} in {duration}");
-    if step.passes_on_base == Some(true) {
-        out += ", but also passes on the base";
+    pub fn command(&self) -> &str {
+        self.check.command.as_deref().unwrap_or_default()
     }
-    out
+
+    pub fn output(&self) -> &str {
+        self.check.output.as_deref().unwrap_or_default()
+    }
+
+    /// The outcome, with its cause or its duration.
+    pub fn result(&self) -> String {
+        let outcome = self.check.outcome;
+        if let Some(detail) = &self.check.detail {
+            return format!("{outcome}: {}", text::shorten(&printable_line(detail), 200));
+        }
+
+        let duration = text::duration(self.check.duration_ms.unwrap_or(0));
+        let on_base = self.step.map(on_base).unwrap_or_default();
+        format!("{outcome} in {duration}{on_base}")
+    }
+}
+
+fn on_base(step: &StepReport) -> String {
+    match (step.passes_on_base, &step.unknown_on_base) {
+        (Some(true), _) => ", but also passes on the base".to_owned(),
+        (Some(false), _) => ", red → green".to_owned(),
+        (None, Some(what)) => format!("; on the base it {}", printable_line(what)),
+        (None, None) => String::new(),
+    }
 }
 
 /// A finding's message, after its path if it has one.
@@ -164,15 +201,12 @@ pub fn finding_groups(report: &VerifyReport) -> impl Iterator<Item = FindingGrou
     })
 }
 
-/// The failed steps to show.
-pub fn failures(report: &VerifyReport) -> Vec<(&PlanReport, &StepReport)> {
+/// The failed commands to show.
+pub fn failures(report: &VerifyReport) -> Vec<(&PlanReport, Row<'_>)> {
     let mut failures = Vec::new();
     for plan in &report.plans {
-        let failed = plan
-            .steps
-            .iter()
-            .filter(|step| step.outcome == StepOutcome::Failed);
-        failures.extend(failed.map(|step| (plan, step)));
+        let failed = rows(plan).filter(|row| row.check.outcome == StepOutcome::Failed);
+        failures.extend(failed.map(|row| (plan, row)));
     }
 
     failures.truncate(SHOWN);

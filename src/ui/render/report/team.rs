@@ -29,10 +29,11 @@ pub fn attached(look: &Look, attached: &Attached) -> String {
     let force = if attached.ignored { "-f " } else { "" };
     let sparse = if attached.sparse { "--sparse " } else { "" };
     let files = attached.files.join(" ");
-    out += &look.hang(
-        "",
-        "Commit the plan and its receipt with the code. `git plan sync` pushes the session for CI.",
-    );
+    let mut advice = "Commit the plan and its receipt with the code.".to_owned();
+    if attached.has_remote {
+        advice += " `git plan sync` pushes the session for CI.";
+    }
+    out += &look.hang("", &advice);
     out + &look.next(&format!("git add {force}{sparse}{files}"))
 }
 

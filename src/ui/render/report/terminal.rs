@@ -2,7 +2,8 @@
 
 use super::phrases::{self, FindingGroup};
 use super::untrusted::{inert, last_output_lines, printable_line};
-use crate::ops::verify::{PlanReport, StepOutcome, StepReport, VerifyReport};
+use crate::model::session::PROVED;
+use crate::ops::verify::{CheckReport, PlanReport, Restored, StepOutcome, VerifyReport};
 use crate::ui::render::{Ink, Look, width};
 
 /// How much of a failed command's output is shown.
@@ -18,9 +19,29 @@ pub fn terminal(look: &Look, report: &VerifyReport) -> String {
 
     let ink = if report.ok { Ink::Good } else { Ink::Bad };
     let verdict = look.paint(ink, format!("{}: ", phrases::verdict(report)));
-    parts.push(look.hang(&verdict, &phrases::tally(report)));
+    let mut last = look.hang(&verdict, &phrases::tally(report));
+    if report.proved {
+        last += &look.hang("", PROVED);
+    }
+    parts.push(last);
 
     inert(&parts.join("\n"))
+}
+
+/// What `verify --restore` answers.
+pub fn restored(look: &Look, restored: &Restored) -> String {
+    if !restored.restored {
+        return "No working files are set aside.\n".to_owned();
+    }
+
+    let mut out = "Your working files are back.\n".to_owned();
+    if let Some(edits) = &restored.edits {
+        let edits = edits.display();
+        out += &look.warning(&format!(
+            "what was written in their place is kept in {edits}"
+        ));
+    }
+    out
 }
 
 fn plan(look: &Look, plan: &PlanReport) -> String {
@@ -32,32 +53,38 @@ fn plan(look: &Look, plan: &PlanReport) -> String {
 
     let mut out = look.hang("", &look.paint(Ink::Strong, &plan.title));
     out += &look.hang("  ", &look.paint(ink, phrases::authority(plan)));
-    out += &step_table(look, &plan.steps);
+    out += &table(look, plan);
     if let Some(other_steps) = phrases::other_steps(plan) {
         out += &look.hang("  ", &look.paint(Ink::Faint, other_steps));
     }
     out
 }
 
-fn step_table(look: &Look, steps: &[StepReport]) -> String {
-    let highest = steps.iter().map(|step| step.id).max();
+fn table(look: &Look, plan: &PlanReport) -> String {
+    let highest = plan.steps.iter().map(|step| step.id).max();
     let digits = highest.map_or(1, |id| id.to_string().len());
-    let titles: Vec<_> = steps
-        .iter()
-        .map(|step| look.fit(&step.title, digits + 32))
+    let labels: Vec<_> = phrases::rows(plan)
+        .map(|row| match row.step {
+            Some(step) => format!(
+                "{:>digits$}. {}",
+                step.id,
+                look.fit(&step.title, digits + 32)
+            ),
+            None => look.fit(&row.label(), 30).to_string(),
+        })
         .collect();
-    let widest = titles.iter().map(|title| width(title)).max();
-    let column = widest.unwrap_or(0).min(72);
+    let widest = labels.iter().map(|label| width(label)).max();
+    let column = widest.unwrap_or(0).min(digits + 74);
 
     let mut out = String::new();
-    for (step, title) in steps.iter().zip(titles) {
-        let (sign, ink) = mark(step.outcome);
+    for (row, label) in phrases::rows(plan).zip(labels) {
+        let (sign, ink) = mark(row.check.outcome);
         let sign = look.paint(ink, sign);
-        let gap = " ".repeat(column.saturating_sub(width(&title)) + 2);
-        let start = format!("  {sign} {:>digits$}. {title}{gap}", step.id);
+        let gap = " ".repeat(column.saturating_sub(width(&label)) + 2);
+        let start = format!("  {sign} {label}{gap}");
 
-        out += &look.hang(&start, &look.paint(Ink::Faint, phrases::step_result(step)));
-        out += &failure(look, step);
+        out += &look.hang(&start, &look.paint(Ink::Faint, row.result()));
+        out += &failure(look, row.check);
     }
     out
 }
@@ -71,8 +98,8 @@ fn mark(outcome: StepOutcome) -> (&'static str, Ink) {
     }
 }
 
-fn failure(look: &Look, step: &StepReport) -> String {
-    let (Some(command), Some(output)) = (&step.command, &step.output) else {
+fn failure(look: &Look, check: &CheckReport) -> String {
+    let (Some(command), Some(output)) = (&check.command, &check.output) else {
         return String::new();
     };
 
