@@ -77,12 +77,14 @@ fn judge(repo: &Repo, closed: &Closed) -> Result<Finding> {
     Ok(Finding::Shortfalls(shortfalls))
 }
 
-/// The files in which `commit` differs from `proved`, other than plans.
+/// The files in which `commit` differs from `proved`, other than plans and our own set-up files.
 fn changed_code(repo: &Repo, proved: &Snapshot, commit: ObjectId) -> Result<Vec<String>> {
     let delivered = Snapshot::of_commit(repo, commit)?;
     let mut changed = proved.changed_paths(repo, &delivered)?;
     changed.retain(|path| !path.starts_with(".plans/"));
 
+    let own = work::untouched_own_files(repo, |path| changed.iter().any(|one| one == path))?;
+    changed.retain(|path| !own.contains(path));
     Ok(changed)
 }
 

@@ -169,3 +169,18 @@ fn the_description_names_stale_steps_and_what_falls_short() {
     <!-- git plan: end -->
     ");
 }
+
+#[test]
+fn a_plans_source_that_was_not_committed_takes_nothing_from_the_proof() {
+    let Team { asha, .. } = &Team::new("");
+    asha.write("draft.md", PLAN);
+    asha.sh("git plan start work; git plan enter Two; git plan submit draft.md");
+    asha.approve().ok();
+    asha.sh(&format!(
+        "{FIRST}; {SECOND}; git plan complete -m Done
+         git checkout -qb change; git add a b; git commit -qm Change"
+    ));
+
+    let report = work_report(asha);
+    assert!(report.contains(PROVED), "{report}");
+}
