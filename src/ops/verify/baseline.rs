@@ -126,22 +126,45 @@ impl<'a> Baseline<'a> {
     ) -> Result<Vec<Finding>> {
         let mut findings = Vec::new();
         for (plan, report) in plans.iter().zip(reports) {
-            for without in [Without::Code, Without::Everything] {
-                let verified = report
-                    .steps
-                    .iter()
-                    .filter(|step| step.check.outcome == StepOutcome::Verified);
-                let steps: Vec<_> = verified
-                    .filter_map(|step| plan.approved()?.plan.outline().step(step.id))
-                    .filter(|step| self.to_take_away(step) == without)
-                    .collect();
+            let verified: Vec<_> = report
+                .steps
+                .iter()
+                .filter(|step| step.check.outcome == StepOutcome::Verified)
+                .filter_map(|step| plan.approved()?.plan.outline().step(step.id))
+                .collect();
 
+            for without in [Without::Code, Without::Everything] {
+                let mut steps = verified.clone();
+                steps.retain(|step| self.to_take_away(step) == without);
                 if !steps.is_empty() {
                     findings.extend(self.run_without(without, options, &steps, report)?);
                 }
             }
+            self.run_with_the_work(options, &verified, report)?;
         }
         Ok(findings)
+    }
+
+    /// A last run on the change builds again what was built from the base's code. It also shows that
+    /// a failure on the base was for want of the work, and not because a command passes only once.
+    fn run_with_the_work(
+        &self,
+        options: &RunOptions<'_>,
+        steps: &[&Step],
+        report: &mut PlanReport,
+    ) -> Result<()> {
+        let results = run::again(options, steps, self.repo.root()?, false)?;
+
+        for step in &mut report.steps {
+            let command = step.check.command.as_ref();
+            let checked = command.and_then(|command| results.get(command));
+            if step.passes_on_base == Some(false) && !checked.is_some_and(Checked::passed) {
+                step.passes_on_base = None;
+                step.unknown_on_base =
+                    Some("failed, but so did a second run on the change".to_owned());
+            }
+        }
+        Ok(())
     }
 
     fn to_take_away(&self, step: &Step) -> Without {
@@ -164,7 +187,7 @@ impl<'a> Baseline<'a> {
         let swap = Swap::begin(self.repo)?;
         let ran = self
             .swap_in(&swap, without)
-            .and_then(|()| run::on_base(options, steps, root));
+            .and_then(|()| run::again(options, steps, root, true));
 
         let mut findings = Vec::new();
         if let Some(edits) = swap.put_back()?.edits {

@@ -100,17 +100,18 @@ fn record(check: &mut CheckReport, checked: &Checked) {
 
 /// What each command of `steps` does in `folder`. They run one at a time, in order, so that none fails
 /// because another is in its way.
-pub fn on_base(
+pub fn again(
     options: &RunOptions<'_>,
     steps: &[&Step],
     folder: &Path,
+    on_base: bool,
 ) -> Result<HashMap<String, Checked>> {
     let mut results = HashMap::new();
     for step in steps {
         if let Some(command) = &step.verify
             && !results.contains_key(command)
         {
-            let mut watcher = options.observer.watch(Some(step.id), true);
+            let mut watcher = options.observer.watch(Some(step.id), on_base);
             let checked = check::run(command, folder, options.limit, &mut *watcher)?;
             results.insert(command.clone(), checked);
         }

@@ -83,6 +83,27 @@ fn a_missing_program_the_time_limit_and_no_tests_are_not_red() {
 }
 
 #[test]
+fn a_command_that_passes_only_once_is_not_red() {
+    let asha = change(
+        "touch old",
+        &["- files: `a`\n- verify: `mkdir ../build`"],
+        "touch a",
+    );
+    assert_eq!(on_base(&baseline(&asha)), json!([null]));
+}
+
+#[test]
+fn what_the_commands_build_ends_up_as_the_changes() {
+    let asha = change(
+        "echo built > .gitignore; echo old > code",
+        &["- files: `code`\n- verify: `cp code built && grep new built`"],
+        "echo new > code",
+    );
+    assert_eq!(on_base(&baseline(&asha)), json!([false]));
+    assert_eq!(asha.read("built"), "new\n");
+}
+
+#[test]
 fn a_step_that_only_writes_tests_runs_without_them() {
     let asha = change(
         "touch old",
@@ -98,7 +119,7 @@ fn inline_rust_tests_run_against_the_code_of_the_base() {
     let asha = change(
         "printf 'fn n() -> u8 { 1 }\\n' > lib.rs",
         &[
-            "- files: `lib.rs`\n- verify: `cp lib.rs ../seen; grep '{ 2 }' lib.rs`",
+            "- files: `lib.rs`\n- verify: `grep '{ 2 }' lib.rs || ! cp lib.rs ../seen`",
             "- files: `new.rs`\n- verify: `true`",
         ],
         &format!("printf 'fn n() -> u8 {{ 2 }}\\n{tests}' | tee new.rs > lib.rs"),
@@ -116,7 +137,9 @@ fn inline_rust_tests_run_against_the_code_of_the_base() {
 fn every_kind_of_change_is_taken_away_and_comes_back() {
     let asha = change(
         "mkdir gone was-folder; echo 1 | tee gone/a was-folder/a was-file link mode",
-        &["- verify: `find . -name '.?*' -prune -o -printf '%p %y\\n' | LC_ALL=C sort > ../seen`"],
+        &[
+            "- verify: `test -d new || find . -name '.?*' -prune -o -printf '%p %y\\n' | LC_ALL=C sort > ../seen`",
+        ],
         "rm -r gone was-folder was-file link; mkdir -p was-file new/deep; chmod +x mode
          echo 2 | tee was-folder was-file/a 'new/deep/a b'; ln -s mode link",
     );
