@@ -8,6 +8,7 @@ mod import;
 mod lifecycle;
 mod mcp;
 mod product;
+mod proof;
 pub mod shell;
 mod sync;
 mod verify;
