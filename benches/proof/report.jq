@@ -11,6 +11,7 @@ def alarms:
   (.last.proof.drift[]? | "drift `\(.)`");
 
 def doubts:
+  (.last.proof.rewritten_tests[]? | "rewritten `\(.)`"),
   (select(.last.outcome == "partial") | "partial"),
   (.last.steps[]? | select(.evidence.failed_before == false) | "step \(.id) passed before");
 

@@ -19,6 +19,7 @@ const NOT_CHECKS: Words = Words(
     "rm,mv,cp,mkdir,sudo,kill,git,install,i,add,init,update,upgrade,publish,deploy,release,apply,destroy,push,migrate,\
      migration,seed,reset,clean,generate,archive,dev,start,serve,server,runserver,preview,watch,up,write,fix",
 );
+const TAKE_NAMES: Words = Words("test,pytest,unittest,grep,rg");
 const PASSES: Words = Words(
     "pass, passes, passed, passing, green, succeed*, success*, clean exit, cleanly, is clean, exit 0, exits 0, \
      exit code 0, 通过, 通過, 成功, パス, 통과",
@@ -91,7 +92,7 @@ pub fn checks(lines: &[&SourceLine], document: &Document) -> Vec<String> {
             .texts
             .into_iter()
             .filter(|text| code.is_shell || is_command(text));
-        found.extend(commands.filter(|command| !command.is_empty() && unfit(command).is_none()));
+        found.extend(commands.filter(|command| !command.is_empty()));
     }
     found
 }
@@ -129,16 +130,24 @@ impl Mention {
 }
 
 /// Why `command` is no check, whatever the source says of it.
-fn unfit(command: &str) -> Option<&'static str> {
-    let has_effects = command
-        .split([' ', ':', ';', '&', '('])
-        .any(|word| NOT_CHECKS.include(word.strip_prefix("--").unwrap_or(word)));
-    if has_effects {
+pub fn unfit(command: &str) -> Option<&'static str> {
+    if command.split([';', '&', '|', '(']).any(has_effects) {
         return Some("it may change something, or never exit");
     }
 
     let has_placeholder = command.contains(['<', '#', '…']) || command.contains(" ...");
     has_placeholder.then_some("it is not ready to run as written")
+}
+
+fn has_effects(simple_command: &str) -> bool {
+    let words = simple_command.split_whitespace();
+    let mut flags = words.clone().filter_map(|word| word.strip_prefix("--"));
+
+    // What follows `test` names tests, as in `cargo test add`.
+    let before_names = words.take_while(|word| !TAKE_NAMES.include(word));
+    let mut verbs = before_names.flat_map(|word| word.split(':'));
+    flags.any(|flag| flag != "release" && NOT_CHECKS.include(flag))
+        || verbs.any(|verb| NOT_CHECKS.include(verb))
 }
 
 /// What the source says will come of a command.

@@ -9,8 +9,15 @@ const HEADINGS: Words = Words("verification, validation");
 /// So that an approval, which lists them, stays small.
 const MAX_COMMANDS: usize = 50;
 
-/// The commands that should pass once all of `plan` is carried out, each once.
+/// Those of the [`named_checks`] that end by themselves and change nothing, and so can be run.
 pub fn own_commands(plan: &Plan) -> Vec<String> {
+    let mut commands = named_checks(plan);
+    commands.retain(|command| commands::unfit(command).is_none());
+    commands
+}
+
+/// The commands that should pass once all of `plan` is carried out, each once.
+pub fn named_checks(plan: &Plan) -> Vec<String> {
     let document = Document::read(plan.body(), 1);
     let is_in_a_step = |heading: &SourceHeading| {
         let offset = document.lines[heading.lines.start].offset;

@@ -7,10 +7,10 @@ use strum::VariantArray;
 use super::{
     Approval, EvidenceKind, ObjectId, Outcome, PlanRef, Progress, Proof, StepState, StepStatus,
 };
-use crate::base::text::{listed, numbered};
-use crate::model::coverage;
+use crate::base::text::{listed, numbered, one_line};
 use crate::model::plan::{Plan, Step, StepId};
 use crate::model::proof::WeakenedTest;
+use crate::model::{coverage, import};
 
 /// What is said of a plan whose proof holds in full, and of no other.
 pub const PROVED: &str = "Every check failed before the work and passes on the final code, \
@@ -50,6 +50,8 @@ pub struct ProofReport {
     /// The first of the files that changed outside the plan. A deviation names each.
     pub drift: Vec<String>,
     pub weakened_tests: Vec<WeakenedTest>,
+    /// Tests and check scripts that now expect or run something else, which may or may not be less.
+    pub rewritten_tests: Vec<String>,
 }
 
 impl ProofReport {
@@ -68,6 +70,20 @@ impl ProofReport {
         for test in &proof.weakened_tests {
             shortfalls.push(format!("A test was weakened: {test}."));
         }
+        if !proof.rewritten_tests.is_empty() {
+            let paths = listed(&proof.rewritten_tests);
+            shortfalls.push(format!(
+                "An existing test now expects or runs something else: {paths}."
+            ));
+        }
+        for command in import::named_checks(plan) {
+            if !proof.commands.contains(&command) {
+                shortfalls.push(format!(
+                    "Named under Verification, but not run: `{}`.",
+                    one_line(&command)
+                ));
+            }
+        }
 
         Self {
             holds: shortfalls.is_empty(),
@@ -76,6 +92,7 @@ impl ProofReport {
             commands: proof.commands.clone(),
             drift: proof.drift.clone(),
             weakened_tests: proof.weakened_tests.clone(),
+            rewritten_tests: proof.rewritten_tests.clone(),
         }
     }
 }

@@ -263,6 +263,8 @@ pub struct Proof {
     pub drift: Vec<String>,
     /// The first of the tests that were weakened.
     pub weakened_tests: Vec<WeakenedTest>,
+    /// The first of the tests and check scripts that now expect or run something else.
+    pub rewritten_tests: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,8 @@ use crate::base::error::Result;
 use crate::git;
 use crate::git::Repo;
 use crate::git::snapshot::Snapshot;
-use crate::model::proof::{self, FileChange, WeakenedTest};
+use crate::model::plan::Plan;
+use crate::model::proof::{self, FileChange, TestChanges};
 use crate::model::session::State;
 
 /// A larger file is not read for tests.
@@ -77,22 +78,42 @@ impl Start {
         Ok(changed)
     }
 
-    /// The tests that the work has weakened in `files`, where it has `changed` these paths.
-    pub fn weakened_tests(
+    /// What the work on `plan` has done to the tests in `files`, where it has `changed` these paths.
+    pub fn test_changes(
         &self,
         repo: &Repo,
+        plan: &Plan,
         files: &Snapshot,
         changed: &BTreeSet<String>,
-    ) -> Result<Vec<WeakenedTest>> {
+    ) -> Result<TestChanges> {
+        let commands: Vec<_> = plan
+            .steps()
+            .iter()
+            .filter_map(|step| step.verify.as_deref())
+            .collect();
+
         let mut changes = Vec::new();
-        for path in changed.iter().filter(|path| proof::may_hold_tests(path)) {
+        for path in changed {
+            if !proof::may_hold_tests(path) && !proof::is_check_script(path, &commands) {
+                continue;
+            }
             let before = match &self.upstream {
                 Some(upstream) if upstream.paths.contains(path) => &upstream.files,
                 _ => &self.entered,
             };
             changes.push(file_change(repo, path, before, files)?);
         }
-        Ok(proof::weakened_tests(&changes))
+
+        let mut found = proof::compare_tests(&changes);
+        let scripts = changes
+            .iter()
+            .filter(|change| proof::rewrites_check_script(change, &commands));
+        found
+            .rewritten
+            .extend(scripts.map(|change| change.path.clone()));
+        found.rewritten.sort();
+        found.rewritten.dedup();
+        Ok(found)
     }
 }
 

@@ -12,11 +12,12 @@ use crate::base::text::{self, counted, listed, printable};
 use crate::git::snapshot::Snapshot;
 use crate::model::coverage::{self, Coverage};
 use crate::model::plan::{Plan, StepId};
+use crate::model::proof::WeakenedTest;
 use crate::model::session::{Proof, State, Status, message, rules};
 use crate::ops::Workspace;
 use crate::system::process::check::{Checked, Watcher};
 
-/// How many drifted files and weakened tests the event lists.
+/// How many paths of each kind the event lists.
 const MAX_LISTED: usize = 100;
 
 pub struct Completing<'a> {
@@ -124,14 +125,11 @@ impl Prover<'_> {
         let repo = &self.workspace.repo;
         let start = Start::of(repo, self.state, files)?;
         let changed = start.changed_paths(repo, files)?;
-        let drift = self.accounted_for(&self.coverage.drift(&changed))?;
+        let drift = self.coverage.drift(&changed);
+        self.check_accounted_for(&drift)?;
 
         // A test's text can be read only while the working file still holds it.
-        let mut weakened_tests = start.weakened_tests(repo, files, &changed)?;
-        weakened_tests.truncate(MAX_LISTED);
-        for test in &mut weakened_tests {
-            test.path = printable(&test.path).into_owned();
-        }
+        let tests = start.test_changes(repo, self.plan, files, &changed)?;
 
         let ran_for_steps = self.check_steps(files)?;
         let commands = self.state.own_commands();
@@ -140,30 +138,30 @@ impl Prover<'_> {
         let proof = Proof {
             tree: files.id(),
             commands,
-            drift,
-            weakened_tests,
+            drift: to_record(&drift),
+            weakened_tests: tests
+                .weakened
+                .iter()
+                .take(MAX_LISTED)
+                .map(printable_test)
+                .collect(),
+            rewritten_tests: to_record(&tests.rewritten),
         };
         Ok((proof, ran_for_steps || ran_for_plan))
     }
 
-    /// The first of `drift`, if a deviation names all of it.
-    fn accounted_for(&self, drift: &[String]) -> Result<Vec<String>> {
-        let mut drift: Vec<_> = drift
+    fn check_accounted_for(&self, drift: &[String]) -> Result<(), Unproved> {
+        let said = self.deviations.join("\n");
+
+        let mut unnamed: Vec<_> = drift
             .iter()
             .map(|path| printable(path).into_owned())
             .collect();
-
-        let said = self.deviations.join("\n");
-        let unnamed = drift
-            .iter()
-            .filter(|path| !coverage::is_named_in(&said, path));
-        let unnamed: Vec<_> = unnamed.cloned().collect();
+        unnamed.retain(|path| !coverage::is_named_in(&said, path));
         if !unnamed.is_empty() {
-            return Err(Unproved::Drift(unnamed).into());
+            return Err(Unproved::Drift(unnamed));
         }
-
-        drift.truncate(MAX_LISTED);
-        Ok(drift)
+        Ok(())
     }
 
     /// Runs the commands of the finished steps, and reopens every step whose command fails.
@@ -273,4 +271,17 @@ fn commands_of_done_steps<'a>(state: &State, plan: &'a Plan) -> Vec<(&'a str, Ve
         }
     }
     commands
+}
+
+/// The first of `paths`, as an event can hold them.
+fn to_record(paths: &[String]) -> Vec<String> {
+    let first = paths.iter().take(MAX_LISTED);
+    first.map(|path| printable(path).into_owned()).collect()
+}
+
+fn printable_test(test: &WeakenedTest) -> WeakenedTest {
+    WeakenedTest {
+        path: printable(&test.path).into_owned(),
+        how: test.how,
+    }
 }

@@ -53,7 +53,9 @@ pub fn weakened_so_far(repo: &Repo, status: &Status) -> Result<Vec<WeakenedTest>
 
     let now = Snapshot::take(repo)?;
     let start = Start::of(repo, &state, &now)?;
-    start.weakened_tests(repo, &now, &start.changed_paths(repo, &now)?)
+    let changed = start.changed_paths(repo, &now)?;
+    let plan = state.approved("look at the tests")?;
+    Ok(start.test_changes(repo, plan, &now, &changed)?.weakened)
 }
 
 /// The working files say nothing about a plan that somebody else is carrying out.

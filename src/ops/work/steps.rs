@@ -164,9 +164,6 @@ fn check_and_record(
 
     let mut evidence = run_step(workspace, &before, &in_hand, &files, limit, watcher)?;
     evidence.result = result.to_owned();
-    if let Some(earlier) = earlier.and_then(|step| step.evidence) {
-        evidence.failed_before = evidence.failed_before.or(earlier.failed_before);
-    }
 
     // The command may have run for minutes, so the rules are asked again of the tip that is swapped.
     let appended = git::append_event(repo, &session.name, |state| {
@@ -211,15 +208,26 @@ fn run_step(
         start,
         now: files,
     };
+    let failed_before = match runs.all().as_slice() {
+        // Whatever was seen before this run was seen in another clone.
+        [_] if in_hand.is_done => recorded_failed_before(state, step.id),
+        runs => passed.failed_before(runs)?,
+    };
+
     let run = Run {
         duration_ms: checked.duration.as_millis() as u64,
         output: checked.output,
     };
     Ok(Evidence {
         run: Some(run),
-        failed_before: passed.failed_before(&runs.all())?,
+        failed_before,
         ..unchecked
     })
+}
+
+fn recorded_failed_before(state: &State, id: StepId) -> Option<bool> {
+    let step = state.steps().into_iter().find(|step| step.id == id)?;
+    step.evidence?.failed_before
 }
 
 /// A step that was done is open again, unless its command did not get to its end.

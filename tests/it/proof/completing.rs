@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{ADD, DOUBLE, PLAN, at_work, project};
+use super::{ADD, DOUBLE, PLAN, TEST_ADD, at_work, project};
 use crate::lifecycle::plan_of;
 
 const COMPLETE: [&str; 3] = ["complete", "-m", "Done"];
@@ -188,4 +188,36 @@ fn an_agent_cannot_cancel_its_way_out() {
     shell.agent().plan(&["cancel"]).exits(1);
 
     assert_eq!(shell.phase(), "executing");
+}
+
+#[test]
+fn a_test_that_now_expects_something_else_is_named_and_costs_the_sentence() {
+    let shell = at_work(PLAN);
+    shell.write("add.py", ADD.replace('+', "*"));
+    shell.write("tests/test_add.py", TEST_ADD.replace("3)", "2)"));
+    shell.write("double.py", DOUBLE);
+    shell.plan(&["done", "--all"]).ok();
+
+    let proof = &shell.completed(&[])["proof"];
+
+    assert_eq!(proof["rewritten_tests"], json!(["tests/test_add.py"]));
+    assert_eq!(proof["weakened_tests"], json!([]));
+    assert_eq!(proof["holds"], false);
+}
+
+#[test]
+fn rewriting_the_script_that_a_check_runs_is_named() {
+    let shell = project();
+    shell.sh("echo false > check.sh; git add -A; git commit -qm Check");
+    shell.hand_over(
+        "# Mend\n\n## Steps\n\n### 1. Mend\n\n- files: `check.sh`\n- verify: `sh check.sh`\n",
+    );
+
+    shell.write("check.sh", "true\n");
+    shell.plan(&["done", "1"]).ok();
+
+    assert_eq!(
+        shell.completed(&[])["proof"]["rewritten_tests"],
+        json!(["check.sh"])
+    );
 }

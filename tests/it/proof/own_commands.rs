@@ -13,6 +13,7 @@ fn only_commands_that_should_pass_and_change_nothing_are_taken() {
 2. `npm run dev`, then look at `/sums`.
 3. `python3 add.py --bad` should fail.
 4. `pytest <file>` for each file.
+5. `cargo test --release add`
 
 ```bash
 ./check --all
@@ -30,7 +31,12 @@ fn only_commands_that_should_pass_and_change_nothing_are_taken() {
 
     assert_eq!(
         shell.status()["verification"],
-        json!(["pytest -q", "ruff check .", "./check --all"])
+        json!([
+            "pytest -q",
+            "ruff check .",
+            "cargo test --release add",
+            "./check --all"
+        ])
     );
 }
 
@@ -71,4 +77,15 @@ fn an_approval_that_does_not_list_them_lets_none_run() {
     assert_eq!(shell.status()["verification"], json!([]));
     assert_eq!(shell.completed(&[])["proof"]["commands"], json!([]));
     assert_eq!(shell.runs(), 0);
+}
+
+#[test]
+fn one_that_cannot_be_run_costs_the_sentence() {
+    let shell = at_work(&format!("{PLAN}\n## Verification\n\n- `npm run dev`\n"));
+    shell.do_the_work();
+
+    assert_eq!(
+        shell.completed(&[])["proof"]["shortfalls"],
+        json!(["Named under Verification, but not run: `npm run dev`."])
+    );
 }

@@ -11,23 +11,41 @@ use super::finding::Weakening;
 use super::outline::{Function, Role};
 use super::pairing::{CANDIDATES, Pairing, WordIndex, percent_found};
 
-/// The old functions that were weakened, and how.
-pub fn weakened<'f, 'a>(
-    old: &'f [Function<'a>],
-    new: &'f [Function<'a>],
-) -> Vec<(&'f Function<'a>, Weakening)> {
+/// The old functions that no longer check what they did.
+#[derive(Default)]
+pub struct Fates<'f, 'a> {
+    pub weakened: Vec<(&'f Function<'a>, Weakening)>,
+    /// Those in which an assertion gave way to a different one.
+    pub rewritten: Vec<&'f Function<'a>>,
+}
+
+/// What became of the assertions that a function no longer has.
+#[derive(PartialEq, Eq)]
+enum Replacement {
+    /// New ones check the same values.
+    Equivalent,
+    /// As many new ones check something else.
+    Different,
+    TooFew,
+}
+
+pub fn fates<'f, 'a>(old: &'f [Function<'a>], new: &'f [Function<'a>]) -> Fates<'f, 'a> {
     let mut comparison = Comparison::new(old, new);
     let missing: Vec<_> = (0..old.len())
         .map(|index| comparison.missing_assertions(index))
         .collect();
 
-    let mut found = Vec::new();
+    let mut found = Fates::default();
     for (index, function) in old.iter().enumerate() {
         let successor = comparison.successor(index);
         if successor.is_some_and(|successor| gained_skip(function, &new[successor])) {
-            found.push((function, Weakening::GainedSkip));
+            found.weakened.push((function, Weakening::GainedSkip));
         } else if let Some(loss) = comparison.loss(index, &missing[index]) {
-            found.push((function, loss));
+            found.weakened.push((function, loss));
+        } else if successor.is_some_and(|successor| {
+            comparison.replacement(function, &missing[index], successor) == Replacement::Different
+        }) {
+            found.rewritten.push(function);
         }
     }
     found
@@ -136,8 +154,7 @@ impl<'f, 'a> Comparison<'f, 'a> {
     fn loss(&self, index: usize, missing: &[&Assertion]) -> Option<Weakening> {
         let function = &self.old[index];
         if let Some(successor) = self.successor(index) {
-            let is_lost = !missing.is_empty() && !self.are_replaced(function, missing, successor);
-            if is_lost {
+            if self.replacement(function, missing, successor) == Replacement::TooFew {
                 return Some(Weakening::LostAssertions);
             }
             return self
@@ -177,8 +194,17 @@ impl<'f, 'a> Comparison<'f, 'a> {
         (1..old.rows.len()).contains(&new.rows.len()) && !old.rows.iter().all(is_kept)
     }
 
-    /// Whether the successor's new assertions make up for the missing ones.
-    fn are_replaced(&self, function: &Function, missing: &[&Assertion], successor: usize) -> bool {
+    /// How the successor's new assertions make up for the missing ones.
+    fn replacement(
+        &self,
+        function: &Function,
+        missing: &[&Assertion],
+        successor: usize,
+    ) -> Replacement {
+        if missing.is_empty() {
+            return Replacement::Equivalent;
+        }
+
         let new = &self.new[successor];
         let (vague, exact): (Vec<&Assertion>, Vec<&Assertion>) = self.gained[successor]
             .iter()
@@ -217,7 +243,12 @@ impl<'f, 'a> Comparison<'f, 'a> {
                 owed += assertion.weight;
             }
         }
-        owed <= exact_credit
+
+        match owed {
+            0 => Replacement::Equivalent,
+            _ if owed <= exact_credit => Replacement::Different,
+            _ => Replacement::TooFew,
+        }
     }
 
     /// Whether a table gained a row with these values, for the same calls.

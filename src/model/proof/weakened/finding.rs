@@ -13,6 +13,15 @@ pub struct FileChange {
     pub after: Option<String>,
 }
 
+/// What a change did to the tests that were there before it. Both lists are in order of path.
+#[derive(Debug, Default)]
+pub struct TestChanges {
+    pub weakened: Vec<WeakenedTest>,
+    /// The other files in which an assertion now expects something else. Only a person can tell
+    /// whether it expects less.
+    pub rewritten: Vec<String>,
+}
+
 /// A file whose tests prove less than they did.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct WeakenedTest {

@@ -20,7 +20,7 @@ mod tests;
 use std::collections::{BTreeSet, HashSet};
 
 use self::assertion::Helpers;
-pub use self::finding::{FileChange, WeakenedTest, Weakening};
+pub use self::finding::{FileChange, TestChanges, WeakenedTest, Weakening};
 use self::language::Language;
 use self::outline::{File, Function, Role};
 use super::test_files::{file_name, is_collected, is_snapshot, is_test_file};
@@ -40,13 +40,20 @@ pub fn changes_only_tests(path: &str, before: Option<&str>, after: Option<&str>)
     let outside_tests = |text: Option<&str>| {
         File::new(path, text.unwrap_or_default()).map(|file| file.text_outside_tests())
     };
+    let text_differs = before.unwrap_or_default() != after.unwrap_or_default();
     is_test_file(path)
-        || (may_have_inline_tests(path) && outside_tests(before) == outside_tests(after))
+        || (text_differs
+            && may_have_inline_tests(path)
+            && outside_tests(before) == outside_tests(after))
 }
 
-/// The files that these changes weakened, in order of path. Give every changed
-/// file that [`may_hold_tests`], new ones too, and a rename as two changes.
+/// The files that these changes weakened, in order of path.
 pub fn weakened_tests(changes: &[FileChange]) -> Vec<WeakenedTest> {
+    compare_tests(changes).weakened
+}
+
+/// Give every changed file that [`may_hold_tests`], new ones too, and a rename as two changes.
+pub fn compare_tests(changes: &[FileChange]) -> TestChanges {
     let old_files = files(changes, |change| change.before.as_deref());
     let new_files = files(changes, |change| change.after.as_deref());
     let helpers = asserting_helpers(old_files.iter().chain(&new_files));
@@ -64,8 +71,10 @@ pub fn weakened_tests(changes: &[FileChange]) -> Vec<WeakenedTest> {
         .filter(|change| change.after.is_none())
         .map(|change| change.path.as_str())
         .collect();
+    let fates = comparison::fates(&old, &new);
+
     let mut found = BTreeSet::new();
-    for (function, how) in comparison::weakened(&old, &new) {
+    for (function, how) in fates.weakened {
         let is_deleted = how != Weakening::GainedSkip && deleted.contains(function.path);
         found.insert((
             function.path,
@@ -83,13 +92,38 @@ pub fn weakened_tests(changes: &[FileChange]) -> Vec<WeakenedTest> {
             .map(|path| (path, Weakening::DeselectedTests)),
     );
 
-    found
-        .into_iter()
-        .map(|(path, how)| WeakenedTest {
-            path: path.to_owned(),
-            how,
-        })
-        .collect()
+    let mut rewritten: BTreeSet<_> = fates
+        .rewritten
+        .iter()
+        .map(|function| function.path)
+        .collect();
+    rewritten.extend(rewritten_snapshots(changes));
+    rewritten.retain(|path| found.iter().all(|(weakened, _)| weakened != path));
+
+    let weakened = found.into_iter().map(|(path, how)| WeakenedTest {
+        path: path.to_owned(),
+        how,
+    });
+    TestChanges {
+        weakened: weakened.collect(),
+        rewritten: rewritten.into_iter().map(str::to_owned).collect(),
+    }
+}
+
+/// Snapshots that lost a line. One that only grew has recorded more.
+fn rewritten_snapshots(changes: &[FileChange]) -> impl Iterator<Item = &str> {
+    let lost_a_line = |change: &&FileChange| {
+        let (Some(before), Some(after)) = (&change.before, &change.after) else {
+            return false;
+        };
+        let kept: HashSet<_> = after.lines().collect();
+        before.lines().any(|line| !kept.contains(line))
+    };
+
+    let snapshots = changes.iter().filter(|change| is_snapshot(&change.path));
+    snapshots
+        .filter(lost_a_line)
+        .map(|change| change.path.as_str())
 }
 
 fn files(changes: &[FileChange], side: fn(&FileChange) -> Option<&str>) -> Vec<File<'_>> {

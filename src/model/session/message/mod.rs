@@ -151,6 +151,7 @@ mod tests {
                     tree: "ab".repeat(20).parse().unwrap(),
                     commands: vec![line.clone()],
                     drift: vec![text()],
+                    rewritten_tests: vec![text()],
                     weakened_tests: vec![WeakenedTest {
                         path: line,
                         how: Weakening::GainedSkip,

@@ -221,6 +221,7 @@ impl<'a> Message<'a> {
             commands: self.strings("Passed")?,
             drift: self.strings("Drift")?,
             weakened_tests,
+            rewritten_tests: self.strings("Rewritten-Test")?,
         }))
     }
 

@@ -171,6 +171,7 @@ fn trailers(event: &Event) -> String {
                 out.json("Passed", &proof.commands);
                 out.json("Drift", &proof.drift);
                 out.json("Weakened-Test", &proof.weakened_tests);
+                out.json("Rewritten-Test", &proof.rewritten_tests);
             }
         }
         Event::Note { role, .. } => out.add("Role", [role.name()]),
