@@ -12,5 +12,4 @@ pub use test_files::is_test_file;
 pub use weakened::Weakening;
 pub use weakened::{
     FileChange, TestChanges, WeakenedTest, changes_only_tests, compare_tests, may_hold_tests,
-    weakened_tests,
 };

@@ -75,9 +75,9 @@ pub fn verify_change(workspace: &Workspace, request: &VerifyRequest<'_>) -> Resu
     findings.extend(drift::findings(&change.paths, &plans, policy));
     findings.extend(unusable_policy(repo, &change)?);
 
-    let weakened = proof::weakened_tests(repo, &change)?;
-    let mut is_proved = weakened.is_empty();
-    findings.extend(weakened);
+    let tests = proof::review_tests(repo, &change, &plans)?;
+    let mut is_proved = tests.are_intact;
+    findings.extend(tests.weakened);
 
     let mut reports: Vec<_> = plans.iter().map(PlanReport::from).collect();
     if let Some(options) = &request.running

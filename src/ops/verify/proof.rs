@@ -7,23 +7,37 @@ use super::report::{PlanReport, StepOutcome};
 use crate::base::error::Result;
 use crate::git::Repo;
 use crate::git::snapshot::Snapshot;
-use crate::model::{coverage, proof};
+use crate::model::{coverage, import, proof};
 use crate::ops::work;
 
-pub fn weakened_tests(repo: &Repo, change: &CodeChange) -> Result<Vec<Finding>> {
+/// What a change did to the tests that were there.
+pub struct TestReview {
+    pub weakened: Vec<Finding>,
+    /// Whether none was weakened, and none expects or runs something else now.
+    pub are_intact: bool,
+}
+
+pub fn review_tests(repo: &Repo, change: &CodeChange, plans: &[CarriedPlan]) -> Result<TestReview> {
     let before = Snapshot::of_tree(repo.commit(change.start)?.tree);
+    let steps = plans.iter().flat_map(CarriedPlan::delivered_steps);
+    let commands: Vec<_> = steps.filter_map(|step| step.verify.as_deref()).collect();
 
     let mut files = Vec::new();
     for path in &change.paths {
-        if proof::may_hold_tests(path) {
+        if proof::may_hold_tests(path) || proof::is_check_script(path, &commands) {
             files.push(work::file_change(repo, path, &before, &change.files)?);
         }
     }
 
-    let weakened = proof::weakened_tests(&files).into_iter();
-    Ok(weakened
-        .map(|test| Issue::WeakenedTest(test.clone()).at(test.path))
-        .collect())
+    let found = proof::compare_tests(&files);
+    let rewrites_a_script = files
+        .iter()
+        .any(|file| proof::rewrites_check_script(file, &commands));
+    let finding = |test: &proof::WeakenedTest| Issue::WeakenedTest(test.clone()).at(&test.path);
+    Ok(TestReview {
+        weakened: found.weakened.iter().map(finding).collect(),
+        are_intact: found.weakened.is_empty() && found.rewritten.is_empty() && !rewrites_a_script,
+    })
 }
 
 /// Whether each plan is delivered whole and lists its files, and all of its checks went from red to
@@ -34,12 +48,31 @@ pub fn checks_prove(plans: &[CarriedPlan], reports: &[PlanReport]) -> bool {
         .peekable();
 
     deliveries.peek().is_some()
-        && deliveries.all(|(plan, report)| lists_files(plan) && went_from_red_to_green(report))
+        && deliveries.all(|(plan, report)| {
+            lists_files(plan)
+                && has_every_named_check(plan, report)
+                && went_from_red_to_green(report)
+        })
 }
 
 fn lists_files(carried: &CarriedPlan) -> bool {
     let approved = carried.approved();
     approved.is_some_and(|approved| coverage::planned_paths(&approved.plan).next().is_some())
+}
+
+/// A plan may name a command under Verification that is not approved to run.
+fn has_every_named_check(carried: &CarriedPlan, report: &PlanReport) -> bool {
+    let is_in_report = |command: &String| {
+        let mut checks = report.checks();
+        checks.any(|check| check.command.as_ref() == Some(command))
+    };
+
+    let approved = carried.approved();
+    approved.is_some_and(|approved| {
+        import::named_checks(&approved.plan)
+            .iter()
+            .all(is_in_report)
+    })
 }
 
 fn went_from_red_to_green(report: &PlanReport) -> bool {

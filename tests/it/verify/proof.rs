@@ -65,6 +65,34 @@ fn a_weakened_test_is_named_in_every_report_though_the_plan_covers_it() {
 }
 
 #[test]
+fn a_rewritten_test_or_check_script_is_no_finding_and_no_proof() {
+    for file in ["test_a.py", "check.sh"] {
+        let asha = team("");
+        asha.write("test_a.py", "def test_a():\n    assert a() == 1\n");
+        asha.commit_after("echo 'test 1' > check.sh");
+        asha.begin(&plan(&[&format!(
+            "- files: `a`, `{file}`\n- verify: `test -f a && bash check.sh`"
+        )]));
+        asha.deliver(&format!("touch a; sed -i s/1/2/ {file}"), "");
+
+        let report = asha.ci(&["--json", "--baseline"]).ok().json();
+        assert_eq!(report["plans"][0]["steps"][0]["passes_on_base"], false);
+        assert_eq!(report["findings"], serde_json::json!([]));
+        assert_eq!(report["proved"], false, "{file}");
+    }
+}
+
+#[test]
+fn a_check_that_is_named_and_not_run_leaves_the_change_unproved() {
+    for (command, is_proved) in [("test -f a", true), ("npm run dev", false)] {
+        let asha = with_own_commands(command);
+        asha.deliver("touch a b c", "");
+        let report = asha.ci(&["--json", "--baseline"]).ok().json();
+        assert_eq!(report["proved"], is_proved, "{command}");
+    }
+}
+
+#[test]
 fn the_lock_file_of_a_planned_manifest_is_no_drift() {
     let asha = approved(&plan(&["- files: `Cargo.toml`\n- verify: `true`"]));
     asha.deliver("touch Cargo.toml Cargo.lock yarn.lock", "");

@@ -48,7 +48,8 @@ pub fn changes_only_tests(path: &str, before: Option<&str>, after: Option<&str>)
 }
 
 /// The files that these changes weakened, in order of path.
-pub fn weakened_tests(changes: &[FileChange]) -> Vec<WeakenedTest> {
+#[cfg(test)]
+fn weakened_tests(changes: &[FileChange]) -> Vec<WeakenedTest> {
     compare_tests(changes).weakened
 }
 
