@@ -15,7 +15,7 @@ fn each_template_is_a_plan_whose_only_faults_are_its_blanks() {
     for template in ["feature", "bugfix", "refactor", "migration"] {
         let status = shell.json(&["new", "Limit: one #1", "--template", template]);
         assert_eq!(status["plan"]["title"], "Limit: one #1");
-        assert!(status["progress"]["total"].as_u64().unwrap() >= 3);
+        assert!(status["progress"]["total"].as_u64().unwrap() >= 2);
 
         let report = shell.plan(&["lint", "--json"]).exits(1).json();
         assert!(
@@ -26,6 +26,21 @@ fn each_template_is_a_plan_whose_only_faults_are_its_blanks() {
                 .all(|finding| finding["rule"] == "template_text"),
             "{report}"
         );
+
+        shell.plan(&["cancel"]).ok();
+    }
+}
+
+#[test]
+fn each_template_leaves_the_whole_suite_to_the_plans_own_commands() {
+    let shell = editing(
+        &Shell::repo(),
+        r#"sed 's/{{the whole test suite}}/make test/' "$1" > ~/filled; mv ~/filled "$1""#,
+    );
+    for template in ["feature", "bugfix", "refactor", "migration"] {
+        let status = shell.json(&["new", "Goal", "--template", template]);
+        assert_eq!(status["verification"], serde_json::json!(["make test"]));
+        assert!(!status["steps"].to_string().contains("make test"));
 
         shell.plan(&["cancel"]).ok();
     }
