@@ -67,7 +67,13 @@ async function send(form) {
   if (quote) fields.text = `> ${quote}\n\n${fields.text}`;
   forgetPassphrase();
   try {
-    const body = JSON.stringify({ action, digest, ...where, ...fields });
+    const body = JSON.stringify({
+      action,
+      digest,
+      ...where,
+      ...fields,
+      asks_for_change: "asks_for_change" in fields,
+    });
     return await (await fetch(location.href, { method: "POST", body })).json();
   } catch {
     return {

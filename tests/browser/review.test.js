@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import fs from "node:fs";
 import { after, test } from "node:test";
-import { fixture, launch, PASSPHRASE, World } from "./world.js";
+import { fixture, launch, PASSPHRASE, press, sees, World } from "./world.js";
 
 const PLAN = fixture("rate-limit.md");
 const browser = await launch();
@@ -13,9 +13,6 @@ async function pending(t, passphrase) {
   world.propose("work", PLAN);
   return { world, page: await world.open(await world.serve()) };
 }
-
-const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
-const sees = (page, text) => page.getByText(text).filter({ visible: true }).first().waitFor();
 
 async function sign(page, passphrase) {
   await page.getByLabel("Passphrase").fill(passphrase);

@@ -3,16 +3,30 @@
 import { fixture } from "./world.js";
 
 const PLAN = fixture("rate-limit.md");
-const small = (title) => `# ${title}\n\n## Steps\n\n### 1. Make the change\n\n- verify: \`sh test.sh all\`\n`;
+const small = (title) => `# ${title}\n\n## Steps\n\n${step(1, "Make the change", "all")}`;
+const step = (number, title, name) =>
+  `### ${number}. ${title}\n\n- files: \`src/${name}.rs\`\n- verify: \`sh test.sh ${name}\`\n\n`;
+const OWN_COMMANDS = "\n## Verification\n\n```sh\nsh test.sh config --strict\n```\n";
+
+/** A check passes once its source file exists. That of `config` does from the start. */
+const TEST_SH = `echo "running $1"
+case $1 in bucket) file=limit ;; *) file=$1 ;; esac
+test -f "src/$file.rs" && echo "test result: ok. 12 passed"`;
 
 /** Fills a world whose key has no passphrase. */
 export function stage(world) {
-  world.sh(
-    `echo 'echo "running $1"; echo "test result: ok. 12 passed"' > test.sh; git add .; git commit -qm Test`,
-  );
+  world.sh("cat > test.sh; mkdir src tests; touch src/config.rs", TEST_SH);
+  world.sh("cat > tests/auth.rs", "#[test]\nfn refuses() {\n    assert!(refused());\n}\n");
+  world.sh("git add .; git commit -qm Test");
   world.propose("drop-legacy-auth", small("Drop the legacy auth header"));
   world.approve();
-  world.sh("git plan done 1; git plan complete -m 'The header is gone.'");
+  world.sh(
+    "git plan wait; echo 'fn main() {}' > src/all.rs; git plan done 1; git plan complete -m 'The header is gone.'",
+  );
+  world.sh("git add .; git commit -qm Drop");
+  world.propose("cache-keys", small("Cache API keys") + step(2, "Expire them", "expiry"));
+  world.approve();
+  world.sh("git plan done 1; git plan complete -m 'Keys are cached.' --deviation 'Expiry needs a clock.'");
   world.propose("rewrite-router", small("Rewrite the router"));
   world.sh("git plan reject -m 'Not this quarter.'");
   world.sh("git plan start tracing; git plan enter 'Trace requests across services'");
@@ -27,7 +41,7 @@ export function stage(world) {
     PLAN.replace("once a second", "on a timer").replace("burst of 100", "burst of 500"),
   );
   world.sh("git plan request-changes -m 'A burst of 500 is too generous.'");
-  world.submit(PLAN);
+  world.submit(PLAN + OWN_COMMANDS);
   world.sh("git plan fork sliding-window");
   world.submit(
     PLAN.replaceAll("token bucket", "sliding window").replace(
@@ -40,9 +54,15 @@ export function stage(world) {
   );
   world.approve();
   world.sh(`
-    git plan done 1; git plan done 2
+    git plan wait; echo 'struct Bucket;' > src/limit.rs; git plan done 1; git plan done 2
+    touch src/middleware.rs; git plan done 3; echo '// Later' > src/middleware.rs
+    touch src/metrics.rs; rm tests/auth.rs
     git plan amend 4 --reason 'One client proves little' --description 'Test with 50 clients' --verify 'sh test.sh load --clients 50'
     git plan comment --step 1 -m 'Good. Keep the refill lazy, with no timer thread.'`);
+  world.sh("git plan comment --step 2 --request-change -m 'Reject a limit of zero.'");
+  const request = world.json("status").comments.at(-1);
+  world.json("comment", "--reply", request.id, "-m", "Done: zero is an error at start-up.");
+  world.sh("git plan comment --step 3 --request-change -m 'Say when to retry.'");
   const todos = [
     { id: "read", content: "Read the middleware stack", status: "completed", priority: "medium" },
     { id: "retry", content: "Return Retry-After", status: "in_progress", priority: "high" },
@@ -68,6 +88,8 @@ export const VIEWS = {
   findings: (page) => session(page, "retries"),
   drafting: (page) => session(page, "tracing"),
   completed: (page) => session(page, "drop-legacy-auth"),
+  partial: (page) => session(page, "cache-keys"),
+  steps: (page) => session(page, "rate-limit").then(() => page.locator("#step-3").scrollIntoViewIfNeeded()),
   source: (page) => session(page, "rate-limit", "Source"),
   changes: (page) => session(page, "rate-limit", "Changes"),
   edit: (page) => session(page, "rate-limit", "Edit"),

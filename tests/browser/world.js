@@ -15,6 +15,9 @@ export const BINARY = path.resolve(
 
 export const fixture = (name) => fs.readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8");
 
+export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+export const sees = (page, text) => page.getByText(text).filter({ visible: true }).first().waitFor();
+
 export function launch() {
   const executablePath =
     process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();

@@ -1,4 +1,4 @@
-// The official TypeScript SDK drives all twelve tools, on the protocol with a handshake and the one without.
+// The official TypeScript SDK drives all thirteen tools, on the protocol with a handshake and the one without.
 // GIT_PLAN is the binary under test.
 
 import assert from "node:assert/strict";
@@ -44,7 +44,7 @@ const plan = {
 };
 
 for (const [name, sdk] of Object.entries(sdks)) {
-  test(`all twelve tools, ${name}`, async (t) => {
+  test(`all thirteen tools, ${name}`, async (t) => {
     const home = mkdtempSync(join(tmpdir(), "git-plan-sdk-"));
     const cwd = join(home, "repo");
     const env = {
@@ -63,7 +63,7 @@ for (const [name, sdk] of Object.entries(sdks)) {
     await client.connect(new Transport({ command: "git", args: ["plan", "mcp"], cwd, env }));
 
     const unused = new Set((await client.listTools()).tools.map((tool) => tool.name));
-    assert.equal(unused.size, 12);
+    assert.equal(unused.size, 13);
     const call = async (name, args = {}, isError = false) => {
       unused.delete(name);
       const result = await client.callTool({ name, arguments: args });
@@ -100,6 +100,8 @@ for (const [name, sdk] of Object.entries(sdks)) {
     await call("plan_approve");
     await call("plan_step_complete", { ...finish, step_id: 2 });
     assert.deepEqual((await call("plan_status")).progress, { done: 2, total: 2 });
+
+    await call("plan_comment", { text: "It could be warmer" });
 
     await call("todo_write", {
       todos: [{ id: "1", content: "Tell Bo", status: "in_progress", priority: "high" }],

@@ -2,11 +2,15 @@
 //! names tools.
 
 use crate::base::error::Error;
-use crate::base::text::numbered;
+use crate::base::text::{counted, numbered};
 use crate::git::StoreError;
-use crate::model::session::{Phase, Refusal, Status, StepState};
+use crate::model::session::{OpenComment, PROVED, Phase, Refusal, Status, StepState};
 use crate::model::todo::TodoError;
-use crate::ops::work::CheckFailed;
+use crate::ops::work::{CheckFailed, CheckOf, StepTry, TryOutcome, Unproved};
+use crate::system::process::check::Ending;
+
+const ABOUT_DRIFT: &str = "undo the change, add the file to a step with plan_modify, \
+                           or name it in a deviation of plan_complete";
 
 /// What an agent should do in this state.
 pub(super) fn next_action(status: &Status) -> String {
@@ -30,7 +34,7 @@ pub(super) fn next_action(status: &Status) -> String {
         Phase::Executing if status.changes_requested => {
             "Changes to the amendment were requested: answer the comments with plan_modify."
         }
-        Phase::Executing => return when_working(status),
+        Phase::Executing => return when_working(status) + &reminders(status),
     };
     advice.to_owned()
 }
@@ -65,28 +69,104 @@ fn when_working(status: &Status) -> String {
     "Do what the plan still asks for, then call plan_complete.".to_owned()
 }
 
+/// What would keep `plan_complete` from closing the plan, other than unfinished steps.
+fn reminders(status: &Status) -> String {
+    let mut advice = String::new();
+
+    let stale = status.steps.iter().filter(|step| step.stale);
+    let stale: Vec<_> = stale.map(|step| step.id).collect();
+    if !stale.is_empty() {
+        let steps = numbered("step", &stale);
+        let it = if stale.len() == 1 { "it" } else { "they" };
+        advice += &format!(
+            " The files of {steps} changed after {it} passed: plan_step_complete checks again."
+        );
+    }
+
+    if !status.drift.is_empty() {
+        let files = counted(status.drift.len(), "file");
+        advice += &format!(" {files} changed outside the plan (drift): {ABOUT_DRIFT}.");
+    }
+
+    if status.comments.iter().any(OpenComment::awaits_reply) {
+        advice +=
+            " A comment asks for a change: make it or say why not, and reply with plan_comment.";
+    }
+    advice
+}
+
+/// A sentence for each command that was tried, each after a space.
+pub(super) fn about_tries(tries: &[StepTry]) -> String {
+    let mut advice = String::new();
+    for tried in tries {
+        advice += &format!(" {tried}");
+    }
+
+    if tries
+        .iter()
+        .any(|tried| tried.outcome == TryOutcome::Passed)
+    {
+        advice += " For a check that passes already, propose a better one with plan_modify.";
+    }
+    advice
+}
+
+/// What to tell the person of the plan that was just completed.
+pub(super) fn after_completion(status: &Status) -> String {
+    let Some(closed) = &status.last else {
+        return next_action(status);
+    };
+
+    let outcome = closed.outcome.name();
+    let proof = match &closed.proof {
+        Some(proof) if proof.holds => format!(", and this: {PROVED}"),
+        Some(proof) => format!(", and what falls short. {}", proof.shortfalls.join(" ")),
+        None => ".".to_owned(),
+    };
+    format!("The plan is closed as {outcome}. Tell the person what was done{proof}")
+}
+
 /// The tool that gets past `error`, if there is one.
-pub(super) fn way_out(error: &Error) -> Option<&'static str> {
+pub(super) fn way_out(error: &Error) -> Option<String> {
     if let Some(refusal) = error.as_a::<Refusal>() {
         return Some(after_refusal(refusal));
     }
-    if let Some(StoreError::NoSession) = error.as_a() {
-        return Some(to_leave(Phase::Idle));
+    if let Some(failed) = error.as_a::<CheckFailed>() {
+        return Some(after_failed_check(failed));
     }
-    if error.as_a::<CheckFailed>().is_some() {
-        return Some(
-            "fix the cause and call plan_step_complete again; \
-             if the command itself is wrong, call plan_modify",
-        );
+    if let Some(unproved) = error.as_a::<Unproved>() {
+        let hint = match unproved {
+            Unproved::Drift(_) => ABOUT_DRIFT,
+            Unproved::ChangedMeanwhile => "call plan_complete again",
+        };
+        return Some(hint.to_owned());
+    }
+    if let Some(StoreError::NoSession) = error.as_a() {
+        return Some(to_leave(Phase::Idle).to_owned());
     }
     if let Some(TodoError::RepeatedId(_) | TodoError::TwoInProgress(..)) = error.as_a() {
-        return Some("nothing was changed; correct the list and call todo_write again");
+        return Some("nothing was changed; correct the list and call todo_write again".to_owned());
     }
     None
 }
 
-fn after_refusal(refusal: &Refusal) -> &'static str {
-    match refusal {
+fn after_failed_check(failed: &CheckFailed) -> String {
+    let mend = match failed.ending {
+        Ending::NoTestsRan => "have it run a test that is not skipped",
+        _ => "fix the cause",
+    };
+    let (again, amend) = match &failed.of {
+        CheckOf::DoneStep { reopened, .. } if !reopened.is_empty() => {
+            ("plan_step_complete for each reopened step", "plan_modify")
+        }
+        CheckOf::Step(_) | CheckOf::DoneStep { .. } => ("plan_step_complete again", "plan_modify"),
+        CheckOf::Plan { .. } => ("plan_complete again", "submit_plan with the plan amended"),
+    };
+    format!("{mend} and call {again}; if the command itself is wrong, call {amend}")
+}
+
+fn after_refusal(refusal: &Refusal) -> String {
+    let hint = match refusal {
         Refusal::WrongPhase { phase, .. } => to_leave(*phase),
         Refusal::Broken(_) => to_leave(Phase::Drafting),
         Refusal::NotApproved { .. } | Refusal::Held(_) => to_leave(Phase::Pending),
@@ -104,12 +184,19 @@ fn after_refusal(refusal: &Refusal) -> &'static str {
             "finish them with plan_step_complete, \
              or call plan_complete with deviations that say why not"
         }
-        Refusal::NotDone(_) | Refusal::UnknownComment(_) => "call plan_status",
-        Refusal::Unanswered(_) => "make the change or say why not, in a reply to the comment",
         Refusal::Stale { .. } => {
             "the plan changed while the person was reading it; call plan_approve again"
         }
-    }
+        Refusal::NotDone(_) => "call plan_status for the steps that are done",
+        Refusal::UnknownComment(_) => "call plan_status for the open comments and their ids",
+        Refusal::Unanswered(comment) => {
+            let id = &comment.id;
+            return format!(
+                "make the change or say why not, and call plan_comment with reply_to {id:?}"
+            );
+        }
+    };
+    hint.to_owned()
 }
 
 /// How an agent gets from `phase` to the next one.

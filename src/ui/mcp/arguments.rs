@@ -65,6 +65,8 @@ pub(super) struct StepCompleteArguments {
     pub step_id: StepId,
     /// What you did and saw. It is recorded as your claim; it does not replace the step's command.
     pub verification_result: String,
+    /// Reopen a finished step instead; verification_result says why.
+    pub undo: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -85,8 +87,16 @@ pub(super) struct ModifyArguments {
 pub(super) struct CompleteArguments {
     /// What was done.
     pub summary: String,
-    /// Each way in which the work departed from the plan. Needed if any step is unfinished.
+    /// Each way in which the work departed from the plan. Needed for unfinished steps, and must name each file changed outside it.
     pub deviations: Option<Vec<String>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CommentArguments {
+    pub text: String,
+    /// The id of the comment that this answers.
+    pub reply_to: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]

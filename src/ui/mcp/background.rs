@@ -53,6 +53,19 @@ impl ToolRequest {
         }
     }
 
+    /// Work that runs no command is an ordinary write, and keeps its place among the others.
+    pub async fn in_background_if<T: Send + 'static>(
+        &self,
+        runs_commands: bool,
+        work: impl FnOnce(&Workspace, &mut dyn Watcher) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        if !runs_commands {
+            return self.location.with(|workspace| work(workspace, &mut ()));
+        }
+        self.in_background(|workspace, reporter| work(workspace, reporter))
+            .await
+    }
+
     async fn send_progress(&self, beats: f64, message: String) {
         let Some(token) = self.context.meta.get_progress_token() else {
             return;

@@ -10,7 +10,7 @@ use rmcp::model::{
     InputRequiredResult,
 };
 
-use super::advice::next_action;
+use super::advice::{about_tries, next_action};
 use super::background::{ProgressReporter, ToolRequest};
 use super::form::{DecisionForm, Question, Wanted};
 use super::location::WorkspaceLocation;
@@ -108,7 +108,7 @@ fn ask_in_browser(
     let Some(waited) = web::ask(workspace, || reporter.cancelled())? else {
         return Ok(None);
     };
-    Ok(Some(decision_reply(workspace, wanted, &waited)))
+    Ok(Some(decision_reply(workspace, reporter, wanted, waited)))
 }
 
 /// `None` if the client shows no forms, or a form will not do.
@@ -154,9 +154,9 @@ async fn settle(
     question: Question,
     answer: Option<ElicitResult>,
 ) -> Result<CallToolResponse> {
-    let settled = request.in_background(move |workspace, _| {
+    let settled = request.in_background(move |workspace, reporter| {
         let waited = question.settle(workspace, answer)?;
-        Ok(decision_reply(workspace, question.wanted, &waited))
+        Ok(decision_reply(workspace, reporter, question.wanted, waited))
     });
     Ok(settled.await?.into())
 }
@@ -175,10 +175,18 @@ fn wait_for_terminal(
     let started = Instant::now();
     let give_up = || started.elapsed() >= wait || reporter.cancelled();
     let waited = review::wait_for_decision(workspace, give_up)?;
-    Ok(decision_reply(workspace, wanted, &waited))
+    Ok(decision_reply(workspace, reporter, wanted, waited))
 }
 
-fn decision_reply(workspace: &Workspace, wanted: Wanted, waited: &Waited) -> Reply {
+/// An approval hands the first steps to the agent, so their commands are tried.
+fn decision_reply(
+    workspace: &Workspace,
+    reporter: &mut ProgressReporter,
+    wanted: Wanted,
+    mut waited: Waited,
+) -> Reply {
+    waited.try_first_steps(workspace, reporter);
+
     let status = &waited.status;
     let advice = match waited.decision {
         Decision::Undecided => {
@@ -201,5 +209,6 @@ fn decision_reply(workspace: &Workspace, wanted: Wanted, waited: &Waited) -> Rep
         }
         _ => next_action(status),
     };
-    Reply::new(workspace, waited, advice)
+
+    Reply::new(workspace, &waited, advice + &about_tries(&waited.tries))
 }

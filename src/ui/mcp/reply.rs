@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::advice::way_out;
 use crate::base::error::Error;
 use crate::ops::Workspace;
-use crate::ops::work::CheckFailed;
+use crate::ops::work::{CheckFailed, CheckOf, Unproved};
 
 pub(super) struct Reply {
     value: Value,
@@ -62,8 +62,15 @@ pub(super) fn failure(error: &Error) -> CallToolResponse {
     if let Some(hint) = way_out(error) {
         answer["error"]["hint"] = json!(hint);
     }
+
     if let Some(failed) = error.as_a::<CheckFailed>() {
         answer["error"]["output"] = json!(failed.tail);
+        if let CheckOf::DoneStep { reopened, .. } = &failed.of {
+            answer["error"]["reopened"] = json!(reopened);
+        }
+    }
+    if let Some(Unproved::Drift(paths)) = error.as_a() {
+        answer["error"]["paths"] = json!(paths);
     }
     CallToolResult::structured_error(answer).into()
 }

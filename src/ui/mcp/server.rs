@@ -103,7 +103,8 @@ impl McpServer {
             McpCall::Status(_) => here.with(|workspace| work::status(workspace)),
             McpCall::Next(given) => work::next(&request, given).await,
             McpCall::StepComplete(given) => work::step_complete(&request, given).await,
-            McpCall::Complete(given) => here.with(|workspace| work::complete(workspace, given)),
+            McpCall::Complete(given) => work::complete(&request, given).await,
+            McpCall::Comment(given) => here.with(|workspace| work::comment(workspace, given)),
 
             McpCall::TodoRead(_) => here.with(|workspace| self.todos().read(workspace)),
             McpCall::TodoWrite(given) => {

@@ -16,8 +16,6 @@ enum ToolEffect {
     Reads,
     /// Adds to a history in the repository; nothing is ever lost.
     Records,
-    /// Records, and may reach a remote.
-    Shares,
     /// Runs a command outside the host's sandbox.
     Runs,
 }
@@ -60,7 +58,7 @@ tools! {
         "Like plan_exit, for a plan written as free-form Markdown. Returns the plan as it was stored.";
 
     Status(NoArguments) = "plan_status", "Show the plan's status", Reads,
-        "The mode, goal, plan, progress and open comments, and what to do next. Call it when you are unsure where things stand.";
+        "The mode, goal, plan, progress, drift and open comments, and what to do next. Call it when you are unsure where things stand.";
 
     Approve(DecideArguments) = "plan_approve", "Ask for approval", Records,
         "Ask the person to approve the submitted plan or amendment, and wait for their answer. This call grants nothing \
@@ -70,8 +68,8 @@ tools! {
     Reject(DecideArguments) = "plan_reject", "Ask for rejection", Records,
         "Ask the person to reject the submitted plan or amendment. Only their answer rejects it. A rejected plan must not be implemented.";
 
-    Next(NextArguments) = "plan_next", "Get the next steps", Shares,
-        "The steps of the approved plan that are ready to work on. With claim, takes one for you; in a shared session that goes through the remote.";
+    Next(NextArguments) = "plan_next", "Get the next steps", Runs,
+        "The steps of the approved plan that are ready to work on. With claim, takes one for you (through the remote, if shared) and tries its command.";
 
     StepComplete(StepCompleteArguments) = "plan_step_complete", "Prove a step", Runs,
         "Finish a step by running its approved verification command, outside your sandbox. It is done only if that \
@@ -81,8 +79,12 @@ tools! {
         "Propose a change to one step of the approved plan, instead of departing from it. The step waits until a \
          person approves (plan_approve); other steps can go on.";
 
-    Complete(CompleteArguments) = "plan_complete", "Complete the plan", Records,
-        "Close the approved plan. If steps are unfinished, give deviations that say why; those steps are recorded as skipped.";
+    Complete(CompleteArguments) = "plan_complete", "Complete the plan", Runs,
+        "Run the plan's commands on the final files, outside your sandbox, and close it if they pass. \
+         With steps unfinished, it closes as partial.";
+
+    Comment(CommentArguments) = "plan_comment", "Comment or reply", Records,
+        "Comment on the plan. A comment that asks for a change needs your reply before plan_complete.";
 
     TodoRead(NoArguments) = "todo_read", "Read the todo list", Reads,
         "Your todo list, which survives restarts and compaction.";
@@ -102,7 +104,7 @@ fn describe<Arguments: JsonSchema>(
     let annotations = ToolAnnotations::with_title(title)
         .read_only(matches!(effect, ToolEffect::Reads))
         .destructive(matches!(effect, ToolEffect::Runs))
-        .open_world(matches!(effect, ToolEffect::Shares | ToolEffect::Runs));
+        .open_world(matches!(effect, ToolEffect::Runs));
 
     Tool::new(name, description, Arc::new(input_schema::<Arguments>()))
         .with_title(title)

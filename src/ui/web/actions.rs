@@ -11,7 +11,7 @@ use crate::model::plan::{Draft, StepId};
 use crate::model::policy::Key;
 use crate::model::session::Status;
 use crate::ops::planning::{Basis, Submission};
-use crate::ops::review::Approving;
+use crate::ops::review::{Approving, Commenting};
 use crate::ops::{Person, Workspace, planning, review};
 use crate::system::signing::KeyError;
 
@@ -24,6 +24,8 @@ pub(super) struct PageAction {
     text: String,
     step: Option<StepId>,
     line: Option<u32>,
+    #[serde(default)]
+    asks_for_change: bool,
     passphrase: Option<Passphrase>,
 }
 
@@ -78,12 +80,13 @@ impl PageAction {
                 "Rejected."
             }
             ActionKind::Comment => {
-                let commenting = review::Commenting {
+                let commenting = Commenting {
                     text: &self.text,
                     step: self.step,
                     line: self.line,
                     based_on,
-                    ..Default::default()
+                    asks_for_change: self.asks_for_change,
+                    reply_to: None,
                 };
                 review::comment(workspace, &commenting)?;
                 "Comment added."

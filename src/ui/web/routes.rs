@@ -17,7 +17,7 @@ use super::actions::PageAction;
 use super::address::{PageAddress, View};
 use super::error::WebError;
 use super::site::{self, Site};
-use super::views::RepoReader;
+use super::views::{RepoReader, WorkWatch};
 use crate::base::error::{Class, Error, Result};
 use crate::base::text::Problem;
 use crate::git::{Repo, StoreError};
@@ -38,6 +38,7 @@ pub(super) struct ServerState {
     pub site: Site,
     pub git_dir: PathBuf,
     pub person: Option<Person>,
+    pub work: WorkWatch,
 }
 
 impl ServerState {
@@ -55,7 +56,10 @@ impl ServerState {
     fn page(&self, name: &str, uri: &Uri, known: Option<&HeaderValue>) -> Result<Response> {
         let address = parse_address(name, uri)?;
         let workspace = self.workspace(&address)?;
-        let reader = RepoReader::new(&workspace, self.site.mode);
+        let work = self
+            .work
+            .findings(&workspace.repo, &address, known.is_some())?;
+        let reader = RepoReader::new(&workspace, self.site.mode).with_work(work);
 
         let stamp = reader.stamp(&address)?;
         if known.is_some_and(|known| *known == stamp) {
@@ -82,7 +86,8 @@ impl ServerState {
             View::Source => address,
             _ => PageAddress::of(View::Plan, address.session),
         };
-        let reader = RepoReader::new(&workspace, self.site.mode);
+        let work = self.work.findings(&workspace.repo, &next, false)?;
+        let reader = RepoReader::new(&workspace, self.site.mode).with_work(work);
         let stamp = reader.stamp(&next)?;
         let answer = serde_json::json!({
             "said": performed.said,

@@ -14,6 +14,7 @@ use super::error::WebError;
 use super::mode::PageMode;
 use super::routes::{self, ServerState};
 use super::site::Site;
+use super::views::WorkWatch;
 use crate::base::error::{Result, Trying};
 use crate::ops::{Person, Workspace};
 use crate::system::process::user;
@@ -49,6 +50,7 @@ impl PageServer {
             site: Site::new(mode)?,
             git_dir: workspace.repo.git_dir().to_owned(),
             person,
+            work: WorkWatch::default(),
         });
 
         let runtime = tokio::runtime::Builder::new_current_thread()

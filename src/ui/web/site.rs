@@ -13,6 +13,7 @@ use super::mode::PageMode;
 use super::views::{self, RepoReader};
 use crate::base::error::{Error, Result};
 use crate::base::text;
+use crate::model::session::PROVED;
 
 pub(super) const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
                                   connect-src 'self'; form-action 'self'; base-uri 'none'";
@@ -50,6 +51,7 @@ const TEMPLATES: &[(&str, &str)] = templates![
     "log.html",
     "parts.html",
     "plan.html",
+    "proof.html",
     "session.html",
     "source.html",
     "todos.html"
@@ -109,6 +111,7 @@ impl Site {
 
         templates.add_global("mode", Value::from(Serde(mode)));
         templates.add_global("content_policy", CONTENT_POLICY);
+        templates.add_global("proved", PROVED);
         templates.add_filter("counted", |count: usize, noun: &str| {
             text::counted(count, noun)
         });

@@ -87,6 +87,28 @@ fn only_a_ticked_and_accepted_form_approves() {
 }
 
 #[test]
+fn the_form_says_which_commands_will_run_and_when() {
+    let shell = Shell::pending(&format!(
+        "{PLAN}\n## Verification\n\n```sh\nmake check\n```\n"
+    ));
+    let says_when = |question: &str| {
+        let (_, commands) = question
+            .split_once("Approving lets 2 commands run")
+            .unwrap();
+        let (of_steps, own) = commands.split_once("The plan's own").unwrap();
+        assert!(of_steps.contains("When the step is handed over"));
+        assert!(of_steps.contains("test -f src/limit.rs"));
+        assert!(own.contains("make check"));
+    };
+
+    let yes = accept(json!({"approve": true}));
+    let approved = answered(&mut eliciting(&shell), "plan_approve", yes, says_when);
+
+    assert_eq!(approved["verification"], json!(["make check"]));
+    assert_eq!(approved["tries"], json!([{"step": 1, "outcome": "failed"}]));
+}
+
+#[test]
 fn a_yes_is_for_the_revision_that_was_shown() {
     let shell = Shell::pending(PLAN);
     let swap = |_: &str| drop(shell.submit("Something else.").ok());

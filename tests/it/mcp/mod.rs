@@ -2,6 +2,7 @@
 
 mod client;
 mod deciding;
+mod proof;
 mod working;
 
 pub use client::Client;

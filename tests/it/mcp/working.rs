@@ -5,7 +5,7 @@ use crate::lifecycle::{eventually, has_ended, plan_of};
 use crate::shell::{PLAN, Shell};
 
 #[test]
-fn every_protocol_version_lists_twelve_plainly_typed_tools() {
+fn every_protocol_version_lists_thirteen_plainly_typed_tools() {
     let shell = Shell::empty();
     for version in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"] {
         let mut client = Client::with(&shell, version, json!({}));
@@ -19,7 +19,7 @@ fn every_protocol_version_lists_twelve_plainly_typed_tools() {
                 .find(|tool| tool["name"] == name)
                 .unwrap()
         };
-        assert_eq!(tools.as_array().unwrap().len(), 12);
+        assert_eq!(tools.as_array().unwrap().len(), 13);
         assert_eq!(
             named("plan_step_complete")["annotations"]["destructiveHint"],
             true

@@ -166,3 +166,15 @@ pub fn opened(shell: &Shell) -> (String, String) {
 pub fn visit(host: &str, path: &str) -> Reply {
     Page::at(&format!("http://{host}//")).send("GET", path, &[("Host", host)], "")
 }
+
+/// Asserts that `html` has each of `texts`, one after another.
+#[track_caller]
+pub fn in_order(html: &str, texts: &[&str]) {
+    let mut rest = html;
+    for text in texts {
+        let Some((_, after)) = rest.split_once(text) else {
+            panic!("no {text:?} in {rest}");
+        };
+        rest = after;
+    }
+}

@@ -5,4 +5,5 @@ mod client;
 mod conflicts;
 mod decisions;
 mod export;
+mod proof;
 mod views;

@@ -1,14 +1,5 @@
-use super::client::Page;
+use super::client::{Page, in_order};
 use crate::shell::{PLAN, Shell};
-
-#[track_caller]
-fn in_order(html: &str, texts: &[&str]) {
-    texts.iter().fold(html, |rest, text| {
-        rest.split_once(text)
-            .unwrap_or_else(|| panic!("no {text:?} in {rest}"))
-            .1
-    });
-}
 
 /// Commits `file` as the plan with plain git, as a reviewer's suggestion would.
 fn commit_by_hand(shell: &Shell, file: &str, message: &str) {
@@ -78,7 +69,7 @@ fn evidence_leads_to_its_output() {
     in_order(
         &page.html("plan?session=work"),
         &[
-            "1 · verified",
+            "1 · passed before too",
             "2 · ready",
             "Output of step 1",
             "Signatures",

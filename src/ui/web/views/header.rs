@@ -3,12 +3,12 @@
 use minijinja::Value;
 use serde::Serialize;
 
+use super::commands::{PlanCommands, commands};
 use super::reader::{RepoReader, facts};
 use super::reviewer::Reviewer;
 use super::shown::ShownSession;
 use crate::base::error::Result;
 use crate::base::text;
-use crate::model::plan::{Plan, StepId};
 use crate::model::session::{Approval, Closed, ObjectId, PlanRef, SessionName, Touched};
 use crate::ui::web::address::{PageAddress, View};
 use crate::ui::web::mode::PageMode;
@@ -34,7 +34,7 @@ struct SessionHeader<'a> {
     open_comments: usize,
     /// How many of them are too old for the state to keep.
     unlisted_comments: usize,
-    commands: Vec<(StepId, &'a str)>,
+    commands: PlanCommands<'a>,
     can_edit: bool,
     can_comment: bool,
     decision: Option<DecisionForm<'a>>,
@@ -89,7 +89,7 @@ pub(super) fn header(
         touched: &status.touched,
         open_comments: status.open_comments,
         unlisted_comments: status.open_comments.saturating_sub(status.comments.len()),
-        commands: shown.plan().map(commands).unwrap_or_default(),
+        commands: commands(shown),
         can_edit,
         can_comment,
         decision,
@@ -127,11 +127,4 @@ fn amends(shown: &ShownSession) -> Option<(u32, Option<ObjectId>)> {
         approved.number,
         last_signature.map(|approval| approval.commit),
     ))
-}
-
-fn commands(plan: &Plan) -> Vec<(StepId, &str)> {
-    plan.steps()
-        .iter()
-        .filter_map(|step| Some((step.id, step.verify.as_deref()?)))
-        .collect()
 }

@@ -2,6 +2,7 @@
 
 mod board;
 mod changes;
+mod commands;
 mod header;
 mod history;
 mod plan;
@@ -9,12 +10,15 @@ mod reader;
 mod reviewer;
 mod shown;
 mod source;
+mod threads;
 mod todos;
+mod work;
 
 use minijinja::{Value, context};
 
 pub(super) use self::reader::RepoReader;
 use self::shown::ShownSession;
+pub(super) use self::work::WorkWatch;
 use super::address::{PageAddress, View};
 use super::error::WebError;
 use super::mode::PageMode;

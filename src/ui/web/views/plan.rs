@@ -9,13 +9,13 @@ use serde::Serialize;
 use super::changes::last_decided;
 use super::reader::{RepoReader, facts};
 use super::shown::ShownSession;
+use super::threads::{CommentThread, threads};
+use super::work::WorkFindings;
 use crate::base::error::Result;
 use crate::base::text;
 use crate::model::lint::LintFinding;
 use crate::model::plan::{Plan, StepChanges, StepId};
-use crate::model::session::{
-    EvidenceKind, OpenComment, Progress, StepEvidence, StepState, StepStatus,
-};
+use crate::model::session::{EvidenceKind, Progress, StepEvidence, StepState, StepStatus};
 use crate::ops::{planning, work};
 use crate::ui::render::{Look, steps};
 use crate::ui::web::address::PageAddress;
@@ -36,9 +36,10 @@ struct PlanPage<'a> {
     steps: BTreeMap<StepId, StepCard<'a>>,
     graph: Option<StepDiagram>,
     progress: Progress,
+    work: WorkFindings,
     findings: Vec<LintFinding>,
     /// The comments that are about no part.
-    comments: Vec<&'a OpenComment>,
+    comments: Vec<CommentThread<'a>>,
     /// An earlier revision that the reviewer decided on.
     decided: Option<u32>,
     /// Why the approved revision is being amended.
@@ -50,7 +51,7 @@ struct CommentedPart<'a> {
     step: Option<StepId>,
     line: usize,
     html: String,
-    comments: Vec<&'a OpenComment>,
+    comments: Vec<CommentThread<'a>>,
 }
 
 #[derive(Serialize)]
@@ -72,7 +73,7 @@ pub(super) fn plan(
     let status = &shown.status;
     let Some(plan) = shown.plan() else {
         return Ok(facts(PlanPage {
-            comments: status.comments.iter().collect(),
+            comments: threads(&status.comments),
             ..PlanPage::default()
         }));
     };
@@ -84,6 +85,7 @@ pub(super) fn plan(
         steps: cards(reader, shown, plan),
         graph: graph::layout(plan.steps()),
         progress: shown.progress(),
+        work: reader.work.clone(),
         comments,
         amended_because: amended_because(reader, shown)?,
         ..PlanPage::default()
@@ -154,11 +156,17 @@ fn cards<'a>(
             Some(_) if amended.changed.contains(&step.id) => {
                 ("amended", "changed".to_owned(), None)
             }
-            Some(status) => (
-                step_label(status),
-                steps::remark(status),
-                status.evidence.as_ref(),
-            ),
+            Some(status) => {
+                let now = StepStatus {
+                    stale: reader.work.stale.contains(&step.id),
+                    ..status.clone()
+                };
+                (
+                    step_label(&now),
+                    steps::remark(&now),
+                    status.evidence.as_ref(),
+                )
+            }
         };
         let output = evidence.and_then(|done| done.output);
         let has_log = !reader.is_export()
@@ -189,7 +197,7 @@ fn graph_label(title: &str) -> String {
 fn commented_parts<'a>(
     shown: &'a ShownSession,
     plan: &Plan,
-) -> (Vec<CommentedPart<'a>>, Vec<&'a OpenComment>) {
+) -> (Vec<CommentedPart<'a>>, Vec<CommentThread<'a>>) {
     let mut parts: Vec<_> = markdown::parts(plan)
         .into_iter()
         .map(|part| CommentedPart {
@@ -201,14 +209,14 @@ fn commented_parts<'a>(
         .collect();
 
     let mut unplaced = Vec::new();
-    for comment in &shown.status.comments {
-        let started = match shown.line_of(comment) {
+    for thread in threads(&shown.status.comments) {
+        let started = match shown.line_of(thread.first) {
             Some(line) => parts.partition_point(|part| part.line <= line),
             None => 0,
         };
         match parts[..started].last_mut() {
-            Some(part) => part.comments.push(comment),
-            None => unplaced.push(comment),
+            Some(part) => part.comments.push(thread),
+            None => unplaced.push(thread),
         }
     }
     (parts, unplaced)
@@ -235,13 +243,21 @@ fn frontmatter(plan: &Plan) -> Vec<&str> {
 }
 
 fn step_label(step: &StepStatus) -> &'static str {
-    let proof = step.evidence.as_ref().map(|done| done.kind);
     match step.status {
-        StepState::Done if matches!(proof, Some(EvidenceKind::Verified)) => "verified",
-        StepState::Done => "asserted",
+        StepState::Done if step.stale => "stale",
+        StepState::Done => step.evidence.as_ref().map_or("asserted", evidence_label),
         StepState::Ready => "ready",
         StepState::Claimed => "claimed",
         StepState::Waiting => "waiting",
         StepState::Skipped => "skipped",
+    }
+}
+
+fn evidence_label(evidence: &StepEvidence) -> &'static str {
+    match (evidence.kind, evidence.failed_before) {
+        (EvidenceKind::Asserted, _) => "asserted",
+        (EvidenceKind::Verified, Some(true)) => "red-green",
+        (EvidenceKind::Verified, Some(false)) => "passed-before",
+        (EvidenceKind::Verified, None) => "verified",
     }
 }

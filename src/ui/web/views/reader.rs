@@ -8,6 +8,7 @@ use minijinja::value::Serde;
 use serde::Serialize;
 
 use super::reviewer::Reviewer;
+use super::work::WorkFindings;
 use crate::base::error::Result;
 use crate::base::text::{self, Digest};
 use crate::git;
@@ -21,6 +22,7 @@ use crate::ui::web::mode::PageMode;
 pub(in crate::ui::web) struct RepoReader<'a> {
     pub(super) workspace: &'a Workspace,
     pub(super) mode: PageMode,
+    pub(super) work: WorkFindings,
     reviewer: OnceCell<Reviewer>,
     families: OnceCell<HashMap<ObjectId, Vec<SessionRef>>>,
 }
@@ -30,9 +32,15 @@ impl<'a> RepoReader<'a> {
         Self {
             workspace,
             mode,
+            work: WorkFindings::default(),
             reviewer: OnceCell::new(),
             families: OnceCell::new(),
         }
+    }
+
+    /// An export has none, since it is read far from these working files.
+    pub fn with_work(self, work: WorkFindings) -> Self {
+        Self { work, ..self }
     }
 
     /// An entity tag that changes whenever the page at `address` may have, and costs far less than the page.
@@ -55,8 +63,9 @@ impl<'a> RepoReader<'a> {
         let trust = git::trusted(repo)?.trust();
         let key = git::approver_key(repo).ok().map(|key| key.handle);
         let current = git::current_session_name(repo).ok();
+        let work = &self.work;
 
-        let digest = Digest::of(format!("{refs} {trust:?} {key:?} {current:?}"));
+        let digest = Digest::of(format!("{refs} {trust:?} {key:?} {current:?} {work:?}"));
         Ok(format!("\"{}\"", &digest.hex()[..32]))
     }
 

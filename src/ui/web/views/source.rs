@@ -7,15 +7,15 @@ use serde::Serialize;
 
 use super::reader::{RepoReader, facts};
 use super::shown::ShownSession;
+use super::threads::{CommentThread, threads};
 use crate::base::error::Result;
-use crate::model::session::OpenComment;
 use crate::ui::web::address::PageAddress;
 
 #[derive(Serialize)]
 struct SourceListing<'a> {
     lines: Vec<&'a str>,
     /// By line.
-    comments: BTreeMap<usize, Vec<&'a OpenComment>>,
+    comments: BTreeMap<usize, Vec<CommentThread<'a>>>,
 }
 
 pub(super) fn source(
@@ -24,9 +24,9 @@ pub(super) fn source(
     _: &PageAddress,
 ) -> Result<Value> {
     let mut comments: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for comment in &shown.status.comments {
-        if let Some(line) = shown.line_of(comment) {
-            comments.entry(line).or_default().push(comment);
+    for thread in threads(&shown.status.comments) {
+        if let Some(line) = shown.line_of(thread.first) {
+            comments.entry(line).or_default().push(thread);
         }
     }
 
