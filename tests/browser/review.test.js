@@ -126,7 +126,7 @@ test("progress appears by itself, and a half-written comment survives it", async
   await page.keyboard.press("Escape");
   world.approve();
   world.sh("touch test.sh; git plan done 1");
-  await sees(page, "1 · verified");
+  await sees(page, "1 · passed before too");
   assert.equal(await page.locator("#comment-text").inputValue(), "Half a thought");
   world.server.kill();
   await sees(page, "This page is no longer served");
