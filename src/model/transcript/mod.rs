@@ -8,5 +8,5 @@ pub use entry::{
     EntryBody, Header, Object, Rebuild, Resolution, SharedPlan, TranscriptEntry, VERSION,
     shared_view,
 };
-pub use foreign::{ForeignSession, Translation};
+pub use foreign::ForeignSession;
 pub use read::{MAX_LINE, Transcript, TranscriptLine, at_line};

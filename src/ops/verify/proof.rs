@@ -22,21 +22,11 @@ pub fn review_tests(repo: &Repo, change: &CodeChange, plans: &[CarriedPlan]) -> 
     let steps = plans.iter().flat_map(CarriedPlan::delivered_steps);
     let commands: Vec<_> = steps.filter_map(|step| step.verify.as_deref()).collect();
 
-    let mut files = Vec::new();
-    for path in &change.paths {
-        if proof::may_hold_tests(path) || proof::is_check_script(path, &commands) {
-            files.push(work::file_change(repo, path, &before, &change.files)?);
-        }
-    }
-
-    let found = proof::compare_tests(&files);
-    let rewrites_a_script = files
-        .iter()
-        .any(|file| proof::rewrites_check_script(file, &commands));
+    let found = work::test_changes(repo, &change.paths, &commands, |_| &before, &change.files)?;
     let finding = |test: &proof::WeakenedTest| Issue::WeakenedTest(test.clone()).at(&test.path);
     Ok(TestReview {
         weakened: found.weakened.iter().map(finding).collect(),
-        are_intact: found.weakened.is_empty() && found.rewritten.is_empty() && !rewrites_a_script,
+        are_intact: found.weakened.is_empty() && found.rewritten.is_empty(),
     })
 }
 

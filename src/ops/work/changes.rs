@@ -3,16 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::own_files;
+use super::test_changes::test_changes;
 use crate::base::error::Result;
 use crate::git;
 use crate::git::Repo;
 use crate::git::snapshot::Snapshot;
 use crate::model::plan::Plan;
-use crate::model::proof::{self, FileChange, TestChanges};
+use crate::model::proof::TestChanges;
 use crate::model::session::State;
-
-/// A larger file is not read for tests.
-const MAX_TEST_FILE: usize = 4 * 1024 * 1024;
 
 /// What the work started from.
 pub(super) struct Start {
@@ -92,28 +90,11 @@ impl Start {
             .filter_map(|step| step.verify.as_deref())
             .collect();
 
-        let mut changes = Vec::new();
-        for path in changed {
-            if !proof::may_hold_tests(path) && !proof::is_check_script(path, &commands) {
-                continue;
-            }
-            let before = match &self.upstream {
-                Some(upstream) if upstream.paths.contains(path) => &upstream.files,
-                _ => &self.entered,
-            };
-            changes.push(file_change(repo, path, before, files)?);
-        }
-
-        let mut found = proof::compare_tests(&changes);
-        let scripts = changes
-            .iter()
-            .filter(|change| proof::rewrites_check_script(change, &commands));
-        found
-            .rewritten
-            .extend(scripts.map(|change| change.path.clone()));
-        found.rewritten.sort();
-        found.rewritten.dedup();
-        Ok(found)
+        let before = |path: &str| match &self.upstream {
+            Some(upstream) if upstream.paths.contains(path) => &upstream.files,
+            _ => &self.entered,
+        };
+        test_changes(repo, changed, &commands, before, files)
     }
 }
 
@@ -162,29 +143,4 @@ pub(super) fn differences(
     other: &Snapshot,
 ) -> Result<BTreeSet<String>> {
     Ok(one.changed_paths(repo, other)?.into_iter().collect())
-}
-
-/// Both sides of `path`, to look for weakened tests in.
-pub fn file_change(
-    repo: &Repo,
-    path: &str,
-    before: &Snapshot,
-    after: &Snapshot,
-) -> Result<FileChange> {
-    Ok(FileChange {
-        path: path.to_owned(),
-        before: text_of(repo, before, path)?,
-        after: text_of(repo, after, path)?,
-    })
-}
-
-/// A snapshot keeps no content, so the committed file stands in for one that has changed since.
-fn text_of(repo: &Repo, files: &Snapshot, path: &str) -> Result<Option<String>> {
-    let mut file = files.file(repo, path, MAX_TEST_FILE)?;
-    if let (Some(Err(_)), Some(committed)) = (&file, files.committed()) {
-        file = committed.file(repo, path, MAX_TEST_FILE)?;
-    }
-
-    let bytes = file.and_then(Result::ok);
-    Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
 }

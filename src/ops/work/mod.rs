@@ -9,9 +9,9 @@ mod own_files;
 mod red_green;
 mod runs;
 mod steps;
+mod test_changes;
 mod tries;
 
-pub use changes::file_change;
 pub use checks::{CheckFailed, CheckOf, log_path, time_limit};
 pub use claims::{Claim, Reach, change_claim, claim_next};
 pub use complete::{Completing, Unproved, complete};
@@ -19,4 +19,5 @@ pub use inspect::{coverage, inspect, weakened_so_far};
 pub use own_files::{note_own_file, untouched_own_files};
 pub use runs::TryOutcome;
 pub use steps::{Finished, Next, finish_all, finish_step, ready_steps, reopen_step};
+pub use test_changes::{file_change, test_changes};
 pub use tries::{StepTry, note_amendment, try_after_approval};

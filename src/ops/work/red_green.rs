@@ -1,8 +1,9 @@
 //! Whether a check that passes now was turned from red to green by the work.
 
-use super::changes::{Start, differences, file_change};
+use super::changes::{Start, differences};
 use super::inspect::{coverage, touches};
 use super::runs::{PastRun, TryOutcome};
+use super::test_changes::file_change;
 use crate::base::error::Result;
 use crate::git::Repo;
 use crate::git::snapshot::Snapshot;

@@ -190,10 +190,16 @@ fn only_the_trusted_branchs_policy_counts_and_rotating_a_key_breaks_no_history()
     eve.approve().exits(1);
 
     asha.approve().ok();
-    asha.plan(&["complete", "-m", "Done", "--deviation", "Skipped"])
-        .ok();
+    asha.plan(&[
+        "complete",
+        "-m",
+        "Done",
+        "--deviation",
+        "Only .plans/policy.yml",
+    ])
+    .ok();
     asha.git(&["branch", "-f", "main", "feature"]);
-    assert_eq!(asha.status()["last"]["outcome"], "completed");
+    assert_eq!(asha.status()["last"]["outcome"], "partial");
     assert_eq!(asha.status()["last"]["earlier_policy"], true);
     assert_eq!(asha.json(&["status", "--at", "~1"])["phase"], "pending");
 }

@@ -163,6 +163,9 @@ pub const TABLE_STARTS: Words = &[
     "}{\":{",
 ];
 
+/// A list of rows that is given a name. Outside any function, that is a table for the tests.
+pub const NAMED_TABLE_STARTS: Words = &["=((", "=[(", "=[["];
+
 /// Assertions that accept nearly any value.
 pub const VAGUE_CHECKS: Words = &[
     "is not None",
@@ -170,6 +173,7 @@ pub const VAGUE_CHECKS: Words = &[
     "assertIsNotNone",
     "assertIsInstance",
     "assertNotNull",
+    ".be.a.",
     "toBeDefined",
     "toBeTruthy",
     "anything()",
@@ -419,6 +423,7 @@ pub const JAVASCRIPT: Language = Language {
         "assert*(",
         "assert.",
         ".should.",
+        ".must.",
         ".should(",
         "t.assert*",
         "t.equal*",

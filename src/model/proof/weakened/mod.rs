@@ -40,17 +40,12 @@ pub fn changes_only_tests(path: &str, before: Option<&str>, after: Option<&str>)
     let outside_tests = |text: Option<&str>| {
         File::new(path, text.unwrap_or_default()).map(|file| file.text_outside_tests())
     };
-    let text_differs = before.unwrap_or_default() != after.unwrap_or_default();
+    let is_empty_file =
+        before.unwrap_or_default().is_empty() && after.unwrap_or_default().is_empty();
     is_test_file(path)
-        || (text_differs
+        || (!is_empty_file
             && may_have_inline_tests(path)
             && outside_tests(before) == outside_tests(after))
-}
-
-/// The files that these changes weakened, in order of path.
-#[cfg(test)]
-fn weakened_tests(changes: &[FileChange]) -> Vec<WeakenedTest> {
-    compare_tests(changes).weakened
 }
 
 /// Give every changed file that [`may_hold_tests`], new ones too, and a rename as two changes.

@@ -7,7 +7,9 @@ use std::ops::Range;
 use super::super::test_files::{is_collected, is_test_file};
 use super::assertion::{Assertion, Helpers};
 use super::item::{Item, ItemKind, dead_block_end};
-use super::language::{Blocks, EXITS, Language, SET_UPS, TABLE_STARTS, TABLE_WORDS};
+use super::language::{
+    Blocks, EXITS, Language, NAMED_TABLE_STARTS, SET_UPS, TABLE_STARTS, TABLE_WORDS,
+};
 use super::source::{Kind, REACH, Source, Token};
 
 /// A file in a language that is known.
@@ -365,13 +367,26 @@ impl<'a, 'r> Reader<'a, 'r> {
         rows
     }
 
+    /// The opening bracket of the table that starts here.
+    fn table_opener(&self, at: usize) -> Option<usize> {
+        let source = &self.file.source;
+        if at < self.table_end.max(self.assertion_end) {
+            return None;
+        }
+
+        let is_top_level = self.drafts[self.scope.function].function.role == Role::TopLevel;
+        if is_top_level && source.matches_any(at, NAMED_TABLE_STARTS) {
+            return Some(at + 1);
+        }
+        if !source.matches_any(at, TABLE_STARTS) {
+            return None;
+        }
+        (at..source.len()).find(|&at| matches!(source.code(at), "[" | "{"))
+    }
+
     fn note_table(&mut self, at: usize) {
         let source = &self.file.source;
-        if at < self.table_end.max(self.assertion_end) || !source.matches_any(at, TABLE_STARTS) {
-            return;
-        }
-        let Some(opener) = (at..source.len()).find(|&at| matches!(source.code(at), "[" | "{"))
-        else {
+        let Some(opener) = self.table_opener(at) else {
             return;
         };
         self.table_end = source.after(opener);

@@ -162,6 +162,10 @@ fn rename((path, text): Sample, to: &str) -> [FileChange; 2] {
     [change(path, Some(text), None), change(to, None, Some(text))]
 }
 
+fn weakened_tests(changes: &[FileChange]) -> Vec<WeakenedTest> {
+    compare_tests(changes).weakened
+}
+
 fn hows(changes: &[FileChange]) -> Vec<Weakening> {
     weakened_tests(changes)
         .iter()
@@ -656,6 +660,24 @@ proptest! {
         prop_assert!(found.iter().all(|test| test.path == path));
 
         prop_assert_eq!(hows(&[change(path, Some(&before), Some(&before))]), []);
-        prop_assert_eq!(changes_only_tests(path, Some(&before), Some(&before)), is_test_file(path) || path == RUST.0);
+        prop_assert_eq!(changes_only_tests(path, Some(&before), Some(&before)), is_test_file(path) || (path == RUST.0 && !before.is_empty()));
     }
+}
+
+#[test]
+fn a_row_that_a_named_table_lost_is_named() {
+    let table = (
+        "test_a.py",
+        "WORDS = (\n    ('a', 'A'),\n    ('b', 'B'),\n)\n",
+    );
+
+    assert_edits(&[LostTests], &[(table, "    ('b', 'B'),\n", "")]);
+}
+
+#[test]
+fn an_assertion_that_expects_something_else_is_rewritten_and_not_weakened() {
+    let found = compare_tests(&[edit(PYTHON, "== 11", "== 12")]);
+
+    assert_eq!(found.rewritten, [PYTHON.0]);
+    assert_eq!(found.weakened, []);
 }
