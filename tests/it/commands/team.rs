@@ -293,7 +293,7 @@ fn a_pending_plan_cannot_be_attached_or_verified() {
     assert_snapshot!(seen, @"
     $ git plan attach
     error: the plan is not approved: 0 of 1 approvals
-    hint: a person decides with `git plan approve`, then `git plan sync`
+    hint: a person decides with `git plan approve`
     [exit 1]
     $ git plan verify
     [commit] against main ([commit]): 0 files changed
@@ -302,7 +302,7 @@ fn a_pending_plan_cannot_be_attached_or_verified() {
       no authority in session work
 
     error: .plans/add-rate-limiting-3f9a.md: the plan is not approved: 0 of 1 approvals
-    hint: a person decides with `git plan approve`, then `git plan sync`
+    hint: a person decides with `git plan approve`
 
     Failed: 1 error
     [exit 1]
@@ -334,7 +334,7 @@ fn attach_names_the_steps_that_it_delivers_and_what_is_odd() {
     $ git plan attach --steps 1
     This change delivers step 1 of Add rate limiting.
     warning: not done yet: step 1
-    Commit the plan and its receipt with the code. `git plan sync` pushes the session for CI.
+    Commit the plan and its receipt with the code.
     Next: git add .plans/add-rate-limiting-3f9a.md .plans/add-rate-limiting-3f9a.receipt
     $ git status --short --untracked-files
     ?? .plans/add-rate-limiting-3f9a.md
@@ -345,7 +345,7 @@ fn attach_names_the_steps_that_it_delivers_and_what_is_odd() {
     warning: .plans/add-rate-limiting-3f9a.md: step 2 comes before step 1, which it depends on
     warning: not done yet: step 2
     warning: git ignores these files, and CI needs them
-    Commit the plan and its receipt with the code. `git plan sync` pushes the session for CI.
+    Commit the plan and its receipt with the code.
     Next: git add -f .plans/add-rate-limiting-3f9a.md .plans/add-rate-limiting-3f9a.receipt
     ");
 }
@@ -378,7 +378,7 @@ fn verify_holds_the_working_files_to_the_plan() {
     warning: tests/limit/**: planned in step 1, but not changed
     hint: check that the step is whole
 
-    Failed: 1 skipped, 1 failed, 3 warnings
+    Failed: 1 failing command (1 skipped, 3 warnings)
     [exit 1]
     $ mkdir src && touch src/limit.rs src/extra.rs
     $ git plan verify
@@ -398,7 +398,7 @@ fn verify_holds_the_working_files_to_the_plan() {
     warning: tests/limit/**: planned in step 1, but not changed
     hint: check that the step is whole
 
-    Failed: 1 verified, 1 skipped, 1 error, 2 warnings
+    Failed: 1 error (1 verified, 1 skipped, 2 warnings)
     [exit 1]
     $ rm src/extra.rs
     $ git plan verify

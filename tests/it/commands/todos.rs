@@ -137,8 +137,8 @@ fn a_cleared_list_can_be_restored_from_the_log() {
     │ ○ b  Measure it (high)    │
     ╰───────────────────────────╯
     $ git plan todo restore '~9'
-    error: "refs/plans/todo/default~9" does not name a commit
-    hint: `git plan log` shows the session's commits
+    error: "~9" does not name an earlier todo list
+    hint: `git plan todo log` shows the lists
     [exit 2]
     $ git plan todo clear --agent ../other
     error: invalid value '../other' for '--agent <NAME>': "../other" is not a valid agent name

@@ -205,7 +205,7 @@ fn done_needs_the_command_to_pass_or_else_a_result() {
     $ mkdir src && touch src/limit.rs
     $ git plan done 1
     \$ test -f src/limit.rs
-      ✓ 1. Add a token bucket  verified in [time]
+      ✓ 1. Add a token bucket  verified, red → green
     That unblocks step 2:
       ▶ 2. Show the limit in the docs  ready
     ■□ 1 of 2 steps
@@ -226,16 +226,14 @@ fn done_needs_the_command_to_pass_or_else_a_result() {
     Completed "Add rate limiting": 1 verified, 1 asserted.
     Not fully proved:
       Asserted, with no command to show it: step 2.
-      Not seen to go from red to green by the work: step 1.
     $ git plan status
     Session   work  idle
     Last plan Add rate limiting  revision 1
     Outcome   completed, approved by asha
     Unproved  Asserted, with no command to show it: step 2.
-              Not seen to go from red to green by the work: step 1.
     Progress  ■■ 2 of 2 steps
 
-      ✓ 1. Add a token bucket          verified in [time]
+      ✓ 1. Add a token bucket          verified, red → green
       ✓ 2. Show the limit in the docs  asserted
 
     Next: git plan enter GOAL

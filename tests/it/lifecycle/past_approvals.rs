@@ -56,9 +56,9 @@ fn a_merged_plan_keeps_the_approval_of_a_leaver_until_the_key_is_revoked() {
 
     complete(&asha);
     let last = &asha.status()["last"];
-    assert_eq!(last["outcome"], "completed");
+    assert_eq!(last["outcome"], "partial");
     assert_eq!(last["earlier_policy"], false);
-    asha.plan(&["list"]).ok().says("completed");
+    asha.plan(&["list"]).ok().says("partial");
     assert_eq!(approvals_in_log(&asha), "\"counted\":true");
 
     remove_bo(&asha, "--revoke");
@@ -130,8 +130,9 @@ fn a_completed_plan_that_was_never_merged_is_labelled_and_delivers_nothing() {
     $ git plan status
     Session   work  idle
     Last plan Two files  revision 1
-    Outcome   completed, approved by bo
+    Outcome   partial, approved by bo
     Approval  under an earlier policy or key; no merge proves when it was signed
+    Unproved  Skipped: steps 1 and 2.
     Progress  □□ 0 of 2 steps
 
       ✗ 1. Add a  skipped
@@ -169,12 +170,12 @@ fn a_new_key_keeps_what_the_old_one_finished_until_that_is_revoked() {
         asha.sh(&format!(
             "ssh-keygen -q -t ed25519 -N '' -C 'a, b' -f ~/{key}; git plan init --key ~/{key}"
         ));
-        assert_eq!(outcome(), "completed");
+        assert_eq!(outcome(), "partial");
         assert_eq!(asha.phase(), "pending");
     }
 
     asha.sh("git plan init --revoke ~/second.pub");
-    assert_eq!(outcome(), "completed");
+    assert_eq!(outcome(), "partial");
     asha.sh("git plan init --revoke");
     assert_eq!(outcome(), "unauthorised");
 }
@@ -236,7 +237,6 @@ fn a_rejected_amendment_is_the_answer_until_the_next_revision() {
     let seen = asha.transcript("git plan wait");
     insta::assert_snapshot!(seen, @r#"
     $ git plan wait
-      asha: Too wide
     The amendment was rejected (revision 2, by asha: Too wide). Revision 1 of "Two files" stands as it was approved.
     Next: git plan done 2
     [exit 1]

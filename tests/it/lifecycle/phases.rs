@@ -65,7 +65,7 @@ fn status_has_the_documented_shape() {
     assert_eq!(status["tip"], shell.git(&["rev-parse", "plan/work"]));
     assert_eq!(
         status["approvals"],
-        json!([{"by": "asha", "commit": status["tip"], "counted": true, "reason": null, "message": ""}])
+        json!([{"by": "asha", "commit": status["tip"], "counted": true, "reason": null, "message": "", "runs": []}])
     );
     assert_eq!(status["progress"], json!({"done": 0, "total": 2}));
     assert_eq!(shell.step_states(), ["ready", "waiting"]);
@@ -209,7 +209,7 @@ fn an_agent_cannot_decide_or_leave_plan_mode() {
     assert_eq!(shell.status()["tip"], tip);
 
     shell.approve().ok();
-    shell.agent().plan(&["cancel"]).ok();
+    shell.agent().refused(&["cancel"], 1, "person_only");
 }
 
 #[test]

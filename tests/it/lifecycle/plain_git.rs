@@ -166,13 +166,13 @@ fn a_plan_id_cannot_be_used_twice() {
 fn a_newer_format_is_refused_by_name() {
     let shell = Shell::pending(PLAN);
     shell.forge(
-        "Start\n\nPlan-Event: start\nPlan-Format: 2\nPlan-Session: x",
+        "Start\n\nPlan-Event: start\nPlan-Format: 3\nPlan-Session: x",
         "",
     );
     assert!(
         shell
             .refused(&["status"], 3, "newer_format")
-            .contains("format 2")
+            .contains("format 3")
     );
 }
 

@@ -143,7 +143,9 @@ fn completing_with_steps_unfinished_needs_a_deviation_and_skips_them() {
         "step 2 is not done"
     );
 
+    shell.write("src/limit.rs", "");
     let last = &shell.json(&["complete", "-m", "Done", "--deviation", "No docs\nyet"])["last"];
+    assert_eq!(last["outcome"], "partial");
     assert_eq!(last["steps"][1]["status"], "skipped");
     assert_eq!(last["deviations"], json!(["No docs yet"]));
 }
