@@ -443,7 +443,7 @@ impl State {
     }
 
     fn outcome(&self, closing: &Event, steps: &[StepStatus]) -> Outcome {
-        let Event::Complete { plan, .. } = closing else {
+        let Event::Complete { plan, proof, .. } = closing else {
             let is_rejection = matches!(closing, Event::Reject { .. });
             return if is_rejection {
                 Outcome::Rejected
@@ -452,9 +452,10 @@ impl State {
             };
         };
 
+        // What version 0.1 completed has no proof, and keeps the outcome that it had there.
         if !self.authority.is_in_force(plan) {
             Outcome::Unauthorised
-        } else if steps.iter().all(StepStatus::is_done) {
+        } else if proof.is_none() || steps.iter().all(StepStatus::is_done) {
             Outcome::Completed
         } else {
             Outcome::Partial

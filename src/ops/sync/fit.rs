@@ -126,6 +126,10 @@ impl Move<'_> {
                 let proof = if unfinished == *skipped {
                     proof.as_ref()
                 } else {
+                    require(
+                        unfinished.is_empty(),
+                        "a step that it skipped has been done",
+                    )?;
                     None
                 };
                 Ok(rules::complete(onto, summary, deviations, proof)?)

@@ -8,7 +8,7 @@ use crate::base::text::{self, Problem, yaml};
 use crate::git::{self, Repo, StoreError};
 use crate::model::policy::{self, Approver, Policy};
 use crate::ops::verify::CI_FILES;
-use crate::ops::{Person, Workspace, work};
+use crate::ops::{Person, Workspace};
 use crate::system::signing::ApproverKey;
 
 /// Stands where the source of git plan is not known. No account can have this name, so nobody can pose as it.
@@ -85,7 +85,6 @@ pub fn set_up_team(workspace: &Workspace, _: Person, setup: &TeamSetup<'_>) -> R
             kept.push(path);
         } else {
             write_working_file(repo, path, &text)?;
-            work::note_own_file(repo, &repo.root()?.join(path))?;
             written.push(path);
         }
     }

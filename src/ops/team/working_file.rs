@@ -6,6 +6,7 @@ use std::path::Path;
 use crate::base::error::Result;
 use crate::base::text::Problem;
 use crate::git::{self, Repo};
+use crate::ops::work;
 
 /// Writes `path`, from the worktree's root. A checkout may hold links, and none is followed.
 pub fn write_working_file(repo: &Repo, path: &str, text: &str) -> Result<()> {
@@ -19,5 +20,7 @@ pub fn write_working_file(repo: &Repo, path: &str, text: &str) -> Result<()> {
         }
     }
 
-    git::write_local_file(repo, &root.join(path), text.as_bytes())
+    let file = root.join(path);
+    git::write_local_file(repo, &file, text.as_bytes())?;
+    work::note_own_file(repo, &file)
 }
