@@ -16,6 +16,15 @@ pub const RESET: &str =
 pub const UNIQUE: &str =
     "git plan note --role assistant $$; git plan --session pending note $$; git plan todo add $$";
 
+/// Makes current the session whose plan waits for approval.
+pub const PENDING: &str = "git plan switch pending";
+pub const NO_SESSION: &str = "git for-each-ref --format='delete %(refname)' 'refs/heads/plan/goal*' 'refs/heads/plan/a-plan*' | git update-ref --stdin; git plan switch --none";
+pub const COLD: &str = "rm -rf .git/plan/cache";
+
+/// Undoes what a row did to the working files. Such a row leaves `notes.txt`.
+const CLEAN: &str =
+    "if [ -e notes.txt ]; then rm notes.txt; git checkout -- src/0; sleep 1; git status; fi";
+
 #[derive(Clone, Copy, PartialEq)]
 pub struct Size {
     pub name: &'static str,
@@ -30,7 +39,7 @@ pub const SMALL: Size = Size {
     name: "10",
     count: 10,
     steps: 10,
-    files: 10,
+    files: 100,
     packed: false,
 };
 pub const MEDIUM: Size = Size {
@@ -82,6 +91,7 @@ impl Fixtures {
     pub fn get(&self, size: Size) -> &Shell {
         let shell =
             self.0[SIZES.iter().position(|&one| one == size).unwrap()].get_or_init(|| build(size));
+        shell.sh(CLEAN);
         shell.sh(RESET);
         shell
     }
@@ -132,7 +142,7 @@ fn import(shell: &Shell, size: Size, stream: &str) {
     .ok();
 }
 
-fn build(size: Size) -> Shell {
+pub fn build(size: Size) -> Shell {
     let shell = Shell::empty().person("asha");
     shell.sh("git init -q; git config maintenance.auto false; git config gc.auto 0");
     let mut stream = String::new();
@@ -143,7 +153,7 @@ fn build(size: Size) -> Shell {
     import(&shell, size, &stream);
     shell.sh("git reset -q --hard; sleep 1; git status");
     shell.commit_policy(&[("asha", &shell)], "");
-    let plan = plan(size.steps, "test -d src");
+    let plan = plan(size.steps, "test -e src/0/N");
     shell.write("../plan.md", format!("{plan}A revision.\n"));
     shell.propose("pending", &plan);
     shell.propose("work", &plan);
@@ -156,6 +166,7 @@ fn build(size: Size) -> Shell {
     shell.sh(
         "git plan todo write ../todos.json; git plan export > ../work.jsonl; git init -q --bare ../remote",
     );
+    write_events(&shell);
     shell.sh("git for-each-ref --format='update %(refname) %(objectname)' refs/heads/main refs/heads/plan/work refs/heads/plan/pending refs/plans > ../tips");
     if size.packed {
         shell.git(&["gc", "--quiet"]);
@@ -213,7 +224,7 @@ fn history(count: usize) -> String {
 }
 
 /// Writes the hook events that are timed, as `../<name>.json`.
-pub fn write_events(shell: &Shell) {
+fn write_events(shell: &Shell) {
     let before = |tool, input| json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input});
     let todos = json!({"todos": [{"content": "A new one", "status": "pending"}]});
     for (name, mut event) in [
@@ -251,61 +262,4 @@ pub fn write_events(shell: &Shell) {
         (event["cwd"], event["session_id"]) = (json!(shell.cwd), json!("s"));
         shell.write(format!("../{name}.json"), event.to_string());
     }
-}
-
-/// A Taskwarrior store of `count` items, beside the repository. With `chained`, they depend on each other in tens.
-pub fn taskwarrior(shell: &Shell, count: usize, chained: bool) {
-    let uuid = |n: usize| {
-        format!(
-            "{:08x}-0000-4000-8000-{n:012x}",
-            (n as u32).wrapping_mul(0x9E37_79B9)
-        )
-    };
-    let task = |n: usize| {
-        let needs = if chained && n % 10 != 1 {
-            format!(r#"dep_{0}:"x" depends:"{0}" "#, uuid(n - 1))
-        } else {
-            String::new()
-        };
-        let rest = r#"entry:"1767225600" modified:"1767225600" status:"pending""#;
-        format!(
-            "[{needs}description:\"Implement step {n}\" {rest} uuid:\"{}\"]\n",
-            uuid(n)
-        )
-    };
-    shell.write(
-        shell.home.join(".taskrc"),
-        "data.location=~/tasks\nconfirmation=off\nnews.version=2.6.0\n",
-    );
-    shell.write(
-        shell.home.join("tasks-at-first/pending.data"),
-        (1..=count).map(task).collect::<String>(),
-    );
-    shell.sh("rm -rf ~/tasks; cp -r ~/tasks-at-first ~/tasks");
-}
-
-/// An OpenSpec project with `count` changes of six tasks.
-pub fn openspec(count: usize) -> Shell {
-    let shell = Shell::empty()
-        .env("OPENSPEC_TELEMETRY", "0")
-        .env("DO_NOT_TRACK", "1");
-    shell.sh("openspec init --tools none");
-    for n in 1..=count {
-        let put = |name: &str, text: String| {
-            shell.write(format!("openspec/changes/change-{n}/{name}"), text)
-        };
-        put(
-            "proposal.md",
-            format!(
-                "## Why\nPart {n} is needed, and this says at some length why.\n\n## What Changes\n- Part {n}\n"
-            ),
-        );
-        put(
-            "tasks.md",
-            (1..=6).fold("## 1. Work\n".to_owned(), |text, task| {
-                text + &format!("- [ ] 1.{task} Task\n")
-            }),
-        );
-    }
-    shell
 }

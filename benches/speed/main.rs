@@ -1,8 +1,11 @@
 //! Times the real binary beside git and its peers, and prints Markdown. `benches/run` installs the peers.
 
+mod compare;
 mod fixture;
+mod limits;
 mod matrix;
 mod measure;
+mod peers;
 mod targets;
 
 // The tests' own clients, of which this needs only a part.
@@ -31,5 +34,7 @@ fn is_wanted(table: &str, name: &str) -> bool {
 fn main() {
     let fixtures = fixture::Fixtures::default();
     targets::print(&fixtures);
+    limits::print_memory(&fixtures);
+    limits::print_refusals();
     matrix::print(&fixtures);
 }

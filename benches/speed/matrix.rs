@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::fixture::{self, Fixtures, RESET, SIZES, Size, UNIQUE};
+use crate::fixture::{COLD, Fixtures, NO_SESSION, PENDING, RESET, SIZES, Size, UNIQUE};
 use crate::mcp::Client;
 use crate::measure::{Job, figure, medians};
 use crate::shell::Shell;
@@ -20,13 +20,11 @@ enum Before {
 
 use Before::{Each, Once};
 
-const PENDING: &str = "git plan switch pending";
 const FREE_NAME: &str = "git update-ref -d refs/heads/plan/new";
-const NO_SESSION: &str = "git for-each-ref --format='delete %(refname)' 'refs/heads/plan/goal*' 'refs/heads/plan/a-plan*' | git update-ref --stdin; git plan switch --none";
-const COLD: &str = "rm -rf .git/plan/cache";
 
 const COMMANDS: &[(&str, Before)] = &[
     ("status", Once("")),
+    ("status --short", Once("")),
     ("status (no cache)", Each(COLD)),
     ("status --at ~1", Once("")),
     ("next", Once("")),
@@ -154,7 +152,6 @@ pub fn print(fixtures: &Fixtures) {
     });
     for &(name, before) in COMMANDS {
         row(fixtures, &name.replace("../", ""), before, |shell| {
-            fixture::write_events(shell);
             let digest = shell.env("GIT_PLAN_SESSION", "pending").digest();
             Job::command(
                 shell,
@@ -185,14 +182,17 @@ pub fn print(fixtures: &Fixtures) {
     }
 }
 
-fn row(fixtures: &Fixtures, name: &str, before: Before, job: impl Fn(&Shell) -> Job<'static>) {
+fn row(fixtures: &Fixtures, name: &str, before: Before, job: impl Fn(&Shell) -> Job) {
     if !crate::is_wanted("matrix", name) {
         return;
     }
     let cells = sizes().iter().map(|&size| {
         let shell = fixtures.get(size);
         let job = match before {
-            Once(script) => (job(shell), shell.sh(script)).0,
+            Once(script) => {
+                shell.sh(script);
+                job(shell)
+            }
             Each(script) => job(shell).after(shell, &format!("{RESET}; {UNIQUE}; {script}")),
         };
         figure(medians([job])[0])

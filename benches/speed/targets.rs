@@ -2,273 +2,242 @@
 
 use serde_json::json;
 
+use crate::compare::Target::Within;
+use crate::compare::{self, Comparison, row};
 use crate::fixture::{
-    self, Fixtures, LARGE, LARGE_PACKED, LONG_PLAN, MEDIUM, MEDIUM_PACKED, RESET, SMALL, Size,
+    self, COLD, Fixtures, LARGE, LARGE_PACKED, LONG_PLAN, MANY_FILES, MEDIUM, MEDIUM_PACKED,
+    NO_SESSION, PENDING, RESET, SMALL, UNIQUE,
 };
 use crate::mcp::Client;
-use crate::measure::{Job, figure, medians};
+use crate::measure::Job;
+use crate::peers;
 use crate::shell::Shell;
 
 pub const REV_PARSE: &str = "git rev-parse HEAD";
-const TASKS_AT_FIRST: &str = "rm -r ~/tasks; cp -r ~/tasks-at-first ~/tasks";
-
-#[derive(Clone, Copy)]
-enum Target {
-    /// At most this many times the yardstick.
-    Within(f64),
-    /// At least this many times as fast.
-    Faster(f64),
-}
-
-use Target::{Faster, Within};
-
-/// Prints a row, if it is wanted. `jobs` are ours, the same through `git plan` if that applies, and the yardstick.
-fn row<'a>(
-    name: &str,
-    yardstick: &str,
-    target: Target,
-    jobs: impl FnOnce() -> (Job<'a>, Option<Job<'a>>, Job<'a>),
-) {
-    if !crate::is_wanted("targets", name) {
-        return;
-    }
-    let (ours, through_git, theirs) = match jobs() {
-        (ours, Some(through_git), theirs) => {
-            let [ours, through_git, theirs] = medians([ours, through_git, theirs]);
-            (ours, figure(through_git), theirs)
-        }
-        (ours, None, theirs) => {
-            let [ours, theirs] = medians([ours, theirs]);
-            (ours, String::new(), theirs)
-        }
-    };
-    let (found, wanted, met) = match target {
-        Within(most) => (
-            format!("{:.2}×", ours / theirs),
-            format!("within {most}×"),
-            ours / theirs <= most,
-        ),
-        Faster(least) => (
-            format!("{}× as fast", figure(theirs / ours)),
-            format!("{least}×"),
-            theirs / ours >= least,
-        ),
-    };
-    let verdict = if met { "met" } else { "**missed**" };
-    println!(
-        "| {name} | {} | {through_git} | {yardstick} | {} | {found} | {wanted} | {verdict} |",
-        figure(ours),
-        figure(theirs)
-    );
-}
-
-/// `git-plan ARGS` and `git plan ARGS`, each after `before`, and the yardstick.
-fn ours<'a>(
-    shell: &Shell,
-    args: &str,
-    before: &str,
-    yardstick: Job<'a>,
-) -> (Job<'a>, Option<Job<'a>>, Job<'a>) {
-    let job =
-        |program: &str| Job::command(shell, &format!("{program} {args}")).after(shell, before);
-    (job("git-plan"), Some(job("git plan")), yardstick)
-}
+const REV_PARSE_LABEL: &str = "`git rev-parse HEAD`";
 
 pub fn print(fixtures: &Fixtures) {
-    println!(
-        "| work | `git-plan` ms | `git plan` ms | yardstick | its ms | ratio | target | |\n|{}",
-        " --- |".repeat(8)
-    );
+    compare::print_header();
+    guard(fixtures);
+    guard_in_both_phases(fixtures);
+    status_with_drift(fixtures);
+    working_files(fixtures);
     reads(fixtures);
     histories(fixtures);
-    peers(fixtures);
-    teams(fixtures);
-    imports();
-    memory(fixtures);
-    refusals();
+    peers::print(fixtures);
+    verify();
+    sync(fixtures);
+    import_of_a_plan();
+    import_of_a_transcript();
+}
+
+/// The arguments that put one of the fixture's events to the guard.
+fn hook(event: &str) -> String {
+    format!("hook claude < ../{event}.json")
+}
+
+fn guard(fixtures: &Fixtures) {
+    let calls = [
+        ("in plan mode, a read", PENDING, "read"),
+        ("in plan mode, a shell command", PENDING, "shell"),
+        ("executing, a read", "", "read"),
+        ("executing, a write", "", "write"),
+        ("executing, a shell command", "", "shell"),
+    ];
+
+    for size in [SMALL, LARGE_PACKED, LONG_PLAN] {
+        for (call, switch, event) in calls {
+            let name = format!("guard {call}, {}", size.name);
+            row(&name, REV_PARSE_LABEL, Within(1.5), || {
+                let shell = fixtures.get(size);
+                shell.sh(switch);
+                Comparison::of(shell, &hook(event), "", Job::command(shell, REV_PARSE))
+            });
+        }
+    }
+}
+
+/// Two repositories that differ only in their current session. Plan mode denies the write.
+fn guard_in_both_phases(fixtures: &Fixtures) {
+    for (call, event, status_in_plan_mode) in [
+        ("a read", "read", 0),
+        ("a write", "write", 2),
+        ("a shell command", "shell", 0),
+    ] {
+        let name = format!("guard executing, {call}");
+        row(&name, "the same in plan mode", Within(1.0), || {
+            let planning = fixture::build(SMALL);
+            planning.sh(RESET);
+            planning.sh(PENDING);
+
+            let line = format!("git-plan {}", hook(event));
+            Comparison::direct(
+                Job::command(fixtures.get(SMALL), &line),
+                Job::exiting(&planning, &line, status_in_plan_mode),
+            )
+        });
+    }
+}
+
+fn status_with_drift(fixtures: &Fixtures) {
+    const WORK: &str = "
+        echo work >> src/0/1; git plan done 1; echo more >> src/0/1
+        echo work >> src/0/2; git plan done 2
+        echo drift >> src/0/50; echo drift > notes.txt; rm src/0/51
+        sleep 1; git status";
+
+    for (size, files) in [(SMALL, "100 files"), (MANY_FILES, MANY_FILES.name)] {
+        let name = format!("`status` with drift and a stale step, {files}");
+        row(&name, "`git status`, then the guard", Within(1.2), || {
+            let shell = fixtures.get(size);
+            shell.sh(WORK);
+
+            let status = shell.status();
+            assert_eq!(
+                status["drift"],
+                json!(["notes.txt", "src/0/50", "src/0/51"])
+            );
+            assert_eq!(status["steps"][0]["stale"], true);
+
+            let guard = Job::command(shell, &format!("git-plan {}", hook("shell")));
+            let yardstick = Job::command(shell, "git status").then(guard);
+            Comparison::of(shell, "status", "", yardstick)
+        });
+    }
+}
+
+/// The commands that record the working files, where reading those is most of their time.
+fn working_files(fixtures: &Fixtures) {
+    const FINISH_ALL: &str = "git plan done --all; git tag -f all-done plan/work";
+    const ALL_DONE: &str = "git update-ref refs/heads/plan/work all-done; git plan note $$";
+
+    for (what, args, once, each) in [
+        ("`enter`", "enter Goal", "", NO_SESSION),
+        ("`submit`", "submit ../plan.md", "", PENDING),
+        ("`done`", "done 1", "", ""),
+        (
+            "`complete` with nothing to run",
+            "complete -m Done",
+            FINISH_ALL,
+            ALL_DONE,
+        ),
+    ] {
+        let name = format!("{what}, {}", MANY_FILES.name);
+        row(&name, "`git status`", Within(1.2), || {
+            let shell = fixtures.get(MANY_FILES);
+            shell.sh(once);
+
+            let before = format!("{RESET}; {UNIQUE}; {each}");
+            Comparison::of(shell, args, &before, Job::command(shell, "git status"))
+        });
+    }
 }
 
 fn reads(fixtures: &Fixtures) {
-    for size in [SMALL, LARGE, LARGE_PACKED] {
-        let reads = [
-            (
-                "guard, in plan mode",
-                "pending",
-                "hook claude < ../shell.json",
-            ),
-            ("`status`", "work", "status"),
-            ("`next`", "work", "next"),
-            ("a small `todo`", "work", "todo --agent small"),
-        ];
-        for (name, session, args) in reads {
-            row(
-                &format!("{name}, {}", size.name),
-                "`git rev-parse HEAD`",
-                Within(2.0),
-                || {
-                    let shell = fixtures.get(size);
-                    fixture::write_events(shell);
-                    shell.sh(&format!("git plan switch {session}; git plan todo --agent small clear; seq 10 | xargs -n1 git plan todo --agent small add"));
-                    ours(shell, args, "", Job::command(shell, REV_PARSE))
-                },
-            );
-        }
-        row(
-            &format!("MCP `plan_status`, {}", size.name),
-            "`git rev-parse HEAD`",
-            Within(0.5),
-            || {
+    const FEW_TODOS: &str =
+        "git plan todo --agent small clear; seq 10 | xargs -n1 git plan todo --agent small add";
+
+    for size in [SMALL, LARGE_PACKED] {
+        for (what, args, set_up) in [
+            ("`status` in plan mode", "status", PENDING),
+            ("`next`", "next", ""),
+            ("a small `todo`", "todo --agent small", FEW_TODOS),
+        ] {
+            let name = format!("{what}, {}", size.name);
+            row(&name, REV_PARSE_LABEL, Within(2.0), || {
                 let shell = fixtures.get(size);
-                let mut client = Client::connect(shell);
-                (
-                    Job::new(move || drop(client.call("plan_status", json!({})))),
-                    None,
-                    Job::command(shell, REV_PARSE),
-                )
-            },
-        );
+                shell.sh(set_up);
+                Comparison::of(shell, args, "", Job::command(shell, REV_PARSE))
+            });
+        }
+
+        let name = format!("MCP `plan_status` in plan mode, {}", size.name);
+        row(&name, REV_PARSE_LABEL, Within(0.5), || {
+            let shell = fixtures.get(size);
+            shell.sh(PENDING);
+
+            let mut client = Client::connect(shell);
+            let call = Job::new(move || drop(client.call("plan_status", json!({}))));
+            Comparison::direct(call, Job::command(shell, REV_PARSE))
+        });
     }
 }
 
 fn histories(fixtures: &Fixtures) {
-    let against = |name: &str,
-                   size: Size,
-                   (args, before): (&str, &str),
-                   (label, yardstick): (&str, &str),
-                   target| {
-        row(&format!("{name}, {}", size.name), label, target, || {
-            ours(
-                fixtures.get(size),
-                args,
-                before,
-                Job::command(fixtures.get(size), yardstick),
-            )
-        });
-    };
-    against(
-        "one event",
-        SMALL,
-        ("note Hello", ""),
-        (
-            "`git commit`, with fsync",
-            "git -c core.fsync=all commit -q --allow-empty -m x",
-        ),
+    row(
+        "one event, 10",
+        "`git commit`, with fsync",
         Within(1.5),
+        || {
+            let shell = fixtures.get(SMALL);
+            let commit = Job::command(shell, "git -c core.fsync=all commit -q --allow-empty -m x");
+            Comparison::of(shell, "note Hello", "", commit)
+        },
     );
+
     for size in [LARGE, LARGE_PACKED] {
-        against(
-            "replay with no cache",
-            size,
-            ("status", "rm -rf .git/plan/cache"),
-            ("`git log`", "git log --first-parent --format=%B plan/work"),
-            Within(2.0),
-        );
+        let name = format!("replay with no cache, {}", size.name);
+        row(&name, "`git log`", Within(2.0), || {
+            let shell = fixtures.get(size);
+            let log = Job::command(shell, "git log --first-parent --format=%B plan/work");
+            Comparison::of(shell, "status", COLD, log)
+        });
     }
+
     for size in [MEDIUM, MEDIUM_PACKED, LARGE, LARGE_PACKED] {
-        against(
-            "`list`",
-            size,
-            ("list", ""),
-            ("`git for-each-ref`", "git for-each-ref --format=%(subject)"),
-            Within(2.0),
-        );
+        let name = format!("`list`, {}", size.name);
+        row(&name, "`git for-each-ref`", Within(2.0), || {
+            let shell = fixtures.get(size);
+            let subjects = Job::command(shell, "git for-each-ref --format=%(subject)");
+            Comparison::of(shell, "list", "", subjects)
+        });
     }
 }
 
-fn peers(fixtures: &Fixtures) {
-    let theirs = std::cell::OnceCell::new();
-    let openspec = |line: &str, before: &str| {
-        let shell = theirs.get_or_init(|| fixture::openspec(LARGE.count));
-        Job::command(shell, line).after(shell, before)
-    };
-    row("`show`, 10,000 sessions", "OpenSpec", Faster(50.0), || {
-        ours(
-            fixtures.get(LARGE),
-            "show",
-            "",
-            openspec("openspec show change-5", ""),
-        )
-    });
-    row("`enter`, 10,000 sessions", "OpenSpec", Faster(50.0), || {
-        ours(
-            fixtures.get(LARGE),
-            "enter Goal",
-            "git plan switch --none",
-            openspec("openspec new change new", "rm -rf openspec/changes/new"),
-        )
-    });
-    let lists = [
-        (SMALL, true, 2.0, 1.0),
-        (MEDIUM, true, 5.0, 5.0),
-        (LARGE, true, 50.0, 50.0),
-        (LARGE, false, 50.0, 50.0),
-    ];
-    for (size, chained, reading, writing) in lists {
-        for (args, theirs, target) in [
-            ("todo", "task list", reading),
-            ("todo add New", "task add New", writing),
-            ("todo done 1", "task 1 done", writing),
-        ] {
-            row(
-                &format!("`{args}`, {} items", size.name),
-                if chained {
-                    "Taskwarrior"
-                } else {
-                    "Taskwarrior, no dependencies"
-                },
-                Faster(target),
-                || {
-                    let shell = fixtures.get(size);
-                    fixture::taskwarrior(shell, size.count, chained);
-                    ours(
-                        shell,
-                        args,
-                        "git update-ref --stdin < ../tips; git plan todo add $$",
-                        Job::command(shell, theirs).after(shell, TASKS_AT_FIRST),
-                    )
-                },
-            );
-        }
-    }
+fn verify() {
+    const LOOP: &str = r#"sh -c 'for n in $(seq 100); do bash -c "test $n"; done'"#;
+
+    row(
+        "`verify`, 100 steps",
+        "a loop of `bash -c`",
+        Within(2.0),
+        || {
+            let shell = Shell::repo();
+            shell.commit_policy(&[("asha", &shell)], "");
+            shell.propose("work", &fixture::plan(100, "test N"));
+            shell.approve().ok();
+            shell.sh("git switch -qc feature; git plan attach --steps $(seq -s, 100)");
+            shell.sh("git add .; git commit -qm Attach");
+
+            Comparison::of(&shell, "verify --base main", "", Job::command(&shell, LOOP))
+        },
+    );
 }
 
-fn teams(fixtures: &Fixtures) {
-    row("`verify`, 100 steps", "a shell loop", Within(2.0), || {
-        let shell = Shell::repo();
-        shell.commit_policy(&[("asha", &shell)], "");
-        shell.propose("work", &fixture::plan(100, "test N"));
-        shell.approve().ok();
-        shell.sh("git switch -qc feature; git plan attach --steps $(seq -s, 100); git add .; git commit -qm Attach");
-        ours(
-            &shell,
-            "verify --base main",
-            "",
-            Job::command(
-                &shell,
-                r#"sh -c 'for n in $(seq 100); do sh -c "test $n"; done'"#,
-            ),
-        )
-    });
-    let git =
+fn sync(fixtures: &Fixtures) {
+    const FETCH_AND_PUSH: &str =
         "sh -c 'git fetch -q origin && git push -q origin refs/heads/plan/*:refs/heads/plan/*'";
-    let unshared = "rm -rf ../remote .git/plan/synced; git init -q --bare ../remote; git remote remove origin || true; git remote add origin ../remote; git push -q origin main";
-    for (name, before) in [("first", unshared), ("nothing new", "")] {
-        row(
-            &format!("`sync`, 1,000 sessions, {name}"),
-            "one fetch and one push",
-            Within(2.0),
-            || {
-                let shell = fixtures.get(MEDIUM_PACKED);
-                shell.sh(&format!("{unshared}; git plan sync --all"));
-                ours(
-                    shell,
-                    "sync --all",
-                    before,
-                    Job::command(shell, git).after(shell, before),
-                )
-            },
-        );
+    const NEW_REMOTE: &str = "
+        rm -rf ../remote .git/plan/synced; git init -q --bare ../remote
+        git remote remove origin || true
+        git remote add origin ../remote; git push -q origin main";
+    const NEW_CLONE: &str = "
+        rm -rf .git; git init -q; git config maintenance.auto false
+        git remote add origin file://$PWD/../repo";
+
+    // Its own repository, since a remote changes what other commands do.
+    let shared = std::cell::LazyCell::new(|| fixture::build(MEDIUM_PACKED));
+    for (what, before) in [("first", NEW_REMOTE), ("nothing new", "")] {
+        let name = format!("`sync --all`, 1,000 sessions, {what}");
+        row(&name, "one fetch and one push", Within(2.0), || {
+            shared.sh(NEW_REMOTE);
+            shared.sh("git plan sync --all");
+
+            let git = Job::command(&shared, FETCH_AND_PUSH).after(&shared, before);
+            Comparison::of(&shared, "sync --all", before, git)
+        });
     }
+
     row(
         "`sync`, 1,000 sessions, all received",
         "one fetch",
@@ -276,143 +245,64 @@ fn teams(fixtures: &Fixtures) {
         || {
             let origin = fixtures.get(MEDIUM_PACKED);
             origin.sh("mkdir -p ../clone");
+
             let shell = origin.cd("../clone");
-            let before = "rm -rf .git; git init -q; git config maintenance.auto false; git remote add origin file://$PWD/../repo";
-            ours(
-                &shell,
-                "sync",
-                before,
-                Job::command(&shell, "git fetch -q origin").after(&shell, before),
-            )
+            let fetch = Job::command(&shell, "git fetch -q origin").after(&shell, NEW_CLONE);
+            Comparison::of(&shell, "sync", NEW_CLONE, fetch)
         },
     );
 }
 
-fn imports() {
+fn import_of_a_plan() {
     row(
         "`import`, 170,000 characters",
         "`submit` of the same file",
         Within(2.0),
         || {
-            let shell = Shell::repo();
+            let detail = "Change the module. ".repeat(11);
             let task = |n| {
-                format!(
-                    "- [ ] {n}. Implement part {n} in `src/part{n}.rs`\n  - {}\n  - _Requirements: 1.{n}_\n",
-                    "Change the module. ".repeat(11)
-                )
+                let title = format!("{n}. Implement part {n} in `src/part{n}.rs`");
+                format!("- [ ] {title}\n  - {detail}\n  - _Requirements: 1.{n}_\n")
             };
-            shell.write(
-                "../tasks.md",
-                format!(
-                    "# Implementation Plan\n\n{}",
-                    (1..=600).map(task).collect::<String>()
-                ),
-            );
+            let tasks: String = (1..=600).map(task).collect();
+
+            let shell = Shell::repo();
+            shell.write("../tasks.md", format!("# Implementation Plan\n\n{tasks}"));
+
             let submit = Job::command(&shell, "git-plan submit ../tasks.md")
                 .after(&shell, "git plan switch --none; git plan enter Goal");
-            ours(
-                &shell,
-                "import ../tasks.md",
-                "git plan switch --none; git plan start s$$",
-                submit,
-            )
+            let before = "git plan switch --none; git plan start s$$";
+            Comparison::of(&shell, "import ../tasks.md", before, submit)
         },
     );
+}
+
+fn import_of_a_transcript() {
     row(
         "`import`, 100,000 lines of JSONL",
         "10,000 lines",
         Within(12.0),
         || {
             let shell = Shell::repo();
-            let entry = |n: usize| {
-                let message = json!({"role": "user", "content": format!("Message {n}")});
-                format!(
-                    "{}\n",
-                    json!({"type": "message", "id": n.to_string(), "parentId": n.checked_sub(1).map(|n| n.to_string()), "message": message})
-                )
-            };
-            let import = |count: usize| {
-                shell.write(
-                    format!("../{count}.jsonl"),
-                    format!(
-                        "{}\n{}",
-                        json!({"type": "session", "version": 3}),
-                        (0..count).map(entry).collect::<String>()
-                    ),
-                );
-                Job::command(&shell, &format!("git-plan import ../{count}.jsonl"))
+            let import = |lines: usize| {
+                shell.write(format!("../{lines}.jsonl"), transcript(lines));
+                Job::command(&shell, &format!("git-plan import ../{lines}.jsonl"))
                     .after(&shell, "rm -rf .git; git init -q")
             };
-            (import(100_000), None, import(10_000))
+            Comparison::direct(import(100_000), import(10_000))
         },
     );
 }
 
-/// The cases of the tests' `limits.txt`.
-fn refusals() {
-    if !crate::is_wanted("targets", "refusals") {
-        return;
+fn transcript(messages: usize) -> String {
+    let mut lines = vec![json!({"type": "session", "version": 3})];
+    for n in 0..messages {
+        lines.push(json!({
+            "type": "message",
+            "id": n.to_string(),
+            "parentId": n.checked_sub(1).map(|parent| parent.to_string()),
+            "message": {"role": "user", "content": format!("Message {n}")},
+        }));
     }
-    println!("\n| refused under a 1 GB cap | ms |\n| --- | --- |");
-    let shell = Shell::pending(crate::shell::PLAN);
-    for case in include_str!("../../tests/it/faults/limits.txt").lines() {
-        let parts: Vec<_> = case.split(" :: ").collect();
-        shell.sh(parts[1]);
-        let [time] = medians([Job::new(|| {
-            drop(
-                shell
-                    .try_sh(&format!("ulimit -v 1000000; {}", parts[2]))
-                    .exits(2),
-            )
-        })]);
-        println!("| {} | {} |", parts[0], figure(time));
-    }
-}
-
-fn memory(fixtures: &Fixtures) {
-    if !crate::is_wanted("targets", "memory") {
-        return;
-    }
-    println!(
-        "\n| peak memory | size | MB | target | |\n|{}",
-        " --- |".repeat(5)
-    );
-    let cold = "rm -rf .git/plan/cache";
-    for (args, size, before, limit) in [
-        (
-            "hook claude < ../shell.json",
-            LARGE_PACKED,
-            "git plan switch pending",
-            15,
-        ),
-        ("status", LARGE_PACKED, cold, 200),
-        ("list", LARGE_PACKED, cold, 200),
-        ("log --all", LARGE_PACKED, RESET, 200),
-        ("why src", LARGE_PACKED, RESET, 200),
-        ("todo write ../todos.json", LARGE, RESET, 200),
-        ("import ../work.jsonl", LARGE_PACKED, RESET, 200),
-        ("submit ../plan.md", LONG_PLAN, RESET, 200),
-    ] {
-        let shell = fixtures.get(size);
-        fixture::write_events(shell);
-        let kilobytes: u32 = shell
-            .sh(&format!(
-                "{{ {before}; /usr/bin/time -o ../peak -f %M git-plan {args}; }} > /dev/null; cat ../peak"
-            ))
-            .parse()
-            .unwrap();
-        let (name, megabytes) = (
-            args.split(" <").next().unwrap_or(args).replace("../", ""),
-            kilobytes.div_ceil(1024),
-        );
-        println!(
-            "| `{name}` | {} | {megabytes} | {limit} | {} |",
-            size.name,
-            if megabytes <= limit {
-                "met"
-            } else {
-                "**missed**"
-            }
-        );
-    }
+    lines.iter().map(|line| format!("{line}\n")).collect()
 }
