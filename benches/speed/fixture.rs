@@ -21,9 +21,10 @@ pub const PENDING: &str = "git plan switch pending";
 pub const NO_SESSION: &str = "git for-each-ref --format='delete %(refname)' 'refs/heads/plan/goal*' 'refs/heads/plan/a-plan*' | git update-ref --stdin; git plan switch --none";
 pub const COLD: &str = "rm -rf .git/plan/cache";
 
-/// Undoes what a row did to the working files. Such a row leaves `notes.txt`.
-const CLEAN: &str =
-    "if [ -e notes.txt ]; then rm notes.txt; git checkout -- src/0; sleep 1; git status; fi";
+/// Undoes what a row did to the settings and the working files. One that changes files leaves `notes.txt`.
+const CLEAN: &str = "
+    git config --unset plan.drift || true
+    if [ -e notes.txt ]; then rm notes.txt; git checkout -- src/0; sleep 1; git status; fi";
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Size {
@@ -226,6 +227,7 @@ fn history(count: usize) -> String {
 /// Writes the hook events that are timed, as `../<name>.json`.
 fn write_events(shell: &Shell) {
     let before = |tool, input| json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input});
+    let after = |tool, input| json!({"hook_event_name": "PostToolUse", "tool_name": tool, "tool_input": input});
     let todos = json!({"todos": [{"content": "A new one", "status": "pending"}]});
     for (name, mut event) in [
         (
@@ -247,9 +249,14 @@ fn write_events(shell: &Shell) {
             ),
         ),
         (
-            "mirror",
-            json!({"hook_event_name": "PostToolUse", "tool_name": "TodoWrite", "tool_input": todos}),
+            "wrote",
+            after(
+                "Write",
+                json!({"file_path": shell.cwd.join("src/0/1"), "content": "x"}),
+            ),
         ),
+        ("ran", after("Bash", json!({"command": "make"}))),
+        ("mirror", after("TodoWrite", todos)),
         (
             "start",
             json!({"hook_event_name": "SessionStart", "source": "compact"}),

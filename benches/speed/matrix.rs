@@ -75,6 +75,8 @@ const COMMANDS: &[(&str, Before)] = &[
     ("hook claude < ../read.json", Once(PENDING)),
     ("hook claude < ../shell.json", Once(PENDING)),
     ("hook claude < ../write.json", Once("")),
+    ("hook claude < ../wrote.json", Once("")),
+    ("hook claude < ../ran.json", Once("")),
     ("hook claude < ../mirror.json", Each("")),
     ("hook claude < ../start.json", Once("")),
     ("hook claude < ../prompt.json", Each("")),

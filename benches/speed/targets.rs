@@ -42,15 +42,20 @@ fn guard(fixtures: &Fixtures) {
         ("in plan mode, a shell command", PENDING, "shell"),
         ("executing, a read", "", "read"),
         ("executing, a write", "", "write"),
+        (
+            "executing, a write with drift denied",
+            "git config plan.drift deny",
+            "write",
+        ),
         ("executing, a shell command", "", "shell"),
     ];
 
     for size in [SMALL, LARGE_PACKED, LONG_PLAN] {
-        for (call, switch, event) in calls {
+        for (call, set_up, event) in calls {
             let name = format!("guard {call}, {}", size.name);
             row(&name, REV_PARSE_LABEL, Within(1.5), || {
                 let shell = fixtures.get(size);
-                shell.sh(switch);
+                shell.sh(set_up);
                 Comparison::of(shell, &hook(event), "", Job::command(shell, REV_PARSE))
             });
         }
