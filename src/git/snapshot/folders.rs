@@ -1,7 +1,9 @@
 //! Trees that are computed in memory and never written, and walks over them and git's own.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, HashMap};
+use std::io::Write;
 
 use super::entry::{FOLDER, Overlay, TreeEntry};
 use super::hash;
@@ -73,7 +75,7 @@ impl Folders {
     fn add(&mut self, repo: &Repo, folder: Folder) -> ObjectId {
         let mut bytes = Vec::new();
         for (name, entry) in &folder {
-            bytes.extend(format!("{:o} ", entry.mode).as_bytes());
+            let _ = write!(bytes, "{:o} ", entry.mode);
             bytes.extend(name.strip_suffix(b"/").unwrap_or(name));
             bytes.push(0);
             bytes.extend(entry.id.as_bytes());
@@ -92,7 +94,7 @@ impl Folders {
             return Ok(Cow::Borrowed(folder));
         }
 
-        let mut folder = Folder::new();
+        let mut entries = Vec::new();
         for stored in &repo.tree(tree)? {
             let entry = TreeEntry {
                 mode: stored.filemode(),
@@ -102,9 +104,9 @@ impl Folders {
             if entry.mode == FOLDER {
                 name.push(b'/');
             }
-            folder.insert(name, entry);
+            entries.push((name, entry));
         }
-        Ok(Cow::Owned(folder))
+        Ok(Cow::Owned(Folder::from_iter(entries)))
     }
 
     pub fn entry(&self, repo: &Repo, tree: ObjectId, path: &str) -> Result<Option<TreeEntry>> {
@@ -151,13 +153,9 @@ pub fn changed_paths(
         let before = old_folders.read(repo, old_tree)?;
         let after = new_folders.read(repo, new_tree)?;
 
-        let names: BTreeSet<_> = before.keys().chain(after.keys()).collect();
-        for name in names {
+        for name in changed_names(&before, &after) {
             let was = before.get(name);
             let is = after.get(name);
-            if was == is {
-                continue;
-            }
 
             let path = [prefix.as_slice(), name].concat();
             if name.ends_with(b"/") {
@@ -170,4 +168,26 @@ pub fn changed_paths(
 
     paths.sort();
     Ok(paths)
+}
+
+/// The names whose entries differ, found in one pass over both folders.
+fn changed_names<'a>(before: &'a Folder, after: &'a Folder) -> Vec<&'a [u8]> {
+    let mut before = before.iter().peekable();
+    let mut after = after.iter().peekable();
+    let mut changed = Vec::new();
+
+    while let (Some((old_name, was)), Some((new_name, is))) = (before.peek(), after.peek()) {
+        match old_name.cmp(new_name) {
+            Ordering::Less => changed.extend(before.next()),
+            Ordering::Greater => changed.extend(after.next()),
+            Ordering::Equal => {
+                let is_changed = was != is;
+                before.next();
+                changed.extend(after.next().filter(|_| is_changed));
+            }
+        }
+    }
+
+    changed.extend(before.chain(after));
+    changed.iter().map(|(name, _)| name.as_slice()).collect()
 }
