@@ -105,7 +105,13 @@ pub fn extend_session(repo: &Repo, state: &mut State, change: &NewEvent) -> Resu
         tree = repo.tree_with(Some(tree), &plan.id().path(), plan.source().as_bytes())?;
     }
 
-    let message = message::write(&change.event, title(state, change));
+    let title = title(state, change);
+    let message = if repo.writes_for_agent {
+        message::write_for_agent(&change.event, title)
+    } else {
+        message::write(&change.event, title)
+    };
+
     let parent = Some(state.history.tip);
     let commit = commits::write_commit(repo, tree, parent, &message, change.signing.as_ref())?;
     replay::replay_commit(repo, state, &commit, trust::trusted(repo)?)?;

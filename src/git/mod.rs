@@ -54,7 +54,9 @@ pub use listing::{ListedSession, list_remote_sessions, list_sessions};
 pub use local::{current_session_name, set_current_session};
 pub use lookup::{current_session, find_session};
 pub use replay::{replay, replay_commit};
-pub use sessions::{SessionRef, locate_session, session_brief, session_state, session_status};
+pub use sessions::{
+    SessionRef, locate_session, session_brief, session_state, session_status, take_up_continuation,
+};
 pub use walk::{
     Chain, have_one_start, hidden_event, is_session, newest_merged_event, session_chain,
 };

@@ -29,6 +29,8 @@ pub struct Repo {
     /// Whether a partial clone fetches the objects that it lacks.
     may_fetch: Cell<bool>,
     pub(super) due_for_maintenance: Cell<bool>,
+    /// Whether the events that are written say that an agent wrote them.
+    pub writes_for_agent: bool,
 }
 
 impl Repo {
@@ -81,6 +83,7 @@ impl Repo {
             writers_lock: RefCell::default(),
             may_fetch: Cell::new(true),
             due_for_maintenance: Cell::new(false),
+            writes_for_agent: false,
         }
     }
 

@@ -1,9 +1,13 @@
 //! Reading a session's state. The cost does not grow with its history: the last state is cached, and
 //! only the commits since then are replayed.
 
+use std::fs;
+use std::path::PathBuf;
+
 use super::cache::Cache;
 use super::{Repo, StoreError, local, refs, replay, trust, walk};
 use crate::base::error::Result;
+use crate::base::text::Digest;
 use crate::model::session::{self, Brief, ObjectId, SessionName, State, Status};
 
 // The sections of a session's cache, smallest first.
@@ -101,7 +105,44 @@ fn catch_up(repo: &Repo, session: &SessionRef, known: Option<State>) -> Result<S
     }
 
     let trusted = trust::trusted(repo)?;
-    replay::fold(repo, &chain, known, trusted, &mut |_, _, _| ())
+    let mut state = replay::fold(repo, &chain, known, trusted, &mut |_, _, _| ())?;
+
+    if let Some(approval) = approval_to_take_up(&state)
+        && fs::read_to_string(taken_up_file(repo, &session.name)).is_ok_and(|id| id == approval)
+    {
+        state.take_up_continuation();
+    }
+    Ok(state)
+}
+
+/// Ends the session's continuation in this clone. That an agent was handed it is no event.
+pub fn take_up_continuation(repo: &Repo, session: &SessionRef) -> Result<()> {
+    let mut state = session_state(repo, session)?;
+    let Some(approval) = approval_to_take_up(&state) else {
+        return Ok(());
+    };
+    local::write_local_file(
+        repo,
+        &taken_up_file(repo, &session.name),
+        approval.as_bytes(),
+    )?;
+
+    state.take_up_continuation();
+    remember(repo, &session.name, &state)?;
+    Ok(())
+}
+
+/// The commit of the approval whose continuation waits.
+fn approval_to_take_up(state: &State) -> Option<String> {
+    let approval = state.approvals().first()?;
+    state
+        .continuation_waits()
+        .then(|| approval.commit.to_string())
+}
+
+fn taken_up_file(repo: &Repo, name: &SessionName) -> PathBuf {
+    let file = Digest::of(name.as_str()).hex();
+    repo.shared_dir().join("taken-up").join(&file[..32])
 }
 
 fn brief_of(state: &State, name: &SessionName) -> Brief {

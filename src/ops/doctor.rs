@@ -178,9 +178,12 @@ fn check_sessions(repo: &Repo) -> Result<Diagnosis> {
         return Ok(Diagnosis::warning_of(&deleted.into()));
     }
 
+    if sessions.is_empty() {
+        return Ok(Diagnosis::ok("none yet"));
+    }
+    let sessions = counted(sessions.len(), "session");
     Ok(Diagnosis::ok(format!(
-        "{} in order",
-        counted(sessions.len(), "session")
+        "{sessions}, each with a valid history"
     )))
 }
 

@@ -16,7 +16,9 @@ pub struct Workspace {
 
 impl Workspace {
     /// `chosen` falls back on `GIT_PLAN_SESSION`.
-    pub fn new(repo: Repo, caller: Caller, chosen: Option<SessionName>) -> Result<Self> {
+    pub fn new(mut repo: Repo, caller: Caller, chosen: Option<SessionName>) -> Result<Self> {
+        repo.writes_for_agent = caller != Caller::Person;
+
         let chosen = chosen
             .map(Ok)
             .or_else(|| from_env("GIT_PLAN_SESSION", SessionName::typed))

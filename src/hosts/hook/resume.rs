@@ -6,7 +6,7 @@ use super::event::HookEvent;
 use crate::base::error::Result;
 use crate::git;
 use crate::hosts::protocol::HookAnswer;
-use crate::model::session::{Outcome, Phase, Role, Status};
+use crate::model::session::{Outcome, Phase, Status};
 use crate::ops::sessions;
 
 pub fn at_start(event: &HookEvent) -> Result<HookAnswer> {
@@ -27,8 +27,7 @@ pub fn at_prompt(event: &HookEvent) -> Result<HookAnswer> {
     let _lock = git::lock_writers(&workspace.repo)?;
     let status = workspace.status()?;
     if let Some(continuation) = status.continuation {
-        // The note only marks that a prompt came: chat is never stored.
-        sessions::add_note(&workspace, Role::User, "")?;
+        git::take_up_continuation(&workspace.repo, &workspace.session()?)?;
         return Ok(HookAnswer::Tell(continuation));
     }
 

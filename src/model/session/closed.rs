@@ -25,6 +25,8 @@ pub struct Closed {
     /// Whether that holds only by an earlier policy or key. No merge proves that they signed in time.
     pub earlier_policy: bool,
     pub approvals: Vec<Approval>,
+    /// Who closed it and wrote `message`, such as `asha` or `asha's agent`.
+    pub by: String,
     /// The summary, or the reason for the rejection or cancellation.
     pub message: String,
     pub deviations: Vec<String>,

@@ -38,7 +38,7 @@ impl OpenComment {
 
         Self {
             id: Digest::of(origin).hex()[..8].to_owned(),
-            by: commit.author.clone(),
+            by: commit.speaker(),
             commit: commit.id,
             text: text.to_owned(),
             step: None,

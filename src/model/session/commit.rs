@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::message;
 use crate::base::text::{self, Problem};
 
 /// A git object's id, SHA-1 or SHA-256.
@@ -134,6 +135,19 @@ impl Commit {
 
     pub fn parent(&self) -> Option<ObjectId> {
         self.parents.first().copied()
+    }
+
+    pub fn is_by_agent(&self) -> bool {
+        message::is_by_agent(&self.message)
+    }
+
+    /// Whose words it has: `asha`, or `asha's agent`.
+    pub fn speaker(&self) -> String {
+        if self.is_by_agent() {
+            format!("{}'s agent", self.author)
+        } else {
+            self.author.clone()
+        }
     }
 
     /// The message's first line, safe to show.

@@ -33,6 +33,8 @@ pub struct Cycle {
     /// When `enter` was written, in seconds since 1970.
     pub time: i64,
     pub live: Option<Live>,
+    /// Whether an agent has written any of its events.
+    pub has_agent: bool,
 }
 
 impl History {
@@ -112,6 +114,7 @@ impl History {
                     tree: *tree,
                     time: commit.time,
                     live: None,
+                    has_agent: false,
                 });
                 false
             }
@@ -161,6 +164,10 @@ impl History {
     }
 
     pub(super) fn advance(&mut self, commit: &Commit) {
+        if let Some(cycle) = &mut self.cycle {
+            cycle.has_agent = cycle.has_agent || commit.is_by_agent();
+        }
+
         self.tip = commit.id;
         self.tree = commit.tree;
         self.time = commit.time;

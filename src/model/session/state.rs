@@ -96,7 +96,7 @@ impl State {
         if let Some(cycle) = closed {
             self.comments = OpenComments::default();
             if let Some(live) = cycle.live {
-                self.close(event, &live);
+                self.close(commit, event, &live);
             }
         } else if let Some(judgement) = judgement {
             self.approve(commit, event, judgement);
@@ -231,6 +231,11 @@ impl State {
 
     pub fn continuation_waits(&self) -> bool {
         self.authority.continuation
+    }
+
+    /// Ends the continuation, which an agent has been handed.
+    pub fn take_up_continuation(&mut self) {
+        self.authority.continuation = false;
     }
 
     /// The waiting continuation, with the plan's text or for a reader who has that already.
@@ -388,7 +393,7 @@ impl State {
     }
 
     /// Makes `live`, which `event` has closed, the last plan.
-    fn close(&mut self, event: &Event, live: &Live) {
+    fn close(&mut self, commit: &Commit, event: &Event, live: &Live) {
         let mut earlier_policy = false;
         if let (Event::Complete { plan, .. }, Some(earlier)) = (event, self.earlier.take())
             && !self.authority.is_in_force(plan)
@@ -419,6 +424,7 @@ impl State {
             authorised: self.in_force().is_some() && outcome != Outcome::Unauthorised,
             earlier_policy,
             approvals: self.approvals().to_vec(),
+            by: commit.speaker(),
             message: event.text().to_owned(),
             deviations: Vec::new(),
             progress: Progress::of(&steps),
@@ -498,7 +504,7 @@ impl State {
 
     fn add_comment(&mut self, commit: &Commit, comment: &Comment) {
         let mut open = OpenComment {
-            by: comment.login.as_ref().unwrap_or(&commit.author).clone(),
+            by: comment.login.clone().unwrap_or_else(|| commit.speaker()),
             step: comment.step,
             line: comment.line,
             asks_for_change: comment.asks_for_change,

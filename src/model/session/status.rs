@@ -18,6 +18,8 @@ pub struct Status {
     pub phase: Phase,
     pub goal: Option<String>,
     pub scope: Vec<String>,
+    /// Whether an agent has taken part since `enter`.
+    pub has_agent: bool,
     /// The revision in force, or else the latest.
     pub plan: Option<PlanRef>,
     pub approvals: Vec<Approval>,

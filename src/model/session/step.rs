@@ -59,6 +59,7 @@ pub struct StepEvidence {
     pub kind: EvidenceKind,
     /// What whoever finished the step said of it.
     pub result: Option<String>,
+    /// Who that was, such as `asha` or `asha's agent`.
     pub by: Option<String>,
     pub commit: Option<ObjectId>,
     pub duration_ms: Option<u64>,
@@ -80,7 +81,7 @@ impl StepEvidence {
         Self {
             kind,
             result: Some(evidence.result.clone()).filter(|result| !result.is_empty()),
-            by: Some(commit.author.clone()),
+            by: Some(commit.speaker()),
             commit: Some(commit.id),
             duration_ms: evidence.run.map(|run| run.duration_ms),
             output: evidence.run.map(|run| run.output),

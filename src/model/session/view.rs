@@ -28,6 +28,7 @@ pub fn status_of(state: &State, session: &SessionName) -> Status {
     if let Some(cycle) = &state.history.cycle {
         status.goal = Some(cycle.goal.clone());
         status.scope = cycle.scope.clone();
+        status.has_agent = cycle.has_agent;
     } else if let Some((closed, _)) = state.last() {
         status.last = Some(closed.clone());
     }

@@ -118,8 +118,7 @@ fn checked_scope(repo: &Repo, entries: &[String]) -> Result<Vec<String>> {
     for entry in entries {
         let entry = message::text("the scope", entry)?;
         let relative = below_root(repo, &entry);
-        let path = paths::normalize(relative.unwrap_or(&entry))
-            .map_err(|problem| problem.within("the scope"))?;
+        let path = paths::normalize(relative.unwrap_or(&entry))?;
 
         match relative {
             Some(_) if path.is_empty() => scope.push(".".to_owned()),

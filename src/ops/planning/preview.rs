@@ -8,7 +8,7 @@ use crate::model::plan::{PlanId, Step, StepChanges, StepObject, Title};
 use crate::model::session::{Progress, StepState};
 
 /// The title of an import whose source has none.
-pub const UNTITLED: &str = "Imported plan";
+pub const UNTITLED: &str = "Untitled plan";
 
 #[derive(Serialize)]
 pub struct Preview {

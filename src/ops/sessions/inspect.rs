@@ -70,6 +70,7 @@ pub struct LogEntry {
     pub event: &'static str,
     pub subject: String,
     pub text: String,
+    /// Such as `asha` or `asha's agent`.
     pub author: String,
     pub time: String,
     pub plan: Option<PlanId>,
@@ -103,7 +104,7 @@ impl LogEntry {
             event: kind,
             subject: commit.subject(),
             text: event.map(Event::text).unwrap_or_default().to_owned(),
-            author: commit.author.clone(),
+            author: commit.speaker(),
             time: text::timestamp(commit.time),
             plan: target.map(|target| target.id.clone()),
             digest: target.map(|target| target.digest),

@@ -216,7 +216,12 @@ impl<'a> SessionLine<'a> {
         }
 
         let title = offer.after.head().map_or("", |head| head.title.as_str());
-        self.add_copy(commit, tree, &message::write(&event, title))
+        let message = if commit.is_by_agent() {
+            message::write_for_agent(&event, title)
+        } else {
+            message::write(&event, title)
+        };
+        self.add_copy(commit, tree, &message)
     }
 
     /// An objection must name the latest revision, so an amendment of what it turns down goes first.

@@ -88,7 +88,7 @@ fn event_line(look: &Look, entry: &LogEntry, used: usize) -> String {
 
 /// The author, and the time to the minute.
 fn byline(entry: &LogEntry) -> String {
-    let author = text::shorten(&entry.author, 20);
+    let author = text::shorten(&entry.author, 32);
     let minute = entry.time.get(..16).unwrap_or_default().replace('T', " ");
     format!("  {author}, {minute}")
 }

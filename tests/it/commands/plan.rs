@@ -23,7 +23,7 @@ fn enter_starts_a_session_named_for_the_goal() {
     hint: say it in a few words
     [exit 2]
     $ git plan enter 'Add rate limiting' --scope ../up
-    error: the scope: the path `../up` leaves the repository
+    error: the path `../up` leaves the repository
     hint: write paths relative to the repository's root
     [exit 2]
     $ git plan enter 'Add rate limiting'

@@ -322,7 +322,7 @@ fn doctor_gives_each_problem_its_fix() {
     ! key       your approver key has no passphrase, so an agent could sign with it
                 fix: `ssh-keygen -p -f /scratch/home-asha/key` adds one
     ✓ policy    none on refs/heads/main: your key is the one approver
-    ✓ sessions  0 sessions in order
+    ✓ sessions  none yet
     ✓ scrubbed  no session keeps a dropped commit
     ✓ refs      writable
     ✓ locks     none
@@ -336,7 +336,7 @@ fn doctor_gives_each_problem_its_fix() {
     ! key       your approver key has no passphrase, so an agent could sign with it
                 fix: `ssh-keygen -p -f /scratch/home-asha/key` adds one
     ✓ policy    none on refs/heads/main: your key is the one approver
-    ✓ sessions  0 sessions in order
+    ✓ sessions  none yet
     ✓ scrubbed  no session keeps a dropped commit
     ✗ refs      a branch named `plan` leaves no room for `plan/*`
                 fix: `git branch -m plan NAME` renames it

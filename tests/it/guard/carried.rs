@@ -69,11 +69,13 @@ fn the_first_prompt_after_approval_gets_the_continuation_and_is_not_stored() {
         let mut event = recorded(&shell, host, name);
         event["prompt"] = "the password is swordfish".into();
         let continuation = shell.status()["continuation"].clone();
+        let tip = shell.status()["tip"].clone();
         assert_eq!(told(hook(&shell, host, &event), name), continuation);
         let status = shell.status();
         assert_eq!(status["continuation"], Value::Null);
-        assert!(!shell.git(&["log", "plan/work"]).contains("swordfish"));
+        assert_eq!(status["tip"], tip);
 
+        shell.sh("rm -r .git/*plan/cache");
         passes(hook(&shell, host, &event));
         assert_eq!(shell.status(), status);
     }

@@ -49,7 +49,7 @@ fn whoever_imports_is_warned() {
     $ git plan import - < ../weak.md
     In the plan as stored:
     warning: line 11, column 12: step 1's command cannot fail
-    Imported "Imported plan" (git-plan): 1 step, 0 done.
+    Imported "Untitled plan" (git-plan): 1 step, 0 done.
     Next: git plan approve
     "#);
 }

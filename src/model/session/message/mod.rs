@@ -4,8 +4,8 @@
 mod read;
 mod write;
 
-pub use read::{is_event, kind, read};
-pub use write::{subject, write};
+pub use read::{is_by_agent, is_event, kind, read};
+pub use write::{subject, write, write_for_agent};
 
 use crate::base::text::{self, Problem};
 
@@ -13,6 +13,9 @@ use crate::base::text::{self, Problem};
 pub const FORMAT: u32 = 1;
 /// The most bytes of text that one event carries.
 pub const MAX_TEXT: usize = 1024 * 1024;
+
+/// The trailer of an event that an agent wrote. It is a claim, and grants nothing.
+const BY_AGENT: &str = "Plan-By: agent";
 
 /// Text as an event stores it: checked, with LF line ends, and trimmed. `what` names it in a refusal.
 pub fn text(what: &str, text: &str) -> Result<String, Problem> {

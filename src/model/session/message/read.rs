@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::de::DeserializeOwned;
 
-use super::{MAX_TEXT, needs_escape};
+use super::{BY_AGENT, MAX_TEXT, needs_escape};
 use crate::base::text;
 use crate::model::proof::WeakenedTest;
 use crate::model::session::{
@@ -23,6 +23,12 @@ pub fn kind(message: &str) -> Option<&str> {
         .lines()
         .find_map(|line| line.strip_prefix("Plan-Event:"))?;
     Some(kind.trim())
+}
+
+/// Whether `message` says that an agent wrote it.
+pub fn is_by_agent(message: &str) -> bool {
+    let (_, trailers) = last_paragraph(message);
+    trailers.lines().any(|line| line == BY_AGENT)
 }
 
 /// What stands above the last paragraph, and that paragraph. A subject is never the last paragraph.

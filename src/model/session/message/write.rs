@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 use serde::Serialize;
 
-use super::{FORMAT, needs_escape};
+use super::{BY_AGENT, FORMAT, needs_escape};
 use crate::base::text;
 use crate::model::session::{Comment, Event};
 
@@ -33,6 +33,24 @@ pub fn write(event: &Event, title: &str) -> String {
         message.push('\n');
     }
     message + &trailers(event)
+}
+
+/// [`write()`] for a request that came from an agent. A decision is a person's, whoever carried it,
+/// and a comment from a forge has its own author.
+pub fn write_for_agent(event: &Event, title: &str) -> String {
+    let message = write(event, title);
+    let is_a_persons = matches!(
+        event,
+        Event::Approve { .. }
+            | Event::Reject { .. }
+            | Event::RequestChanges { .. }
+            | Event::Comment(Comment { login: Some(_), .. })
+    );
+
+    if is_a_persons {
+        return message;
+    }
+    format!("{message}{BY_AGENT}\n")
 }
 
 /// Whether the subject ends in `: ` and the text, which then needs no body if all of it fits.
