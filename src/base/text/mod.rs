@@ -16,4 +16,4 @@ pub use digest::{Digest, Digester};
 pub use invisible::spelled_out;
 pub use problem::{Lines, Place, Problem};
 pub(crate) use validated::validated_string;
-pub use words::{counted, duration, listed, numbered, timestamp};
+pub use words::{counted, duration, listed, listed_of, numbered, timestamp};

@@ -9,10 +9,15 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// `a`, `a and b`, `a, b and c`; a long list ends in `and 7 more`.
 pub fn listed(items: &[impl Display]) -> String {
+    listed_of(items, items.len())
+}
+
+/// As [`listed`], for a list of `total` items of which only the `first` are at hand.
+pub fn listed_of(first: &[impl Display], total: usize) -> String {
     const SHOWN: usize = 12;
-    let mut words: Vec<_> = items.iter().take(SHOWN).map(ToString::to_string).collect();
-    if items.len() > SHOWN {
-        words.push(format!("{} more", items.len() - SHOWN));
+    let mut words: Vec<_> = first.iter().take(SHOWN).map(ToString::to_string).collect();
+    if total > words.len() {
+        words.push(format!("{} more", total - words.len()));
     }
 
     match words.split_last() {
