@@ -162,7 +162,8 @@ fn tell_once(repo: &Repo, session: &SessionRef, mut drift: Vec<String>) -> Resul
 fn notice(files: &[String]) -> String {
     format!(
         "git plan: {} changed, outside the approved plan.\n\
-         Next: undo that; or ask for it with the plan_modify tool (`git plan amend`); or name the \
+         Next: undo that; or add it to a step with the plan_modify tool \
+         (`git plan amend N --add-file PATH`); or name the \
          path in a deviation when you complete the plan. Until then, the plan cannot be completed.",
         printable(&listed(files))
     )

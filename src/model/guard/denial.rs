@@ -161,7 +161,8 @@ fn drift_hint(rule: &DriftRule) -> String {
     };
     format!(
         "Next: keep to the plan's files, or ask for this one with the plan_modify tool \
-         (`git plan amend`) and wait for the approval. Scratch files go outside the repository.\n\
+         (`git plan amend N --add-file PATH`) and wait for the approval. \
+         Scratch files go outside the repository.\n\
          For the person: {why}; `git config plan.drift warn` lets such writes through."
     )
 }

@@ -32,4 +32,4 @@ pub use note::{ImportNote, NoteKind};
 pub use origin::Origin;
 pub use pipeline::{DIALECT_KEY, ImportedPlan, SOURCE_KEY, from_host, read};
 pub use update::EarlierImport;
-pub use verification::{named_checks, own_commands};
+pub use verification::{named_checks, own_commands, own_commands_of};

@@ -3,7 +3,7 @@
 use super::commands;
 use super::document::{Document, SourceHeading};
 use super::words::Words;
-use crate::model::plan::Plan;
+use crate::model::plan::{Draft, Plan};
 
 const HEADINGS: Words = Words("verification, validation");
 /// So that an approval, which lists them, stays small.
@@ -11,17 +11,26 @@ const MAX_COMMANDS: usize = 50;
 
 /// Those of the [`named_checks`] that end by themselves and change nothing, and so can be run.
 pub fn own_commands(plan: &Plan) -> Vec<String> {
-    let mut commands = named_checks(plan);
+    own_commands_of(plan.draft())
+}
+
+pub fn own_commands_of(draft: &Draft) -> Vec<String> {
+    let mut commands = checks_in(draft);
     commands.retain(|command| commands::unfit(command).is_none());
     commands
 }
 
 /// The commands that should pass once all of `plan` is carried out, each once.
 pub fn named_checks(plan: &Plan) -> Vec<String> {
-    let document = Document::read(plan.body(), 1);
+    checks_in(plan.draft())
+}
+
+fn checks_in(draft: &Draft) -> Vec<String> {
+    let steps = &draft.outline().steps;
+    let document = Document::read(draft.body(), 1);
     let is_in_a_step = |heading: &SourceHeading| {
         let offset = document.lines[heading.lines.start].offset;
-        plan.steps().iter().any(|step| step.span.contains(&offset))
+        steps.iter().any(|step| step.span.contains(&offset))
     };
 
     let mut found = Vec::new();

@@ -1,12 +1,13 @@
 //! From input to a draft, and from a draft to the bytes that are stored.
 
+use std::ops::Range;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
 use super::frontmatter::{self, Frontmatter};
 use super::reader::read_outline;
-use super::{Complexity, Outline, PlanId, Step, Title, write};
+use super::{Complexity, Outline, PlanId, Step, Title};
 use crate::base::text::{self, Digest, Place, Problem, yaml};
 
 pub const MAX_BODY: usize = 1024 * 1024;
@@ -239,18 +240,10 @@ impl Plan {
         &self.draft
     }
 
-    /// A revision with `step` in place of the one that has its span, and all else as it was.
-    pub fn with_step(&self, step: &Step) -> Result<Self, Problem> {
+    /// A revision with `text` in place of that `span` of the body, and all else as it was.
+    pub(super) fn with_text(&self, span: Range<usize>, text: &str) -> Result<Self, Problem> {
         let mut draft = self.draft.clone();
-        let old = draft.body.get(step.span.clone()).unwrap_or_default();
-        let level = match old.bytes().take_while(|&byte| byte == b'#').count() {
-            0 => 2,
-            hashes => hashes,
-        };
-
-        draft
-            .body
-            .replace_range(step.span.clone(), &write::step(step, level));
+        draft.body.replace_range(span, text);
         draft.seal(&self.id, &self.title)
     }
 }

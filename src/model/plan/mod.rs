@@ -6,6 +6,7 @@
 pub mod blocks;
 mod changes;
 mod complexity;
+mod edit;
 mod escape;
 mod fields;
 mod file;
@@ -25,6 +26,7 @@ pub mod write;
 
 pub use changes::StepChanges;
 pub use complexity::Complexity;
+pub use edit::{StepEdit, remove_step};
 pub use file::{Draft, MAX_FILE, Plan};
 pub use graph::dependency_order;
 pub use names::{PlanId, Title, slug};

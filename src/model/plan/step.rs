@@ -1,5 +1,6 @@
 //! One step of a plan.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -59,17 +60,32 @@ impl Step {
         }
     }
 
-    /// A digest of what the step asks for. Evidence stays good for as long as this does not change.
+    /// A digest of all that the step asks for.
     pub fn fingerprint(&self) -> Digest {
+        let asked = (self.work_digest(), &self.files);
+        Digest::of(postcard::to_stdvec(&asked).unwrap_or_default())
+    }
+
+    /// A digest of what the step asks for, apart from the files that it may change.
+    pub fn work_digest(&self) -> Digest {
         let asked = (
             self.id,
             &self.description,
-            &self.files,
             &self.depends_on,
             &self.verify,
             &self.check,
             self.local_only,
         );
         Digest::of(postcard::to_stdvec(&asked).unwrap_or_default())
+    }
+
+    /// Whether this is `old` with the same files or more. What proved `old` then proves this too.
+    pub fn only_adds_files_to(&self, old: &Self) -> bool {
+        self.work_digest() == old.work_digest() && self.keeps_files_of(old)
+    }
+
+    pub fn keeps_files_of(&self, old: &Self) -> bool {
+        let listed: HashSet<_> = self.files.iter().collect();
+        old.files.iter().all(|path| listed.contains(path))
     }
 }

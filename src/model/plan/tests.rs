@@ -251,15 +251,42 @@ fn near_misses_that_are_valid_prose_are_named() {
 #[test]
 fn replacing_a_step_leaves_the_rest_alone() {
     let plan = Plan::read(SAMPLE.as_bytes()).unwrap();
-    let step = Step {
-        description: "Add a leaky bucket".into(),
-        ..plan.steps()[0].clone()
+    let edit = StepEdit {
+        description: Some("Add a leaky bucket".into()),
+        ..StepEdit::default()
     };
     let expected = SAMPLE.replace(
         "Add a token bucket\n\nRefill it once a second.",
         "Add a leaky bucket",
     );
-    assert_eq!(plan.with_step(&step).unwrap().source(), expected);
+    assert_eq!(
+        edit.change(&plan, &plan.steps()[0]).unwrap().source(),
+        expected
+    );
+}
+
+#[test]
+fn a_description_does_not_repeat_its_steps_number() {
+    for (given, stored) in [
+        ("2. Add it", "Add it"),
+        ("Step 2: Add it", "Add it"),
+        ("2) 2. Add it", "Add it"),
+        ("3. Add it", "3. Add it"),
+        ("2.0 is out", "2.0 is out"),
+        ("Step 2 of the wizard", "Step 2 of the wizard"),
+    ] {
+        assert_eq!(object::checked_description(2, given).unwrap(), stored);
+    }
+}
+
+#[test]
+fn a_command_that_complete_would_not_run_is_refused() {
+    let mut object = PlanObject::from(&Draft::parse(SAMPLE).unwrap());
+    for command in ["npm install", "cargo build\ncargo test"] {
+        object.verification = vec![command.to_owned()];
+        let problem = object.to_draft().unwrap_err().to_string();
+        assert!(problem.contains("plan's `verification`"), "{problem}");
+    }
 }
 
 fn object() -> impl Strategy<Value = PlanObject> {
@@ -272,21 +299,27 @@ fn object() -> impl Strategy<Value = PlanObject> {
     ];
     let steps = prop::collection::vec((awkward_text(), paths(), verification, any::<bool>()), 1..4)
         .prop_map(|steps| {
-            let step =
-                |(id, (description, files, verification, chained)): (StepId, (_, _, _, bool))| {
-                    let depends_on = if chained && id > 1 {
-                        vec![id - 1]
-                    } else {
-                        vec![]
-                    };
-                    StepObject {
-                        id,
-                        description,
-                        files,
-                        depends_on,
-                        verification,
-                    }
+            let step = |(id, (description, files, verification, chained)): (
+                StepId,
+                (String, _, String, bool),
+            )| {
+                let is_command = !verification.is_empty() && !verification.starts_with("manual:");
+                let depends_on = if chained && id > 1 {
+                    vec![id - 1]
+                } else {
+                    vec![]
                 };
+                StepObject {
+                    id,
+                    description: object::checked_description(id, &description).unwrap(),
+                    files,
+                    depends_on,
+                    check: (chained && is_command).then(|| "Look".to_owned()),
+                    verification,
+                    ci: chained.then_some(false),
+                    done_before_import: (id == 2).then_some(true),
+                }
+            };
             (1..).zip(steps).map(step).collect()
         });
     (
@@ -301,6 +334,8 @@ fn object() -> impl Strategy<Value = PlanObject> {
         .prop_map(
             |(title, summary, approach, steps, risks, tests_to_write, files_to_create)| {
                 PlanObject {
+                    id: Some("p".to_owned()),
+                    verification: vec!["./check --all".to_owned(), "cargo test".to_owned()],
                     title: Some(crate::base::text::one_line(&title)),
                     estimated_complexity: Some(Complexity::Large),
                     summary,

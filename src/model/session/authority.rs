@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::amendment::{self, AmendmentReason};
 use super::approval::{Count, counted};
 use super::{
     AgentName, Approval, Commit, Event, Live, ObjectId, PlanRef, Revision, Role, StepEvidence,
@@ -31,6 +32,8 @@ pub struct Authority {
     /// The approvals of the latest revision, while it is not in force.
     pub(super) approvals: Vec<Approval>,
     pub(super) changes_requested: bool,
+    /// Why the open amendment was proposed: one for each change that it has gathered.
+    pub(super) amendment_reasons: Vec<AmendmentReason>,
     /// The amendment that was turned down, until the next revision.
     pub(super) rejected_amendment: Option<RejectedAmendment>,
     /// The revision that came into force by the policy at its merge, and not by today's.
@@ -58,7 +61,19 @@ impl Authority {
                 self.withdraw();
                 self.revised();
             }
-            Event::Amend { .. } | Event::Reject { .. } => self.revised(),
+            Event::Amend { reason, step, .. } => {
+                self.revised();
+                let reason = AmendmentReason {
+                    step: *step,
+                    by: commit.speaker(),
+                    text: reason.clone(),
+                };
+                self.gather(reason, live);
+            }
+            Event::Reject { .. } => {
+                self.revised();
+                self.amendment_reasons.clear();
+            }
             Event::RequestChanges { .. } => {
                 if self.head_is_in_force(live) {
                     self.withdraw();
@@ -99,6 +114,14 @@ impl Authority {
         }
     }
 
+    fn gather(&mut self, reason: AmendmentReason, live: &Live) {
+        if self.head_is_in_force(live) {
+            self.amendment_reasons.clear();
+        } else if !reason.text.is_empty() && self.amendment_reasons.last() != Some(&reason) {
+            self.amendment_reasons.push(reason);
+        }
+    }
+
     /// Counts an approval of the latest revision, and puts that in force if it completes the quorum.
     pub(super) fn approve(&mut self, commit: &Commit, event: &Event, count: Count, live: &Live) {
         let approvals = match &mut self.in_force {
@@ -117,6 +140,14 @@ impl Authority {
         self.evidence
             .retain(|&step, (recorded, _)| digest_of(step) == Some(*recorded));
         self.claims.retain(|&step, _| digest_of(step).is_some());
+
+        if let Some((before, _)) = &self.in_force
+            && let (Ok(old), Ok(new)) = (&before.plan, &live.head.plan)
+        {
+            let narrowed = amendment::narrowed_steps(old, new);
+            self.evidence.retain(|step, _| !narrowed.contains(step));
+        }
+        self.amendment_reasons.clear();
 
         let approvals = std::mem::take(&mut self.approvals);
         self.in_force = Some((live.head.clone(), approvals));
@@ -154,6 +185,7 @@ impl Authority {
 
     fn withdraw(&mut self) {
         self.in_force = None;
+        self.amendment_reasons.clear();
         self.continuation = false;
         self.rejected_amendment = None;
     }

@@ -22,7 +22,7 @@ pub struct Live {
 struct SignedRevision {
     number: u32,
     commit: ObjectId,
-    /// For each step, a digest of it and of all that it depends on.
+    /// For each step, a digest of its work and of all that it depends on. Files are left out.
     step_digests: BTreeMap<StepId, Digest>,
 }
 
@@ -147,7 +147,7 @@ impl Live {
         let mut step_digests: BTreeMap<StepId, Digest> = BTreeMap::new();
         for step in dependency_order(plan.steps()).map_err(invalid)? {
             let mut digester = Digester::default();
-            digester.update(step.fingerprint().as_bytes());
+            digester.update(step.work_digest().as_bytes());
             for needed in step.depends_on.iter().filter_map(|id| step_digests.get(id)) {
                 digester.update(needed.as_bytes());
             }

@@ -4,6 +4,7 @@
 //! possible order and knows nothing of keys. `Authority` holds the approvals against whoever is
 //! trusted today, and alone decides whether a plan may be carried out. [`State`] is the pair.
 
+mod amendment;
 mod approval;
 mod authority;
 mod closed;
@@ -26,6 +27,7 @@ mod status;
 mod step;
 mod view;
 
+pub use amendment::AmendmentReason;
 pub use approval::{Approval, Judgement, Quorum, Verdict, Vote};
 pub use authority::RejectedAmendment;
 pub use closed::{Closed, PROVED, ProofReport};

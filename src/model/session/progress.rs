@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::authority::Authority;
-use super::{Live, StepState, StepStatus};
-use crate::model::plan::{Plan, StepChanges, StepId};
+use super::{Live, StepState, StepStatus, amendment};
+use crate::model::plan::{Plan, StepId};
 
 /// The steps of the revision in force, or else of the latest.
 pub(super) fn steps(authority: &Authority, live: &Live) -> Vec<StepStatus> {
@@ -54,13 +54,9 @@ pub(super) fn steps(authority: &Authority, live: &Live) -> Vec<StepStatus> {
     steps
 }
 
-/// The steps of `plan` that the latest revision changes or removes.
 fn held_by_amendment(plan: &Plan, live: &Live) -> HashSet<StepId> {
     match &live.head.plan {
-        Ok(proposed) if proposed.digest() != plan.digest() => {
-            let changes = StepChanges::between(plan.steps(), proposed.steps());
-            changes.changed.into_iter().chain(changes.removed).collect()
-        }
+        Ok(proposed) if proposed.digest() != plan.digest() => amendment::held_steps(plan, proposed),
         _ => HashSet::new(),
     }
 }

@@ -50,6 +50,17 @@ pub fn revise(
     })
 }
 
+/// The event that proposes `plan`, which differs in `step`. `None` if it is the latest revision
+/// already. One that leads back to the approved text ends the open amendment.
+pub fn amend(state: &State, plan: &Plan, reason: &str, step: StepId) -> Option<Event> {
+    let is_new = state.head()?.target.digest != plan.digest();
+    is_new.then(|| Event::Amend {
+        plan: plan.into(),
+        reason: reason.to_owned(),
+        step: Some(step),
+    })
+}
+
 /// Rejects the pending plan, or only the amendment of an approved one.
 pub fn reject(state: &State, seen: Option<Digest>, message: &str) -> Result<Event, Refusal> {
     let plan = state.undecided("reject", seen)?.target.clone();
@@ -81,7 +92,7 @@ pub fn finish_step(
     if now.is_done && !checked.is_done {
         return Err(Refusal::AlreadyDone(id));
     }
-    if now.plan.id != checked.plan.id || now.step.fingerprint() != checked.step.fingerprint() {
+    if now.plan.id != checked.plan.id || !now.step.only_adds_files_to(checked.step) {
         return Err(Refusal::AmendedMeanwhile(id));
     }
 

@@ -406,7 +406,13 @@ impl State {
         let revision = self.in_force().unwrap_or(&live.head).clone();
         let is_completion = matches!(event, Event::Complete { .. });
         let mut steps = progress::steps(&self.authority, live);
-        for step in steps.iter_mut().filter(|step| !step.is_done()) {
+
+        // What a completion recorded as skipped stays so, whatever evidence outlived an amendment.
+        let was_skipped =
+            |id| matches!(event, Event::Complete { skipped, .. } if skipped.contains(&id));
+        let is_left = |step: &&mut StepStatus| !step.is_done() || was_skipped(step.id);
+        for step in steps.iter_mut().filter(is_left) {
+            step.evidence = None;
             step.status = if is_completion {
                 StepState::Skipped
             } else {

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Approval, Closed, Mode, ObjectId, OpenComment, Outcome, Phase, PlanRef, Progress,
-    RejectedAmendment, SessionName, StepState, StepStatus, Touched,
+    AmendmentReason, Approval, Closed, Mode, ObjectId, OpenComment, Outcome, Phase, PlanRef,
+    Progress, RejectedAmendment, SessionName, StepState, StepStatus, Touched,
 };
 use crate::model::plan::StepId;
 
@@ -27,6 +27,8 @@ pub struct Status {
     pub reason: Option<String>,
     pub amendment: Option<PlanRef>,
     pub amendment_approvals: Vec<Approval>,
+    /// Why the amendment was proposed: one for each change that it has gathered, oldest first.
+    pub amendment_reasons: Vec<AmendmentReason>,
     /// The amendment that was turned down, until the next revision.
     pub rejected_amendment: Option<RejectedAmendment>,
     /// Whether the latest revision was sent back.

@@ -38,6 +38,9 @@ pub fn status_of(state: &State, session: &SessionName) -> Status {
     if let Some(amendment) = state.amendment() {
         status.amendment = Some(amendment.into());
         status.amendment_approvals = state.head_approvals().to_vec();
+        status
+            .amendment_reasons
+            .clone_from(&state.authority.amendment_reasons);
     }
     status
 }

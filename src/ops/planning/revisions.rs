@@ -9,10 +9,11 @@ use serde::Serialize;
 use super::basis::Basis;
 use super::{checkout, touched};
 use crate::base::error::Result;
+use crate::base::text::Problem;
 use crate::git::{self, NewEvent, StoreError};
 use crate::model::lint::LintFinding;
-use crate::model::plan::{Draft, Plan, PlanId, Step, StepId, StepObject, Title};
-use crate::model::session::{Event, Refusal, State, Status, Touched, message, rules};
+use crate::model::plan::{self, Draft, Plan, PlanId, StepEdit, StepId, Title};
+use crate::model::session::{Event, Refusal, State, Status, message, rules};
 use crate::ops::{Workspace, work};
 
 pub struct Submission<'a> {
@@ -48,14 +49,14 @@ pub struct Submitted {
     pub stored: Arc<Plan>,
 }
 
-/// A change to one step. What is `None` stays as it is.
+/// A change to the steps of the approved plan.
 pub struct Amendment {
-    pub step: StepId,
+    /// The step to change or remove. `None` adds one.
+    pub step: Option<StepId>,
+    pub remove: bool,
+    pub edit: StepEdit,
+    /// Why, for whoever decides. It may be empty.
     pub reason: String,
-    pub description: String,
-    pub files: Option<Vec<String>>,
-    /// A command, or `manual:` and a check.
-    pub verification: Option<String>,
 }
 
 /// Makes `draft` the latest revision: the plan to decide on, or an amendment of an approved one.
@@ -83,53 +84,52 @@ pub fn submit(workspace: &Workspace, submission: &Submission<'_>) -> Result<Subm
     })
 }
 
-/// Proposes a change to one step of the approved plan, on top of any amendment that is open.
+/// Proposes to change, add or remove a step of the approved plan. It joins any amendment that is open.
 pub fn amend(workspace: &Workspace, amendment: &Amendment) -> Result<Submitted> {
-    let reason = message::required("the reason", &amendment.reason)?;
+    let reason = message::text("the reason", &amendment.reason)?;
 
     store_revision(workspace, None, |state| {
-        let plan = amended_plan(state, amendment)?;
-        let event = rules::revise(
-            state,
-            &plan,
-            &Touched::default(),
-            &reason,
-            Some(amendment.step),
-        )?;
-        Ok((plan, event))
+        let (plan, step) = amended_plan(state, amendment)?;
+        let event = rules::amend(state, &plan, &reason, step);
+        Ok((Arc::new(plan), event))
     })
 }
 
-fn amended_plan(state: &State, amendment: &Amendment) -> Result<Arc<Plan>> {
+/// The latest revision with `amendment` made, and the number of the step that it is about.
+fn amended_plan(state: &State, amendment: &Amendment) -> Result<(Plan, StepId)> {
     let approved = state.approved("amend a step")?;
     let latest = match state.head() {
         Some(head) => head.valid()?,
         None => approved,
     };
-    let Some(old) = latest.outline().step(amendment.step) else {
-        return Err(Refusal::UnknownStep(amendment.step).into());
+    let edit = &amendment.edit;
+
+    let Some(id) = amendment.step else {
+        if amendment.remove {
+            return Err(Problem::new("no step is named to remove", "give its number").into());
+        }
+
+        // The number of a step that the open amendment removes is not used again.
+        let numbers = approved.steps().iter().chain(latest.steps());
+        let highest = numbers.map(|step| step.id).max().unwrap_or(0);
+        let id = highest.saturating_add(1);
+        return Ok((edit.add(latest, id)?, id));
     };
 
-    let asked = StepObject {
-        description: amendment.description.clone(),
-        files: amendment.files.as_ref().unwrap_or(&old.files).clone(),
-        verification: amendment.verification.clone().unwrap_or_default(),
-        ..StepObject::from(old)
+    let step = latest.outline().step(id).ok_or(Refusal::UnknownStep(id))?;
+    let plan = match (amendment.remove, edit.is_empty()) {
+        (false, false) => edit.change(latest, step),
+        (true, true) => plan::remove_step(latest, step),
+        (false, true) => Err(Problem::new(
+            format!("nothing is given to change in step {id}"),
+            "give a description, a command, or files to add or drop",
+        )),
+        (true, false) => Err(Problem::new(
+            format!("step {id} cannot be both changed and removed"),
+            "ask for one of the two",
+        )),
     };
-    let mut step = Step {
-        span: old.span.clone(),
-        local_only: old.local_only,
-        ..asked.to_step()?
-    };
-    if amendment.verification.is_none() {
-        step.verify = old.verify.clone();
-        step.check = old.check.clone();
-    }
-
-    if step.fingerprint() == old.fingerprint() {
-        return Ok(latest.clone());
-    }
-    Ok(Arc::new(latest.with_step(&step)?))
+    Ok((plan?, id))
 }
 
 /// Appends the plan that `make` gives, with its event. There is no event if the plan is the live one.

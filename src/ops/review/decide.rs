@@ -13,7 +13,7 @@ use crate::model::plan::Plan;
 use crate::model::policy::Trust;
 use crate::model::session::{Event, Status, message, rules};
 use crate::model::{import, session};
-use crate::ops::{Person, Workspace, planning, sessions};
+use crate::ops::{Person, Workspace, planning};
 use crate::system::signing::{ApproverKey, KeyError};
 
 /// What an approver is shown.
@@ -23,8 +23,6 @@ pub struct Review {
     pub plan: Arc<Plan>,
     /// The approved revision, if `plan` amends one.
     pub amends: Option<Arc<Plan>>,
-    /// Why it does, as its author said.
-    pub reason: String,
     pub lint: Vec<LintFinding>,
     /// The commands of its `## Verification` section. Approving lets `complete` run them.
     pub own_commands: Vec<String>,
@@ -69,7 +67,6 @@ pub fn prepare_review(workspace: &Workspace) -> Result<Review> {
     let status = session::status_of(&state, &session.name);
 
     Ok(Review {
-        reason: sessions::said_in(workspace, revision.commit)?,
         lint: planning::lint_draft(workspace, plan.draft(), &status.scope),
         own_commands: import::own_commands(&plan),
         status,

@@ -160,7 +160,7 @@ impl Issue {
                 Error,
                 "drift",
                 "undo the change, attach the step that lists the file, \
-                 or add it with `git plan amend N --file PATH`",
+                 or add it with `git plan amend N --add-file PATH`",
             ),
             Self::NoFilesListed => (Warning, "no_files_listed", "give each step a `files:` line"),
             Self::Untouched(_) => (Warning, "untouched", "check that the step is whole"),

@@ -41,7 +41,7 @@ impl Explain for Unproved {
         match self {
             Self::Drift(_) => Class::Refused.advise(
                 "drift",
-                "undo the change, amend the plan to list it, or say why with a `--deviation` that names the file or its folder/",
+                "undo the change, add it with `git plan amend N --add-file PATH`, or say why with a `--deviation` that names the file or its folder/",
             ),
             Self::ChangedMeanwhile => Class::Refused.advise("changed_meanwhile", "run `git plan complete` again"),
         }

@@ -6,7 +6,7 @@ use super::advice::next_action;
 use super::arguments::{EnterArguments, ExitArguments, ModifyArguments, SubmitArguments};
 use super::reply::Reply;
 use crate::base::error::Result;
-use crate::model::plan::Draft;
+use crate::model::plan::{Draft, StepEdit};
 use crate::ops::planning::{Amendment, Submission, Submitted};
 use crate::ops::{Workspace, planning};
 
@@ -46,11 +46,15 @@ pub(super) fn submit(workspace: &Workspace, arguments: SubmitArguments) -> Resul
 
 pub(super) fn modify(workspace: &Workspace, arguments: ModifyArguments) -> Result<Reply> {
     let amendment = Amendment {
-        step: arguments.step_id,
+        step: Some(arguments.step_id),
+        remove: false,
+        edit: StepEdit {
+            description: Some(arguments.new_description),
+            files: arguments.new_files,
+            verification: arguments.new_verification,
+            ..StepEdit::default()
+        },
         reason: arguments.reason,
-        description: arguments.new_description,
-        files: arguments.new_files,
-        verification: arguments.new_verification,
     };
     let submitted = planning::amend(workspace, &amendment)?;
     Ok(submitted_reply(workspace, &submitted))

@@ -42,8 +42,11 @@ fn amendment(look: &Look, review: &Review, approved: &Plan, changes: &StepChange
         Ink::Strong,
         format!("An amendment of \"{}\"", approved.title()),
     );
-    if !review.reason.is_empty() {
-        out += &look.hang("Reason: ", &review.reason);
+    for reason in &review.status.amendment_reasons {
+        out += &look.hang(
+            "Reason: ",
+            &format!("{} ({})", reason.text, reason.origin()),
+        );
     }
 
     out += &diff::step_changes(look, changes);

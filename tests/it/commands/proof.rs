@@ -241,7 +241,7 @@ fn drift_is_shown_as_it_happens_and_has_to_be_named() {
     $ echo bye > farewell && git plan done 2 > /dev/null
     $ git plan complete -m Greeted
     error: 1 file changed outside the plan: notes.txt
-    hint: undo the change, amend the plan to list it, or say why with a `--deviation` that names the file or its folder/
+    hint: undo the change, add it with `git plan amend N --add-file PATH`, or say why with a `--deviation` that names the file or its folder/
     [exit 1]
     $ git plan complete -m Greeted --deviation 'notes.txt has my notes'
     \$ grep -qs hello greeting

@@ -84,7 +84,7 @@ fn the_tour_goes_from_goal_to_proof() {
     \$ echo 'debug=1' > settings.ini
     \$ git plan complete -m "greet.sh takes a name"
     error: 1 file changed outside the plan: settings.ini
-    hint: undo the change, amend the plan to list it, or say why with a `--deviation` that names the file or its folder/
+    hint: undo the change, add it with `git plan amend N --add-file PATH`, or say why with a `--deviation` that names the file or its folder/
     \$ rm settings.ini
     \$ git plan complete -m "greet.sh takes a name"
     \$ sh greet.sh Ada | grep -x 'Hello, Ada'

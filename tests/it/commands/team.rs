@@ -390,7 +390,7 @@ fn verify_holds_the_working_files_to_the_plan() {
       ○ 2. Show the limit in the docs  skipped: it has no command, and nobody has asserted it
 
     error: src/extra.rs: changed, but not in the plan
-    hint: undo the change, attach the step that lists the file, or add it with `git plan amend N --file PATH`
+    hint: undo the change, attach the step that lists the file, or add it with `git plan amend N --add-file PATH`
 
     warning: .plans/add-rate-limiting-3f9a.md: the plan is not attached, so CI will not see it
     hint: `git plan attach` writes the plan and its receipt; commit both

@@ -271,7 +271,6 @@ fn an_amended_step_waits_for_a_decision() {
 
     let seen = shell.transcript("
         git plan amend 9 --reason 'Too slow' --description 'Add a leaky bucket'
-        git plan amend 1 --description 'Add a leaky bucket'
         git plan amend 1 --reason 'Too slow' --description 'Add a leaky bucket' --verify 'test -s src/limit.rs'
         git plan done 1
         git plan status
@@ -282,14 +281,6 @@ fn an_amended_step_waits_for_a_decision() {
     error: the plan has no step 9
     hint: `git plan show` lists the steps
     [exit 1]
-    $ git plan amend 1 --description 'Add a leaky bucket'
-    error: the following required arguments were not provided:
-      --reason <TEXT>
-
-    Usage: git plan amend --reason <TEXT> --description <TEXT> <N>
-
-    For more information, try '--help'.
-    [exit 2]
     $ git plan amend 1 --reason 'Too slow' --description 'Add a leaky bucket' --verify 'test -s src/limit.rs'
     Proposed revision 2 of "Add rate limiting". The approved one holds until a person signs it.
     Next: git plan approve

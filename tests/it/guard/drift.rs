@@ -46,9 +46,9 @@ fn under_require_plan() -> Shell {
 fn a_write_outside_the_plan_is_told_at_once_and_once_a_file() {
     let shell = Shell::executing(PLAN);
     passes(write(&shell, "src/other.rs"));
-    insta::assert_snapshot!(told(after_writing(&shell, "src/other.rs")), @r"
+    insta::assert_snapshot!(told(after_writing(&shell, "src/other.rs")), @"
     git plan: src/other.rs changed, outside the approved plan.
-    Next: undo that; or ask for it with the plan_modify tool (`git plan amend`); or name the path in a deviation when you complete the plan. Until then, the plan cannot be completed.
+    Next: undo that; or add it to a step with the plan_modify tool (`git plan amend N --add-file PATH`); or name the path in a deviation when you complete the plan. Until then, the plan cannot be completed.
     ");
     passes(after_writing(&shell, "src/other.rs"));
 
@@ -154,9 +154,9 @@ fn under_require_plan_a_write_outside_the_plan_is_denied() {
     let shell = under_require_plan();
     shell.write(".git/info/exclude", "*.log\n");
     shell.write("src/stray.rs", "x");
-    insta::assert_snapshot!(write(&shell, "src/other.rs").exits(2).stderr, @r"
+    insta::assert_snapshot!(write(&shell, "src/other.rs").exits(2).stderr, @"
     git plan: src/other.rs is outside the approved plan, so writing it is blocked.
-    Next: keep to the plan's files, or ask for this one with the plan_modify tool (`git plan amend`) and wait for the approval. Scratch files go outside the repository.
+    Next: keep to the plan's files, or ask for this one with the plan_modify tool (`git plan amend N --add-file PATH`) and wait for the approval. Scratch files go outside the repository.
     For the person: the policy has `require_plan`; `git config plan.drift warn` lets such writes through.
     ");
 

@@ -121,3 +121,140 @@ fn an_unsigned_event_cannot_roll_an_approved_amendment_back() {
         .sh(r#"git branch -f plan/work $(git commit-tree -p plan/work -m "$MESSAGE" 'plan/work~2^{tree}')"#);
     assert_eq!(shell.status()["steps"][3]["verification"], "false");
 }
+
+/// Step 2 depends on step 1, and step 3 on step 2. Step 1 is done.
+fn with_files() -> Shell {
+    let shell = Shell::executing(
+        "# Letters\n\n## Steps\n\n\
+         ### 1. Write a\n\nIn ink.\n\n- files: `a`, `x`\n- verify: `true`\n- check: It is neat\n\n\
+         ### 2. Write b\n\n- files: `b`\n- depends on: 1\n- verify: `true`\n- ci: no\n\n\
+         ### 3. Write c\n\n- files: `c`\n- depends on: 2\n- verify: `true`\n\n\
+         ## Risks\n\n- Smudges\n",
+    );
+    shell.sh("touch a; git plan done 1");
+    shell
+}
+
+fn proposed(shell: &Shell) -> String {
+    shell.plan(&["show", "--amendment", "--raw"]).ok().stdout
+}
+
+#[test]
+fn only_what_is_given_changes() {
+    let shell = with_files();
+    let approved = shell.plan(&["show", "--raw"]).stdout;
+
+    shell.sh(
+        "git plan amend 1 --add-file y --add-file ./a --drop-file x --verify 'test -e a'
+              git plan amend 2 --description '2. Type b'",
+    );
+
+    let expected = approved
+        .replace(
+            "`a`, `x`\n- verify: `true`",
+            "`a`, `y`\n- verify: `test -e a`",
+        )
+        .replace("Write b", "Type b");
+    assert_eq!(proposed(&shell), expected);
+}
+
+#[test]
+fn adding_a_file_holds_no_step_up_and_voids_no_evidence() {
+    let shell = with_files();
+    shell.sh("git plan amend 1 --add-file y; git plan amend 2 --add-file z; git plan done 2");
+    shell.write("y", "y");
+    assert_eq!(shell.status()["drift"], json!(["y"]));
+
+    shell.approve().ok();
+
+    let status = shell.status();
+    assert_eq!(shell.step_states(), ["done", "done", "ready"]);
+    assert_eq!(status["drift"], json!([]));
+    assert_eq!(status["steps"][0]["stale"], true);
+    assert_eq!(status["steps"][1]["stale"], false);
+}
+
+#[test]
+fn dropping_a_file_holds_the_step_and_voids_its_evidence() {
+    let shell = with_files();
+    shell.sh("git plan done 2; git plan amend 1 --drop-file x");
+    assert_eq!(shell.status()["steps"][0]["held"], true);
+
+    shell.approve().ok();
+    assert_eq!(shell.step_states(), ["ready", "waiting", "waiting"]);
+}
+
+#[test]
+fn steps_are_added_and_removed_under_one_signature_with_every_reason() {
+    let shell = with_files();
+    shell
+        .agent()
+        .sh("git plan amend 2 --remove --reason 'No b'");
+    shell.sh(
+        "git plan amend --new --description 'Write d' --file d --depends-on 3 --ci no \
+              --verify true --reason 'And d'",
+    );
+
+    let reasons = json!([
+        {"step": 2, "by": "asha's agent", "text": "No b"},
+        {"step": 4, "by": "asha", "text": "And d"},
+    ]);
+    assert_eq!(shell.status()["amendment_reasons"], reasons);
+    let text = proposed(&shell);
+    let expected = "- check: It is neat\n\n\
+        ### 3. Write c\n\n- files: `c`\n- depends on: 1\n- verify: `true`\n\n\
+        ### 4. Write d\n\n- files: `d`\n- depends on: 3\n- verify: `true`\n- ci: no\n\n## Risks\n";
+    assert!(text.contains(expected), "{text}");
+
+    shell.approve().ok();
+    assert_eq!(shell.step_states(), ["done", "ready", "waiting"]);
+
+    shell.sh("git plan amend 3 --add-file e --reason Rejected; git plan reject");
+    shell.sh("git plan amend 3 --add-file f --reason Fresh");
+    let reasons = json!([{"step": 3, "by": "asha", "text": "Fresh"}]);
+    assert_eq!(shell.status()["amendment_reasons"], reasons);
+}
+
+#[test]
+fn undoing_the_only_change_ends_the_amendment() {
+    let shell = with_files();
+    shell.sh("git plan amend 1 --add-file y --reason Oops; git plan amend 1 --drop-file y");
+
+    assert_eq!(shell.status()["amendment"], json!(null));
+    assert_eq!(shell.step_states(), ["done", "ready", "waiting"]);
+}
+
+#[test]
+fn an_amendment_that_makes_no_sense_records_nothing() {
+    let shell = with_files();
+    let tip = shell.status()["tip"].clone();
+
+    for (arguments, error) in [
+        ("1", "nothing is given to change in step 1"),
+        ("1 --drop-file b", "step 1 does not list `b`"),
+        ("1 --add-file ../up", "leaves the repository"),
+        ("1 --depends-on 3", "cycle"),
+        ("1 --remove --add-file y", "cannot be used with"),
+        ("--new", "--description"),
+    ] {
+        let run = shell.try_sh(&format!("git plan amend {arguments}"));
+        run.exits(2).says(error);
+    }
+    assert_eq!(shell.status()["tip"], tip);
+}
+
+#[test]
+fn a_step_that_a_completion_recorded_as_skipped_stays_skipped() {
+    // Earlier versions voided a step's evidence when a file was added, and then skipped the step.
+    let shell = with_files();
+    shell.sh("git plan done --all; git plan amend 1 --add-file y");
+    shell.approve().ok();
+
+    shell.forge(
+        &format!("{}\nPlan-Skipped: 1", shell.message("complete")),
+        "",
+    );
+    let last = &shell.status()["last"];
+    assert_eq!(last["outcome"], "partial");
+    assert_eq!(last["steps"][0]["status"], "skipped");
+}

@@ -97,16 +97,25 @@ fn an_amendment_shows_what_changed_then_all_that_is_signed_and_the_default_is_no
             "Show the limit in the manual",
         ])
         .ok();
+    let agent = shell.agent();
+    agent.sh("git plan amend 1 --add-file src/clock.rs --reason 'It needs a clock'");
     let terminal = Terminal::run(&shell, "git plan approve");
 
     let screen = terminal.screen_with("[y/N]");
-    assert!(screen.contains("Reason: It moved"), "{screen}");
+    assert!(
+        screen.contains("Reason: It moved (step 2, asha)"),
+        "{screen}"
+    );
+    assert!(
+        screen.contains("Reason: It needs a clock (step 1, asha's agent)"),
+        "{screen}"
+    );
     assert!(screen.contains("[-docs-]{+manual+}"), "{screen}");
     assert!(screen.contains("│ - Clients that burst today"), "{screen}");
 
     terminal.answer("[y/N]", "");
     terminal.screen_with("ended with 1");
-    assert_eq!(shell.status()["amendment"]["revision"], 2);
+    assert_eq!(shell.status()["amendment"]["revision"], 3);
 }
 
 #[test]

@@ -184,7 +184,7 @@ fn the_terminal_report_reads_well() {
       step 4 still to come
 
     error: b: changed, but not in the plan
-    hint: undo the change, attach the step that lists the file, or add it with `git plan amend N --file PATH`
+    hint: undo the change, attach the step that lists the file, or add it with `git plan amend N --add-file PATH`
 
     warning: a: planned in step 1, but not changed
     hint: check that the step is whole
