@@ -116,6 +116,10 @@ impl Host for Claude {
         ]
     }
 
+    fn writing_tools(&self) -> &'static [&'static str] {
+        &["Write", "Edit", "NotebookEdit"]
+    }
+
     fn mcp_prefix(&self) -> &'static str {
         "mcp__git-plan__"
     }

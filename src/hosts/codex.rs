@@ -90,6 +90,10 @@ impl Host for Codex {
         tool.trim_start_matches("collaboration")
     }
 
+    fn writing_tools(&self) -> &'static [&'static str] {
+        &["apply_patch"]
+    }
+
     fn mcp_prefix(&self) -> &'static str {
         "mcp__git_plan__"
     }

@@ -98,6 +98,10 @@ impl Host for Copilot {
         ]
     }
 
+    fn writing_tools(&self) -> &'static [&'static str] {
+        &["create", "edit", "apply_patch"]
+    }
+
     fn mcp_prefix(&self) -> &'static str {
         "git-plan-"
     }

@@ -89,6 +89,10 @@ impl Host for Cursor {
         ]
     }
 
+    fn writing_tools(&self) -> &'static [&'static str] {
+        &["Write", "Delete"]
+    }
+
     fn mcp_prefix(&self) -> &'static str {
         "MCP:"
     }

@@ -102,6 +102,10 @@ impl Host for Gemini {
         ]
     }
 
+    fn writing_tools(&self) -> &'static [&'static str] {
+        &["write_file", "replace"]
+    }
+
     fn mcp_prefix(&self) -> &'static str {
         "mcp_git-plan_"
     }

@@ -75,6 +75,9 @@ pub trait Host: Sync {
     /// Its tools, besides those in [`protocol::COMMON_TOOLS`].
     fn tools(&self) -> ToolTable;
 
+    /// Its tools that write files, by the names that its model knows.
+    fn writing_tools(&self) -> &'static [&'static str];
+
     /// A tool's name without the namespace that the host puts before it.
     fn without_namespace<'a>(&self, tool: &'a str) -> &'a str {
         tool

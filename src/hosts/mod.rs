@@ -36,6 +36,15 @@ pub fn named(name: &str) -> Option<&'static dyn Host> {
     ALL.iter().copied().find(|host| host.name() == name)
 }
 
+/// The tools that plan mode blocks for the MCP client with this name, such as `codex-mcp-client`.
+pub fn blocked_tools(client: &str) -> &'static [&'static str] {
+    let client = client.to_ascii_lowercase();
+    match ALL.iter().find(|host| client.contains(host.name())) {
+        Some(host) => host.writing_tools(),
+        None => &["Write", "Edit"],
+    }
+}
+
 /// The variables that mark a command as an agent's: those that several hosts set, and each one's own.
 pub fn markers() -> Vec<&'static str> {
     let of_hosts = ALL.iter().flat_map(|host| host.markers()).copied();

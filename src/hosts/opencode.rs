@@ -102,6 +102,10 @@ impl Host for OpenCode {
         ]
     }
 
+    fn writing_tools(&self) -> &'static [&'static str] {
+        &["write", "edit", "apply_patch"]
+    }
+
     fn mcp_prefix(&self) -> &'static str {
         "git-plan_"
     }

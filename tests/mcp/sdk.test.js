@@ -102,6 +102,9 @@ for (const [name, sdk] of Object.entries(sdks)) {
     assert.deepEqual((await call("plan_status")).progress, { done: 2, total: 2 });
 
     await call("plan_comment", { text: "It could be warmer" });
+    await call("plan_comment", { text: "Bo likes it short", note: true });
+    const [{ session }] = (await call("plan_status", { sessions: true })).sessions;
+    assert.match((await call("plan_enter", { resume: session })).context, /Bo likes it short/);
 
     await call("todo_write", {
       todos: [{ id: "1", content: "Tell Bo", status: "in_progress", priority: "high" }],

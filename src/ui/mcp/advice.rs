@@ -2,8 +2,9 @@
 //! names tools.
 
 use crate::base::error::Error;
-use crate::base::text::{counted, numbered};
+use crate::base::text::{counted, listed_of, numbered};
 use crate::git::StoreError;
+use crate::model::plan::StepId;
 use crate::model::session::{OpenComment, PROVED, Phase, Refusal, Status, StepState};
 use crate::model::todo::TodoError;
 use crate::ops::work::{CheckFailed, CheckOf, StepTry, TryOutcome, Unproved};
@@ -14,6 +15,13 @@ const ABOUT_DRIFT: &str = "undo the change, add the file to a step with plan_mod
 
 /// What an agent should do in this state.
 pub(super) fn next_action(status: &Status) -> String {
+    let mut sentences = vec![next_call(status)];
+    sentences.extend(reminders(status));
+    sentences.join(" ")
+}
+
+/// The first part of [`next_action`], which is short whatever the plan's size.
+pub(super) fn next_call(status: &Status) -> String {
     let advice = match status.phase {
         Phase::Idle => return when_idle(status),
         Phase::Drafting if status.changes_requested => {
@@ -21,7 +29,7 @@ pub(super) fn next_action(status: &Status) -> String {
              Write nothing yet."
         }
         Phase::Drafting => {
-            "You are in plan mode: read and search, but write nothing. \
+            "You are in plan mode: read and search, but write nothing, in the shell either. \
              Then submit the plan with plan_exit."
         }
         Phase::Pending => {
@@ -34,7 +42,7 @@ pub(super) fn next_action(status: &Status) -> String {
         Phase::Executing if status.changes_requested => {
             "Changes to the amendment were requested: answer the comments with plan_modify."
         }
-        Phase::Executing => return when_working(status) + &reminders(status),
+        Phase::Executing => return when_working(status),
     };
     advice.to_owned()
 }
@@ -56,8 +64,8 @@ fn when_idle(status: &Status) -> String {
 fn when_working(status: &Status) -> String {
     let ready: Vec<_> = status.ready().map(|step| step.id).collect();
     if !ready.is_empty() {
-        let steps = numbered("step", &ready);
-        return format!("Work on {steps}, and call plan_step_complete for each when it is done.");
+        let steps = some_steps(&ready);
+        return format!("Work on {steps}; call plan_step_complete after each.");
     }
 
     let mut steps = status.steps.iter();
@@ -70,45 +78,77 @@ fn when_working(status: &Status) -> String {
 }
 
 /// What would keep `plan_complete` from closing the plan, other than unfinished steps.
-fn reminders(status: &Status) -> String {
-    let mut advice = String::new();
+pub(super) fn reminders(status: &Status) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if status.phase != Phase::Executing {
+        return sentences;
+    }
 
-    let stale = status.steps.iter().filter(|step| step.stale);
-    let stale: Vec<_> = stale.map(|step| step.id).collect();
-    if !stale.is_empty() {
-        let steps = numbered("step", &stale);
-        let it = if stale.len() == 1 { "it" } else { "they" };
-        advice += &format!(
-            " The files of {steps} changed after {it} passed: plan_step_complete checks again."
-        );
+    if status.comments.iter().any(OpenComment::awaits_reply) {
+        let advice =
+            "A comment asks for a change: read it in plan_status, and reply with plan_comment.";
+        sentences.push(advice.to_owned());
     }
 
     if !status.drift.is_empty() {
         let files = counted(status.drift.len(), "file");
-        advice += &format!(" {files} changed outside the plan (drift): {ABOUT_DRIFT}.");
+        sentences.push(format!(
+            "{files} changed outside the plan (drift in plan_status): undo, or add with plan_modify."
+        ));
     }
 
-    if status.comments.iter().any(OpenComment::awaits_reply) {
-        advice +=
-            " A comment asks for a change: make it or say why not, and reply with plan_comment.";
+    let stale = status.steps.iter().filter(|step| step.stale);
+    let stale: Vec<_> = stale.map(|step| step.id).collect();
+    if !stale.is_empty() {
+        let steps = some_steps(&stale);
+        let it = if stale.len() == 1 { "it" } else { "they" };
+        sentences.push(format!(
+            "The files of {steps} changed after {it} passed: plan_complete checks again."
+        ));
     }
-    advice
+    sentences
 }
 
-/// A sentence for each command that was tried, each after a space.
-pub(super) fn about_tries(tries: &[StepTry]) -> String {
-    let mut advice = String::new();
-    for tried in tries {
-        advice += &format!(" {tried}");
-    }
+/// What the commands that were tried did, once for each outcome. The expected outcome comes last.
+pub(super) fn about_tries(tries: &[StepTry]) -> Vec<String> {
+    let mut tries: Vec<_> = tries.iter().collect();
+    tries.sort_by_key(|tried| match tried.outcome {
+        TryOutcome::Passed => 0,
+        TryOutcome::NotFound => 1,
+        TryOutcome::TimedOut => 2,
+        TryOutcome::NotRun => 3,
+        TryOutcome::Failed => 4,
+    });
 
-    if tries
-        .iter()
-        .any(|tried| tried.outcome == TryOutcome::Passed)
-    {
-        advice += " For a check that passes already, propose a better one with plan_modify.";
+    let mut sentences = Vec::new();
+    for alike in tries.chunk_by(|one, other| one.outcome == other.outcome) {
+        let mut sentence = alike[0].to_string();
+        let others: Vec<_> = alike[1..].iter().map(|tried| tried.step).collect();
+        if !others.is_empty() {
+            sentence += &format!(" The same for {}.", some_steps(&others));
+        }
+        if alike[0].outcome == TryOutcome::Passed {
+            sentence += " Propose a better one with plan_modify.";
+        }
+        sentences.push(sentence);
     }
-    advice
+    sentences
+}
+
+/// `step 1`, or `steps 1, 2, 3 and 40 more`.
+fn some_steps(steps: &[StepId]) -> String {
+    const SHOWN: usize = 3;
+    if steps.len() <= SHOWN + 1 {
+        return numbered("step", steps);
+    }
+    format!("steps {}", listed_of(&steps[..SHOWN], steps.len()))
+}
+
+/// `advice`, and then what the `tries` showed.
+pub(super) fn with_tries(advice: String, tries: &[StepTry]) -> String {
+    let mut sentences = vec![advice];
+    sentences.extend(about_tries(tries));
+    sentences.join(" ")
 }
 
 /// What to tell the person of the plan that was just completed.

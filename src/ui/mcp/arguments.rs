@@ -1,4 +1,4 @@
-//! Each tool's arguments. The comments are what a model reads in the schema.
+//! Each tool's arguments. A model reads their names and types, and the tool's description.
 
 use std::time::Duration;
 
@@ -15,10 +15,17 @@ pub(super) struct NoArguments {}
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct EnterArguments {
-    /// What the plan is for, in a sentence.
-    pub goal: String,
+    pub goal: Option<String>,
     /// The paths that the work is limited to, comma-separated, from the repository's root.
     pub scope: Option<String>,
+    /// The session to take up again, in place of a goal.
+    pub resume: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct StatusArguments {
+    pub sessions: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -72,14 +79,19 @@ pub(super) struct StepCompleteArguments {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ModifyArguments {
-    pub step_id: StepId,
-    /// Why the step has to change.
+    /// `None` adds a step.
+    pub step_id: Option<StepId>,
     pub reason: String,
-    pub new_description: String,
+    pub new_description: Option<String>,
     /// The step's files, in place of those that it has.
     pub new_files: Option<Vec<String>>,
+    pub add_files: Option<Vec<String>>,
+    pub drop_files: Option<Vec<String>>,
     /// Its shell command, or `manual:` and what a person should check.
     pub new_verification: Option<String>,
+    pub depends_on: Option<Vec<StepId>>,
+    pub ci: Option<bool>,
+    pub remove: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -97,6 +109,8 @@ pub(super) struct CommentArguments {
     pub text: String,
     /// The id of the comment that this answers.
     pub reply_to: Option<String>,
+    /// Whether it is a note in the session's conversation, and no comment on the plan.
+    pub note: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]

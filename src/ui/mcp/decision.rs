@@ -9,8 +9,9 @@ use rmcp::model::{
     CallToolRequestParams, CallToolResponse, ElicitRequest, ElicitResult, InputRequest,
     InputRequiredResult,
 };
+use serde_json::{Value, json};
 
-use super::advice::{about_tries, next_action};
+use super::advice::{next_action, with_tries};
 use super::background::{ProgressReporter, ToolRequest};
 use super::form::{DecisionForm, Question, Wanted};
 use super::location::WorkspaceLocation;
@@ -210,5 +211,38 @@ fn decision_reply(
         _ => next_action(status),
     };
 
-    Reply::new(workspace, &waited, advice + &about_tries(&waited.tries))
+    Reply::new(
+        workspace,
+        &what_was_decided(&waited),
+        with_tries(advice, &waited.tries),
+    )
+}
+
+/// The decision, and all that the person said with it.
+fn what_was_decided(waited: &Waited) -> Value {
+    let status = &waited.status;
+    let mut decided = json!({
+        "decision": waited.decision,
+        "mode": status.mode,
+        "phase": status.phase,
+        "continuation": status.continuation,
+        "comments": status.comments,
+        "tries": waited.tries,
+    });
+
+    // A continuation has the approvers' remarks in it.
+    let has_remark = status
+        .approvals
+        .iter()
+        .any(|approval| !approval.message.is_empty());
+    if has_remark && status.continuation.is_none() {
+        decided["approvals"] = json!(status.approvals);
+    }
+    if let Some(rejected) = &status.rejected_amendment {
+        decided["rejected_amendment"] = json!(rejected);
+    }
+    if let Some(last) = &status.last {
+        decided["last"] = json!({"outcome": last.outcome, "message": last.message});
+    }
+    decided
 }

@@ -10,6 +10,7 @@ mod location;
 mod planning;
 mod reply;
 mod server;
+mod sessions;
 mod todos;
 mod tools;
 mod work;

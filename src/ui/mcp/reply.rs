@@ -1,4 +1,5 @@
-//! Results and errors as a model reads them: the command line's JSON, with advice on what to call next.
+//! Results and errors as a model reads them: what changed, under the command line's JSON keys, and advice
+//! on what to call next. Some hosts show the model the text and others the structured content.
 
 use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock};
 use serde::Serialize;
@@ -30,6 +31,23 @@ impl Reply {
             context,
             context_is_apart: false,
         }
+    }
+
+    /// Adds those of the `sentences` to the advice that keep the whole reply within `budget` characters.
+    pub fn with_advice_within(mut self, budget: usize, sentences: &[String]) -> Self {
+        let length = |value: &Value| value.to_string().chars().count();
+        let mut used = length(&self.value) + length(&json!(self.context));
+
+        for sentence in sentences {
+            let wanted = used + length(&json!(sentence));
+            if wanted <= budget
+                && let Some(Value::String(advice)) = self.context.get_mut("next")
+            {
+                *advice += &format!(" {sentence}");
+                used = wanted;
+            }
+        }
+        self
     }
 
     /// Leaves the value exactly as it is, and puts `aside` with the context in a block beside it.

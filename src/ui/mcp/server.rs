@@ -17,7 +17,7 @@ use super::form::Wanted;
 use super::location::WorkspaceLocation;
 use super::todos::SeenTodos;
 use super::tools::{self, McpCall};
-use super::{planning, reply, work};
+use super::{planning, reply, sessions, work};
 use crate::base::error::{Result, Trying};
 use crate::git::Repo;
 use crate::model::session::SessionName;
@@ -88,7 +88,10 @@ impl McpServer {
         let open = &self.open_questions;
 
         let reply = match call {
-            McpCall::Enter(given) => here.with(|workspace| planning::enter(workspace, given)),
+            McpCall::Enter(given) => {
+                let client = request.context.client_info().unwrap_or_default();
+                here.with(|workspace| planning::enter(workspace, given, &client.name))
+            }
             McpCall::Exit(given) => here.with(|workspace| planning::exit(workspace, given)),
             McpCall::Submit(given) => here.with(|workspace| planning::submit(workspace, given)),
             McpCall::Modify(given) => here.with(|workspace| planning::modify(workspace, given)),
@@ -100,6 +103,9 @@ impl McpServer {
                 return decide(open, request, params, Wanted::Rejection, given.wait()).await;
             }
 
+            McpCall::Status(given) if given.sessions == Some(true) => {
+                here.with(|workspace| sessions::list(workspace))
+            }
             McpCall::Status(_) => here.with(|workspace| work::status(workspace)),
             McpCall::Next(given) => work::next(&request, given).await,
             McpCall::StepComplete(given) => work::step_complete(&request, given).await,

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use serde_json::json;
+
 use super::arguments::TodoWriteArguments;
 use super::reply::Reply;
 use crate::base::error::Result;
@@ -20,7 +22,11 @@ impl SeenTodos {
         let list = todos::list(workspace, &agent)?;
         self.0.insert(agent, ids(&list));
 
-        let advice = "Change the list with todo_write, giving all of it.";
+        let advice = if list.items().is_empty() {
+            "No tasks."
+        } else {
+            "Change the list with todo_write, giving all of it."
+        };
         Ok(Reply::new(workspace, &list, advice))
     }
 
@@ -36,8 +42,20 @@ impl SeenTodos {
         self.0.insert(agent, seen);
 
         let mut advice = render::todo::replaced(&written.replaced);
-        advice += "Mark each item completed as soon as it is.";
-        Ok(Reply::new(workspace, &written, advice))
+        let items = written.list.items();
+        advice += if items.is_empty() {
+            "No tasks."
+        } else {
+            "Mark each item completed as soon as it is."
+        };
+
+        // The writer knows the contents.
+        let states = items
+            .iter()
+            .map(|item| json!({"id": item.id, "status": item.status}));
+        let mut changed = json!(written.replaced);
+        changed["todos"] = states.collect();
+        Ok(Reply::new(workspace, &changed, advice))
     }
 }
 

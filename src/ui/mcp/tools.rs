@@ -44,55 +44,53 @@ macro_rules! tools {
     };
 }
 
+// Every conversation reads these, within a budget that `tests/it/mcp/budgets.rs` holds.
 tools! {
     Enter(EnterArguments) = "plan_enter", "Enter plan mode", Records,
-        "Enter plan mode before a feature, a refactor or a change to several files; not for a typo or a rename. \
-         You may then read and search, but not write, until a person approves your plan. Submit it with plan_exit.";
+        "Enter plan mode for a goal, before a feature, refactor or multi-file change; not for a typo. \
+         Writes are blocked until a person approves. Or resume a session by name.";
 
     Exit(ExitArguments) = "plan_exit", "Submit a plan", Records,
-        "Submit your plan for approval. It starts nothing: you stay in plan mode until a person approves, so call \
-         plan_approve next. Give each step a verification command that fails before the step and passes after it. \
-         Calling it again submits a revision; for an approved plan, an amendment.";
+        "Submit or revise the plan. Give each step its files (paths or globs) and a verification: a shell \
+         command that fails before the step and passes after, or `manual:` and what to check. \
+         Set ci: false if later steps make it fail. plan.verification runs at the end.";
 
     Submit(SubmitArguments) = "submit_plan", "Submit a plan as Markdown", Records,
-        "Like plan_exit, for a plan written as free-form Markdown. Returns the plan as it was stored.";
+        "Submit a Markdown plan, then call plan_approve. Steps are `### 1. Title` under `## Steps`, with \
+         items `- files:`, `- depends on:` and `- verify:`.";
 
-    Status(NoArguments) = "plan_status", "Show the plan's status", Reads,
-        "The mode, goal, plan, progress, drift and open comments, and what to do next. Call it when you are unsure where things stand.";
+    Status(StatusArguments) = "plan_status", "Show the plan's status", Reads,
+        "The whole state: mode, steps, drift, comments. With sessions, lists the sessions instead.";
 
     Approve(DecideArguments) = "plan_approve", "Ask for approval", Records,
-        "Ask the person to approve the submitted plan or amendment, and wait for their answer. This call grants nothing \
-         by itself. If the plan is signed, it returns the continuation: follow it. Otherwise it returns their \
-         comments, or the command that they should run.";
+        "Ask the person to approve the plan or amendment. Grants nothing by itself.";
 
     Reject(DecideArguments) = "plan_reject", "Ask for rejection", Records,
-        "Ask the person to reject the submitted plan or amendment. Only their answer rejects it. A rejected plan must not be implemented.";
+        "Ask the person to reject it.";
 
     Next(NextArguments) = "plan_next", "Get the next steps", Runs,
-        "The steps of the approved plan that are ready to work on. With claim, takes one for you (through the remote, if shared) and tries its command.";
+        "The ready steps. claim takes one, among parallel agents.";
 
     StepComplete(StepCompleteArguments) = "plan_step_complete", "Prove a step", Runs,
-        "Finish a step by running its approved verification command, outside your sandbox. It is done only if that \
-         exits 0; if not, you get the output. A step with no command is recorded as asserted, on your word.";
+        "Finish a step by running its approved command. Say what you saw. undo reopens it.";
 
     Modify(ModifyArguments) = "plan_modify", "Propose an amendment", Records,
-        "Propose a change to one step of the approved plan, instead of departing from it. The step waits until a \
-         person approves (plan_approve); other steps can go on.";
+        "Propose a change to an approved step instead of departing from it. Give only what changes. \
+         No step_id adds a step.";
 
     Complete(CompleteArguments) = "plan_complete", "Complete the plan", Runs,
-        "Run the plan's commands on the final files, outside your sandbox, and close it if they pass. \
-         With steps unfinished, it closes as partial.";
+        "Rerun the checks and close the plan. deviations must explain unfinished steps and name each \
+         file changed outside the plan.";
 
-    Comment(CommentArguments) = "plan_comment", "Comment or reply", Records,
-        "Comment on the plan. A comment that asks for a change needs your reply before plan_complete.";
+    Comment(CommentArguments) = "plan_comment", "Comment, reply or leave a note", Records,
+        "Comment on the plan, reply to a comment's id, or leave a note for whoever resumes.";
 
     TodoRead(NoArguments) = "todo_read", "Read the todo list", Reads,
-        "Your todo list, which survives restarts and compaction.";
+        "Your todo list, which survives restarts.";
 
     TodoWrite(TodoWriteArguments) = "todo_write", "Write the todo list", Records,
-        "Replace your whole todo list; use one for work of three or more steps. Keep one item in_progress, and mark \
-         each completed as soon as it is. Items that you leave out are kept as completed. A list that is all \
-         completed drops the rest, and an empty one clears it.";
+        "Replace your todo list, for work of three or more steps. Keep one in_progress. \
+         Omitted items become completed; [] clears it.";
 }
 
 fn describe<Arguments: JsonSchema>(
@@ -119,19 +117,31 @@ fn input_schema<Arguments: JsonSchema>() -> JsonObject {
 
     let generator = settings.into_generator();
     let mut schema = generator.into_root_schema_for::<Arguments>().to_value();
-    schema["properties"]["worktree"] = json!({
-        "type": "string",
-        "description": "The folder that you work in, if it is another worktree than the one you started in.",
-    });
+    schema["properties"]["worktree"] = json!({"type": "string"});
 
     let mut schema: JsonObject = serde_json::from_value(schema).unwrap_or_default();
     schema.remove("title");
     schema
 }
 
+/// The tool's description explains the arguments, and parsing them checks more than types.
 fn simplify(schema: &mut Schema) {
-    schema.remove("format");
-    schema.remove("default");
+    for keyword in [
+        "format",
+        "default",
+        "description",
+        "minimum",
+        "additionalProperties",
+    ] {
+        schema.remove(keyword);
+    }
+
+    // These are taken, so that what was read can be written back, but a model has no reason to set them.
+    if let Some(Value::Object(fields)) = schema.get_mut("properties") {
+        for field in ["done_before_import", "created_at", "updated_at"] {
+            fields.shift_remove(field);
+        }
+    }
 
     // An optional value has the types `[T, "null"]`, and `null` among its choices.
     if let Some(kind) = schema.get("type").and_then(|kinds| kinds.get(0)).cloned() {

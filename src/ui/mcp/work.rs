@@ -3,21 +3,28 @@
 
 use serde_json::json;
 
-use super::advice::{about_tries, after_completion, next_action};
+use super::advice::{about_tries, after_completion, next_action, next_call, reminders, with_tries};
 use super::arguments::{CommentArguments, CompleteArguments, NextArguments, StepCompleteArguments};
 use super::background::ToolRequest;
+use super::planning::shortened;
 use super::reply::Reply;
 use crate::base::error::Result;
+use crate::base::text::Problem;
 use crate::model::plan::StepId;
-use crate::model::session::Status;
+use crate::model::session::{Role, Status, message};
 use crate::ops::review::Commenting;
-use crate::ops::work::{Completing, Next};
-use crate::ops::{Workspace, review, work};
+use crate::ops::work::{Completing, Finished, Next, TryOutcome};
+use crate::ops::{Workspace, review, sessions, work};
 use crate::system::process::check::Watcher;
+
+/// The most characters in the result of a step.
+const STEP_BUDGET: usize = 600;
+const MOST_UNBLOCKED: usize = 10;
 
 pub(super) fn status(workspace: &Workspace) -> Result<Reply> {
     let mut status = workspace.status()?;
     work::inspect(&workspace.repo, &mut status)?;
+    status.touched = shortened(&status.touched);
     Ok(Reply::new(workspace, &status, next_action(&status)))
 }
 
@@ -46,7 +53,7 @@ fn steps_reply(workspace: &Workspace, ready: &Next) -> Result<Reply> {
     Ok(Reply::new(
         workspace,
         ready,
-        advice + &about_tries(&ready.tries),
+        with_tries(advice, &ready.tries),
     ))
 }
 
@@ -65,12 +72,45 @@ pub(super) async fn step_complete(
     let status = request.location.with(|workspace| workspace.status())?;
     let finish = move |workspace: &Workspace, watcher: &mut dyn Watcher| {
         let finished = work::finish_step(workspace, step, &said, None, watcher)?;
-        let advice = next_action(&finished.status) + &about_tries(&finished.tries);
-        Ok(Reply::new(workspace, &finished, advice))
+        Ok(finished_reply(workspace, &finished))
     };
     request
         .in_background_if(finishing_runs_commands(&status, step), finish)
         .await
+}
+
+fn finished_reply(workspace: &Workspace, finished: &Finished) -> Reply {
+    let status = &finished.status;
+    let evidence = status
+        .step(finished.step)
+        .and_then(|step| step.evidence.as_ref());
+    let unblocked = &finished.unblocked;
+
+    let mut changed = json!({
+        "step": finished.step,
+        "evidence": evidence.map(|found| json!({"kind": found.kind, "failed_before": found.failed_before})),
+        "progress": status.progress,
+        "unblocked": unblocked[..unblocked.len().min(MOST_UNBLOCKED)],
+    });
+    if unblocked.len() > MOST_UNBLOCKED {
+        changed["more_unblocked"] = json!(unblocked.len() - MOST_UNBLOCKED);
+    }
+    if status.open_comments > 0 {
+        changed["open_comments"] = json!(status.open_comments);
+    }
+
+    // A reminder that does not fit comes again, but a check that passes already is told only now.
+    let tries = about_tries(&finished.tries);
+    let some_passed = finished
+        .tries
+        .iter()
+        .any(|tried| tried.outcome == TryOutcome::Passed);
+    let sentences = if some_passed {
+        [tries, reminders(status)].concat()
+    } else {
+        [reminders(status), tries].concat()
+    };
+    Reply::new(workspace, &changed, next_call(status)).with_advice_within(STEP_BUDGET, &sentences)
 }
 
 /// Finishing a step runs its own command, and tries those of the steps that it unblocks.
@@ -82,19 +122,43 @@ fn finishing_runs_commands(status: &Status, id: StepId) -> bool {
 fn reopen(workspace: &Workspace, step: StepId, reason: &str) -> Result<Reply> {
     let mut status = work::reopen_step(workspace, step, reason)?;
     work::inspect(&workspace.repo, &mut status)?;
-    Ok(Reply::new(workspace, &status, next_action(&status)))
+
+    let changed = json!({"step": step, "progress": status.progress});
+    let reply = Reply::new(workspace, &changed, next_call(&status));
+    Ok(reply.with_advice_within(STEP_BUDGET, &reminders(&status)))
 }
 
 pub(super) fn comment(workspace: &Workspace, arguments: CommentArguments) -> Result<Reply> {
+    let reply_to = arguments.reply_to.as_deref().filter(|id| !id.is_empty());
+    if arguments.note == Some(true) {
+        if reply_to.is_some() {
+            let hint = "leave out `note` to reply to the comment";
+            return Err(Problem::new("a note replies to nothing", hint).into());
+        }
+        return note(workspace, &arguments.text);
+    }
+
     let commenting = Commenting {
         text: &arguments.text,
-        reply_to: arguments.reply_to.as_deref().filter(|id| !id.is_empty()),
+        reply_to,
         ..Commenting::default()
     };
     let status = review::comment(workspace, &commenting)?;
 
-    let recorded = json!({"comment": status.comments.last()});
+    let comment = status
+        .comments
+        .last()
+        .map(|comment| json!({"id": comment.id}));
+    let recorded = json!({"comment": comment});
     Ok(Reply::new(workspace, &recorded, next_action(&status)))
+}
+
+fn note(workspace: &Workspace, text: &str) -> Result<Reply> {
+    let text = message::required("the note", text)?;
+    let status = sessions::add_note(workspace, Role::Assistant, &text)?;
+
+    let noted = json!({"session": status.session});
+    Ok(Reply::new(workspace, &noted, next_action(&status)))
 }
 
 pub(super) async fn complete(request: &ToolRequest, arguments: CompleteArguments) -> Result<Reply> {
@@ -109,7 +173,19 @@ pub(super) async fn complete(request: &ToolRequest, arguments: CompleteArguments
             limit: None,
         };
         let status = work::complete(workspace, &completing, watcher)?;
-        Ok(Reply::new(workspace, &status, after_completion(&status)))
+        Ok(completed_reply(workspace, &status))
     };
     request.in_background_if(has_commands, close).await
+}
+
+fn completed_reply(workspace: &Workspace, status: &Status) -> Reply {
+    let last = status.last.as_ref().map(|last| {
+        json!({
+            "outcome": last.outcome,
+            "progress": last.progress,
+            "dropped_amendment": last.dropped_amendment,
+        })
+    });
+    let closed = json!({"mode": status.mode, "phase": status.phase, "last": last});
+    Reply::new(workspace, &closed, after_completion(status))
 }

@@ -286,7 +286,7 @@ pub fn touched(look: &Look, touched: &Touched) -> String {
         .iter()
         .map(|path| text::one_line(path))
         .collect();
-    let paths = text::listed(&paths);
+    let paths = text::listed_of(&paths, touched.count);
     look.warning(&format!("{files} changed during plan mode: {paths}"))
 }
 

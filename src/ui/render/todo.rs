@@ -27,8 +27,12 @@ pub fn item(look: &Look, list: &TodoList, id: &str) -> String {
 /// The list and, while a plan is executing, the plan's steps.
 pub fn boxed(look: &Look, agent: &AgentName, list: &TodoList, status: &Status) -> String {
     let items = list.items();
+    let count = match items.len() {
+        0 => "No tasks".to_owned(),
+        total => format!("{} of {total}", list.completed()),
+    };
     let mut sections = vec![BoxSection {
-        title: format!("Todos: {agent} · {} of {}", list.completed(), items.len()),
+        title: format!("Todos: {agent} · {count}"),
         rows: items.iter().map(todo_row).collect(),
     }];
 

@@ -29,8 +29,8 @@ fn add_gives_a_todo_a_short_id() {
     );
     assert_snapshot!(seen.hide(r"○ \w{4} ","○ [id] "), @r#"
     $ git plan todo
-    ╭ Todos: default · 0 of 0 ──╮
-    ╰───────────────────────────╯
+    ╭ Todos: default · No tasks ──╮
+    ╰─────────────────────────────╯
     $ git plan todo add 'Ask Bo'
     ○ [id]  Ask Bo
     $ git plan todo add ' '

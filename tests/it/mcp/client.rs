@@ -37,8 +37,12 @@ impl Client {
     }
 
     pub fn with(shell: &Shell, version: &str, capabilities: Value) -> Self {
+        Self::named(shell, "test", version, capabilities)
+    }
+
+    pub fn named(shell: &Shell, name: &str, version: &str, capabilities: Value) -> Self {
         let mut client = Self::start(shell);
-        let hello = json!({"protocolVersion": version, "capabilities": capabilities, "clientInfo": {"name": "test", "version": "1"}});
+        let hello = json!({"protocolVersion": version, "capabilities": capabilities, "clientInfo": {"name": name, "version": "1"}});
         assert_eq!(
             client.ask("initialize", hello)["result"]["protocolVersion"],
             version

@@ -104,7 +104,7 @@ fn the_form_says_which_commands_will_run_and_when() {
     let yes = accept(json!({"approve": true}));
     let approved = answered(&mut eliciting(&shell), "plan_approve", yes, says_when);
 
-    assert_eq!(approved["verification"], json!(["make check"]));
+    assert_eq!(shell.status()["verification"], json!(["make check"]));
     assert_eq!(approved["tries"], json!([{"step": 1, "outcome": "failed"}]));
 }
 
@@ -179,7 +179,7 @@ fn on_the_stateless_protocol_an_answer_needs_its_own_question() {
         client.ask("server/discover", json!({"_meta": meta}))["result"]["instructions"]
             .as_str()
             .unwrap()
-            .contains("plan_enter")
+            .contains("signature")
     );
 
     let mut call = |ticket: Option<&Value>| {

@@ -66,10 +66,9 @@ fn a_step_is_tried_when_it_is_handed_over_and_the_model_is_told_what_that_means(
 
     shell.write("hello.txt", "Hello\n");
     let finished = finish(&mut client, 1);
-    assert_eq!(finished["steps"][0]["evidence"]["failed_before"], true);
-    assert_eq!(finished["tries"], json!([{"step": 2, "outcome": "passed"}]));
+    assert_eq!(finished["evidence"]["failed_before"], true);
     says(&finished["next"], "The check of step 2 passes already");
-    says(&finished["next"], "propose a better one with plan_modify");
+    says(&finished["next"], "Propose a better one with plan_modify");
 }
 
 #[test]
@@ -97,7 +96,10 @@ fn a_slow_try_after_a_manual_step_holds_up_no_other_call() {
     assert_eq!(client.call("plan_status", json!({}))["progress"]["done"], 1);
 
     shell.sh("touch ~/go");
-    assert_eq!(client.finish(finishing)["tries"][0]["outcome"], "failed");
+    says(
+        &client.finish(finishing)["next"],
+        "step 2 fails, as it should",
+    );
 }
 
 #[test]
@@ -113,7 +115,8 @@ fn a_stale_step_is_named_and_can_be_completed_again() {
         "The files of step 1 changed after it passed",
     );
 
-    assert_eq!(finish(&mut client, 1)["steps"][0]["stale"], false);
+    finish(&mut client, 1);
+    assert_eq!(shell.status()["steps"][0]["stale"], false);
 }
 
 #[test]

@@ -191,3 +191,77 @@ fn a_running_server_sees_the_policy_and_the_key_change() {
     shell.commit_policy(&[("asha", &shell)], "");
     assert_eq!(client.call("plan_status", json!({}))["phase"], "executing");
 }
+
+#[test]
+fn entering_names_the_hosts_own_tools_that_its_hook_now_denies() {
+    for (name, host, expected) in [
+        ("claude-code", "claude", "NotebookEdit"),
+        ("codex-mcp-client", "codex", "apply_patch"),
+        ("gemini-cli-mcp-client", "gemini", "write_file"),
+        ("opencode", "opencode", "edit"),
+        ("Cursor", "cursor", "Delete"),
+        ("github-copilot-developer", "copilot", "create"),
+        ("unheard-of", "claude", "Write"),
+    ] {
+        let shell = Shell::repo();
+        let mut client = Client::named(&shell, name, "2025-11-25", json!({}));
+        let entered = client.call("plan_enter", json!({"goal": "G"}));
+
+        let blocked = entered["blocked_tools"].as_array().unwrap();
+        assert!(blocked.contains(&json!(expected)), "{name}: {entered}");
+        for tool in blocked {
+            let call = json!({"hook_event_name": "PreToolUse", "cwd": shell.cwd, "tool_name": tool, "tool_input": {"file_path": "a"}});
+            let denied = shell.plan_with(&["hook", host], call.to_string());
+            assert!(
+                (denied.stdout + &denied.stderr).contains("a is blocked"),
+                "{host}: {tool}"
+            );
+        }
+    }
+}
+
+#[test]
+fn submitting_says_where_git_has_the_markdown() {
+    let shell = Shell::repo();
+    let mut client = Client::connect(&shell);
+    client.call("plan_enter", json!({"goal": "G"}));
+
+    let steps = json!([{"id": 1, "description": "Count"}]);
+    let plan = json!({"summary": "S", "approach": "A", "steps": steps});
+    let submitted = client.call("plan_exit", json!({"plan": plan}));
+
+    let stored = shell.git(&["show", submitted["stored_at"].as_str().unwrap()]);
+    assert!(stored.contains("### 1. Count"), "{stored}");
+}
+
+#[test]
+fn an_empty_todo_list_says_so() {
+    let shell = Shell::repo();
+    let read = Client::connect(&shell).call("todo_read", json!({}));
+    assert_eq!(read["todos"], json!([]));
+    assert_eq!(read["next"], "No tasks.");
+}
+
+#[test]
+fn amendments_add_change_and_remove_steps_for_one_signature() {
+    let shell = Shell::executing(&plan_of(&["true", "true"]));
+    let mut client = Client::connect(&shell);
+
+    for mut change in [
+        json!({"step_id": 1, "new_files": ["a", "b"]}),
+        json!({"step_id": 1, "add_files": ["c"], "drop_files": ["a"]}),
+        json!({"new_description": "More", "new_verification": "false", "depends_on": [1], "ci": false}),
+        json!({"step_id": 2, "remove": true}),
+    ] {
+        change["reason"] = json!("It turned out so");
+        client.call("plan_modify", change);
+    }
+    shell.approve().ok();
+
+    let steps = shell.status()["steps"].take();
+    assert_eq!(steps[0]["files"], json!(["b", "c"]));
+    assert_eq!(steps[0]["verification"], "true");
+    assert_eq!(steps[1]["id"], 3);
+    assert_eq!(steps[1]["depends_on"], json!([1]));
+    shell.plan(&["show"]).says("ci: no");
+}
