@@ -213,6 +213,7 @@ parallel_features() {
         change "Parallel feature: $name"
         git -C ~/project worktree add -q -b $name ~/$name main
         cd ~/$name || exit
+        cp -P ~/project/node_modules .
         expect_plan ""
         new_conversation
         conversation_in[$name]=$conversation
