@@ -58,6 +58,13 @@ pub(super) fn resume(workspace: &Workspace, name: &str) -> Result<Reply> {
         return Err(Problem::new(message, "ask the person to start it for the other one").into());
     }
 
+    let current = workspace.status()?;
+    if current.phase == Phase::Executing && current.session.as_ref() != Some(&name) {
+        workspace
+            .caller
+            .person("leave a plan that is being carried out")?;
+    }
+
     let status = sessions::switch(workspace, Some(&name))?;
     let context = sessions::agent_context(workspace, &workspace.agent(None)?, None)?;
 
