@@ -2,6 +2,7 @@
 //! command line, the MCP server, the hooks and the review page all call the same ones.
 
 mod caller;
+pub mod conversations;
 pub mod doctor;
 pub mod planning;
 pub mod pull_requests;

@@ -12,16 +12,18 @@ use crate::base::text::json;
 use crate::git::Repo;
 use crate::hosts::protocol::{HookPoint, first_text};
 use crate::hosts::{self, Host};
+use crate::model::session::AgentName;
 use crate::ops::Workspace;
+use crate::ops::conversations::{self, Conversation};
 
 pub struct HookEvent {
     /// The host that sent it, which may not be the one that the hook was set up for.
     pub host: &'static dyn Host,
     /// The agent's working directory.
     pub dir: PathBuf,
-    /// The host's id for the conversation.
-    pub conversation: String,
-    pub is_subagent: bool,
+    pub conversation: Conversation,
+    /// The host's id for the tool call, if it gives one.
+    pub call: Option<String>,
     /// Whether the host would put a question about this call to a person.
     pub can_ask: bool,
     /// `None` for an event that we have no use for.
@@ -87,16 +89,26 @@ impl HookEvent {
         Ok(Self {
             host,
             dir,
-            conversation: text(&payload, "session_id"),
-            is_subagent: payload["agent_id"].is_string(),
+            conversation: Conversation::named(
+                payload["session_id"].as_str().unwrap_or_default(),
+                payload["agent_id"].as_str(),
+            ),
+            call: payload["tool_use_id"].as_str().map(str::to_owned),
             can_ask: host.can_ask(&payload),
             trigger,
         })
     }
 
-    /// The workspace that the agent is in.
+    /// The workspace that the agent is in, with its conversation's session.
     pub(super) fn workspace(&self) -> Result<Workspace> {
-        Workspace::new(Repo::containing(&self.dir)?, hold::caller(), None)
+        let mut workspace = Workspace::new(Repo::containing(&self.dir)?, hold::caller(), None)?;
+        conversations::join(&mut workspace, &self.conversation)?;
+        Ok(workspace)
+    }
+
+    /// The todo list of whoever is speaking.
+    pub(super) fn todo_list(&self, workspace: &Workspace) -> Result<AgentName> {
+        conversations::list_to_read(workspace, &self.conversation)
     }
 }
 

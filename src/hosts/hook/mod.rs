@@ -25,9 +25,10 @@ use super::Host;
 use super::paths::resolve;
 use super::protocol::{HookAnswer, HookPoint, ToolKind};
 use crate::base::error::{Error, Result};
-use crate::git::StoreError;
-use crate::model::guard::{self, Act, Denial, GuardedCall, Objection, Surroundings};
+use crate::git::{Repo, StoreError};
+use crate::model::guard::{self, Act, Cause, Denial, GuardedCall, Objection, Surroundings};
 use crate::model::shell;
+use crate::ops::conversations;
 
 /// Most hosts run the tool if its hook times out, so the guard gives up well before they do.
 const GUARD_TIMEOUT: Duration = Duration::from_secs(20);
@@ -115,6 +116,7 @@ fn respond(event: &HookEvent, trigger: &Trigger, ask: AskPerson) -> Result<HookA
             HookAnswer::Pass if tool.kind == Some(ToolKind::ExitPlanMode) => {
                 native_plan::before_exit(event, tool, ask)
             }
+            HookAnswer::Pass => note_caller(event, tool),
             answer => Ok(answer),
         },
         Trigger::AfterTool(tool) => match tool.kind {
@@ -133,6 +135,15 @@ fn respond(event: &HookEvent, trigger: &Trigger, ask: AskPerson) -> Result<HookA
             None => progress::at_turn_end(event),
         },
     }
+}
+
+/// Tells our MCP server who is about to call it. Any other tool costs nothing here.
+fn note_caller(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
+    if let Some(name) = tool.our_tool() {
+        let repo = Repo::containing(&event.dir)?;
+        conversations::note_call(&repo, name, event.call.as_deref(), &event.conversation)?;
+    }
+    Ok(HookAnswer::Pass)
 }
 
 /// A failure in anything but the guard is shown, and stops nothing.
@@ -159,13 +170,21 @@ fn guard_tool(event: &HookEvent, tool: &ToolCall) -> HookAnswer {
     // Starting a thread would be a large share of an ordinary call's time.
     let may_be_slow = matches!(&call.act, Act::Shell { line, .. } if shell::may_be_slow(line));
     if !may_be_slow {
-        return decide(host, can_ask, &call);
+        let mut decision = decide(host, &call);
+
+        // It may have been judged by another conversation's plan. Opening the workspace mends that.
+        if decision.as_ref().is_err_and(depends_on_the_plan)
+            && event.workspace().is_ok_and(|own| own.chosen.is_some())
+        {
+            decision = decide(host, &call);
+        }
+        return answer_to(decision, can_ask);
     }
 
     let (sender, receiver) = mpsc::channel();
     let thread = std::thread::Builder::new()
         .stack_size(PARSER_STACK_BYTES)
-        .spawn(move || sender.send(decide(host, can_ask, &call)));
+        .spawn(move || sender.send(answer_to(decide(host, &call), can_ask)));
     if thread.is_err() {
         return undecided();
     }
@@ -174,8 +193,19 @@ fn guard_tool(event: &HookEvent, tool: &ToolCall) -> HookAnswer {
         .unwrap_or_else(|_| undecided())
 }
 
-fn decide(host: &'static dyn Host, can_ask: bool, call: &GuardedCall) -> HookAnswer {
-    match guard::decide(call, &Disk::new(host, &call.dir)) {
+fn decide(host: &'static dyn Host, call: &GuardedCall) -> Result<(), Denial> {
+    guard::decide(call, &Disk::new(host, &call.dir))
+}
+
+/// Whether another plan in force could have let the call through.
+fn depends_on_the_plan(denial: &Denial) -> bool {
+    let cause = denial.hold.as_ref().map(|hold| &hold.cause);
+    matches!(denial.objection, Objection::Drift { .. })
+        || matches!(cause, Some(Cause::PlanRequired))
+}
+
+fn answer_to(decision: Result<(), Denial>, can_ask: bool) -> HookAnswer {
+    match decision {
         Ok(()) => HookAnswer::Pass,
         Err(denial) if can_ask && matches!(denial.objection, Objection::UnknownTool(_)) => {
             HookAnswer::Ask(denial.to_string())

@@ -14,7 +14,7 @@ use crate::hosts::protocol::{HookAnswer, first_text};
 use crate::model::import;
 use crate::model::session::{Mode, Phase, Status};
 use crate::ops::review::Decision;
-use crate::ops::{Workspace, planning, work};
+use crate::ops::{Workspace, conversations, planning, work};
 use crate::system::process::check::Watcher;
 
 /// Within the hour that set-up gives the hook.
@@ -39,13 +39,16 @@ pub struct PersonsAnswer {
 
 /// Enters plan mode, since the host has entered its own.
 pub fn after_enter(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
-    let workspace = event.workspace()?;
+    let mut workspace = event.workspace()?;
     let _lock = git::lock_writers(&workspace.repo)?;
 
-    if workspace.status()?.mode == Mode::Default {
+    let is_taken = conversations::is_taken(&workspace, &event.conversation)?;
+    if is_taken || workspace.status()?.mode == Mode::Default {
         let default_goal = default_goal(event);
         let goal = first_text(&tool.input, &["/reason"]).unwrap_or(&default_goal);
-        planning::enter(&workspace, goal, &[])?;
+        conversations::enter(&mut workspace, &event.conversation, goal, |workspace| {
+            planning::enter(workspace, goal, &[])
+        })?;
     }
     Ok(HookAnswer::Pass)
 }
@@ -58,7 +61,7 @@ pub fn before_exit(event: &HookEvent, tool: &ToolCall, ask: AskPerson) -> Result
         return Ok(HookAnswer::Pass);
     };
 
-    if let Err(error) = submit(event, &workspace, &plan) {
+    if let Err(error) = submit(event, &mut workspace, &plan) {
         let advice = error.advice();
         if advice.class != Class::Input {
             return Err(error);
@@ -83,10 +86,10 @@ pub fn before_exit(event: &HookEvent, tool: &ToolCall, ask: AskPerson) -> Result
 
 /// Tells the agent where it stands, now that its host has let it out of its own plan mode.
 pub fn after_exit(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
-    let workspace = event.workspace()?;
+    let mut workspace = event.workspace()?;
     // The person may have edited the plan in the host's dialogue.
     let status = match plan_text(event, tool, &workspace)? {
-        Some(plan) => submit(event, &workspace, &plan)?,
+        Some(plan) => submit(event, &mut workspace, &plan)?,
         None => workspace.status()?,
     };
 
@@ -115,7 +118,7 @@ impl Watcher for Deadline {
 
 /// Submits the `plan` that the agent's reply ends its turn with.
 pub fn after_proposal(event: &HookEvent, plan: &str) -> Result<HookAnswer> {
-    let status = submit(event, &event.workspace()?, plan)?;
+    let status = submit(event, &mut event.workspace()?, plan)?;
     if status.awaits_decision() {
         return Ok(HookAnswer::Warn(SUBMITTED.into()));
     }
@@ -123,9 +126,9 @@ pub fn after_proposal(event: &HookEvent, plan: &str) -> Result<HookAnswer> {
 }
 
 /// Submits `plan` once, however many events carry it: a second time could undo a person's edit.
-fn submit(event: &HookEvent, workspace: &Workspace, plan: &str) -> Result<Status> {
+fn submit(event: &HookEvent, workspace: &mut Workspace, plan: &str) -> Result<Status> {
     let record = workspace.repo.own_dir().join("mirrored");
-    let digest = Digest::of(format!("{}\n{plan}", event.conversation)).hex();
+    let digest = Digest::of(format!("{}\n{plan}", event.conversation.id())).hex();
 
     let _lock = git::lock_writers(&workspace.repo)?;
     let status = workspace.status()?;
@@ -140,9 +143,11 @@ fn submit(event: &HookEvent, workspace: &Workspace, plan: &str) -> Result<Status
             Some(title) => title.to_string(),
             None => default_goal(event),
         };
-        planning::enter_and_submit(workspace, &goal, &[], &draft)?
+        conversations::enter(workspace, &event.conversation, &goal, |workspace| {
+            planning::enter_and_submit(workspace, &goal, &[], &draft)
+        })?
     } else {
-        planning::submit(workspace, &(&draft).into())?.status
+        conversations::submit(workspace, &event.conversation, &(&draft).into())?.status
     };
 
     git::write_local_file(&workspace.repo, &record, digest.as_bytes())?;

@@ -8,14 +8,10 @@ use crate::base::error::Result;
 use crate::base::text::{Digest, counted};
 use crate::hosts::protocol::{HookAnswer, first_text};
 use crate::model::todo::{TodoItem, TodoStatus, WrittenTodo};
-use crate::ops::todos;
+use crate::ops::{conversations, todos};
 
 /// Mirrors a call that replaced the host's whole list.
 pub fn mirror_list(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
-    // A subagent's list would replace its parent's.
-    if event.is_subagent {
-        return Ok(HookAnswer::Pass);
-    }
     let Some(list) = tool.input["todos"]
         .as_array()
         .or(tool.input["plan"].as_array())
@@ -33,7 +29,8 @@ pub fn mirror_list(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
     }
 
     let workspace = event.workspace()?;
-    let written = todos::write(&workspace, &workspace.agent(None)?, &todos, None)?;
+    let list = conversations::list_to_replace(&workspace, &event.conversation, &todos)?;
+    let written = todos::write(&workspace, &list, &todos, None)?;
     let omitted = written.replaced.omitted;
     if omitted.is_empty() {
         return Ok(HookAnswer::Pass);
@@ -66,12 +63,18 @@ pub fn mirror_one(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
         return Ok(HookAnswer::Pass);
     };
     // The host numbers them from 1 in each conversation.
-    let id = format!("{}-{number}", &Digest::of(&event.conversation).hex()[..4]);
+    let prefix = format!("{}-", &Digest::of(event.conversation.id()).hex()[..4]);
+    let id = format!("{prefix}{number}");
     let subject = first_text(&tool.input, &["/subject"]);
     let status = tool.input["status"].as_str().unwrap_or_default();
 
     let workspace = event.workspace()?;
-    todos::change(&workspace, &workspace.agent(None)?, |list, moment| {
+    // The host gives a conversation one set of tasks, which its subagents work on too.
+    let conversation = event.conversation.main_agent();
+    let is_own = |item: &TodoItem| item.id.starts_with(&prefix);
+    let name = conversations::list_to_write(&workspace, &conversation, is_own)?;
+
+    todos::change(&workspace, &name, |list, moment| {
         let mut todos: Vec<WrittenTodo> = list.items().iter().map(as_written).collect();
         let position = list.items().iter().position(|item| item.id == id);
         match (position, subject) {

@@ -11,7 +11,7 @@ use crate::ops::sessions;
 
 pub fn at_start(event: &HookEvent) -> Result<HookAnswer> {
     let workspace = event.workspace()?;
-    let context = sessions::agent_context(&workspace, &workspace.agent(None)?, None)?;
+    let context = sessions::agent_context(&workspace, &event.todo_list(&workspace)?, None)?;
     if context.status.session.is_none() && context.todos.items().is_empty() {
         return Ok(HookAnswer::Pass);
     }
@@ -20,7 +20,7 @@ pub fn at_start(event: &HookEvent) -> Result<HookAnswer> {
 
 pub fn at_prompt(event: &HookEvent) -> Result<HookAnswer> {
     let workspace = event.workspace()?;
-    if event.is_subagent || workspace.session_if_any()?.is_none() {
+    if event.conversation.is_subagent() || workspace.session_if_any()?.is_none() {
         return Ok(HookAnswer::Pass);
     }
 
@@ -41,7 +41,7 @@ pub fn at_prompt(event: &HookEvent) -> Result<HookAnswer> {
     }
     git::write_local_file(&workspace.repo, &record, refusal.as_bytes())?;
 
-    let context = sessions::agent_context(&workspace, &workspace.agent(None)?, Some(0))?;
+    let context = sessions::agent_context(&workspace, &event.todo_list(&workspace)?, Some(0))?;
     Ok(HookAnswer::Tell(context.text))
 }
 

@@ -82,9 +82,17 @@ impl ToolCall {
                 | ToolKind::WriteTodos
                 | ToolKind::ChangeTodo,
             ) => Act::Harmless,
-            None if is_ours(&self.name) => Act::Harmless,
+            None if self.our_tool().is_some() => Act::Harmless,
             None => Act::Unknown,
         })
+    }
+
+    /// The name that our MCP server has for the tool, if it is one of its own.
+    pub fn our_tool(&self) -> Option<&str> {
+        if self.kind.is_some() {
+            return None;
+        }
+        our_name(&self.name)
     }
 
     /// Whether the host says that the tool, which has run, did not do its work.
@@ -132,16 +140,16 @@ fn kind_of(sender: &dyn Host, name: &str) -> Option<ToolKind> {
     Some(*kind)
 }
 
-/// Whether `name` is a tool of our MCP server, as any host spells it.
-fn is_ours(name: &str) -> bool {
+/// `name` without its host's prefix, if it is a tool of our MCP server.
+fn our_name(name: &str) -> Option<&str> {
     for host in hosts::ALL {
         let prefix = host.mcp_prefix();
         if let Some(tool) = name.strip_prefix(prefix) {
             // After a one-character separator, the rest could be part of another server's name.
-            return prefix.ends_with("__") || is_listed(tool, OUR_TOOLS);
+            return (prefix.ends_with("__") || is_listed(tool, OUR_TOOLS)).then_some(tool);
         }
     }
-    is_listed(name, OUR_TOOLS)
+    is_listed(name, OUR_TOOLS).then_some(name)
 }
 
 fn is_listed(name: &str, names: &str) -> bool {

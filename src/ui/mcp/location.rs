@@ -7,6 +7,7 @@ use crate::base::error::Result;
 use crate::base::text::Problem;
 use crate::git::Repo;
 use crate::model::session::SessionName;
+use crate::ops::conversations::{self, Conversation};
 use crate::ops::{Caller, Workspace};
 
 thread_local! {
@@ -14,24 +15,36 @@ thread_local! {
     static LAST_OPENED: RefCell<Option<(WorkspaceLocation, Workspace)>> = const { RefCell::new(None) };
 }
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub(super) struct WorkspaceLocation {
     /// `None` is where the server was started.
     pub folder: Option<PathBuf>,
     /// `None` is the worktree's current session.
     pub session: Option<SessionName>,
+    /// Who is calling, once that is known. Their session may not be the current one.
+    pub conversation: Option<Conversation>,
 }
 
 impl WorkspaceLocation {
     /// Runs `call` on the workspace here, with settings and policy as they are now.
     pub fn with<T>(&self, call: impl FnOnce(&mut Workspace) -> Result<T>) -> Result<T> {
         let mut workspace = match LAST_OPENED.take() {
-            Some((location, kept)) if location == *self && kept.repo.git_dir().exists() => kept,
+            Some((location, kept))
+                if location.folder == self.folder && kept.repo.git_dir().exists() =>
+            {
+                kept
+            }
             _ => self.open()?,
         };
 
         workspace.repo.refresh();
+        let named = workspace.chosen.clone();
+        if let Some(conversation) = &self.conversation {
+            conversations::join(&mut workspace, conversation)?;
+        }
+
         let outcome = call(&mut workspace);
+        workspace.chosen = named;
         workspace.repo.tidy();
 
         LAST_OPENED.set(Some((self.clone(), workspace)));

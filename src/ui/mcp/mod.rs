@@ -4,6 +4,7 @@
 mod advice;
 mod arguments;
 mod background;
+mod caller;
 mod decision;
 mod form;
 mod location;

@@ -11,6 +11,7 @@ use crate::base::text::{Problem, counted};
 use crate::hosts;
 use crate::model::plan::{Draft, StepEdit};
 use crate::model::session::{Phase, Touched};
+use crate::ops::conversations::{self, Conversation};
 use crate::ops::planning::{Amendment, Submission, Submitted};
 use crate::ops::{Workspace, planning};
 
@@ -19,7 +20,8 @@ const LISTED: usize = 5;
 
 /// `client` is the name that the host gave.
 pub(super) fn enter(
-    workspace: &Workspace,
+    workspace: &mut Workspace,
+    conversation: &Conversation,
     arguments: EnterArguments,
     client: &str,
 ) -> Result<Reply> {
@@ -28,7 +30,7 @@ pub(super) fn enter(
     let resume = arguments.resume.filter(|name| !name.is_empty());
     let goal = match (goal, resume) {
         (Some(goal), None) => goal,
-        (None, Some(name)) => return sessions::resume(workspace, &name),
+        (None, Some(name)) => return sessions::resume(workspace, conversation, &name),
         _ => {
             let hint = "give `goal` to plan something new, or `resume` to take up a session";
             return Err(Problem::new("plan_enter takes one of `goal` and `resume`", hint).into());
@@ -39,7 +41,9 @@ pub(super) fn enter(
         Some(paths) => paths.split(',').map(str::to_owned).collect(),
         None => Vec::new(),
     };
-    let status = planning::enter(workspace, &goal, &scope)?;
+    let status = conversations::enter(workspace, conversation, &goal, |workspace| {
+        planning::enter(workspace, &goal, &scope)
+    })?;
 
     let mut advice = next_action(&status);
     if !status.scope.is_empty() && !planning::scope_binds(workspace, &status.scope) {
@@ -57,19 +61,27 @@ pub(super) fn enter(
     Ok(Reply::new(workspace, &entered, advice))
 }
 
-pub(super) fn exit(workspace: &Workspace, arguments: ExitArguments) -> Result<Reply> {
+pub(super) fn exit(
+    workspace: &mut Workspace,
+    conversation: &Conversation,
+    arguments: ExitArguments,
+) -> Result<Reply> {
     let draft = arguments.plan.to_draft()?;
-    let submitted = planning::submit(workspace, &Submission::from(&draft))?;
+    let submitted = conversations::submit(workspace, conversation, &Submission::from(&draft))?;
     Ok(submitted_reply(workspace, &submitted))
 }
 
-pub(super) fn submit(workspace: &Workspace, arguments: SubmitArguments) -> Result<Reply> {
+pub(super) fn submit(
+    workspace: &mut Workspace,
+    conversation: &Conversation,
+    arguments: SubmitArguments,
+) -> Result<Reply> {
     let mut draft = Draft::from_markdown(Some(arguments.title.parse()?), &arguments.markdown)?;
     draft.id = match arguments.id.as_deref() {
         None | Some("") => None,
         Some(id) => Some(id.parse()?),
     };
-    let submitted = planning::submit(workspace, &Submission::from(&draft))?;
+    let submitted = conversations::submit(workspace, conversation, &Submission::from(&draft))?;
 
     let plan = &submitted.stored;
     let stored = json!({"id": plan.id(), "title": plan.title(), "markdown": plan.body()});

@@ -12,6 +12,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use super::background::ToolRequest;
+use super::caller::caller;
 use super::decision::{OpenQuestions, decide};
 use super::form::Wanted;
 use super::location::WorkspaceLocation;
@@ -21,6 +22,7 @@ use super::{planning, reply, sessions, work};
 use crate::base::error::{Result, Trying};
 use crate::git::Repo;
 use crate::model::session::SessionName;
+use crate::ops::conversations::Conversation;
 
 const INSTRUCTIONS: &str = include_str!("../../../templates/prompts/instructions.md");
 
@@ -40,6 +42,8 @@ pub fn serve(session: Option<SessionName>) -> Result<()> {
 
 struct McpServer {
     session: Option<SessionName>,
+    /// The caller, where neither the host nor its hook names one.
+    conversation: Conversation,
     seen_todos: Mutex<SeenTodos>,
     open_questions: OpenQuestions,
 }
@@ -49,15 +53,18 @@ impl McpServer {
         let start = WorkspaceLocation {
             folder: None,
             session: session.clone(),
+            conversation: None,
         };
+        let conversation = Conversation::of_this_process();
 
         // A client that writes before it reads is taken to know the list as it was when it connected.
         // Outside a repository there is no list, and each call says so.
         let mut seen_todos = SeenTodos::default();
-        let _ = start.with(|workspace| seen_todos.read(workspace));
+        let _ = start.with(|workspace| seen_todos.read(workspace, &conversation));
 
         Self {
             session,
+            conversation,
             seen_todos: Mutex::new(seen_todos),
             open_questions: OpenQuestions::default(),
         }
@@ -86,14 +93,17 @@ impl McpServer {
     ) -> Result<CallToolResponse> {
         let here = &request.location;
         let open = &self.open_questions;
+        let who = here.conversation.as_ref().unwrap_or(&self.conversation);
 
         let reply = match call {
             McpCall::Enter(given) => {
                 let client = request.context.client_info().unwrap_or_default();
-                here.with(|workspace| planning::enter(workspace, given, &client.name))
+                here.with(|workspace| planning::enter(workspace, who, given, &client.name))
             }
-            McpCall::Exit(given) => here.with(|workspace| planning::exit(workspace, given)),
-            McpCall::Submit(given) => here.with(|workspace| planning::submit(workspace, given)),
+            McpCall::Exit(given) => here.with(|workspace| planning::exit(workspace, who, given)),
+            McpCall::Submit(given) => {
+                here.with(|workspace| planning::submit(workspace, who, given))
+            }
             McpCall::Modify(given) => here.with(|workspace| planning::modify(workspace, given)),
 
             McpCall::Approve(given) => {
@@ -112,9 +122,9 @@ impl McpServer {
             McpCall::Complete(given) => work::complete(&request, given).await,
             McpCall::Comment(given) => here.with(|workspace| work::comment(workspace, given)),
 
-            McpCall::TodoRead(_) => here.with(|workspace| self.todos().read(workspace)),
+            McpCall::TodoRead(_) => here.with(|workspace| self.todos().read(workspace, who)),
             McpCall::TodoWrite(given) => {
-                here.with(|workspace| self.todos().write(workspace, given))
+                here.with(|workspace| self.todos().write(workspace, who, given))
             }
         };
         Ok(reply?.into())
@@ -142,10 +152,13 @@ impl ServerHandler for McpServer {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let mut arguments = params.arguments.take().unwrap_or_default();
-        let location = WorkspaceLocation {
+        let mut location = WorkspaceLocation {
             folder: take_worktree(&mut arguments).or_else(|| reported_worktree(&context)),
             session: self.session.clone(),
+            conversation: None,
         };
+        let caller = caller(&params.name, &context, &location);
+        location.conversation = Some(caller.unwrap_or_else(|| self.conversation.clone()));
         let request = ToolRequest { location, context };
 
         let Some(parsed) = McpCall::parse(&params.name, arguments) else {

@@ -10,6 +10,7 @@ use crate::base::error::Result;
 use crate::base::text::{self, Problem};
 use crate::git::{self, ListedSession};
 use crate::model::session::{Phase, SessionName};
+use crate::ops::conversations::{self, Conversation};
 use crate::ops::{Workspace, sessions};
 use crate::ui::render::state;
 
@@ -49,24 +50,34 @@ fn row(listed: &ListedSession, current: Option<&SessionName>) -> Value {
 }
 
 /// Switches to the session, and answers with its context. An agent cannot leave a plan that way.
-pub(super) fn resume(workspace: &Workspace, name: &str) -> Result<Reply> {
+pub(super) fn resume(
+    workspace: &mut Workspace,
+    conversation: &Conversation,
+    name: &str,
+) -> Result<Reply> {
     let name = SessionName::typed(name)?;
-    if let Some(chosen) = &workspace.chosen
-        && *chosen != name
-    {
-        let message = format!("this server acts only on the session {chosen}");
-        return Err(Problem::new(message, "ask the person to start it for the other one").into());
-    }
+    let status = conversations::resume(workspace, conversation, |workspace| {
+        if let Some(chosen) = &workspace.chosen
+            && *chosen != name
+        {
+            let message = format!("this server acts only on the session {chosen}");
+            return Err(
+                Problem::new(message, "ask the person to start it for the other one").into(),
+            );
+        }
 
-    let current = workspace.status()?;
-    if current.phase == Phase::Executing && current.session.as_ref() != Some(&name) {
-        workspace
-            .caller
-            .person("leave a plan that is being carried out")?;
-    }
+        let current = workspace.status()?;
+        if current.phase == Phase::Executing && current.session.as_ref() != Some(&name) {
+            workspace
+                .caller
+                .person("leave a plan that is being carried out")?;
+        }
 
-    let status = sessions::switch(workspace, Some(&name))?;
-    let context = sessions::agent_context(workspace, &workspace.agent(None)?, None)?;
+        sessions::switch(workspace, Some(&name))
+    })?;
+
+    let list = conversations::list_to_read(workspace, conversation)?;
+    let context = sessions::agent_context(workspace, &list, None)?;
 
     let resumed = json!({
         "session": status.session,

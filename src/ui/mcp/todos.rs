@@ -9,6 +9,7 @@ use super::reply::Reply;
 use crate::base::error::Result;
 use crate::model::session::AgentName;
 use crate::model::todo::{TodoList, WrittenTodo};
+use crate::ops::conversations::{self, Conversation};
 use crate::ops::{Workspace, todos};
 use crate::ui::render;
 
@@ -17,8 +18,8 @@ use crate::ui::render;
 pub(super) struct SeenTodos(HashMap<AgentName, HashSet<String>>);
 
 impl SeenTodos {
-    pub fn read(&mut self, workspace: &Workspace) -> Result<Reply> {
-        let agent = workspace.agent(None)?;
+    pub fn read(&mut self, workspace: &Workspace, conversation: &Conversation) -> Result<Reply> {
+        let agent = conversations::list_to_read(workspace, conversation)?;
         let list = todos::list(workspace, &agent)?;
         self.0.insert(agent, ids(&list));
 
@@ -30,9 +31,14 @@ impl SeenTodos {
         Ok(Reply::new(workspace, &list, advice))
     }
 
-    pub fn write(&mut self, workspace: &Workspace, arguments: TodoWriteArguments) -> Result<Reply> {
-        let agent = workspace.agent(None)?;
+    pub fn write(
+        &mut self,
+        workspace: &Workspace,
+        conversation: &Conversation,
+        arguments: TodoWriteArguments,
+    ) -> Result<Reply> {
         let items = WrittenTodo::list(arguments.todos)?;
+        let agent = conversations::list_to_replace(workspace, conversation, &items)?;
         let written = todos::write(workspace, &agent, &items, self.0.get(&agent))?;
 
         let mut seen = ids(&written.list);

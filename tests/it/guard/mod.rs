@@ -3,6 +3,7 @@
 
 mod carried;
 mod commands;
+mod conversations;
 mod doctor;
 mod drift;
 #[cfg(target_os = "linux")]

@@ -15,7 +15,9 @@ use crate::base::error::Result;
 use crate::base::text;
 use crate::model::lint::LintFinding;
 use crate::model::plan::{Plan, StepChanges, StepId};
-use crate::model::session::{EvidenceKind, Progress, StepEvidence, StepState, StepStatus};
+use crate::model::session::{
+    AmendmentReason, EvidenceKind, Progress, StepEvidence, StepState, StepStatus,
+};
 use crate::ops::{planning, work};
 use crate::ui::render::{Look, steps};
 use crate::ui::web::address::PageAddress;
@@ -43,7 +45,7 @@ struct PlanPage<'a> {
     /// An earlier revision that the reviewer decided on.
     decided: Option<u32>,
     /// Why the approved revision is being amended.
-    amended_because: Option<&'a str>,
+    amendment_reasons: &'a [AmendmentReason],
 }
 
 #[derive(Serialize)]
@@ -87,7 +89,7 @@ pub(super) fn plan(
         progress: shown.progress(),
         work: reader.work.clone(),
         comments,
-        amended_because: amended_because(reader, shown)?,
+        amendment_reasons: &status.amendment_reasons,
         ..PlanPage::default()
     };
 
@@ -117,21 +119,6 @@ pub(super) fn log(
         output => text::printable(&output).as_ref(),
         path => path.display().to_string(),
     })
-}
-
-fn amended_because<'a>(
-    reader: &RepoReader<'_>,
-    shown: &'a ShownSession,
-) -> Result<Option<&'a str>> {
-    let Some(amendment) = shown.state.amendment() else {
-        return Ok(None);
-    };
-
-    let entries = shown.entries(reader.workspace)?;
-    let proposal = entries
-        .iter()
-        .rfind(|entry| entry.commit == amendment.commit);
-    Ok(proposal.map(|entry| entry.text.as_str()))
 }
 
 fn cards<'a>(
