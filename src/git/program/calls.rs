@@ -339,6 +339,26 @@ impl Git {
         Ok(ids)
     }
 
+    /// The commit that last changed a line of the working file at `path`, and the file's path then.
+    /// `None` if the line is not committed.
+    pub fn blame(&self, path: &str, line: u32) -> Result<Option<(ObjectId, String)>> {
+        let mut command = self.filtering(None);
+        command.args(["-c", "core.quotePath=false", "blame", "--porcelain"]);
+        command.args(["-L", &format!("{line},{line}"), "--", path]);
+        let output = trimmed(&succeed("git blame", &mut command, b"")?);
+
+        let id = output.split(' ').next().unwrap_or_default();
+        let is_committed = id.bytes().any(|digit| digit != b'0');
+        let commit = id.parse().ok().filter(|_| is_committed);
+
+        // A name that git had to quote is taken to be unchanged.
+        let mut names = output
+            .lines()
+            .filter_map(|line| line.strip_prefix("filename "));
+        let then = names.find(|name| !name.starts_with('"')).unwrap_or(path);
+        Ok(commit.map(|commit| (commit, then.to_owned())))
+    }
+
     /// Whether git is set to ignore any of `paths`.
     pub fn ignores_any(&self, paths: &[String]) -> Result<bool> {
         let mut command = self.command();

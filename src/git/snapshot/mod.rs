@@ -59,6 +59,15 @@ impl Snapshot {
         self.base.map(Self::of_tree)
     }
 
+    /// The paths that differed from HEAD when this was taken, sorted.
+    pub fn uncommitted_paths(&self, repo: &Repo) -> Result<Vec<String>> {
+        let head = match self.base {
+            Some(tree) => tree,
+            None => repo.empty_tree()?,
+        };
+        Self::of_tree(head).changed_paths(repo, self)
+    }
+
     fn new(repo: &Repo, base: Option<ObjectId>, overlay: Overlay) -> Result<Self> {
         let mut folders = Folders::default();
         let id = folders.apply(repo, base, &overlay)?;

@@ -5,6 +5,7 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use super::event::HookEvent;
+use super::resume::CONTEXT_LIMIT;
 use super::tools::ToolCall;
 use crate::base::error::{Class, Result, Trying};
 use crate::base::text::{self, Digest};
@@ -14,7 +15,7 @@ use crate::hosts::protocol::{HookAnswer, first_text};
 use crate::model::import;
 use crate::model::session::{Mode, Phase, Status};
 use crate::ops::review::Decision;
-use crate::ops::{Workspace, conversations, planning, work};
+use crate::ops::{Workspace, conversations, planning, sessions, work};
 use crate::system::process::check::Watcher;
 
 /// Within the hour that set-up gives the hook.
@@ -96,15 +97,24 @@ pub fn after_exit(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
     if status.awaits_decision() {
         return Ok(HookAnswer::Tell(NOT_APPROVED.into()));
     }
-    let Some(mut text) = status.continuation else {
+    if status.continuation.is_none() {
         return Ok(HookAnswer::Pass);
-    };
+    }
 
     let mut deadline = Deadline(Instant::now() + TRY_TIMEOUT);
+    let mut tries = String::new();
     for tried in work::try_after_approval(&workspace, &mut deadline) {
-        text += &format!("\n{tried}");
+        tries += &format!("\n{tried}");
     }
-    Ok(HookAnswer::Tell(text))
+
+    let tries = text::shorten(&tries, CONTEXT_LIMIT / 4);
+    let room = CONTEXT_LIMIT - tries.encode_utf16().count();
+    Ok(
+        match sessions::continuation_within(&workspace.state()?, room) {
+            Some(continuation) => HookAnswer::Tell(continuation + &tries),
+            None => HookAnswer::Pass,
+        },
+    )
 }
 
 /// Stops a command at this time.

@@ -9,9 +9,16 @@ use crate::hosts::protocol::HookAnswer;
 use crate::model::session::{Outcome, Phase, Status};
 use crate::ops::sessions;
 
+/// Claude Code cuts what a hook adds at this many characters. No host is known to allow fewer.
+pub const CONTEXT_LIMIT: usize = 10_000;
+
 pub fn at_start(event: &HookEvent) -> Result<HookAnswer> {
     let workspace = event.workspace()?;
-    let context = sessions::agent_context(&workspace, &event.todo_list(&workspace)?, None)?;
+    let context = sessions::agent_context(
+        &workspace,
+        &event.todo_list(&workspace)?,
+        Some(CONTEXT_LIMIT),
+    )?;
     if context.status.session.is_none() && context.todos.items().is_empty() {
         return Ok(HookAnswer::Pass);
     }
@@ -26,7 +33,10 @@ pub fn at_prompt(event: &HookEvent) -> Result<HookAnswer> {
 
     let _lock = git::lock_writers(&workspace.repo)?;
     let status = workspace.status()?;
-    if let Some(continuation) = status.continuation {
+    if status.continuation.is_some()
+        && let Some(continuation) =
+            sessions::continuation_within(&workspace.state()?, CONTEXT_LIMIT)
+    {
         git::take_up_continuation(&workspace.repo, &workspace.session()?)?;
         return Ok(HookAnswer::Tell(continuation));
     }
@@ -41,8 +51,10 @@ pub fn at_prompt(event: &HookEvent) -> Result<HookAnswer> {
     }
     git::write_local_file(&workspace.repo, &record, refusal.as_bytes())?;
 
-    let context = sessions::agent_context(&workspace, &event.todo_list(&workspace)?, Some(0))?;
-    Ok(HookAnswer::Tell(context.text))
+    Ok(HookAnswer::Tell(sessions::decision_context(
+        status,
+        CONTEXT_LIMIT,
+    )))
 }
 
 /// Identifies the plan that a person has just turned down, if there is one.

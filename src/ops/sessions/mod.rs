@@ -1,17 +1,21 @@
 //! Starting, switching, reading, searching and archiving sessions.
 
 mod archive;
+mod context;
 mod inspect;
 mod notes;
+mod records;
 mod search;
 mod switching;
+mod why;
 
 pub use archive::{archive, archive_finished, unarchive};
+pub use context::{AgentContext, agent_context, continuation_within, decision_context};
 pub use inspect::{
     Comparison, InspectError, LogEntry, Shown, Which, compare, list_revisions, log, show, status_at,
 };
-pub use notes::{
-    AgentContext, add_note, agent_context, compact, conversation, path_summary, said_in,
-};
-pub use search::{ForkNode, PlanRecord, fork_tree, search, why};
+pub use notes::{add_note, compact, conversation, path_summary};
+pub use records::PlanRecord;
+pub use search::{ForkNode, fork_tree, search};
 pub use switching::{fork, start, switch};
+pub use why::{Answer, Cause, Link, Question, why};

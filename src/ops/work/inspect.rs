@@ -29,6 +29,14 @@ pub fn inspect(repo: &Repo, status: &mut Status) -> Result<()> {
     inspect_files(repo, &state, &Snapshot::take(repo)?, status)
 }
 
+/// [`inspect`] for a caller that has taken the snapshot already.
+pub fn inspect_snapshot(repo: &Repo, now: &Snapshot, status: &mut Status) -> Result<()> {
+    match state_if_worked_on_here(repo, status)? {
+        Some(state) => inspect_files(repo, &state, now, status),
+        None => Ok(()),
+    }
+}
+
 pub(super) fn inspect_files(
     repo: &Repo,
     state: &State,

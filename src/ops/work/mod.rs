@@ -15,7 +15,7 @@ mod tries;
 pub use checks::{CheckFailed, CheckOf, log_path, time_limit};
 pub use claims::{Claim, Reach, change_claim, claim_next};
 pub use complete::{Completing, Unproved, complete};
-pub use inspect::{coverage, inspect, weakened_so_far};
+pub use inspect::{coverage, inspect, inspect_snapshot, weakened_so_far};
 pub use own_files::{note_own_file, untouched_own_files};
 pub use runs::TryOutcome;
 pub use steps::{Finished, Next, finish_all, finish_step, ready_steps, reopen_step};

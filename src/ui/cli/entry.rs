@@ -10,6 +10,7 @@ use super::options::{GlobalOptions, When};
 use super::{Cli, Context, commands, help, suggest};
 use crate::base::error::Class;
 use crate::base::text::{self, Problem};
+use crate::ui::render::Look;
 
 /// Runs the command line `args`. It fails only if not even an error can be written.
 pub fn run(args: Vec<OsString>) -> io::Result<ExitCode> {
@@ -63,11 +64,8 @@ fn explain_usage(error: &clap::Error, args: &[OsString]) -> io::Result<ExitCode>
     if is_mistake && context.json() {
         return context.finish(Err(usage_problem(error).into()));
     }
-    if let [_program, only] = args
-        && matches!(only.to_str(), Some("-h" | "--help" | "help"))
-    {
-        let overview = help::overview(&context.look());
-        return context.finish(context.print(&overview));
+    if let Some(page) = help_page(args) {
+        return context.finish(context.print(&page(&context.look())));
     }
 
     let _ = error.print();
@@ -77,10 +75,23 @@ fn explain_usage(error: &clap::Error, args: &[OsString]) -> io::Result<ExitCode>
     Ok(ExitCode::SUCCESS)
 }
 
+/// The list of commands that `args` ask for, if they ask for one.
+fn help_page(args: &[OsString]) -> Option<fn(&Look) -> String> {
+    let words: Vec<_> = args.iter().skip(1).map(|arg| arg.to_str()).collect();
+    match words.as_slice() {
+        [Some("-h" | "--help" | "help")] => Some(help::daily),
+        [Some("-h" | "--help" | "help"), Some("-a" | "--all")] => Some(help::all),
+        _ => None,
+    }
+}
+
 /// The first paragraph of the parser's message, as an error like any other.
 fn usage_problem(error: &clap::Error) -> Problem {
     let message = error.to_string();
     let message = message.trim_start_matches("error: ");
     let cause = message.split("\n\n").next().unwrap_or_default();
-    Problem::new(text::one_line(cause), "`git plan -h` lists the commands")
+    Problem::new(
+        text::one_line(cause),
+        "`git plan help --all` lists the commands",
+    )
 }

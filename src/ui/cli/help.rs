@@ -1,28 +1,51 @@
-//! `git plan -h`: the commands in groups, and examples.
+//! `git plan -h`: the commands of daily work. `git plan help --all`: all of them, in groups.
 
 use super::{Cli, commands};
 use crate::ui::render::{Ink, Look};
 
-const EXAMPLES: [(&str, &str); 5] = [
-    ("git plan enter \"Add rate limiting\"", "start planning"),
-    ("git plan submit plan.md", "ask for approval"),
-    ("git plan approve", "read it and sign it"),
-    ("git plan done 1", "run step 1's command"),
-    ("git plan complete -m \"Limits are in\"", "close the plan"),
+/// In the order of a change.
+const DAILY: [(&str, &[&str]); 4] = [
+    ("Plan", &["enter", "submit"]),
+    ("Decide", &["approve", "request-changes"]),
+    ("Work", &["done", "amend", "complete"]),
+    ("Look", &["status", "show", "list", "why"]),
 ];
 
 const USAGE: &str = "Usage: git plan [COMMAND] [--session NAME] [--json] [--color[=WHEN]]\n";
+
+const THE_REST: &str = "\
+To begin, `git plan tour` shows it at work and `git plan init` sets it up.
+`git plan help --all` lists the rest, and `git plan COMMAND -h` explains one.
+";
 
 const MORE_HELP: &str = "\
 With no command it is `status`. `git plan COMMAND -h` explains one, and
 `git plan manual --install` makes `git plan --help` work.
 ";
 
-pub fn overview(look: &Look) -> String {
+pub fn daily(look: &Look) -> String {
     let cli = Cli::described();
-    let mut paragraphs = vec![about(&cli) + "\n", USAGE.to_owned()];
+    let groups = DAILY.iter().map(|(title, names)| {
+        let commands = names.iter().filter_map(|name| cli.find_subcommand(name));
+        (*title, commands.collect())
+    });
+    page(look, &cli, groups.collect(), THE_REST)
+}
 
-    for (title, commands) in commands::groups(&cli) {
+pub fn all(look: &Look) -> String {
+    let cli = Cli::described();
+    page(look, &cli, commands::groups(&cli), MORE_HELP)
+}
+
+fn page(
+    look: &Look,
+    cli: &clap::Command,
+    groups: Vec<(&str, Vec<&clap::Command>)>,
+    footer: &str,
+) -> String {
+    let mut paragraphs = vec![about(cli) + "\n", USAGE.to_owned()];
+
+    for (title, commands) in groups {
         let mut group = look.line(Ink::Strong, title);
         for command in commands {
             let name = look.paint(Ink::Code, format!("  {:<17}", command.get_name()));
@@ -31,8 +54,7 @@ pub fn overview(look: &Look) -> String {
         paragraphs.push(group);
     }
 
-    paragraphs.push(examples(look));
-    paragraphs.push(MORE_HELP.to_owned());
+    paragraphs.push(footer.to_owned());
     paragraphs.join("\n")
 }
 
@@ -41,13 +63,4 @@ fn about(command: &clap::Command) -> String {
         .get_about()
         .map(ToString::to_string)
         .unwrap_or_default()
-}
-
-fn examples(look: &Look) -> String {
-    let mut out = look.line(Ink::Strong, "Examples");
-    for (command, purpose) in EXAMPLES {
-        let purpose = look.paint(Ink::Faint, format!("# {purpose}"));
-        out += &format!("  {command:<39}{purpose}\n");
-    }
-    out
 }

@@ -4,6 +4,8 @@ use std::env;
 
 use super::options::When;
 use crate::git::{self, Repo};
+use crate::hosts;
+use crate::ops::Caller;
 use crate::ui::render::Look;
 
 /// How text looks on a stream. `option` is `--color`, and `repo` has the settings.
@@ -14,7 +16,11 @@ pub fn look(option: Option<When>, repo: Option<&Repo>, is_terminal: bool) -> Loo
         When::Auto => is_terminal && variable("TERM").is_some_and(|term| term != "dumb"),
     };
     let columns = columns(is_terminal);
-    Look { color, columns }
+    Look {
+        color,
+        columns,
+        for_person: hosts::caller() == Caller::Person,
+    }
 }
 
 fn configured_color(repo: Option<&Repo>) -> When {

@@ -41,6 +41,8 @@ pub struct Look {
     pub color: bool,
     /// The columns of the terminal, if there is one.
     pub columns: Option<usize>,
+    /// Whether a person reads it, and not an agent. The next step differs.
+    pub for_person: bool,
 }
 
 /// The columns that `text`, which has no colour in it, takes.

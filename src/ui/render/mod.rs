@@ -6,6 +6,7 @@ pub mod history;
 pub mod import;
 mod look;
 pub mod markdown;
+pub mod next;
 pub mod outcome;
 pub mod report;
 pub mod review;
@@ -17,5 +18,6 @@ pub mod steps;
 pub mod sync;
 pub mod todo;
 mod todo_box;
+pub mod why;
 
 pub use look::{Ink, Look, widest, width};

@@ -1,7 +1,6 @@
 //! What a command says when it has done something.
 
-use super::status::{self, next_command};
-use super::{Ink, Look, steps};
+use super::{Ink, Look, next, status, steps};
 use crate::base::text::{counted, numbered, printable};
 use crate::model::session::{
     OpenComment, Outcome, PROVED, Phase, PlanRef, ProofReport, Status, StepState, StepStatus,
@@ -14,7 +13,7 @@ const UNBLOCKED_SHOWN: usize = 10;
 
 /// `sentence`, then the next command.
 pub fn said(look: &Look, sentence: &str, status: &Status) -> String {
-    look.paragraph(sentence) + &look.next(&next_command(status))
+    look.paragraph(sentence) + &next::line(look, status)
 }
 
 pub fn entered(look: &Look, status: &Status, scope_binds: bool) -> String {
@@ -66,7 +65,7 @@ pub fn approved(look: &Look, status: &Status, is_amendment: bool) -> String {
     };
     let subject = format!("{what}\"{}\"", title(status));
 
-    let sentence = match &status.reason {
+    let mut sentence = match &status.reason {
         Some(reason) => format!("Signed {subject}. It now has {reason}."),
         None => {
             let approved = look.paint(Ink::Good, "Approved");
@@ -74,6 +73,9 @@ pub fn approved(look: &Look, status: &Status, is_amendment: bool) -> String {
             format!("{approved} {subject}, signed by {signers}.")
         }
     };
+    if next::is_left_to_agent(look, status) {
+        sentence += "\nAn agent that is waiting goes on by itself. Otherwise, tell it to.";
+    }
     said(look, &sentence, status)
 }
 
@@ -214,7 +216,7 @@ pub fn finished(look: &Look, finished: &Finished) -> String {
     out += &tries(look, &finished.tries);
     out += &departures(look, status);
     out += &status::progress_bar(look, status.progress);
-    out + "\n" + &look.next(&next_command(status))
+    out + "\n" + &next::line_for_worker(look, status)
 }
 
 pub fn next(look: &Look, next: &Next) -> String {

@@ -1,11 +1,10 @@
-//! Lists of sessions: those of a clone or a remote, and those whose plans name a file.
+//! Lists of sessions: those of a clone or of a remote.
 
-use super::{Ink, Look, state, steps, widest, width};
+use super::{Ink, Look, state, widest, width};
 use crate::base::error::Error;
-use crate::base::text::{self, printable};
+use crate::base::text::printable;
 use crate::git::ListedSession;
 use crate::model::session::{Brief, Progress, SessionName};
-use crate::ops::sessions::PlanRecord;
 
 /// A longer name does not widen the column of names.
 const MAX_NAME_COLUMN: usize = 48;
@@ -93,45 +92,7 @@ impl SessionCells {
     }
 }
 
-/// The plans that name `path`, with their steps and approvers.
-pub fn why(look: &Look, path: &str, records: &[PlanRecord]) -> String {
-    if records.is_empty() {
-        return format!("No plan names {}.\n", printable(path));
-    }
-
-    let mut paragraphs: Vec<_> = records.iter().map(|one| plan_record(look, one)).collect();
-    if let Some(remote) = records.iter().find_map(|one| one.remote.as_deref()) {
-        paragraphs.push(sync_next(look, remote));
-    }
-    paragraphs.join("\n")
-}
-
-fn plan_record(look: &Look, record: &PlanRecord) -> String {
-    let place = match &record.remote {
-        Some(remote) => format!(" (only on {})", printable(remote)),
-        None => String::new(),
-    };
-    let approval = match record.approvers.as_slice() {
-        [] => "not approved".to_owned(),
-        approvers if record.earlier_policy => {
-            format!(
-                "approved by {} under an earlier policy",
-                text::listed(approvers)
-            )
-        }
-        approvers => format!("approved by {}", text::listed(approvers)),
-    };
-    let facts = format!(
-        "session {}{place} · {} · {approval}",
-        record.session, record.state
-    );
-
-    let mut out = look.paragraph(&look.paint(Ink::Strong, &record.plan.title));
-    out += &look.hang("  ", &look.paint(Ink::Faint, facts));
-    out + &steps::table(look, &record.steps)
-}
-
-fn sync_next(look: &Look, remote: &str) -> String {
+pub(super) fn sync_next(look: &Look, remote: &str) -> String {
     match remote {
         "origin" => look.next("git plan sync"),
         other => look.next(&format!("git plan sync {}", printable(other))),

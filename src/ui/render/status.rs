@@ -1,6 +1,6 @@
 //! `status`: one screen, ending in the next command.
 
-use super::{Ink, Look, state, steps};
+use super::{Ink, Look, next, state, steps};
 use crate::base::text::{self, counted};
 use crate::model::session::{
     Approval, Closed, OpenComment, Outcome, PROVED, Phase, PlanRef, Progress, RejectedAmendment,
@@ -14,7 +14,7 @@ const LABEL: usize = 10;
 
 pub fn status(look: &Look, status: &Status) -> String {
     let gap = if status.session.is_some() { "\n" } else { "" };
-    rows(look, status) + gap + &look.next(&next_command(status))
+    rows(look, status) + gap + &next::line(look, status)
 }
 
 /// [`status`] without the next command, as for a state that is past.
@@ -102,7 +102,8 @@ fn closing_rows(look: &Look, last: &Closed) -> String {
     let mut out = String::new();
     let was_stopped = matches!(last.outcome, Outcome::Rejected | Outcome::Cancelled);
     if was_stopped && !last.message.is_empty() {
-        out += &row(look, "Reason", &look.fit(&last.message, LABEL));
+        let reason = format!("{}: {}", last.by, last.message);
+        out += &row(look, "Reason", &look.fit(&reason, LABEL));
     }
     if last.earlier_policy {
         let text = "under an earlier policy or key; no merge proves when it was signed";
@@ -192,35 +193,6 @@ pub fn line(status: &Status) -> String {
         out += " +amendment";
     }
     out + "\n"
-}
-
-/// What most likely comes next.
-pub fn next_command(status: &Status) -> String {
-    match status.phase {
-        Phase::Idle => "git plan enter GOAL".to_owned(),
-        Phase::Drafting if status.plan.is_some() => "git plan edit".to_owned(),
-        Phase::Drafting => "git plan submit FILE".to_owned(),
-        _ if status.awaits_decision() => "git plan approve".to_owned(),
-        Phase::Pending | Phase::Executing => next_work_command(status),
-    }
-}
-
-fn next_work_command(status: &Status) -> String {
-    let ready = status.ready().next();
-    let claimed = status
-        .steps
-        .iter()
-        .find(|step| step.status == StepState::Claimed);
-
-    if let Some(step) = ready.or(claimed) {
-        return steps::done_command(step);
-    }
-
-    match status.comments.iter().find(|one| one.awaits_reply()) {
-        Some(request) => format!("git plan comment --reply {} -m TEXT", request.id),
-        None if status.amendment.is_some() => "git plan edit".to_owned(),
-        None => "git plan complete -m SUMMARY".to_owned(),
-    }
 }
 
 /// The people whose approvals count.

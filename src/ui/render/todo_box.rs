@@ -72,8 +72,8 @@ struct BoxFrame<'a> {
 impl BoxFrame<'_> {
     fn rule(&mut self, [left, right]: [&str; 2], title: &str) {
         let inside = Look {
-            color: false,
             columns: Some(self.inner),
+            ..Look::default()
         };
         let title = match inside.fit(title, 0).as_ref() {
             "" => String::new(),

@@ -42,7 +42,7 @@ fn approve_signs_only_the_digest_that_a_person_names() {
     [exit 1]
     $ git plan approve --digest $DIGEST -m 'Keep the default at 100.'
     Approved "Add rate limiting", signed by asha.
-    Next: git plan done 1
+    Next: git plan next --claim
     $ git plan approve --digest $DIGEST
     error: cannot approve: the plan is already approved and under way
     hint: `git plan next` shows what to do; `git plan amend` changes a step; `git plan cancel` stops the plan
@@ -111,7 +111,7 @@ fn approve_counts_towards_the_quorum_and_needs_a_listed_key() {
     assert_snapshot!(seen, @r#"
     $ git plan approve --digest $DIGEST
     Approved "Add rate limiting", signed by asha and bo.
-    Next: git plan done 1
+    Next: git plan next --claim
     "#);
 }
 
@@ -146,7 +146,7 @@ fn reject_closes_the_plan() {
     Session   work  idle
     Last plan Add rate limiting  revision 1
     Outcome   rejected: do not implement it
-    Reason    Too risky.
+    Reason    asha: Too risky.
     Progress  □□ 0 of 2 steps
 
       ○ 1. Add a token bucket
@@ -171,10 +171,10 @@ fn a_rejected_amendment_leaves_the_approved_plan() {
     assert_snapshot!(seen, @r#"
     $ git plan reject -m 'It did not move'
     The amendment was rejected (revision 2, by asha: It did not move). Revision 1 of "Add rate limiting" stands as it was approved.
-    Next: git plan done 1
+    Next: git plan next --claim
     $ git plan wait
     The amendment was rejected (revision 2, by asha: It did not move). Revision 1 of "Add rate limiting" stands as it was approved.
-    Next: git plan done 1
+    Next: git plan next --claim
     [exit 1]
     $ git plan status
     Session   work  executing
@@ -189,7 +189,7 @@ fn a_rejected_amendment_leaves_the_approved_plan() {
     1 open comment:
       [commit] asha: It did not move
 
-    Next: git plan done 1
+    Next: git plan next --claim
     "#);
 }
 

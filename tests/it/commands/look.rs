@@ -52,7 +52,7 @@ fn status_ends_with_the_next_command_in_every_phase() {
       ▶ 1. Add a token bucket          ready
       ○ 2. Show the limit in the docs  after 1
 
-    Next: git plan done 1
+    Next: git plan next --claim
     $ git plan status --short
     work executing 0/2
     $ git plan status --at main
@@ -309,6 +309,7 @@ fn why_names_the_plan_the_step_and_the_approver() {
     Add rate limiting
       session work · executing · approved by asha
       ▶ 1. Add a token bucket  ready
+           Refill it once a second.
     $ git plan why README.md
     No plan names README.md.
     $ git plan why ../outside

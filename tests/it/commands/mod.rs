@@ -1,4 +1,4 @@
-//! What each command prints, as terminal sessions. There is a file for each group in `git plan -h`.
+//! What each command prints, as terminal sessions. There is a file for each group in `git plan help --all`.
 
 mod agents;
 mod decide;

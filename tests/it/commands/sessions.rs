@@ -132,7 +132,7 @@ fn notes_need_a_session() {
     $ git plan context
     # git plan
 
-    The mode is default, and no plan is under way.
+    No plan is under way.
     ");
 }
 
@@ -159,8 +159,10 @@ fn a_summary_stands_for_the_notes_in_context_alone() {
     $ git plan summary
     $ git plan note 'A bucket or a window?'
     Noted.
+    Next: git plan enter GOAL
     $ git plan note --role assistant 'A bucket allows bursts.'
     Noted.
+    Next: git plan enter GOAL
     $ git plan note --role system Hello
     error: invalid value 'system' for '--role <ROLE>': a role is `user` or `assistant`
 
@@ -168,18 +170,20 @@ fn a_summary_stands_for_the_notes_in_context_alone() {
     [exit 2]
     $ git plan compact -m 'We chose a bucket'
     Compacted the notes.
+    Next: git plan enter GOAL
     $ git plan note 'Start with 100 a second.'
     Noted.
+    Next: git plan enter GOAL
     $ git plan context
-    # So far
-
-    We chose a bucket
-
-    user: Start with 100 a second.
-
     # git plan: session work, idle
 
-    The mode is default, and no plan is under way.
+    No plan is under way.
+
+    # So far
+
+    A summary by asha: We chose a bucket
+
+    user: Start with 100 a second.
     $ git plan summary
     user: A bucket or a window?
 
@@ -209,7 +213,7 @@ fn context_says_plainly_what_may_not_be_done() {
     $ git plan context
     # git plan: session work, pending
 
-    You are in plan mode: read and search, but change nothing. The plan below is not approved (0 of 1 approvals). Ask for a decision with `plan_approve`, or wait for one with `git plan wait`.
+    You are in plan mode: read and search, but change nothing. The plan is not approved (0 of 1 approvals). Ask for a decision with `plan_approve`, or wait for one with `git plan wait`.
 
     Goal: Add rate limiting
 
@@ -252,7 +256,7 @@ fn context_says_plainly_what_may_not_be_done() {
     $ git plan context
     # git plan: session work, idle
 
-    The mode is default, and no plan is under way. The last plan, "Add rate limiting", was rejected. Do not implement it. Too risky.
+    No plan is under way. The last plan, "Add rate limiting", was rejected. Do not implement it. asha said: Too risky.
     "#);
 }
 

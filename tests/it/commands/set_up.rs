@@ -53,7 +53,7 @@ fn the_tour_goes_from_goal_to_proof() {
     4. An approval is a signed commit. On a terminal `approve` shows the plan and asks; a script names the digest.
     \$ git plan approve --digest "$(git plan show --json | grep -o 'sha256:[0-9a-f]*')"
     Approved "Greet people by name", signed by you.
-    Next: git plan done 1
+    Next: git plan next --claim
     \$ git verify-commit plan/greet
     Good "git" signature for you@example.com with ED25519 key [fingerprint]
 

@@ -1,14 +1,106 @@
 //! What belongs to no one command: help, mistyped commands and the common options.
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
 use insta::assert_snapshot;
 
-use crate::shell::{PLAN, Shell};
+use crate::shell::{BINARY, PLAN, Shell};
 
 #[test]
-fn help_groups_the_commands_and_gives_examples() {
+fn help_shows_the_commands_of_daily_work() {
     let seen = Shell::empty().transcript("git plan -h");
-    assert_snapshot!(seen, @r#"
+    assert_snapshot!(seen, @"
     $ git plan -h
+    Plans for coding agents and people, kept in git
+
+    Usage: git plan [COMMAND] [--session NAME] [--json] [--color[=WHEN]]
+
+    Plan
+      enter            Enter plan mode with a goal
+      submit           Submit a plan, or a new revision of it, for approval
+
+    Decide
+      approve          Read the plan and sign it
+      request-changes  Send the plan back to be revised, which voids its approvals
+
+    Work
+      done             Run a step's approved command, and record that it passed
+      amend            Propose to change, add or remove a step of the approved plan
+      complete         Prove the plan on the final files, and close it
+
+    Look
+      status           Show where the session stands, and what comes next
+      show             Show the plan with its progress
+      list             List the sessions
+      why              Name the plan, step, reason and approver behind some code
+
+    To begin, `git plan tour` shows it at work and `git plan init` sets it up.
+    `git plan help --all` lists the rest, and `git plan COMMAND -h` explains one.
+    ");
+}
+
+#[test]
+fn the_next_step_is_the_readers_own() {
+    let person = Shell::repo();
+    let agent = person.agent();
+    let next = |shell: &Shell| shell.sh("git plan status | tail -1");
+
+    agent.propose("work", PLAN);
+    assert_eq!(next(&agent), "Next: git plan wait");
+    assert_eq!(next(&person), "Next: git plan approve");
+
+    person
+        .plan(&["request-changes", "-m", "Smaller"])
+        .ok()
+        .says("Next: git plan status --watch");
+    assert_eq!(next(&agent), "Next: git plan submit FILE");
+
+    agent.submit(PLAN).ok().says("Next: git plan wait");
+    person.approve().ok().says("Next: git plan status --watch");
+    assert_eq!(next(&agent), "Next: git plan done 1");
+
+    // The second step is a person's check.
+    agent.sh("mkdir src; touch src/limit.rs; git plan done 1");
+    assert_eq!(next(&person), "Next: git plan done 2 --result TEXT");
+}
+
+#[test]
+fn a_person_working_alone_is_led_to_see_the_first_step_fail() {
+    let shell = Shell::pending(PLAN);
+
+    shell.approve().ok().says("Next: git plan next --claim");
+    shell.plan(&["next", "--claim"]).ok();
+    shell.plan(&["status"]).says("Next: git plan done 1");
+
+    shell.write("src/limit.rs", "");
+    shell.plan(&["done", "1"]).ok().says("red → green");
+}
+
+#[test]
+fn watching_shows_each_change_once_and_ends_with_the_plan() {
+    let shell = Shell::pending(PLAN);
+    let mut command = shell.command(BINARY);
+    command.args(["status", "--watch", "--short"]);
+    let mut watcher = command.stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(watcher.stdout.take().unwrap()).lines();
+    let mut next_line = || lines.next().map(Result::unwrap);
+
+    assert_eq!(next_line().unwrap(), "work pending");
+    shell.approve().ok();
+    assert_eq!(next_line().unwrap(), "work executing 0/2");
+    shell.plan(&["cancel"]).ok();
+    assert_eq!(next_line().unwrap(), "work idle");
+
+    assert_eq!(next_line(), None);
+    assert!(watcher.wait().unwrap().success());
+}
+
+#[test]
+fn help_lists_every_command_in_groups_when_asked() {
+    let seen = Shell::empty().transcript("git plan help --all");
+    assert_snapshot!(seen, @"
+    $ git plan help --all
     Plans for coding agents and people, kept in git
 
     Usage: git plan [COMMAND] [--session NAME] [--json] [--color[=WHEN]]
@@ -42,7 +134,7 @@ fn help_groups_the_commands_and_gives_examples() {
       wait             Wait until a person decides
       next             Show the steps that are ready, or claim one
       done             Run a step's approved command, and record that it passed
-      amend            Propose a change to one step of the approved plan
+      amend            Propose to change, add or remove a step of the approved plan
       complete         Prove the plan on the final files, and close it
 
     Look
@@ -51,7 +143,7 @@ fn help_groups_the_commands_and_gives_examples() {
       list             List the sessions
       log              Show the session's events
       diff             Show what changed between two revisions or forks, word by word
-      why              Name the plans, steps and approvers behind a file
+      why              Name the plan, step, reason and approver behind some code
 
     Sessions
       start            Start a session and make it current
@@ -79,16 +171,9 @@ fn help_groups_the_commands_and_gives_examples() {
       hook             Answer an agent host's event on stdin
       exec             Run a command with its writes blocked by the kernel
 
-    Examples
-      git plan enter "Add rate limiting"     # start planning
-      git plan submit plan.md                # ask for approval
-      git plan approve                       # read it and sign it
-      git plan done 1                        # run step 1's command
-      git plan complete -m "Limits are in"   # close the plan
-
     With no command it is `status`. `git plan COMMAND -h` explains one, and
     `git plan manual --install` makes `git plan --help` work.
-    "#);
+    ");
 }
 
 #[test]

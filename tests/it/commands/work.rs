@@ -301,7 +301,7 @@ fn an_amended_step_waits_for_a_decision() {
     Next: git plan approve
     $ git plan approve --digest $(git plan status --json | jq -r .amendment.digest)
     Approved the amendment of "Add rate limiting", signed by asha.
-    Next: git plan done 1
+    Next: git plan next --claim
     "#);
 }
 

@@ -82,6 +82,45 @@ fn the_first_prompt_after_approval_gets_the_continuation_and_is_not_stored() {
 }
 
 #[test]
+fn a_plan_too_long_for_the_host_is_named_and_progress_comes_first() {
+    let long = PLAN.replace("A token bucket for", &"Twelve chars".repeat(1000));
+    let shell = Shell::executing(&long);
+    let at_prompt = told(
+        replay(&shell, "claude", "UserPromptSubmit"),
+        "UserPromptSubmit",
+    );
+    assert!(at_prompt.len() < 10_000);
+    assert!(at_prompt.contains("Implement exactly this plan"));
+    assert!(at_prompt.contains("`git plan show`"));
+
+    shell.sh("mkdir src; touch src/limit.rs stray; git plan done 1");
+    for _ in 0..3 {
+        shell.plan(&["comment", "-m", &"😀".repeat(2000)]).ok();
+    }
+    let context = told(
+        replay(&shell, "claude", "SessionStart-compact"),
+        "SessionStart",
+    );
+    assert!(context.encode_utf16().count() < 10_000);
+
+    let opening = context.split("\n# ").next().unwrap();
+    insta::assert_snapshot!(opening, @"
+    # git plan: session work, executing
+
+    You may write. The plan is approved: keep to it, and prove each step (`plan_step_complete`, or `git plan done N`).
+
+    Goal: Add rate limiting
+    Progress: 1 of 2 done
+    Next: step 2, Show the limit in the docs
+    Changed outside the plan: stray (`git plan status`)
+    Open comments: 3
+    Uncommitted: src/limit.rs and stray (`git status`)
+
+    Left out or shortened: comments (`git plan status --json`), the plan's text (`git plan show`; read it before you go on).
+    ");
+}
+
+#[test]
 fn a_refusal_is_told_once_at_the_next_prompt() {
     let shell = Shell::pending(PLAN);
     let prompt = || replay(&shell, "claude", "UserPromptSubmit");

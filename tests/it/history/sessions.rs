@@ -98,6 +98,7 @@ fn why_names_the_plan_the_step_and_the_approver() {
     Add rate limiting
       session work · executing · approved by asha
       ▶ 1. Add a token bucket  ready
+           Refill it once a second.
     ");
     assert_eq!(
         shell.cd("tests").json(&["why", "../src"])["plans"][0]["approvers"],

@@ -199,9 +199,29 @@ fn a_rejected_amendment_is_the_answer_until_the_next_revision() {
     $ git plan context
     # git plan: session work, executing
 
-    The mode is default. The plan below is approved: keep to it, and prove each step (`plan_step_complete`, or `git plan done N`). An amendment, revision 2, was rejected by asha, so revision 1 holds. The reason: Too wide
+    You may write. The plan is approved: keep to it, and prove each step (`plan_step_complete`, or `git plan done N`). An amendment, revision 2, was rejected by asha, so revision 1 holds. The reason: Too wide
 
     Goal: Add rate limiting
+    Progress: 0 of 2 done
+    Next: step 1, Add a
+      files: a
+      verify: test -f a
+    Open comments: 1
+
+    # Open comments
+
+    - asha: Too wide
+
+    # Now
+
+    The plan "Two files" (two, revision 1, sha256:9307b17f100687441b6dc7d99d631ebd405f2e4439dad7706a761fd42bb76583) is approved, signed by asha. Implement exactly this plan now. Do not plan again, and do not ask for approval again.
+
+    Take the steps that are ready (`plan_next`, or `git plan next`). When you finish one, prove it (`plan_step_complete`, or `git plan done N`), which runs its approved command. If a step has to change, propose that (`plan_modify`, or `git plan amend`) instead of departing from it. At the end, close the plan (`plan_complete`, or `git plan complete -m SUMMARY`).
+
+    # Steps
+
+    - Step 1: ready
+    - Step 2: ready
 
     # The plan: Two files (revision 1)
 
@@ -216,21 +236,6 @@ fn a_rejected_amendment_is_the_answer_until_the_next_revision() {
 
     - files: `b`
     - verify: `test -f b`
-
-    # Progress: 0 of 2
-
-    - Step 1: ready
-    - Step 2: ready
-
-    # Open comments
-
-    - asha: Too wide
-
-    # Now
-
-    The plan "Two files" (two, revision 1, sha256:9307b17f100687441b6dc7d99d631ebd405f2e4439dad7706a761fd42bb76583) is approved, signed by asha. Implement exactly this plan now. Do not plan again, and do not ask for approval again.
-
-    Take the steps that are ready (`plan_next`, or `git plan next`). When you finish one, prove it (`plan_step_complete`, or `git plan done N`), which runs its approved command. If a step has to change, propose that (`plan_modify`, or `git plan amend`) instead of departing from it. At the end, close the plan (`plan_complete`, or `git plan complete -m SUMMARY`).
     "#);
 
     asha.sh("touch a; git plan done 1");

@@ -16,6 +16,6 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let status = sessions::compact(context.workspace()?, &self.message)?;
-        context.report_line(&status, "Compacted the notes.")
+        context.report_status(&status, "Compacted the notes.")
     }
 }

@@ -6,11 +6,11 @@ use crate::ui::cli::{CommandResult, Context};
 
 /// Print what an agent needs to resume
 ///
-/// The latest summary and the notes since, the mode, the live plan in full, progress, open comments,
-/// the continuation and the todos.
+/// First the mode, the branch, progress, the next step, drift and uncommitted files. Then, as far as they
+/// fit: open comments, the continuation, the steps, the todos, the plan, the latest summary and the notes.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Shorten the notes to keep within this size; nothing else is ever cut [default: 24000]
+    /// Keep within this size, and name what is left out [default: 24000]
     #[arg(long, value_name = "CHARACTERS")]
     budget: Option<usize>,
     /// Whose todos

@@ -27,6 +27,6 @@ impl Args {
         };
 
         let status = sessions::add_note(workspace, role, &self.text)?;
-        context.report_line(&status, "Noted.")
+        context.report_status(&status, "Noted.")
     }
 }

@@ -147,5 +147,5 @@ fn pulled(look: &Look, review: &PulledReview) -> String {
             ));
         }
     }
-    out + &look.next(&status::next_command(&review.status))
+    out + &render::next::line(look, &review.status)
 }

@@ -4,7 +4,7 @@ use clap::builder::PossibleValuesParser;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
-use super::{diff, doctor, lint, list, log, why};
+use super::{diff, doctor, lint, list, log};
 use crate::base::error;
 use crate::base::text::Problem;
 use crate::model::{plan, policy, session, todo};
@@ -28,7 +28,7 @@ const SCHEMAS: &[(&str, Generate)] = &[
     ("diff", output::<diff::RevisionDiff<'_>>),
     ("context", output::<ops::sessions::AgentContext>),
     ("todo", output::<todo::TodoList>),
-    ("why", output::<why::FilePlans>),
+    ("why", output::<ops::sessions::Answer>),
     ("lint", output::<lint::LintReport>),
     ("doctor", output::<doctor::DoctorReport>),
     ("sync", output::<sync::Synced>),

@@ -1,8 +1,19 @@
 //! `git plan status`
 
-use crate::ops::{sessions, work};
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use crate::base::error::Result;
+use crate::model::session::{Phase, Status};
+use crate::ops::{Workspace, sessions, work};
 use crate::ui::cli::{CommandResult, Context};
-use crate::ui::render::status;
+use crate::ui::render::{Ink, Look, next, status};
+
+const LEAST_PAUSE: Duration = Duration::from_millis(500);
+/// A pause is this many times as long as a look, so that watching a large repository stays cheap.
+const PAUSE_PER_LOOK: u32 = 10;
+const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
 /// Show where the session stands, and what comes next
 ///
@@ -16,24 +27,83 @@ pub struct Args {
     /// One line, for a shell prompt or a status line
     #[arg(short, long)]
     short: bool,
+    /// Show it again whenever it changes, until a plan closes
+    #[arg(short, long, conflicts_with = "at")]
+    watch: bool,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
-        let mut status = match &self.at {
-            Some(at) => sessions::status_at(workspace, at)?,
-            None => workspace.status()?,
-        };
+        if self.watch {
+            return self.watch(context);
+        }
 
+        let status = self.read(workspace)?;
+        context.report(&status, |look, status| self.view(look, status))
+    }
+
+    fn read(&self, workspace: &Workspace) -> Result<Status> {
+        if let Some(at) = &self.at {
+            return sessions::status_at(workspace, at);
+        }
+
+        let mut status = workspace.status()?;
+        if !self.short {
+            work::inspect(&workspace.repo, &mut status)?;
+        }
+        Ok(status)
+    }
+
+    fn view(&self, look: &Look, status: &Status) -> String {
         if self.short {
-            return context.report(&status, |_, status| status::line(status));
+            status::line(status)
+        } else if self.at.is_some() {
+            status::rows(look, status)
+        } else if self.watch && next::is_left_to_agent(look, status) {
+            let footer = look.line(Ink::Faint, "It is the agent's turn. Ctrl-C stops watching.");
+            status::rows(look, status) + "\n" + &footer
+        } else {
+            status::status(look, status)
         }
-        if self.at.is_some() {
-            return context.report(&status, status::rows);
+    }
+
+    fn watch(&self, context: &Context) -> CommandResult {
+        let mut shown = None;
+        let mut under_way = None;
+        loop {
+            let started = Instant::now();
+            // The branch, the settings and the policy may all change.
+            let status = self.read(&context.open()?)?;
+
+            let frame = self.frame(context, &status);
+            if shown.as_ref() != Some(&frame) {
+                context.print(&frame)?;
+                shown = Some(frame);
+            }
+
+            if status.phase != Phase::Idle {
+                under_way = status.session;
+            } else if under_way.is_some() && under_way == status.session {
+                return Ok(ExitCode::SUCCESS);
+            }
+            std::thread::sleep(LEAST_PAUSE.max(started.elapsed() * PAUSE_PER_LOOK));
+        }
+    }
+
+    /// A line of JSON, a whole screen, or a paragraph for a pipe.
+    fn frame(&self, context: &Context, status: &Status) -> String {
+        if context.json() {
+            return format!("{}\n", serde_json::json!(status));
         }
 
-        work::inspect(&workspace.repo, &mut status)?;
-        context.report(&status, status::status)
+        let view = self.view(&context.look(), status);
+        if self.short {
+            view
+        } else if io::stdout().is_terminal() {
+            format!("{CLEAR_SCREEN}{view}")
+        } else {
+            view + "\n"
+        }
     }
 }

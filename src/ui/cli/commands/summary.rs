@@ -25,7 +25,7 @@ impl Args {
         context.report_paged(&json!({"notes": notes}), |look, _| {
             let mut paragraphs = Vec::new();
             for note in &notes {
-                let speaker = look.paint(Ink::Strong, format!("{}:", note.role.name()));
+                let speaker = look.paint(Ink::Strong, format!("{}:", note.speaker()));
                 paragraphs.push(format!("{speaker} {}\n", note.text));
             }
             paragraphs.join("\n")

@@ -1,47 +1,55 @@
 //! `git plan why`
 
-use std::path::{Path, PathBuf};
-
-use schemars::JsonSchema;
-use serde::Serialize;
+use std::path::Path;
 
 use crate::git::Repo;
-use crate::ops::sessions::{self, PlanRecord};
+use crate::ops::sessions::{self, Question};
 use crate::ui::cli::{CommandResult, Context};
 use crate::ui::render;
 
-/// Name the plans, steps and approvers behind a file
+/// Name the plan, step, reason and approver behind some code
+///
+/// For a path, these are all the plans that list it. For a line or a commit, it is the plan whose work
+/// that was.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A file or folder, which need not exist any more
-    path: PathBuf,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct FilePlans {
-    path: String,
-    plans: Vec<PlanRecord>,
+    /// A file or folder, which need not exist any more; PATH:LINE; or a commit
+    #[arg(value_name = "PATH[:LINE]|COMMIT", value_hint = clap::ValueHint::AnyPath)]
+    code: String,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
-        let path = from_root(&workspace.repo, &self.path);
+        let question = question(&workspace.repo, &self.code);
 
-        let plans = sessions::why(workspace, &path)?;
-        context.report_paged(&FilePlans { path, plans }, |look, found| {
-            render::sessions::why(look, &found.path, &found.plans)
-        })
+        let answer = sessions::why(workspace, &question)?;
+        context.report_paged(&answer, render::why::why)
     }
 }
 
+/// A file that exists comes before any other reading of its name.
+fn question(repo: &Repo, code: &str) -> Question {
+    if !Path::new(code).exists() {
+        if let Some((path, line)) = code.rsplit_once(':')
+            && let Ok(line) = line.parse()
+        {
+            return Question::Line(from_root(repo, path), line);
+        }
+        if let Ok(commit) = repo.resolve(code) {
+            return Question::Commit(commit);
+        }
+    }
+    Question::Path(from_root(repo, code))
+}
+
 /// `path` as seen from the repository's root, or as it was typed if it lies outside.
-fn from_root(repo: &Repo, path: &Path) -> String {
+fn from_root(repo: &Repo, path: &str) -> String {
     if let Ok(root) = repo.root()
         && let Ok(absolute) = std::path::absolute(path)
         && let Ok(inside) = absolute.strip_prefix(root)
     {
         return inside.to_string_lossy().into_owned();
     }
-    path.to_string_lossy().into_owned()
+    path.to_owned()
 }

@@ -174,8 +174,8 @@ fn cards<'a>(
 
 fn graph_label(title: &str) -> String {
     let look = Look {
-        color: false,
         columns: Some(LABEL_COLUMNS),
+        ..Look::default()
     };
     look.fit(&title.replace('`', ""), 0).into_owned()
 }

@@ -1,0 +1,210 @@
+//! Every plan that a session has had, with the reasons for it and the traces of its work.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::git::{self, ListedSession, Repo};
+use crate::model::plan::{Plan, StepId};
+use crate::model::session::{
+    Approval, Commit, Event, ObjectId, PlanRef, SessionName, State, StepStatus,
+};
+
+/// A plan as its session last saw it.
+#[derive(Serialize, JsonSchema)]
+pub struct PlanRecord {
+    pub session: SessionName,
+    /// The remote that has the session, if this clone does not.
+    pub remote: Option<String>,
+    pub plan: PlanRef,
+    pub goal: String,
+    /// Its phase if it is live, else its outcome.
+    pub state: &'static str,
+    /// The people whose approvals count.
+    pub approvers: Vec<String>,
+    /// Whether their approvals count only under an earlier policy or key.
+    pub earlier_policy: bool,
+    pub steps: Vec<StepStatus>,
+    /// The reasons for the amendments that were approved.
+    pub amendments: Vec<Remark>,
+    /// What was said when it was closed: the summary or the reason, then each deviation.
+    pub closing: Vec<Remark>,
+    #[serde(skip)]
+    pub(super) file: Arc<Plan>,
+    #[serde(skip)]
+    pub(super) work: Work,
+}
+
+/// What somebody said. It is only a claim.
+#[derive(Serialize, JsonSchema)]
+pub struct Remark {
+    /// Such as `asha` or `asha's agent`.
+    pub by: String,
+    pub text: String,
+    pub step: Option<StepId>,
+}
+
+/// When a plan was carried out, and on which files. Times are in seconds since 1970.
+#[derive(Default)]
+pub(super) struct Work {
+    pub entered_at: i64,
+    approved_at: Option<i64>,
+    closed_at: Option<i64>,
+    /// The working files at `enter`.
+    pub start: Option<ObjectId>,
+    /// The working files as each step, and the plan, was finished.
+    pub results: Vec<ObjectId>,
+    /// The files outside the plan that it was completed with.
+    pub drift: Vec<String>,
+}
+
+impl Work {
+    /// Whether the plan was in force at `time`.
+    pub fn spans(&self, time: i64) -> bool {
+        self.approved_at.is_some_and(|approved| approved < time)
+            && self.closed_at.is_none_or(|closed| time < closed)
+    }
+}
+
+/// What the events since `enter` say, and the state does not keep.
+#[derive(Default)]
+struct Story {
+    goal: String,
+    amendments: Vec<Remark>,
+    /// The reasons for the amendment that is open.
+    proposed: Vec<Remark>,
+    work: Work,
+}
+
+impl Story {
+    /// `state` is the one after `commit`.
+    fn follow(&mut self, commit: &Commit, event: &Event, state: &State) {
+        if let Event::Enter { goal, tree, .. } = event {
+            *self = Self::default();
+            self.goal.clone_from(goal);
+            self.work.entered_at = commit.time;
+            self.work.start = *tree;
+        }
+        if let Event::Step { evidence, .. } = event {
+            self.work.results.extend(evidence.tree);
+        }
+        if let Event::Complete {
+            proof: Some(proof), ..
+        } = event
+        {
+            self.work.results.push(proof.tree);
+            self.work.drift.clone_from(&proof.drift);
+        }
+
+        if matches!(event, Event::Amend { .. }) && !event.text().is_empty() {
+            self.proposed.push(Remark {
+                by: commit.speaker(),
+                text: event.text().to_owned(),
+                step: event.step(),
+            });
+        }
+        if state.amendment().is_none() {
+            if matches!(event, Event::Approve { .. }) {
+                self.amendments.append(&mut self.proposed);
+            }
+            self.proposed.clear();
+        }
+
+        if state.in_force().is_some() {
+            self.work.approved_at.get_or_insert(commit.time);
+        }
+    }
+}
+
+impl PlanRecord {
+    /// The live plan of `state`. `None` if there is none, or if its file is broken.
+    fn live(session: &SessionName, state: &State, story: Story) -> Option<Self> {
+        let revision = state.plan()?;
+        Some(Self {
+            session: session.clone(),
+            remote: None,
+            plan: revision.into(),
+            goal: story.goal,
+            state: state.phase().name(),
+            approvers: counted_names(state.approvals()),
+            earlier_policy: false,
+            steps: state.steps(),
+            amendments: story.amendments,
+            closing: Vec::new(),
+            file: revision.plan.clone().ok()?,
+            work: story.work,
+        })
+    }
+
+    /// The plan that `state` closed last.
+    fn closed(session: &SessionName, state: &State, story: Story) -> Option<Self> {
+        let (closed, revision) = state.last()?;
+        let said = std::iter::once(&closed.message).chain(&closed.deviations);
+        let closing = said.filter(|text| !text.is_empty()).map(|text| Remark {
+            by: closed.by.clone(),
+            text: text.clone(),
+            step: None,
+        });
+
+        Some(Self {
+            session: session.clone(),
+            remote: None,
+            plan: revision.into(),
+            goal: story.goal,
+            state: closed.outcome.name(),
+            approvers: counted_names(&closed.approvals),
+            earlier_policy: closed.earlier_policy,
+            steps: closed.steps.clone(),
+            amendments: story.amendments,
+            closing: closing.collect(),
+            file: revision.plan.clone().ok()?,
+            work: story.work,
+        })
+    }
+
+    /// The commit that finished each step.
+    pub(super) fn evidence(&self) -> Vec<Option<ObjectId>> {
+        let commit = |step: &StepStatus| step.evidence.as_ref()?.commit;
+        self.steps.iter().map(commit).collect()
+    }
+}
+
+fn counted_names(approvals: &[Approval]) -> Vec<String> {
+    let counted = approvals.iter().filter(|approval| approval.counted);
+    counted.map(|approval| approval.by.clone()).collect()
+}
+
+/// Each of the session's plans, as far as its history replays.
+pub(super) fn plan_records(repo: &Repo, listed: &ListedSession) -> Vec<PlanRecord> {
+    // In a partial clone, replaying it would fetch its files over the network.
+    if !listed.is_fetched() {
+        return Vec::new();
+    }
+    let Ok(trusted) = git::trusted(repo) else {
+        return Vec::new();
+    };
+
+    let session = &listed.session;
+    let mut records = Vec::new();
+    let mut story = Story::default();
+    let mut was_live = false;
+    let replayed = git::replay(repo, session.tip, trusted, &mut |commit, event, state| {
+        if let Some(event) = event {
+            story.follow(commit, event, state);
+        }
+
+        let is_live = state.head().is_some();
+        if was_live && !is_live {
+            story.work.closed_at = Some(commit.time);
+            let story = std::mem::take(&mut story);
+            records.extend(PlanRecord::closed(&session.name, state, story));
+        }
+        was_live = is_live;
+    });
+
+    if let Ok(state) = replayed {
+        records.extend(PlanRecord::live(&session.name, &state, story));
+    }
+    records
+}
