@@ -256,10 +256,13 @@ fn a_comment_is_on_the_plan_a_step_or_a_line() {
     assert_snapshot!(seen, @"
     $ git plan comment -m 'Looks close'
     Commented (1 open comment).
+    Next: git plan approve
     $ git plan comment -m 'Why a bucket?' --step 1
     Commented (2 open comments).
+    Next: git plan approve
     $ git plan comment -m 'Which clients?' --line 7
     Commented (3 open comments).
+    Next: git plan approve
     $ git plan comment -m 'Why?' --step 9
     error: the plan has no step 9
     hint: `git plan show` lists the steps

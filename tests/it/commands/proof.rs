@@ -287,6 +287,7 @@ fn a_request_for_a_change_needs_a_reply() {
     [exit 1]
     $ git plan comment --reply $ID -m 'It is loud'
     Commented (2 open comments).
+    Next: git plan complete -m SUMMARY
     $ git plan status | tail -5
     2 open comments:
       [id] asha on step 1: Say it louder

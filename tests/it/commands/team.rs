@@ -64,6 +64,7 @@ fn sync_says_what_went_each_way() {
     Up to date with origin.
     $ git plan comment -m 'Ready for review'
     Commented (1 open comment).
+    Next: git plan approve
     "#);
 
     let seen = bo.transcript(
@@ -79,6 +80,7 @@ fn sync_says_what_went_each_way() {
       work  3 events received
     $ git plan --session work comment -m 'Why a bucket?'
     Commented (1 open comment).
+    Next: git plan approve
     $ git plan sync
     Synced with origin:
       work  1 event sent

@@ -42,6 +42,6 @@ impl Args {
         let status = review::comment(workspace, &commenting)?;
 
         let open = counted(status.open_comments, "open comment");
-        context.report_line(&status, &format!("Commented ({open})."))
+        context.report_status(&status, &format!("Commented ({open})."))
     }
 }
