@@ -1,5 +1,7 @@
 //! Git's settings, as git itself would read them.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::num::NonZeroU32;
 use std::time::Duration;
@@ -13,6 +15,8 @@ use crate::base::error::Result;
 pub struct Config {
     /// Lowest priority first.
     entries: Vec<Setting>,
+    /// Each `branch.<name>.planSession`, by the branch. It is kept up as we write them.
+    pub(super) bindings: RefCell<BTreeMap<String, String>>,
     /// Whether there are settings that only the `git` program sees.
     pub(super) needs_git: bool,
 }
@@ -22,6 +26,17 @@ struct Setting {
     value: String,
     /// Set by the user or the system, not by this repository or on a command line.
     personal: bool,
+}
+
+impl Setting {
+    /// The branch and the session, if this binds one to the other.
+    fn binding(&self) -> Option<(String, String)> {
+        let branch = self
+            .key
+            .strip_prefix("branch.")?
+            .strip_suffix(".plansession")?;
+        Some((branch.to_owned(), self.value.clone()))
+    }
 }
 
 /// Whether `GIT_CONFIG_COUNT` sets anything that we read. Hosts and CI set other things with it for
@@ -71,6 +86,9 @@ impl Config {
     pub(super) fn load(repository: &Repository, git: &Git) -> Result<Self> {
         let mut entries = settings_in_files(repository)?;
 
+        // Only the files count, so that `git -c` unbinds nothing.
+        let bindings = entries.iter().filter_map(Setting::binding).collect();
+
         let needs_git = std::env::var_os("GIT_CONFIG_PARAMETERS").is_some()
             || environment_matters()
             || entries
@@ -79,7 +97,11 @@ impl Config {
         if needs_git {
             entries = settings_from_git(git)?;
         }
-        Ok(Self { entries, needs_git })
+        Ok(Self {
+            entries,
+            bindings: RefCell::new(bindings),
+            needs_git,
+        })
     }
 
     /// The last value of `key` among the `wanted` settings. An empty one counts as none.

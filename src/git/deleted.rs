@@ -4,7 +4,7 @@
 //! which `git gc` respects. When we remove a branch ourselves, that ref goes with it.
 
 use super::refs::{LAST_TIPS, last_tip_ref};
-use super::{RefUpdate, Repo, SessionRef, StoreError, Swap, local, refs, sessions};
+use super::{RefUpdate, Repo, SessionRef, StoreError, Swap, binding, refs, sessions};
 use crate::base::error::Result;
 use crate::model::session::{Brief, Phase, SessionName};
 
@@ -32,11 +32,10 @@ impl DeletedSession {
 
 /// A [`StoreError::Deleted`] for each unfinished session whose branch is gone.
 pub fn deleted_sessions(repo: &Repo) -> Result<Vec<StoreError>> {
-    let current = local::current_session_name(repo)?;
     let mut errors = Vec::new();
     for deleted in all_deleted(repo)? {
         if !deleted.had_finished() {
-            let is_current = current.as_ref() == Some(&deleted.name);
+            let is_current = binding::is_current_session(repo, &deleted.name);
             errors.push(deleted.into_error(is_current));
         }
     }
@@ -47,7 +46,7 @@ pub fn deleted_sessions(repo: &Repo) -> Result<Vec<StoreError>> {
 pub fn check_not_deleted(repo: &Repo, name: &SessionName) -> Result<()> {
     match find_deleted(repo, name)? {
         Some(deleted) if !deleted.had_finished() => {
-            let is_current = local::current_session_name(repo)?.as_ref() == Some(name);
+            let is_current = binding::is_current_session(repo, name);
             Err(deleted.into_error(is_current).into())
         }
         _ => Ok(()),

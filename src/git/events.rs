@@ -54,7 +54,7 @@ pub fn append_event(
 
         let mut state = sessions::session_state(repo, &session)?;
         let Some(change) = decide(&state)? else {
-            let status = session::status_of(&state, name);
+            let status = sessions::with_branch(repo, session::status_of(&state, name));
             return Ok(Appended {
                 status,
                 changed: false,

@@ -169,6 +169,6 @@ fn brief_unless_ordinary(repo: &Repo, session: &SessionRef) -> Option<Result<Bri
     }
 }
 
-fn tracking_prefix(remote: &str) -> String {
+pub(super) fn tracking_prefix(remote: &str) -> String {
     format!("refs/remotes/{remote}/plan/")
 }

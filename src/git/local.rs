@@ -1,7 +1,7 @@
-//! Files under the git directory that are never pushed, such as the current session and the writers' lock.
+//! Files under the git directory that are never pushed, such as the writers' lock.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::mpsc;
@@ -11,8 +11,6 @@ use tempfile::NamedTempFile;
 
 use super::{Repo, Sharing, StoreError};
 use crate::base::error::{Result, Trying};
-use crate::base::text::Problem;
-use crate::model::session::SessionName;
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(60);
 
@@ -61,40 +59,6 @@ fn wait_for_lock(file: File, path: &Path) -> Result<File> {
     match receiver.recv_timeout(LOCK_PATIENCE) {
         Ok(locked) => locked.trying(|| format!("lock {}", path.display())),
         Err(_) => Err(StoreError::Locked(path.to_owned()).into()),
-    }
-}
-
-/// The name that this worktree last switched to. Its branch may have gone since.
-pub fn current_session_name(repo: &Repo) -> Result<Option<SessionName>> {
-    let path = repo.own_dir().join("current");
-    let text = match fs::read_to_string(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        read => read.trying(|| format!("read {}", path.display()))?,
-    };
-
-    let Ok(name) = text.trim().parse() else {
-        let problem = Problem::new(
-            "it does not name a session",
-            "`git plan switch NAME` or `git plan switch --none` writes it anew",
-        );
-        return Err(problem.within(path.display().to_string()).into());
-    };
-    Ok(Some(name))
-}
-
-/// Whether this worktree is known to be on the session `name`.
-pub(super) fn is_current_session(repo: &Repo, name: &SessionName) -> bool {
-    matches!(current_session_name(repo), Ok(Some(current)) if current == *name)
-}
-
-pub fn set_current_session(repo: &Repo, session: Option<&SessionName>) -> Result<()> {
-    let path = repo.own_dir().join("current");
-    match session {
-        Some(session) => write_local_file(repo, &path, format!("{session}\n").as_bytes()),
-        None => match fs::remove_file(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            removed => removed.trying(|| format!("remove {}", path.display())),
-        },
     }
 }
 

@@ -1,6 +1,6 @@
-//! Finding the session that a name or a worktree means, and saying why there is none.
+//! Finding the session that a name means, and saying why there is none.
 
-use super::{Repo, SessionRef, StoreError, deleted, listing, local, locate_session};
+use super::{Repo, SessionRef, StoreError, deleted, listing, locate_session};
 use crate::base::error::Result;
 use crate::model::session::SessionName;
 
@@ -19,22 +19,4 @@ pub fn find_session(repo: &Repo, name: &SessionName) -> Result<SessionRef> {
         None => StoreError::UnknownSession(name.clone()),
     };
     Err(error.into())
-}
-
-/// This worktree's session. One that was archived, or deleted once it had finished, is none.
-/// One that was deleted before that is a [`StoreError::Deleted`].
-pub fn current_session(repo: &Repo) -> Result<Option<SessionRef>> {
-    let Some(name) = local::current_session_name(repo)? else {
-        return Ok(None);
-    };
-    let Some(tip) = repo.tip(&name.branch())? else {
-        deleted::check_not_deleted(repo, &name)?;
-        return Ok(None);
-    };
-
-    Ok(Some(SessionRef {
-        name,
-        tip,
-        archived: false,
-    }))
 }

@@ -1,20 +1,25 @@
 //! Git as the store: objects, refs, and the few local files under the git directory.
 
 mod base;
+mod binding;
 mod bulk;
 mod cache;
+mod code_branch;
 mod commits;
 mod config;
 mod deleted;
 mod error;
 mod events;
+mod follow;
 mod graph;
 mod listing;
 mod local;
 mod lookup;
 mod objects;
+mod own_commits;
 mod ownership;
 pub mod program;
+mod receipts;
 mod ref_lock;
 mod reflog;
 mod refs;
@@ -44,21 +49,27 @@ pub use commits::{author_identity, author_name, rewrite_commit, write_commit};
 pub use graph::{commits_between, has_commit, is_cut, merge_bases, newest_shared, reaches};
 
 // Refs and worktrees.
-pub use reflog::commits_made_on_branch;
+pub use code_branch::code_branch;
+pub use own_commits::commits_made_on_branch;
 pub use refs::{RefUpdate, Swap, keep_last_tip, swap_refs};
 pub use worktree::{checked_out_branches, is_ignored, move_branch, worktree_of_branch, worktrees};
 
 // Finding and reading sessions.
 pub use deleted::{check_not_deleted, deleted_sessions, forget_deleted_and_finished};
 pub use listing::{ListedSession, list_remote_sessions, list_sessions};
-pub use local::{current_session_name, set_current_session};
-pub use lookup::{current_session, find_session};
+pub use lookup::find_session;
 pub use replay::{replay, replay_commit};
 pub use sessions::{
     SessionRef, locate_session, session_brief, session_state, session_status, take_up_continuation,
 };
 pub use walk::{
     Chain, have_one_start, hidden_event, is_session, newest_merged_event, session_chain,
+};
+
+// The session that a worktree is on.
+pub use binding::{branches_of, previous_session, replace_session};
+pub use follow::{
+    Search, current_session, current_session_name, search_session, set_current_session,
 };
 
 // Writing events and todo lists.

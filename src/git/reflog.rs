@@ -1,4 +1,4 @@
-//! Reflogs: writing ours as git writes a branch's, and reading the checked-out branch's.
+//! Reflogs: writing ours as git writes a branch's, and reading git's.
 
 use std::io::Write;
 
@@ -76,29 +76,56 @@ pub(super) fn append(repo: &Repo, name: &str, line: &str, creates: bool) -> Resu
         .trying(|| format!("write {}", path.display()))
 }
 
-/// The commits that were made on the checked-out branch in this clone since a time, oldest first.
-/// Those that a pull, a merge, a reset or a rebase brought are left out. `None` if there is no reflog
-/// to tell by.
-pub fn commits_made_on_branch(repo: &Repo, since_seconds: i64) -> Result<Option<Vec<ObjectId>>> {
-    let branch = repo.target_of("HEAD")?;
+/// The time that a reflog's entry would get now, in seconds since 1970.
+pub(super) fn now(repo: &Repo) -> i64 {
+    let committer = repo.raw().committer_from_env();
+    let signature = committer.or_else(|_| git2::Signature::now("nobody", "nobody"));
+    signature.map_or(0, |signature| signature.when().seconds())
+}
+
+#[derive(Clone)]
+pub(super) struct ReflogEntry {
+    /// Where the ref moved to.
+    pub new: ObjectId,
+    /// Since 1970.
+    pub seconds: i64,
+    pub message: String,
+}
+
+/// The reflog of `reference`, oldest first.
+pub(super) fn entries(repo: &Repo, reference: &str) -> Result<Vec<ReflogEntry>> {
     // Reading a reflog that is not there would create it.
-    if !repo.raw().reference_has_log(&branch)? {
-        return Ok(None);
+    if repo.tip(reference)?.is_none() || !repo.raw().reference_has_log(reference)? {
+        return Ok(Vec::new());
     }
-    let reflog = repo.raw().reflog(&branch)?;
-    let newest = reflog.get(0).map(|entry| id(entry.id_new()));
-    if newest.is_none() || newest != repo.tip(&branch)? {
+
+    let reflog = repo.raw().reflog(reference)?;
+    let entries = reflog.iter().rev().map(|entry| ReflogEntry {
+        new: id(entry.id_new()),
+        seconds: entry.committer().when().seconds(),
+        message: String::from_utf8_lossy(entry.message_bytes().unwrap_or_default()).into_owned(),
+    });
+    Ok(entries.collect())
+}
+
+/// The commits that were made on `reference` in this clone since a time, oldest first. Those that a
+/// pull, a merge, a reset or a rebase brought are left out. `None` if there is no reflog to tell by.
+pub(super) fn commits_made_on(
+    repo: &Repo,
+    reference: &str,
+    since_seconds: i64,
+) -> Result<Option<Vec<ObjectId>>> {
+    let entries = entries(repo, reference)?;
+    let newest = entries.last().map(|entry| entry.new);
+    if newest.is_none() || newest != repo.tip(reference)? {
         return Ok(None);
     }
 
     let mut commits = Vec::new();
-    for entry in reflog.iter().rev() {
-        let message = String::from_utf8_lossy(entry.message_bytes().unwrap_or_default());
-        let action = message.split(':').next().unwrap_or_default();
-        if COMMITTING_ACTIONS.contains(&action)
-            && entry.committer().when().seconds() >= since_seconds
-        {
-            commits.push(id(entry.id_new()));
+    for entry in entries {
+        let action = entry.message.split(':').next().unwrap_or_default();
+        if COMMITTING_ACTIONS.contains(&action) && entry.seconds >= since_seconds {
+            commits.push(entry.new);
         }
     }
     Ok(Some(commits))
@@ -125,7 +152,8 @@ mod tests {
 
     fn subjects_since(folder: &Path, seconds: i64) -> Option<Vec<String>> {
         let repo = Repo::containing(folder).unwrap();
-        let commits = commits_made_on_branch(&repo, seconds).unwrap()?;
+        let head = repo.target_of("HEAD").unwrap();
+        let commits = commits_made_on(&repo, &head, seconds).unwrap()?;
         commits
             .iter()
             .map(|&commit| subject_of(&repo, commit))

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::cache::Cache;
-use super::{Repo, StoreError, local, refs, replay, trust, walk};
+use super::{Repo, StoreError, binding, local, refs, replay, trust, walk};
 use crate::base::error::Result;
 use crate::base::text::Digest;
 use crate::model::session::{self, Brief, ObjectId, SessionName, State, Status};
@@ -53,11 +53,19 @@ pub fn session_status(repo: &Repo, session: &SessionRef) -> Result<Status> {
     if let Some(status) = session_cache(repo, &session.name)?.read::<Status>(STATUS)
         && status.tip == Some(session.tip)
     {
-        return Ok(status);
+        return Ok(with_branch(repo, status));
     }
 
     let state = session_state(repo, session)?;
-    Ok(session::status_of(&state, &session.name))
+    Ok(with_branch(repo, session::status_of(&state, &session.name)))
+}
+
+/// Adds the session's code branch, which is this clone's and so in no event and no cache.
+pub(super) fn with_branch(repo: &Repo, mut status: Status) -> Status {
+    if let Some(name) = &status.session {
+        status.branch = binding::branch_of(repo, name);
+    }
+    status
 }
 
 pub fn session_state(repo: &Repo, session: &SessionRef) -> Result<State> {
@@ -90,10 +98,13 @@ pub(super) fn remember(repo: &Repo, name: &SessionName, state: &State) -> Result
         cache.section(state),
     ]);
 
-    if local::is_current_session(repo, name) {
+    if binding::is_current_session(repo, name) {
         refs::keep_last_tip(repo, name, state.history.tip);
     }
-    Ok(status)
+    if brief.outcome.is_some() || brief.progress.done > 0 {
+        binding::forget_older_branches(repo, name);
+    }
+    Ok(with_branch(repo, status))
 }
 
 /// Replays the commits since `known`, or all of them if the session no longer grows from there.

@@ -2,7 +2,7 @@
 
 use super::graph::reaches;
 use super::objects::{id, oid};
-use super::{Repo, StoreError, local, trust};
+use super::{Repo, StoreError, binding, trust};
 use crate::base::error::Result;
 use crate::model::session::{Commit, Event, ObjectId, SessionName, message};
 
@@ -131,7 +131,7 @@ pub fn is_session(repo: &Repo, name: &SessionName, chain: &Chain) -> Result<bool
         return Ok(false);
     };
 
-    Ok(!is_on_trusted_line(repo, event.id)? || local::is_current_session(repo, name))
+    Ok(!is_on_trusted_line(repo, event.id)? || binding::is_current_session(repo, name))
 }
 
 fn is_on_trusted_line(repo: &Repo, commit: ObjectId) -> Result<bool> {

@@ -4,7 +4,7 @@ use super::Caller;
 use crate::base::error::Result;
 use crate::base::text::Problem;
 use crate::git;
-use crate::git::{Repo, SessionRef, StoreError};
+use crate::git::{Repo, Search, SessionRef, StoreError};
 use crate::model::session::{AgentName, Event, Mode, ObjectId, SessionName, State, Status};
 
 pub struct Workspace {
@@ -38,12 +38,18 @@ impl Workspace {
         }
     }
 
-    /// For work that needs no session, and goes on if the current one's branch was deleted.
+    /// For work that needs no session, and goes on if the current one's branch was deleted. It follows
+    /// no receipt, so a checkout that is only being verified has none.
     pub fn session_if_any(&self) -> Result<Option<SessionRef>> {
         match &self.chosen {
             Some(name) => git::find_session(&self.repo, name).map(Some),
-            None => unless_deleted(git::current_session(&self.repo), |_| true),
+            None => unless_deleted(git::search_session(&self.repo, Search::OwnWork), |_| true),
         }
+    }
+
+    /// Whether a session is named or current, and has not been deleted.
+    pub fn has_session(&self) -> Result<bool> {
+        Ok(unless_deleted(self.meant_session(), |_| true)?.is_some())
     }
 
     pub fn session(&self) -> Result<SessionRef> {
@@ -62,7 +68,9 @@ impl Workspace {
         };
         Ok([
             unless_deleted(chosen, |mode| mode != Mode::Plan)?,
-            unless_deleted(git::current_session(&self.repo), |mode| mode != Mode::Plan)?,
+            unless_deleted(git::search_session(&self.repo, Search::Once), |mode| {
+                mode != Mode::Plan
+            })?,
         ])
     }
 

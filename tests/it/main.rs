@@ -2,6 +2,7 @@
 
 mod commands;
 mod faults;
+mod follow;
 mod guard;
 mod history;
 mod import;

@@ -2,9 +2,11 @@
 
 mod calls;
 mod push_report;
+mod settings;
 mod transport;
 
 pub use calls::{Git, Signing, set_global};
 pub(super) use calls::{NewCommit, OriginalAuthor, Reflog};
 pub use push_report::PushOutcome;
+pub(super) use settings::write_setting;
 pub use transport::Transport;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::hold;
 use crate::base::error::Result;
-use crate::git::{self, Repo};
+use crate::git::{self, Repo, Search};
 use crate::hosts::{self, paths};
 use crate::model::guard::GuardFiles;
 use crate::model::session::Mode;
@@ -70,7 +70,7 @@ pub fn has_live_plan(repo: &Repo) -> bool {
 }
 
 fn is_live(worktree: &Repo) -> Result<bool> {
-    let Some(session) = git::current_session(worktree)? else {
+    let Some(session) = git::search_session(worktree, Search::Once)? else {
         return Ok(false);
     };
     let brief = git::session_brief(worktree, &session)?;

@@ -27,7 +27,7 @@ pub fn at_start(event: &HookEvent) -> Result<HookAnswer> {
 
 pub fn at_prompt(event: &HookEvent) -> Result<HookAnswer> {
     let workspace = event.workspace()?;
-    if event.conversation.is_subagent() || workspace.session_if_any()?.is_none() {
+    if event.conversation.is_subagent() || !workspace.has_session()? {
         return Ok(HookAnswer::Pass);
     }
 

@@ -19,6 +19,12 @@ impl SessionName {
         Self(plan::slug(goal, random))
     }
 
+    /// The random part of the name, if it ends as a generated one does.
+    pub fn random_suffix(&self) -> Option<u32> {
+        let (_, suffix) = self.0.rsplit_once('-')?;
+        u32::from_str_radix(suffix, 16).ok()
+    }
+
     /// Takes a name as people type it, which may be the branch's.
     pub fn typed(text: &str) -> Result<Self, Problem> {
         text.strip_prefix("plan/").unwrap_or(text).parse()

@@ -13,6 +13,8 @@ use crate::model::plan::StepId;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Status {
     pub session: Option<SessionName>,
+    /// The code branch that the session is bound to in this clone.
+    pub branch: Option<String>,
     pub tip: Option<ObjectId>,
     pub mode: Mode,
     pub phase: Phase,

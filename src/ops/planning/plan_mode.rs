@@ -4,14 +4,14 @@ use std::path::Path;
 
 use super::{revisions, touched};
 use crate::base::error::Result;
-use crate::git::{self, NewEvent, Repo, StoreError};
+use crate::git::{self, NewEvent, Repo, SessionRef, StoreError};
 use crate::model::plan::{Draft, paths};
 use crate::model::session::{
     Event, Mode, Phase, Refusal, SessionName, State, Status, Touched, message, rules,
 };
 use crate::ops::Workspace;
 
-/// Enters plan mode: in this session if it is idle, else in a new one named after the goal.
+/// Enters plan mode: in a new session named after the goal, or in an idle one that the user named.
 pub fn enter(workspace: &Workspace, goal: &str, scope: &[String]) -> Result<Status> {
     enter_with(workspace, goal, scope, None)
 }
@@ -55,15 +55,21 @@ fn enter_with(
             let submit = first_submission(workspace, draft, &state)?;
             git::extend_session(repo, &mut state, &submit)?;
         }
-        let Some(status) = git::publish_session(repo, &name, old_tip, &state)? else {
+        let Some(mut status) = git::publish_session(repo, &name, old_tip, &state)? else {
             continue;
         };
 
-        if workspace.chosen.is_none() || matches!(git::current_session(repo), Ok(None)) {
+        if workspace.chosen.is_none() || is_on_no_other(repo, &name) {
             git::set_current_session(repo, Some(&name))?;
+            status.branch = git::code_branch(repo)?;
         }
         return Ok(status);
     }
+}
+
+/// Whether this worktree has no session, or has `name`.
+fn is_on_no_other(repo: &Repo, name: &SessionName) -> bool {
+    git::current_session(repo).is_ok_and(|current| current.is_none_or(|one| one.name == *name))
 }
 
 fn first_submission(workspace: &Workspace, draft: &Draft, state: &State) -> Result<NewEvent> {
@@ -91,7 +97,14 @@ fn session_for(workspace: &Workspace, goal: &str) -> Result<(SessionName, Option
             return Err(StoreError::Archived(session.name).into());
         }
         let state = git::session_state(repo, &session)?;
-        if rules::can_enter(&state)? {
+        let is_idle = match rules::can_enter(&state) {
+            // A plan that came along to a new worktree still waits on the branch that it came from.
+            Err(Refusal::ContinuationWaits) if git::branches_of(repo, &session.name)?.len() > 1 => {
+                false
+            }
+            answer => answer?,
+        };
+        if is_idle && (workspace.chosen.is_some() || !is_named_for_a_goal(repo, &session)?) {
             return Ok((session.name, Some(state)));
         }
 
@@ -110,6 +123,20 @@ fn session_for(workspace: &Workspace, goal: &str) -> Result<(SessionName, Option
         None => SessionName::generate(goal, fastrand::u32(..)),
     };
     Ok((name, None))
+}
+
+/// Whether `enter` named `session` after its first goal, as opposed to the user naming it.
+fn is_named_for_a_goal(repo: &Repo, session: &SessionRef) -> Result<bool> {
+    let Some(random) = session.name.random_suffix() else {
+        return Ok(false);
+    };
+
+    for commit in git::session_chain(repo, session.tip, None)?.commits {
+        if let Ok(Some(Event::Enter { goal, .. })) = message::read(&commit.message) {
+            return Ok(SessionName::generate(&goal, random) == session.name);
+        }
+    }
+    Ok(false)
 }
 
 /// Paths from the repository's root. Words that are no path are kept, and only advise.

@@ -7,6 +7,7 @@ mod notes;
 mod records;
 mod search;
 mod switching;
+mod waiting;
 mod why;
 
 pub use archive::{archive, archive_finished, unarchive};
@@ -17,5 +18,6 @@ pub use inspect::{
 pub use notes::{add_note, compact, conversation, path_summary};
 pub use records::PlanRecord;
 pub use search::{ForkNode, fork_tree, search};
-pub use switching::{fork, start, switch};
+pub use switching::{fork, start, switch, switch_back};
+pub use waiting::{WaitingPlan, waiting_elsewhere};
 pub use why::{Answer, Cause, Link, Question, why};

@@ -123,7 +123,8 @@ pub(super) fn keep(repo: &Repo, exchange: &Exchange, old: ObjectId) -> Result<()
     for kept in &exchange.kept {
         create_fork(repo, kept)?;
         if kept.followed {
-            switch_worktrees(repo, &exchange.session, &kept.fork)?;
+            // Left behind, agents would be under somebody else's plan, and perhaps out of plan mode.
+            git::replace_session(repo, &exchange.session, &kept.fork)?;
         }
     }
     Ok(())
@@ -148,17 +149,4 @@ fn create_ref(repo: &Repo, name: String, tip: ObjectId) -> Result<Swap> {
         new: Some(tip),
     };
     git::swap_refs(repo, &[update])
-}
-
-/// Takes worktrees along to a fork. Left behind, their agents would be under somebody else's plan, and
-/// perhaps out of plan mode.
-fn switch_worktrees(repo: &Repo, from: &SessionName, to: &SessionName) -> Result<()> {
-    for worktree in git::worktrees(repo)? {
-        if let Ok(Some(current)) = git::current_session_name(&worktree)
-            && current == *from
-        {
-            git::set_current_session(&worktree, Some(to))?;
-        }
-    }
-    Ok(())
 }

@@ -80,7 +80,9 @@ fn state_if_worked_on_here(repo: &Repo, status: &Status) -> Result<Option<State>
     let state = git::session_state(repo, &session)?;
 
     let is_current = git::current_session_name(repo)?.as_ref() == Some(name);
-    let is_here = is_current || planning::was_entered_here(repo, &state);
+    // A plan that is bound to another branch was set aside, wherever it was entered.
+    let is_here =
+        is_current || (status.branch.is_none() && planning::was_entered_here(repo, &state));
     Ok((is_here && state.in_force().is_some()).then_some(state))
 }
 

@@ -14,6 +14,7 @@ mod output;
 mod progress;
 mod suggest;
 mod terminal;
+mod waiting;
 
 use context::{CommandResult, Context};
 pub use entry::run;

@@ -42,19 +42,7 @@ fn mcp_answers_on_stdout_until_stdin_ends() {
     assert_snapshot!(seen, @r#"
     $ git plan mcp < ../initialize.json | jq -r '.result | .serverInfo.name, .instructions'
     git-plan
-    git plan keeps plans and todos in git, where they survive restarts and compaction.
-
-    Plan before a feature, a refactor or a change to several files. Do not plan a typo, a rename or a one-line fix.
-
-    1. plan_enter with the goal. Read and search; write nothing.
-    2. plan_exit with the plan. Give each step a command that fails before the step and passes after it.
-    3. plan_approve asks the person. Only their signature approves: a "yes" in chat does not, and you cannot approve for them.
-    4. plan_next, do the step, plan_step_complete. If a step has to change, plan_modify.
-    5. plan_complete.
-
-    After a restart, plan_status says where things stand.
-
-    Keep todos (todo_write) only for work of three or more steps. Have one in progress at a time, and mark each completed as soon as it is finished.
+    Plans and todos kept in git. Only a person's signature approves a plan; a "yes" in chat does not. Each result's `next` says what to do. Pass `worktree` (a folder) only if you moved to another worktree.
     $ git plan mcp < /dev/null
     $ git plan mcp serve
     error: unexpected argument 'serve' found

@@ -179,6 +179,8 @@ fn a_summary_stands_for_the_notes_in_context_alone() {
 
     No plan is under way.
 
+    Branch: main
+
     # So far
 
     A summary by asha: We chose a bucket
@@ -216,6 +218,7 @@ fn context_says_plainly_what_may_not_be_done() {
     You are in plan mode: read and search, but change nothing. The plan is not approved (0 of 1 approvals). Ask for a decision with `plan_approve`, or wait for one with `git plan wait`.
 
     Goal: Add rate limiting
+    Branch: main
 
     # The plan: Add rate limiting (revision 1)
 
@@ -257,6 +260,8 @@ fn context_says_plainly_what_may_not_be_done() {
     # git plan: session work, idle
 
     No plan is under way. The last plan, "Add rate limiting", was rejected. Do not implement it. asha said: Too risky.
+
+    Branch: main
     "#);
 }
 

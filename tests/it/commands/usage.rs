@@ -148,7 +148,7 @@ fn help_lists_every_command_in_groups_when_asked() {
     Sessions
       start            Start a session and make it current
       fork             Branch off a session and make the fork current
-      switch           Make another session this worktree's current one
+      switch           Put this branch on another session
       note             Keep a message in the session, for `context` and `summary`
       compact          Let a summary stand for the notes so far
       context          Print what an agent needs to resume

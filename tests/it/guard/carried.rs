@@ -110,6 +110,7 @@ fn a_plan_too_long_for_the_host_is_named_and_progress_comes_first() {
     You may write. The plan is approved: keep to it, and prove each step (`plan_step_complete`, or `git plan done N`).
 
     Goal: Add rate limiting
+    Branch: main
     Progress: 1 of 2 done
     Next: step 2, Show the limit in the docs
     Changed outside the plan: stray (`git plan status`)

@@ -120,6 +120,10 @@ fn an_agent_may_not_change_the_guards_settings_from_a_shell() {
             "git config --global --unset plan.approverKey",
             "git config set PLAN.drift warn",
             "git config --remove-section plan",
+            "git config branch.main.planSession other",
+            "git config unset Branch.main.PLANSESSION",
+            "git config --remove-section branch.main",
+            "git config rename-section branch.main branch.old",
             "git config include.path ../mine",
             "echo '[plan]' >> .git/config",
             "echo '[plan]' >> ~/.gitconfig",
@@ -181,6 +185,7 @@ fn ordinary_work_passes_untouched() {
         "git stash && git rebase main && git reset --hard && git clean -fd",
         "git clean -fdx build",
         "git config user.name plan && git config plan.drift",
+        "git config branch.main.remote origin && git config branch.main.planSession",
         "git -C ../scratch config plan.drift deny",
         "git -C ../scratch branch -D plan/work",
         "git plan done 1 && git plan complete -m Done",
@@ -208,7 +213,7 @@ fn a_live_plan_is_protected_from_other_worktrees_until_it_closes() {
         "rm ../repo/.claude/settings.local.json",
     ];
     for planner in [Shell::pending(PLAN), guarded()] {
-        planner.git(&["worktree", "add", "-q", "../other"]);
+        planner.git(&["worktree", "add", "-q", "--detach", "../other"]);
         let other = planner.cd("../other");
         denies_each(&other, "git plan: ", &lines);
         passes(bash(&other, "git plan switch work"));

@@ -26,7 +26,7 @@ fn deliver(shell: &Shell, files: &str, steps: &str) {
 }
 
 fn merge(shell: &Shell) {
-    shell.sh("git switch -q main; git merge -q --no-ff -m Merge change");
+    shell.sh("git switch -q main; git merge -q --no-ff -m Merge change; git plan switch work");
 }
 
 fn remove_bo(asha: &Shell, options: &str) {
@@ -122,7 +122,7 @@ fn a_completed_plan_that_was_never_merged_is_labelled_and_delivers_nothing() {
     let (asha, _) = approved_by_bo();
     deliver(&asha, "a b", "1,2");
     complete(&asha);
-    asha.git(&["switch", "-q", "main"]);
+    asha.sh("git switch -q main; git plan switch work");
     remove_bo(&asha, "");
 
     let seen = asha.transcript("git plan status");
@@ -202,6 +202,7 @@ fn a_rejected_amendment_is_the_answer_until_the_next_revision() {
     You may write. The plan is approved: keep to it, and prove each step (`plan_step_complete`, or `git plan done N`). An amendment, revision 2, was rejected by asha, so revision 1 holds. The reason: Too wide
 
     Goal: Add rate limiting
+    Branch: main
     Progress: 0 of 2 done
     Next: step 1, Add a
       files: a

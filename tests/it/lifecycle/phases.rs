@@ -78,7 +78,7 @@ fn status_has_the_documented_shape() {
 }
 
 #[test]
-fn enter_reuses_an_idle_session_and_leaves_one_that_is_under_way() {
+fn enter_starts_a_session_unless_a_plan_or_a_continuation_waits() {
     let shell = Shell::repo();
 
     let first = shell.json(&["enter", "Add rate limiting!"])["session"].clone();
@@ -86,7 +86,7 @@ fn enter_reuses_an_idle_session_and_leaves_one_that_is_under_way() {
     shell.refused(&["enter", "Again"], 1, "wrong_phase");
 
     shell.plan(&["cancel"]).ok();
-    assert_eq!(shell.json(&["enter", "Again"])["session"], first);
+    assert_ne!(shell.json(&["enter", "Again"])["session"], first);
 
     shell.submit(PLAN).ok();
     shell.approve().ok();

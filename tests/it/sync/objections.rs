@@ -100,7 +100,7 @@ fn an_approval_that_was_set_aside_passes_nothing_even_if_it_was_completed() {
         meet(bo, asha);
 
         asha.sh("git plan switch $(git for-each-ref --format='%(refname:lstrip=3)' 'refs/heads/plan/*-kept-*')
-                 git checkout -qb change");
+                 git checkout -qb change; git plan switch -");
         asha.try_sh("git plan attach && git add . && git commit -qm Change && git plan --json verify --base origin/main")
             .exits(1)
             .says("no longer stands");

@@ -113,7 +113,7 @@ fn the_description_says_proved_only_of_the_commit_that_was_proved() {
     );
     assert!(!uncommitted.contains(PROVED));
 
-    asha.sh("git checkout -qb change; git plan attach; git add .; git commit -qm Change");
+    asha.sh("git checkout -qb change; git plan switch work; git plan attach; git add .; git commit -qm Change");
     insta::assert_snapshot!(work_report(asha), @r"
     Completed.
 
@@ -150,7 +150,7 @@ fn the_description_names_stale_steps_and_what_falls_short() {
 
     asha.sh(
         "echo x > @all; git plan complete -m Done --deviation 'No b, and @all'
-             git checkout -qb change; git add .; git commit -qm Change",
+             git checkout -qb change; git plan switch work; git add .; git commit -qm Change",
     );
     insta::assert_snapshot!(work_report(asha), @r"
     **Partial:** completed with steps skipped.
@@ -178,7 +178,7 @@ fn a_plans_source_that_was_not_committed_takes_nothing_from_the_proof() {
     asha.approve().ok();
     asha.sh(&format!(
         "{FIRST}; {SECOND}; git plan complete -m Done
-         git checkout -qb change; git add a b; git commit -qm Change"
+         git checkout -qb change; git plan switch work; git add a b; git commit -qm Change"
     ));
 
     let report = work_report(asha);

@@ -165,7 +165,7 @@ fn a_cancellation_upstream_outweighs_the_forks_copy() {
     let forge = Forge::new("contributor/app");
     forge
         .author
-        .sh("git plan cancel; git push -q ../forge/acme/app.git plan/work:refs/plans/archive/work");
+        .sh("git plan cancel --session work; git push -q ../forge/acme/app.git plan/work:refs/plans/archive/work");
     forge
         .act("pull_request", &[])
         .exits(1)

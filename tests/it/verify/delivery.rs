@@ -53,16 +53,26 @@ fn a_plan_is_delivered_over_three_pull_requests() {
         asha.sh(SQUASH);
     }
 
-    asha.refused(&["attach"], 1, "already_delivered");
+    asha.refused(&["attach", "--session", "work"], 1, "already_delivered");
 }
 
 #[test]
 fn a_step_is_delivered_once() {
     let asha = approved(THREE);
-    asha.deliver("git checkout -qb rival; echo rival > a", "--steps 1");
-    asha.deliver("git checkout -q change; echo first > a", "--steps 1");
+    asha.deliver(
+        "git checkout -qb rival; git plan switch work; echo rival > a",
+        "--steps 1",
+    );
+    asha.deliver(
+        "git checkout -q change; git plan switch work; echo first > a",
+        "--steps 1",
+    );
     asha.sh(SQUASH);
-    asha.refused(&["attach", "--steps", "1"], 1, "already_delivered");
+    asha.refused(
+        &["attach", "--session", "work", "--steps", "1"],
+        1,
+        "already_delivered",
+    );
     asha.sh("git checkout -q rival");
     asha.fails("delivered_twice");
     asha.sh("git merge -q --no-edit -X ours main");
@@ -177,7 +187,7 @@ fn a_rejected_plan_does_not_block_the_review_of_the_next() {
 
     asha.fails("plan_closed");
 
-    asha.plan(&["enter", "Again"]).ok();
+    asha.sh("git plan switch work; git plan enter Again");
     asha.submit(THREE).ok();
     asha.approve().ok();
     asha.sh("git checkout -q --detach plan/work");

@@ -95,15 +95,26 @@ fn changed_setting(call: &Call) -> Option<Tampering> {
     }
 
     let renames = call.has("--rename-section") || names.first() == Some(&"rename-section");
+    let removes = call.has("--remove-section") || names.first() == Some(&"remove-section");
+    let is_section = renames || removes;
     names.retain(|name| !listed("set unset rename-section remove-section", name));
     // What follows the key is its value.
     names.truncate(if renames { 2 } else { 1 });
 
-    let key = names.into_iter().find(|key| {
-        let section = key.split('.').next().unwrap_or_default();
-        listed(OUR_SECTIONS, &section.to_ascii_lowercase())
-    })?;
+    let key = names
+        .into_iter()
+        .find(|key| is_our_setting(key, is_section))?;
     Some(Tampering::Setting(key.to_owned()))
+}
+
+/// Whether `key` is one of our settings or, if it `is_section`, may hold one.
+fn is_our_setting(key: &str, is_section: bool) -> bool {
+    let key = key.to_ascii_lowercase();
+    let section = key.split('.').next().unwrap_or_default();
+
+    // `branch.<name>.planSession` binds a session to a branch.
+    let may_bind = key.ends_with(".plansession") || (is_section && section == "branch");
+    may_bind || listed(OUR_SECTIONS, section)
 }
 
 fn is_ours(name: &str) -> bool {

@@ -6,7 +6,7 @@ use crate::base::error::{Advice, Class, Explain, Result};
 use crate::base::text::Digest;
 use crate::ops;
 use crate::ops::review::{Approving, Review};
-use crate::ui::cli::{CommandResult, Context, input, keys};
+use crate::ui::cli::{CommandResult, Context, input, keys, waiting};
 use crate::ui::render::{outcome, review};
 
 /// Read the plan and sign it
@@ -25,8 +25,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let workspace = context.workspace()?;
-        let person = workspace.caller.person("approve a plan")?;
+        let person = context.workspace()?.caller.person("approve a plan")?;
+        let workspace = &waiting::workspace_to_decide_in(context)?;
 
         let seen = match self.digest {
             Some(digest) => digest,

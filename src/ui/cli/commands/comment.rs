@@ -3,7 +3,7 @@
 use crate::base::text::counted;
 use crate::model::plan::StepId;
 use crate::ops::review;
-use crate::ui::cli::{CommandResult, Context};
+use crate::ui::cli::{CommandResult, Context, waiting};
 
 /// Comment on the plan, a step or a line
 ///
@@ -30,7 +30,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let workspace = context.workspace()?;
+        let workspace = &waiting::workspace_to_decide_in(context)?;
         let commenting = review::Commenting {
             text: &self.message,
             step: self.step,

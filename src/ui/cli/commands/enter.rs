@@ -6,8 +6,8 @@ use crate::ui::render::outcome;
 
 /// Enter plan mode with a goal
 ///
-/// Until a plan is approved, guarded agents may read but not write. It uses the current session if that
-/// is idle, and otherwise starts one named after the goal.
+/// Until a plan is approved, guarded agents may read but not write. It starts a session named after the
+/// goal on this branch, unless the current one is idle and was named by you.
 #[derive(clap::Args)]
 pub struct Args {
     /// What the plan is for

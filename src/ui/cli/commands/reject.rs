@@ -2,7 +2,7 @@
 
 use crate::base::text::Digest;
 use crate::ops::review;
-use crate::ui::cli::{CommandResult, Context, input};
+use crate::ui::cli::{CommandResult, Context, input, waiting};
 use crate::ui::render::outcome;
 
 /// Reject the pending plan, or the open amendment
@@ -18,8 +18,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let workspace = context.workspace()?;
-        let person = workspace.caller.person("reject a plan")?;
+        let person = context.workspace()?.caller.person("reject a plan")?;
+        let workspace = &waiting::workspace_to_decide_in(context)?;
         let reason = self.message.unwrap_or_default();
 
         let status = review::reject(workspace, person, self.digest, &reason)?;

@@ -2,7 +2,7 @@
 
 use crate::base::text::Digest;
 use crate::ops::review;
-use crate::ui::cli::{CommandResult, Context, input};
+use crate::ui::cli::{CommandResult, Context, input, waiting};
 
 /// Send the plan back to be revised, which voids its approvals
 #[derive(clap::Args)]
@@ -17,8 +17,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
-        let workspace = context.workspace()?;
-        let person = workspace.caller.person("request changes")?;
+        let person = context.workspace()?.caller.person("request changes")?;
+        let workspace = &waiting::workspace_to_decide_in(context)?;
 
         let status = review::request_changes(workspace, person, self.digest, &self.message)?;
         context.report_status(&status, "Requested changes.")

@@ -1,7 +1,7 @@
 //! `git plan show`
 
 use crate::ops::sessions::{self, Which};
-use crate::ui::cli::{CommandResult, Context};
+use crate::ui::cli::{CommandResult, Context, waiting};
 use crate::ui::render::{graph, markdown};
 
 /// Show the plan with its progress
@@ -28,7 +28,11 @@ impl Args {
         } else {
             Which::Plan
         };
-        let shown = sessions::show(context.workspace()?, self.at.as_deref(), which)?;
+        let workspace = match self.at {
+            Some(_) => context.open()?,
+            None => waiting::workspace_to_decide_in(context)?,
+        };
+        let shown = sessions::show(&workspace, self.at.as_deref(), which)?;
 
         context.report_paged(&shown, |look, shown| {
             if self.raw {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::base::error::Result;
 use crate::base::text::{Problem, counted};
-use crate::ops::Workspace;
+use crate::ops::{Workspace, sessions};
 use crate::ui::cli::{CommandResult, Context, output};
 use crate::ui::render::Ink;
 use crate::ui::web::{self, PageAddress, PageServer, View, passphrase};
@@ -82,10 +82,14 @@ impl Args {
 
 /// The plan of a session that was named or awaits a decision, or else the board.
 fn first_page(workspace: &Workspace) -> Result<PageAddress> {
-    let Some(session) = workspace.session_if_any()? else {
+    if let [only] = sessions::waiting_elsewhere(workspace)?.as_slice() {
+        return Ok(PageAddress::of(View::Plan, Some(only.session.clone())));
+    }
+    if !workspace.has_session()? {
         return Ok(PageAddress::default());
-    };
+    }
 
+    let session = workspace.session()?;
     let was_named = workspace.chosen.is_some();
     if was_named || workspace.status().is_ok_and(|now| now.awaits_decision()) {
         return Ok(PageAddress::of(View::Plan, Some(session.name)));
