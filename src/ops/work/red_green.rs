@@ -3,7 +3,7 @@
 use super::changes::{Start, differences};
 use super::inspect::{coverage, touches};
 use super::runs::{PastRun, TryOutcome};
-use super::test_changes::file_change;
+use super::test_changes::{file_change, test_changes};
 use crate::base::error::Result;
 use crate::git::Repo;
 use crate::git::snapshot::Snapshot;
@@ -36,7 +36,7 @@ impl Passed<'_> {
             return Ok(Some(false));
         }
 
-        if self.work_was_done_since(&failure)? {
+        if self.work_was_done_since(&failure)? && !self.weakened_a_test_since(&failure)? {
             return Ok(Some(true));
         }
         Ok(early_pass.map(|_| false))
@@ -93,6 +93,15 @@ impl Passed<'_> {
             }
         }
         Ok(false)
+    }
+
+    /// Then the skip or the deletion may be what turned the check green.
+    fn weakened_a_test_since(&self, failure: &Snapshot) -> Result<bool> {
+        let of_the_work = self.start.changed_paths(self.repo, self.now)?;
+        let changed = &differences(self.repo, failure, self.now)? & &of_the_work;
+
+        let found = test_changes(self.repo, &changed, &[], |_| failure, self.now)?;
+        Ok(!found.weakened.is_empty())
     }
 
     fn is_only_tests(&self, path: &str, before: &Snapshot, after: &Snapshot) -> Result<bool> {

@@ -153,6 +153,7 @@ fn skipping_the_failing_test_is_not_red_to_green_and_is_named_at_completion() {
         "    @unittest.skip('later')\n    def test_sum",
     );
     shell.write("tests/test_add.py", skipped);
+    shell.write("add.py", ADD.replace('+', "*"));
     assert_eq!(failed_before_step_1(&shell), Value::Null);
 
     let proof = &shell.completed(&["Step 2 is for later"])["proof"];
