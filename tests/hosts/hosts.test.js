@@ -31,7 +31,8 @@ for (const [name, host] of Object.entries(HOSTS)) {
     const agent = await project.agent();
     assert.match(agent.turn.request, /Only a person can approve/, "the instructions reach the model");
 
-    await agent.call(host.ours("plan_enter", { goal: "Raise the limit" }));
+    const entered = await agent.call(host.ours("plan_enter", { goal: "Raise the limit" }));
+    assert.equal(entered.match(/blocked_tools/g).length, 1, "a result reaches the model once");
     assert.equal(phase(), "drafting");
     assert.match(await agent.call(write), /limit.txt is blocked/);
     assert.match(await agent.call(host.shell("echo 200 > limit.txt")), /limit.txt is blocked/);
