@@ -66,13 +66,6 @@ pub(super) fn resume(
             );
         }
 
-        let current = workspace.status()?;
-        if current.phase == Phase::Executing && current.session.as_ref() != Some(&name) {
-            workspace
-                .caller
-                .person("leave a plan that is being carried out")?;
-        }
-
         sessions::switch(workspace, Some(&name))
     })?;
 
