@@ -3,6 +3,7 @@
 mod disk;
 mod drift;
 mod event;
+mod hand_over;
 mod hold;
 mod native_plan;
 mod native_todos;

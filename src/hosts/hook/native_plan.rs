@@ -2,10 +2,10 @@
 //! program can give it.
 
 use std::fs;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::event::HookEvent;
-use super::resume::CONTEXT_LIMIT;
+use super::hand_over::hand_over;
 use super::tools::ToolCall;
 use crate::base::error::{Class, Result, Trying};
 use crate::base::text::{self, Digest};
@@ -15,13 +15,10 @@ use crate::hosts::protocol::{HookAnswer, first_text};
 use crate::model::import;
 use crate::model::session::{Mode, Phase, Status};
 use crate::ops::review::Decision;
-use crate::ops::{Workspace, conversations, planning, sessions, work};
-use crate::system::process::check::Watcher;
+use crate::ops::{Workspace, conversations, planning, work};
 
 /// Within the hour that set-up gives the hook.
 const REVIEW_TIMEOUT: Duration = Duration::from_secs(50 * 60);
-/// Within the minute that set-up gives the hook after a tool, whatever `plan.tryTimeout` says.
-const TRY_TIMEOUT: Duration = Duration::from_secs(45);
 
 const SUBMITTED: &str =
     "git plan: the plan is submitted. Writes are blocked until you run `git plan approve`.";
@@ -101,29 +98,7 @@ pub fn after_exit(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
         return Ok(HookAnswer::Pass);
     }
 
-    let mut deadline = Deadline(Instant::now() + TRY_TIMEOUT);
-    let mut tries = String::new();
-    for tried in work::try_after_approval(&workspace, &mut deadline) {
-        tries += &format!("\n{tried}");
-    }
-
-    let tries = text::shorten(&tries, CONTEXT_LIMIT / 4);
-    let room = CONTEXT_LIMIT - tries.encode_utf16().count();
-    Ok(
-        match sessions::continuation_within(&workspace.state()?, room) {
-            Some(continuation) => HookAnswer::Tell(continuation + &tries),
-            None => HookAnswer::Pass,
-        },
-    )
-}
-
-/// Stops a command at this time.
-struct Deadline(Instant);
-
-impl Watcher for Deadline {
-    fn cancelled(&mut self) -> bool {
-        Instant::now() > self.0
-    }
+    Ok(hand_over(&workspace)?.map_or(HookAnswer::Pass, HookAnswer::Tell))
 }
 
 /// Submits the `plan` that the agent's reply ends its turn with.

@@ -3,14 +3,12 @@
 use std::fs;
 
 use super::event::HookEvent;
+use super::hand_over::{CONTEXT_LIMIT, hand_over};
 use crate::base::error::Result;
 use crate::git;
 use crate::hosts::protocol::HookAnswer;
 use crate::model::session::{Outcome, Phase, Status};
 use crate::ops::sessions;
-
-/// Claude Code cuts what a hook adds at this many characters. No host is known to allow fewer.
-pub const CONTEXT_LIMIT: usize = 10_000;
 
 pub fn at_start(event: &HookEvent) -> Result<HookAnswer> {
     let workspace = event.workspace()?;
@@ -31,11 +29,9 @@ pub fn at_prompt(event: &HookEvent) -> Result<HookAnswer> {
         return Ok(HookAnswer::Pass);
     }
 
-    let _lock = git::lock_writers(&workspace.repo)?;
     let status = workspace.status()?;
     if status.continuation.is_some()
-        && let Some(continuation) =
-            sessions::continuation_within(&workspace.state()?, CONTEXT_LIMIT)
+        && let Some(continuation) = hand_over(&workspace)?
     {
         git::take_up_continuation(&workspace.repo, &workspace.session()?)?;
         return Ok(HookAnswer::Tell(continuation));

@@ -70,7 +70,11 @@ fn the_first_prompt_after_approval_gets_the_continuation_and_is_not_stored() {
         event["prompt"] = "the password is swordfish".into();
         let continuation = shell.status()["continuation"].clone();
         let tip = shell.status()["tip"].clone();
-        assert_eq!(told(hook(&shell, host, &event), name), continuation);
+        let tried = "The check of step 1 fails, as it should before the work.";
+        assert_eq!(
+            told(hook(&shell, host, &event), name),
+            format!("{}\n{tried}", continuation.as_str().unwrap())
+        );
         let status = shell.status();
         assert_eq!(status["continuation"], Value::Null);
         assert_eq!(status["tip"], tip);
