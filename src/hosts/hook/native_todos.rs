@@ -71,8 +71,8 @@ pub fn mirror_one(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
     let workspace = event.workspace()?;
     // The host gives a conversation one set of tasks, which its subagents work on too.
     let conversation = event.conversation.main_agent();
-    let is_own = |item: &TodoItem| item.id.starts_with(&prefix);
-    let name = conversations::list_to_write(&workspace, &conversation, is_own)?;
+    // A task changes only itself, so every other todo is kept.
+    let name = conversations::list_to_write(&workspace, &conversation, |_| true)?;
 
     todos::change(&workspace, &name, |list, moment| {
         let mut todos: Vec<WrittenTodo> = list.items().iter().map(as_written).collect();

@@ -79,7 +79,9 @@ impl PlanObject {
             _ => None,
         };
 
-        let mut draft = Draft::from_markdown(title, &body)?;
+        let mut draft = Draft::from_markdown(None, &body)?;
+        // No heading of the body is its title.
+        draft.title = title;
         self.check_commands_are_run(&draft)?;
 
         draft.id = match self.id.as_deref() {

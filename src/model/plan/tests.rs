@@ -282,6 +282,10 @@ fn a_description_does_not_repeat_its_steps_number() {
 #[test]
 fn a_command_that_complete_would_not_run_is_refused() {
     let mut object = PlanObject::from(&Draft::parse(SAMPLE).unwrap());
+    object.title = None;
+    object.verification = vec!["cargo test".to_owned()];
+    assert_eq!(object.to_draft().unwrap().title, None);
+
     for command in ["npm install", "cargo build\ncargo test"] {
         object.verification = vec![command.to_owned()];
         let problem = object.to_draft().unwrap_err().to_string();

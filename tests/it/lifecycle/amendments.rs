@@ -255,6 +255,6 @@ fn a_step_that_a_completion_recorded_as_skipped_stays_skipped() {
         "",
     );
     let last = &shell.status()["last"];
-    assert_eq!(last["outcome"], "partial");
+    assert_eq!(last["progress"]["done"], 2);
     assert_eq!(last["steps"][0]["status"], "skipped");
 }
