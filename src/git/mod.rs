@@ -61,6 +61,7 @@ pub use lookup::find_session;
 pub use replay::{replay, replay_commit};
 pub use sessions::{
     SessionRef, locate_session, session_brief, session_state, session_status, take_up_continuation,
+    with_branch,
 };
 pub use walk::{
     Chain, have_one_start, hidden_event, is_session, newest_merged_event, session_chain,

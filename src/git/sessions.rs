@@ -61,7 +61,7 @@ pub fn session_status(repo: &Repo, session: &SessionRef) -> Result<Status> {
 }
 
 /// Adds the session's code branch, which is this clone's and so in no event and no cache.
-pub(super) fn with_branch(repo: &Repo, mut status: Status) -> Status {
+pub fn with_branch(repo: &Repo, mut status: Status) -> Status {
     if let Some(name) = &status.session {
         status.branch = binding::branch_of(repo, name);
     }

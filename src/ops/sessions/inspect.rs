@@ -149,7 +149,8 @@ impl Comparison {
 /// The status when `revision` was the session's tip.
 pub fn status_at(workspace: &Workspace, revision: &str) -> Result<Status> {
     let (name, state) = named_state(workspace, Some(revision))?;
-    Ok(session::status_of(&state, &name))
+    let status = session::status_of(&state, &name);
+    Ok(git::with_branch(&workspace.repo, status))
 }
 
 pub fn show(workspace: &Workspace, at: Option<&str>, which: Which) -> Result<Shown> {
