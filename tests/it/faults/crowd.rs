@@ -67,8 +67,11 @@ fn every_acknowledged_write_is_there_exactly_once_beside_gc() {
             finished.store(true, Ordering::Relaxed);
             results
         });
+
+        // A conversation may have been given a session and a list of its own.
         let stored = shell.sh(
-            "git log --format=%s plan/work; git show refs/plans/todo/default:todo.md | grep -F -e '- [ ]'",
+            "git log --format=%s --branches='plan/*'
+            git for-each-ref --format='%(refname):todo.md' refs/plans/todo | xargs git show | grep -F -e '- [ ]'",
         );
         for text in results.into_iter().flat_map(Result::unwrap) {
             assert_eq!(stored.matches(&text).count(), 1, "{text}");
