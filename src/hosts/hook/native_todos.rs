@@ -29,7 +29,7 @@ pub fn mirror_list(event: &HookEvent, tool: &ToolCall) -> Result<HookAnswer> {
     }
 
     let workspace = event.workspace()?;
-    let list = conversations::list_to_replace(&workspace, &event.conversation, &todos)?;
+    let list = conversations::list_to_replace(&workspace, &event.conversation, &todos, None)?;
     let written = todos::write(&workspace, &list, &todos, None)?;
     let omitted = written.replaced.omitted;
     if omitted.is_empty() {

@@ -29,16 +29,19 @@ pub fn list_to_read(workspace: &Workspace, conversation: &Conversation) -> Resul
     Ok(if own == Some(&side) { side } else { usual })
 }
 
-/// The list that `written` is to replace.
+/// The list that `written` is to replace. If the writer has `seen` the list, a write keeps the todos
+/// that were added since.
 pub fn list_to_replace(
     workspace: &Workspace,
     conversation: &Conversation,
     written: &[WrittenTodo],
+    seen: Option<&HashSet<String>>,
 ) -> Result<AgentName> {
     // Ids say nothing here, since every conversation numbers its todos from 1.
     let contents: HashSet<_> = written.iter().map(|todo| todo.content.trim()).collect();
     list_to_write(workspace, conversation, |item| {
         contents.contains(item.content.as_str())
+            || seen.is_some_and(|seen| !seen.contains(&item.id))
     })
 }
 

@@ -146,14 +146,16 @@ fn own_session(
     conversation: &Conversation,
 ) -> Result<Option<SessionName>> {
     match register.own(conversation) {
-        Some(own) if own.branch == repo.target_of("HEAD")? => Ok(own.session.clone()),
+        Some(own) if own.branch == git::code_branch(repo)?.unwrap_or_default() => {
+            Ok(own.session.clone())
+        }
         _ => Ok(None),
     }
 }
 
 /// Gives the session of `status` to `conversation` alone.
 fn claim(repo: &Repo, conversation: &Conversation, status: &Status) -> Result<()> {
-    let branch = repo.target_of("HEAD")?;
+    let branch = git::code_branch(repo)?.unwrap_or_default();
     let mut register = Register::read(repo);
 
     for other in register.others(conversation) {

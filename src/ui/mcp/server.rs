@@ -60,7 +60,7 @@ impl McpServer {
         // A client that writes before it reads is taken to know the list as it was when it connected.
         // Outside a repository there is no list, and each call says so.
         let mut seen_todos = SeenTodos::default();
-        let _ = start.with(|workspace| seen_todos.read(workspace, &conversation));
+        let _ = start.with(|workspace| seen_todos.note(workspace, &conversation));
 
         Self {
             session,

@@ -15,13 +15,24 @@ use crate::ui::render;
 
 /// The ids of the todos that this client knows of, so that a write cannot leave out one that it never saw.
 #[derive(Default)]
-pub(super) struct SeenTodos(HashMap<AgentName, HashSet<String>>);
+pub(super) struct SeenTodos {
+    ids: HashMap<AgentName, HashSet<String>>,
+    /// Whether the client has read a list itself. Until then it knows only what a hook told it at its start.
+    has_read: bool,
+}
 
 impl SeenTodos {
-    pub fn read(&mut self, workspace: &Workspace, conversation: &Conversation) -> Result<Reply> {
+    /// Takes the list as it is now for known to the client.
+    pub fn note(&mut self, workspace: &Workspace, conversation: &Conversation) -> Result<TodoList> {
         let agent = conversations::list_to_read(workspace, conversation)?;
         let list = todos::list(workspace, &agent)?;
-        self.0.insert(agent, ids(&list));
+        self.ids.insert(agent, ids(&list));
+        Ok(list)
+    }
+
+    pub fn read(&mut self, workspace: &Workspace, conversation: &Conversation) -> Result<Reply> {
+        let list = self.note(workspace, conversation)?;
+        self.has_read = true;
 
         let advice = if list.items().is_empty() {
             "No tasks."
@@ -38,14 +49,17 @@ impl SeenTodos {
         arguments: TodoWriteArguments,
     ) -> Result<Reply> {
         let items = WrittenTodo::list(arguments.todos)?;
-        let agent = conversations::list_to_replace(workspace, conversation, &items)?;
-        let written = todos::write(workspace, &agent, &items, self.0.get(&agent))?;
+        let own_list = conversations::list_to_read(workspace, conversation)?;
+        let read = self.ids.get(&own_list).filter(|_| self.has_read);
+
+        let agent = conversations::list_to_replace(workspace, conversation, &items, read)?;
+        let written = todos::write(workspace, &agent, &items, self.ids.get(&agent))?;
 
         let mut seen = ids(&written.list);
         for unseen in &written.replaced.kept {
             seen.remove(unseen);
         }
-        self.0.insert(agent, seen);
+        self.ids.insert(agent, seen);
 
         let mut advice = render::todo::replaced(&written.replaced);
         let items = written.list.items();

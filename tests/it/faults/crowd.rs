@@ -68,10 +68,9 @@ fn every_acknowledged_write_is_there_exactly_once_beside_gc() {
             results
         });
 
-        // A conversation may have been given a session and a list of its own.
+        // A conversation's plan may have been given a session of its own.
         let stored = shell.sh(
-            "git log --format=%s --branches='plan/*'
-            git for-each-ref --format='%(refname):todo.md' refs/plans/todo | xargs git show | grep -F -e '- [ ]'",
+            "git log --format=%s --branches='plan/*' --invert-grep --grep='Plan-Event: enter'; git show refs/plans/todo/default:todo.md | grep -F -e '- [ ]'",
         );
         for text in results.into_iter().flat_map(Result::unwrap) {
             assert_eq!(stored.matches(&text).count(), 1, "{text}");

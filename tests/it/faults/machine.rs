@@ -33,7 +33,7 @@ fn a_full_disk() {
     assert_eq!(
         run.stdout,
         format!(
-            "{}guard 2\nwork pending\nNoted.\nuser: Room again\n",
+            "{}guard 2\nwork pending\nNoted.\nNext: git plan approve\nuser: Room again\n",
             "refused 3\n".repeat(4)
         )
     );
