@@ -71,16 +71,25 @@ pub fn enter(
     }
 
     let is_done_planning = workspace.chosen.is_some() && workspace.status()?.mode != Mode::Plan;
-    let needs_session = is_done_planning || is_taken(workspace, conversation)?;
-    if needs_session {
-        workspace.chosen = Some(SessionName::generate(goal, fastrand::u32(..)));
-    }
+    let status = if is_done_planning || is_taken(workspace, conversation)? {
+        enter_new_session(workspace, goal, enter)?
+    } else {
+        enter(workspace)?
+    };
 
-    let status = enter(workspace)?;
-    if needs_session {
-        git::set_current_session(&workspace.repo, status.session.as_ref())?;
-    }
     claim(&workspace.repo, conversation, &status)?;
+    Ok(status)
+}
+
+fn enter_new_session(
+    workspace: &mut Workspace,
+    goal: &str,
+    enter: impl FnOnce(&Workspace) -> Result<Status>,
+) -> Result<Status> {
+    workspace.chosen = Some(SessionName::generate(goal, fastrand::u32(..)));
+    let status = enter(workspace)?;
+
+    git::set_current_session(&workspace.repo, status.session.as_ref())?;
     Ok(status)
 }
 
@@ -117,7 +126,7 @@ pub fn submit(
     if is_taken(workspace, conversation)? && has_another_plan(&workspace.status()?, draft) {
         let summary = || Title::nearest(&draft.outline().summary);
         let goal = draft.title.clone().unwrap_or_else(summary).to_string();
-        enter(workspace, conversation, &goal, |workspace| {
+        enter_new_session(workspace, &goal, |workspace| {
             planning::enter(workspace, &goal, &[])
         })?;
     }
