@@ -30,7 +30,9 @@ impl WorkspaceLocation {
     pub fn with<T>(&self, call: impl FnOnce(&mut Workspace) -> Result<T>) -> Result<T> {
         let mut workspace = match LAST_OPENED.take() {
             Some((location, kept))
-                if location.folder == self.folder && kept.repo.git_dir().exists() =>
+                if location.folder == self.folder
+                    && location.session == self.session
+                    && kept.repo.git_dir().exists() =>
             {
                 kept
             }
