@@ -12,9 +12,7 @@ use crate::model::transcript::Rebuild;
 pub type NewObject = (ObjectId, Option<String>);
 
 pub fn object_bytes(repo: &Repo, object: ObjectId) -> Result<Vec<u8>> {
-    let odb = repo.raw().odb()?;
-    let object = repo.with_object(object, |oid| odb.read(oid))?;
-    Ok(object.data().to_vec())
+    repo.read_object(object, |_, bytes| bytes.to_vec())
 }
 
 /// The trees and files of `commit` that none of its parents has in the same place.

@@ -12,6 +12,7 @@ use git2::{
 };
 
 use super::folder::Folder;
+use super::hasher::Hasher;
 use super::objects::{despite_gc, id, oid, too_large, unless_absent};
 use super::ownership::{open_if_safe, open_trusted};
 use super::program::Git;
@@ -78,13 +79,16 @@ impl Repo {
 
     /// The same repository and worktree, with nothing read yet.
     pub fn reopen(&self) -> Result<Self> {
-        let flags = RepositoryOpenFlags::FROM_ENV | RepositoryOpenFlags::NO_SEARCH;
-        let raw = open_trusted(|| Repository::open_ext(self.raw.path(), flags, [""; 0]))?;
-
         Ok(Self {
             writers_lock: Rc::clone(&self.writers_lock),
-            ..Self::new(raw)
+            ..Self::new(self.open_again()?)
         })
+    }
+
+    /// The library's part of [`Repo::reopen`], which can move to another thread.
+    pub(super) fn open_again(&self) -> Result<Repository> {
+        let flags = RepositoryOpenFlags::FROM_ENV | RepositoryOpenFlags::NO_SEARCH;
+        open_trusted(|| Repository::open_ext(self.raw.path(), flags, [""; 0]))
     }
 
     /// Another worktree of this repository, by its git directory.
@@ -92,7 +96,7 @@ impl Repo {
         open_trusted(|| Repository::open(git_dir)).map(Self::new)
     }
 
-    fn new(raw: Repository) -> Self {
+    pub(super) fn new(raw: Repository) -> Self {
         Self {
             raw,
             config: OnceCell::new(),
@@ -265,16 +269,29 @@ impl Repo {
         outcome
     }
 
-    pub fn commit(&self, commit: ObjectId) -> Result<Commit> {
+    /// What `read` makes of the object's kind and bytes, which are checked against its id.
+    pub(super) fn read_object<T>(
+        &self,
+        object: ObjectId,
+        read: impl FnOnce(ObjectType, &[u8]) -> T,
+    ) -> Result<T> {
         let odb = self.raw.odb()?;
-        let object = self.with_object(commit, |oid| odb.read(oid))?;
+        let stored = self.with_object(object, |oid| odb.read(oid))?;
 
-        if object.kind() == ObjectType::Commit
-            && let Some(parsed) = Commit::parse(commit, object.data())
-        {
-            return Ok(parsed);
+        let kind = stored.kind();
+        if Hasher::id_of(self.raw.object_format(), kind.str(), stored.data()) != object {
+            let cause = format!("the object {object} does not match its id");
+            return Err(git2::Error::from_str(&cause).into());
         }
-        Err(StoreError::UnknownRevision(commit.to_string()).into())
+        Ok(read(kind, stored.data()))
+    }
+
+    pub fn commit(&self, commit: ObjectId) -> Result<Commit> {
+        let parsed = self.read_object(commit, |kind, bytes| match kind {
+            ObjectType::Commit => Commit::parse(commit, bytes),
+            _ => None,
+        })?;
+        parsed.ok_or_else(|| StoreError::UnknownRevision(commit.to_string()).into())
     }
 
     /// When `commit` was made, in seconds since 1970. A rebase sets this, and keeps the author's time.
@@ -334,7 +351,7 @@ impl Repo {
         let position = large.iter().position(|(known, _)| *known == tree);
         let folder = match position.and_then(|position| large.remove(position)) {
             Some((_, folder)) => folder,
-            None => Arc::new(Folder::of_tree(&self.tree(tree)?)),
+            None => Arc::new(self.read_folder(tree)?),
         };
 
         if folder.iter().len() > LARGE_FOLDER {
@@ -342,6 +359,19 @@ impl Repo {
             large.truncate(LARGE_FOLDERS_KEPT);
         }
         Ok(folder)
+    }
+
+    fn read_folder(&self, tree: ObjectId) -> Result<Folder> {
+        let canonical = self.read_object(tree, |kind, bytes| match kind {
+            ObjectType::Tree => Folder::of_canonical(bytes, tree.as_bytes().len()),
+            _ => None,
+        })?;
+
+        // Anyone can write another kind of tree. The library mends its modes, or refuses it.
+        match canonical {
+            Some(folder) => Ok(folder),
+            None => Ok(Folder::of_tree(&self.tree(tree)?)),
+        }
     }
 
     /// The object and mode at `path` in `tree`.
@@ -394,8 +424,7 @@ impl Repo {
             return Ok(Err(too_large(limit)));
         }
 
-        let object = self.with_object(blob, |oid| odb.read(oid))?;
-        Ok(Ok(object.data().to_vec()))
+        self.read_object(blob, |_, bytes| Ok(bytes.to_vec()))
     }
 
     /// Whether `object` is here. A partial clone does not fetch it.
@@ -495,6 +524,8 @@ fn configure_library() {
         unsafe {
             let _ = git2::opts::set_extensions(&["partialclone"]);
             let _ = git2::opts::set_cache_max_size(OBJECT_CACHE);
+            // `read_object` does this instead, several times as fast.
+            git2::opts::strict_hash_verification(false);
             libgit2_sys::git_libgit2_opts(
                 libgit2_sys::GIT_OPT_ENABLE_FSYNC_GITDIR as std::ffi::c_int,
                 1,

@@ -1,6 +1,5 @@
 //! Trees that are computed in memory and never written, and walks over them and git's own.
 
-use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap};
 use std::io::Write;
 use std::sync::Arc;
@@ -137,7 +136,7 @@ pub fn changed_paths(
         let before = old_folders.read(repo, old_tree)?;
         let after = new_folders.read(repo, new_tree)?;
 
-        for name in changed_names(&before, &after) {
+        for name in before.changed_names(&after) {
             let was = before.get(name);
             let is = after.get(name);
 
@@ -152,26 +151,4 @@ pub fn changed_paths(
 
     paths.sort();
     Ok(paths)
-}
-
-/// The names whose entries differ, found in one pass over both folders.
-fn changed_names<'a>(before: &'a Folder, after: &'a Folder) -> Vec<&'a [u8]> {
-    let mut before = before.iter().peekable();
-    let mut after = after.iter().peekable();
-    let mut changed = Vec::new();
-
-    while let (Some((old_name, was)), Some((new_name, is))) = (before.peek(), after.peek()) {
-        match old_name.cmp(new_name) {
-            Ordering::Less => changed.extend(before.next()),
-            Ordering::Greater => changed.extend(after.next()),
-            Ordering::Equal => {
-                let is_changed = was != is;
-                before.next();
-                changed.extend(after.next().filter(|_| is_changed));
-            }
-        }
-    }
-
-    changed.extend(before.chain(after));
-    changed.into_iter().map(|(name, _)| name).collect()
 }

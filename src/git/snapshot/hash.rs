@@ -5,51 +5,15 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use git2::ObjectFormat;
-use sha1::Sha1;
-use sha2::{Digest, Sha256};
-
 use super::entry::on_disk;
 use super::status::Suspect;
 use crate::base::error::{Result, Trying};
 use crate::git::Repo;
+use crate::git::hasher::Hasher;
 use crate::model::session::ObjectId;
 
-enum Hasher {
-    Sha1(Sha1),
-    Sha256(Sha256),
-}
-
-impl Hasher {
-    fn new(repo: &Repo, kind: &str, size: u64) -> Self {
-        let mut hasher = if repo.raw().object_format() == ObjectFormat::Sha256 {
-            Self::Sha256(Sha256::new())
-        } else {
-            Self::Sha1(Sha1::new())
-        };
-        hasher.update(format!("{kind} {size}\0").as_bytes());
-        hasher
-    }
-
-    fn update(&mut self, bytes: &[u8]) {
-        match self {
-            Self::Sha1(hasher) => hasher.update(bytes),
-            Self::Sha256(hasher) => hasher.update(bytes),
-        }
-    }
-
-    fn finish(self) -> ObjectId {
-        match self {
-            Self::Sha1(hasher) => ObjectId::from_bytes(&hasher.finalize()),
-            Self::Sha256(hasher) => ObjectId::from_bytes(&hasher.finalize()),
-        }
-    }
-}
-
 pub fn object(repo: &Repo, kind: &str, bytes: &[u8]) -> ObjectId {
-    let mut hasher = Hasher::new(repo, kind, bytes.len() as u64);
-    hasher.update(bytes);
-    hasher.finish()
+    Hasher::id_of(repo.raw().object_format(), kind, bytes)
 }
 
 /// The id that `git add` would give each of `files`, by path.
@@ -163,7 +127,7 @@ fn stream(repo: &Repo, path: &Path) -> io::Result<FileContent> {
     let size = file.metadata()?.len();
     let mut reader = BufReader::with_capacity(1 << 16, file.take(size));
 
-    let mut hasher = Hasher::new(repo, "blob", size);
+    let mut hasher = Hasher::new(repo.raw().object_format(), "blob", size);
     let mut has_carriage_return = false;
     let mut has_nul = false;
     loop {

@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use super::approvers::Version;
 use crate::base::error::Result;
 use crate::base::text::{Digest, yaml};
-use crate::git::Repo;
 use crate::git::cache::Cache;
-use crate::git::objects::{id, oid, unless_absent};
+use crate::git::{Repo, StoreError};
 use crate::model::policy::{Policy, Trust};
 use crate::model::receipt::Receipt;
 use crate::model::session::{ObjectId, State};
@@ -30,9 +29,13 @@ pub(super) fn versions(repo: &Repo, tip: Option<ObjectId>) -> Result<Vec<Version
             versions.extend(older.into_iter().rev());
             break;
         }
-        let Some((version, parent)) = unless_absent(version_at(repo, oid(at)?))? else {
-            is_whole = false;
-            break;
+        // A partial clone fetches nothing for this.
+        let (version, parent) = match repo.without_fetching(|| version_at(repo, at)) {
+            Err(error) if matches!(error.as_a(), Some(StoreError::Missing(_))) => {
+                is_whole = false;
+                break;
+            }
+            found => found?,
         };
 
         let newer_folder = versions.last().map(|newer| newer.folder);
@@ -50,21 +53,18 @@ pub(super) fn versions(repo: &Repo, tip: Option<ObjectId>) -> Result<Vec<Version
     Ok(versions)
 }
 
-/// The version in `commit`, and its first parent. A partial clone fetches nothing for this.
-fn version_at(repo: &Repo, commit: git2::Oid) -> Result<(Version, Option<ObjectId>), git2::Error> {
-    let commit = repo.raw().find_commit(commit)?;
-    let tree = commit.tree()?;
-    let entry = |path: &str| match tree.get_path(path.as_ref()) {
-        Err(error) if error.code() == git2::ErrorCode::NotFound => Ok(None),
-        entry => entry.map(|entry| Some(id(entry.id()))),
-    };
+/// The version in `commit`, and its first parent.
+fn version_at(repo: &Repo, commit: ObjectId) -> Result<(Version, Option<ObjectId>)> {
+    let commit = repo.commit(commit)?;
+    let folder = repo.entry(commit.tree, PLANS_FOLDER)?;
+    let policy = repo.entry(commit.tree, Policy::PATH)?;
 
     let version = Version {
-        tree: id(tree.id()),
-        folder: entry(PLANS_FOLDER)?,
-        policy: entry(Policy::PATH)?,
+        tree: commit.tree,
+        folder: folder.map(|(id, _)| id),
+        policy: policy.map(|(id, _)| id),
     };
-    Ok((version, commit.parent_ids().next().map(id)))
+    Ok((version, commit.parent()))
 }
 
 /// Each policy in `versions` once, newest first.

@@ -46,6 +46,8 @@ pub struct AuditedChange {
     pub reason: Option<String>,
     /// If it failed: the code that `verify` has for the reason.
     pub code: Option<&'static str>,
+    #[serde(skip)]
+    lacks_a_session: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -72,14 +74,13 @@ pub fn audit(workspace: &Workspace, range: &str) -> Result<Audit> {
     let start = resolve(&workspace.repo, from)?;
     let end = resolve(&workspace.repo, to)?;
 
-    let mut judged = judge_line(&workspace.repo, from, start, end)?;
-    if judged.lacks_a_session {
+    let mut changes = judge_line(&workspace.repo, from, start, end)?;
+    if changes.iter().any(|change| change.lacks_a_session) {
         // `git clone` brings no archived session.
         auto_sync::look_for_sessions(workspace)?;
-        judged = judge_line(&workspace.repo.reopen()?, from, start, end)?;
+        changes = judge_line(&workspace.repo.reopen()?, from, start, end)?;
     }
 
-    let changes = judged.changes;
     Ok(Audit {
         ok: changes
             .iter()
@@ -102,13 +103,12 @@ fn ends_of(range: &str) -> Result<(&str, &str), Problem> {
     }
 }
 
-#[derive(Default)]
-struct JudgedLine {
-    changes: Vec<AuditedChange>,
-    lacks_a_session: bool,
-}
-
-fn judge_line(repo: &Repo, from: &str, start: ObjectId, end: ObjectId) -> Result<JudgedLine> {
+fn judge_line(
+    repo: &Repo,
+    from: &str,
+    start: ObjectId,
+    end: ObjectId,
+) -> Result<Vec<AuditedChange>> {
     if start != end && git::reaches(repo, start, end)? {
         let hint = "the older commit comes first";
         return Err(Problem::new(format!("{from:?} is later than the range's end"), hint).into());
@@ -116,19 +116,12 @@ fn judge_line(repo: &Repo, from: &str, start: ObjectId, end: ObjectId) -> Result
     let line = ChangeLine::between(repo, from, start, end)?;
     let revoked = &revoked_keys(repo, end)?;
 
-    let mut judged = JudgedLine::default();
-    for change in &line.changes {
-        let ruling = line.rule(change, AsOf::TheirMerge { revoked });
-        let ruling = ruling.unwrap_or_else(|error| {
-            judged.lacks_a_session |= is_missing_session(&error);
-            Ruling {
-                findings: vec![Finding::from(&error)],
-                ..Ruling::default()
-            }
-        });
-        judged.changes.push(AuditedChange::new(change, &ruling));
-    }
-    Ok(judged)
+    git::read_in_parallel(repo, &line.changes, |repo, change| {
+        match line.rule(repo, change, AsOf::TheirMerge { revoked }) {
+            Ok(ruling) => AuditedChange::new(change, &ruling),
+            Err(error) => AuditedChange::unjudged(change, &error),
+        }
+    })
 }
 
 /// Those that today's policy revokes, and those that the policy at `end` does.
@@ -196,6 +189,19 @@ impl AuditedChange {
             verdict,
             reason,
             code: errors.first().map(|first| first.code),
+            lacks_a_session: false,
+        }
+    }
+
+    /// One that fails because `error` kept it from being judged.
+    fn unjudged(change: &LineChange, error: &Error) -> Self {
+        let ruling = Ruling {
+            findings: vec![Finding::from(error)],
+            ..Ruling::default()
+        };
+        Self {
+            lacks_a_session: is_missing_session(error),
+            ..Self::new(change, &ruling)
         }
     }
 }

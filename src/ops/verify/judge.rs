@@ -65,7 +65,7 @@ pub fn verify_change(workspace: &Workspace, request: &VerifyRequest<'_>) -> Resu
     let mut change = CodeChange::between(repo, &base, head, files)?;
 
     let ruling = if request.queue {
-        queued_changes(repo, &base, &change)?.rule_all()?
+        queued_changes(repo, &base, &change)?.rule_all(repo)?
     } else {
         let mut sessions = SessionCopies::list(repo, &base)?;
         if !is_local {
@@ -127,7 +127,7 @@ pub fn verify_change(workspace: &Workspace, request: &VerifyRequest<'_>) -> Resu
 }
 
 /// Each is judged by the policy in the one before it, which is believed only if that one passes too.
-fn queued_changes<'a>(repo: &'a Repo, base: &Base, queue: &CodeChange) -> Result<ChangeLine<'a>> {
+fn queued_changes(repo: &Repo, base: &Base, queue: &CodeChange) -> Result<ChangeLine> {
     let line = ChangeLine::between(repo, &base.name, base.commit, queue.head)?;
 
     if line

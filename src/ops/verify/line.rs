@@ -16,8 +16,7 @@ use crate::model::policy::Key;
 use crate::model::session::{Commit, ObjectId};
 
 /// What the first parents of one commit add to another.
-pub struct ChangeLine<'a> {
-    repo: &'a Repo,
+pub struct ChangeLine {
     index: SessionIndex,
     /// Oldest first.
     pub changes: Vec<LineChange>,
@@ -40,14 +39,9 @@ pub enum AsOf<'a> {
     TheirMerge { revoked: &'a [Key] },
 }
 
-impl<'a> ChangeLine<'a> {
+impl ChangeLine {
     /// `start` is known to the user as `start_name`.
-    pub fn between(
-        repo: &'a Repo,
-        start_name: &str,
-        start: ObjectId,
-        end: ObjectId,
-    ) -> Result<Self> {
+    pub fn between(repo: &Repo, start_name: &str, start: ObjectId, end: ObjectId) -> Result<Self> {
         let is_new = HashSet::<_>::from_iter(git::commits_between(repo, &[start], &[end])?);
 
         let mut commits = Vec::new();
@@ -75,15 +69,10 @@ impl<'a> ChangeLine<'a> {
                 last,
             });
         }
-        Ok(Self {
-            repo,
-            index,
-            changes,
-        })
+        Ok(Self { index, changes })
     }
 
-    pub fn rule(&self, change: &LineChange, as_of: AsOf<'_>) -> Result<Ruling> {
-        let repo = self.repo;
+    pub fn rule(&self, repo: &Repo, change: &LineChange, as_of: AsOf<'_>) -> Result<Ruling> {
         let head = change.last.id;
 
         let mut base = Base::at(repo, change.base.short(), change.base)?;
@@ -102,10 +91,10 @@ impl<'a> ChangeLine<'a> {
     }
 
     /// Every change's plans and findings together, as a merge queue needs them.
-    pub fn rule_all(&self) -> Result<Ruling> {
+    pub fn rule_all(&self, repo: &Repo) -> Result<Ruling> {
         let mut all = Ruling::default();
         for change in &self.changes {
-            let ruling = self.rule(change, AsOf::Now)?;
+            let ruling = self.rule(repo, change, AsOf::Now)?;
             all.plans.extend(ruling.plans);
             all.findings.extend(ruling.findings);
         }

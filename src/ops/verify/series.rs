@@ -28,10 +28,8 @@ pub fn split(
     commits: &[Commit],
     ends: &HashSet<ObjectId>,
 ) -> Result<Vec<Range<usize>>> {
-    let mut links = Vec::new();
-    for commit in commits {
-        links.push(Link::read(repo, commit)?);
-    }
+    let links = git::read_in_parallel(repo, commits, Link::read)?;
+    let links = links.into_iter().collect::<Result<_>>()?;
     let line = Line { repo, links, ends };
 
     let mut changes = Vec::new();

@@ -1,7 +1,7 @@
 //! Every ref that may be a session, and the commits that lead to them.
 
-use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::OnceLock;
 
 use super::error::VerifyError;
 use crate::base::error::Result;
@@ -150,7 +150,7 @@ pub struct SessionIndex {
     children: Children,
     commits: HashSet<ObjectId>,
     /// The plans that the line of each tip has had. Only a change that reviews a plan needs them.
-    plans: OnceCell<HashMap<ObjectId, HashSet<PlanId>>>,
+    plans: OnceLock<HashMap<ObjectId, HashSet<PlanId>>>,
 }
 
 impl SessionIndex {
@@ -164,7 +164,7 @@ impl SessionIndex {
             commits: children.values().flatten().map(|one| one.id).collect(),
             tips,
             children,
-            plans: OnceCell::new(),
+            plans: OnceLock::new(),
         })
     }
 
