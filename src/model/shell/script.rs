@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use brush_parser::ast::{
     self, AndOr, CommandPrefixOrSuffixItem as Item, CompoundCommand,
-    IoFileRedirectTarget as Target, IoRedirect, SeparatorOperator, SourceLocation,
+    IoFileRedirectKind as RedirectKind, IoFileRedirectTarget as Target, IoRedirect,
+    SeparatorOperator, SourceLocation,
 };
 use brush_parser::{SourceSpan, Token};
 
@@ -53,6 +54,19 @@ pub(super) struct Stage {
     /// Its bytes in the line, with its redirections but without the text of here-documents.
     pub span: Range<usize>,
     pub kind: StageKind,
+    pub output_files: Vec<OutputFile>,
+}
+
+/// A file that a stage sends its stdout or stderr to.
+#[derive(Debug)]
+pub(super) struct OutputFile {
+    /// As written.
+    pub name: String,
+    /// Where the name ends in the line.
+    pub end: usize,
+    /// 1, 2 or both.
+    pub descriptors: Vec<i32>,
+    pub appends: bool,
 }
 
 #[derive(Debug)]
@@ -240,10 +254,17 @@ impl<'a> Reader<'a> {
         };
 
         let mut written = redirects.iter().flat_map(|list| &list.0);
+        let files = written.clone().filter_map(|one| self.output_file(one));
+        let output_files = files.collect();
+
         if let Some(last) = written.rfind(|redirect| !is_implied(redirect)) {
             span.end = self.redirect_target(last)?.end;
         }
-        Some(Stage { span, kind })
+        Some(Stage {
+            span,
+            kind,
+            output_files,
+        })
     }
 
     fn compound(&self, compound: &CompoundCommand) -> Option<StageKind> {
@@ -310,11 +331,15 @@ impl<'a> Reader<'a> {
         let name = simple.word_or_name.clone().map(Item::Word);
 
         let mut command = SimpleCommand::default();
+        let mut output_files = Vec::new();
         let mut written = Vec::new();
         for item in prefix.iter().chain(&name).chain(suffix) {
             match item {
                 Item::IoRedirect(redirect) if is_implied(redirect) => continue,
-                Item::IoRedirect(redirect) => command.opens_file |= opens_file(redirect),
+                Item::IoRedirect(redirect) => {
+                    command.opens_file |= opens_file(redirect);
+                    output_files.extend(self.output_file(redirect));
+                }
                 Item::AssignmentWord(_, word) if command.words.is_empty() => {
                     command.assignments.push(word.value.clone());
                 }
@@ -333,6 +358,29 @@ impl<'a> Reader<'a> {
         Some(Stage {
             span: start..self.item(written.last()?)?.end,
             kind: StageKind::Simple(command),
+            output_files,
+        })
+    }
+
+    fn output_file(&self, redirect: &IoRedirect) -> Option<OutputFile> {
+        let (descriptors, word, appends) = match redirect {
+            IoRedirect::OutputAndError(word, appends) => (vec![1, 2], word, *appends),
+            IoRedirect::File(
+                descriptor @ (None | Some(1 | 2)),
+                kind @ (RedirectKind::Write | RedirectKind::Clobber | RedirectKind::Append),
+                Target::Filename(word),
+            ) => {
+                let appends = matches!(kind, RedirectKind::Append);
+                (vec![descriptor.unwrap_or(1)], word, appends)
+            }
+            _ => return None,
+        };
+
+        Some(OutputFile {
+            name: word.value.clone(),
+            end: self.word(word)?.end,
+            descriptors,
+            appends,
         })
     }
 

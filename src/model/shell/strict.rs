@@ -6,7 +6,8 @@
 
 use super::failure::{Role, StatusUse, first_counted_stage, roles, status_use};
 use super::filters::is_filter;
-use super::script::{AndOrList, Pipeline, RunsIf, Script, StageKind};
+use super::hazard::is_check;
+use super::script::{AndOrList, OutputFile, Pipeline, RunsIf, Script, Stage, StageKind};
 
 /// Gives a pipeline's status. It takes the number of stages that do not count, `$?`, and the
 /// status of each stage.
@@ -28,10 +29,23 @@ const DRAIN: &str = "__plan_drain() { \
     local status=$?; PATH=$PATH:/usr/bin:/bin command head -c 4194304 >/dev/null; return $status; \
 }; ";
 
-/// Goes before a filter, and copies its input to the pipe that Bash was given as stdin. The last lines
-/// of a test run do not show whether any test ran.
-const COPY: &str = "exec 97>&0; __plan_copy() { \
+/// Keeps the pipe that Bash was given as stdin. Output that would go unseen is copied there, since
+/// only a runner's whole output shows whether any test ran.
+const OPEN_COPY: &str = "exec 97>&0; ";
+
+/// Goes before a filter, and copies its input.
+const COPY: &str = "__plan_copy() { \
     PATH=$PATH:/usr/bin:/bin command tee /dev/fd/97 2>/dev/null || :; \
+}; ";
+
+/// `__plan_copy_file` follows a command whose output went to a file, and copies it. `__plan_size` goes
+/// before one that appends, and notes how much to pass over. Each takes a variable and the file.
+const COPY_FILE: &str = "__plan_size() { \
+    if [ -f \"$2\" ]; then printf -v $1 %s $(PATH=$PATH:/usr/bin:/bin command wc -c 2>/dev/null <\"$2\"); fi; \
+}; __plan_copy_file() { \
+    local status=$? size=${!1:-0}; \
+    [ -f \"$2\" ] && PATH=$PATH:/usr/bin:/bin command tail -c +$((size + 1)) 2>/dev/null >&97 <\"$2\" || :; \
+    return $status; \
 }; ";
 
 /// The command itself has no input.
@@ -39,7 +53,8 @@ const CLOSE_STDIN: &str = "exec </dev/null; ";
 
 /// The script that Bash is given for a step's `command`.
 ///
-/// Bash's stdin must be the writing end of a pipe. What the command's filters read is copied there.
+/// Bash's stdin must be the writing end of a pipe. What the command sends to a filter or a file is
+/// copied there.
 pub fn strict(command: &str) -> String {
     let Ok(script) = Script::parse(command) else {
         return format!("{CLOSE_STDIN}set -e -o pipefail; {command}");
@@ -80,6 +95,7 @@ struct Edits {
     insertions: Vec<(usize, String)>,
     has_pipeline: bool,
     has_function: bool,
+    has_output_file: bool,
 }
 
 impl Edits {
@@ -121,11 +137,45 @@ impl Edits {
 
             let following = following.or(next.map(|next| &next.pipelines[0]));
             if let Some(stage) = pipeline.only_stage() {
-                self.stage(&stage.kind, inner);
+                let is_read = !list.in_background && may_run_tests(stage);
+                let uses_status = status_use(pipeline) != StatusUse::None;
+                let mut files: Vec<_> = stage.output_files.iter().collect();
+                // Noting a file's size would change the status that the stage looks at.
+                files.retain(|file| is_read && !(file.appends && uses_status));
+                self.stage_with_files(stage, &files, inner);
             } else if following.is_none_or(|next| status_use(next) != StatusUse::EachStage) {
                 self.pipeline(pipeline, inner);
             }
         }
+    }
+
+    /// Turns `a >log` into `{ a >log; __plan_copy_file … log; }`, and `a >/dev/null` into
+    /// `a >/dev/null 1>&97`.
+    fn stage_with_files(&mut self, stage: &Stage, files: &[&OutputFile], context: Context) {
+        let mut before = String::new();
+        let mut after = String::new();
+        for file in files {
+            self.has_output_file = true;
+            if file.name == "/dev/null" {
+                for descriptor in &file.descriptors {
+                    self.insert(file.end, format!(" {descriptor}>&97 "));
+                }
+            } else if can_be_expanded_again(&file.name) {
+                // The last argument leaves `$_` as it was.
+                let arguments = format!(r#"__plan_size_{} {} "$_""#, file.end, file.name);
+                if file.appends {
+                    before += &format!("__plan_size {arguments}; ");
+                }
+                after += &format!("; __plan_copy_file {arguments}");
+            }
+        }
+
+        if after.is_empty() {
+            return self.stage(&stage.kind, context);
+        }
+        self.insert(stage.span.start, format!(" {{ {before}"));
+        self.stage(&stage.kind, context);
+        self.insert(stage.span.end, after + "; } ");
     }
 
     /// Turns `a | tail` into `{ a | __plan_copy | { tail; __plan_drain; }; __plan_pipeline …; }`.
@@ -135,19 +185,29 @@ impl Edits {
 
         let first_counted = first_counted_stage(pipeline);
         let mut uncounted = first_counted;
+        // A test run comes to an end by itself, so it can be read whole even where `grep -q` follows.
+        let is_test_run = pipeline.stages[0].simple().is_some_and(is_check);
         let mut later_stages = pipeline.stages.iter().enumerate().skip(1);
-        if let Some((position, filter)) = later_stages.find(|(_, stage)| is_filter(stage)) {
-            self.insert(filter.span.start, " __plan_copy | ");
+        if let Some((position, reader)) =
+            later_stages.find(|(_, stage)| is_test_run || is_filter(stage))
+        {
+            self.insert(reader.span.start, " __plan_copy | ");
             uncounted += usize::from(position < first_counted);
         }
 
         // A stage that does not count runs to its end, since its output is what is tested.
         let context = context.leaving_by(Some("exit"));
-        self.stage(&pipeline.stages[first_counted].kind, context);
-        for filter in &pipeline.stages[first_counted + 1..] {
-            self.insert(filter.span.start, " { ");
-            self.stage(&filter.kind, context);
-            self.insert(filter.span.end, "; __plan_drain; } ");
+        for (position, stage) in pipeline.stages.iter().enumerate() {
+            let is_drained = position > first_counted || (is_test_run && position > 0);
+            if is_drained {
+                self.insert(stage.span.start, " { ");
+            }
+            if position >= first_counted {
+                self.stage(&stage.kind, context);
+            }
+            if is_drained {
+                self.insert(stage.span.end, "; __plan_drain; } ");
+            }
         }
 
         let status = format!(r#"; __plan_pipeline {uncounted} "$?" "${{PIPESTATUS[@]}}"; }} "#);
@@ -179,6 +239,12 @@ impl Edits {
 
     fn apply(mut self, command: &str) -> String {
         let mut script = String::new();
+        if self.has_pipeline || self.has_output_file {
+            script.push_str(OPEN_COPY);
+        }
+        if self.has_output_file {
+            script.push_str(COPY_FILE);
+        }
         if self.has_pipeline {
             script.push_str(PIPELINE_STATUS);
             script.push_str(DRAIN);
@@ -188,6 +254,9 @@ impl Edits {
         // The command may export its function to another Bash, which then needs ours too.
         if self.has_pipeline && self.has_function {
             script.push_str("export -f __plan_pipeline __plan_drain __plan_copy; ");
+        }
+        if self.has_output_file && self.has_function {
+            script.push_str("export -f __plan_size __plan_copy_file; ");
         }
 
         self.insertions.sort_by_key(|(offset, _)| *offset);
@@ -200,4 +269,14 @@ impl Edits {
         script.push_str(&command[copied..]);
         script
     }
+}
+
+/// A function runs none where it is defined, and `echo` or `cat` only writes a file.
+fn may_run_tests(stage: &Stage) -> bool {
+    !matches!(stage.kind, StageKind::Function(_)) && !is_filter(stage)
+}
+
+/// Whether `word` can be written a second time on its line, and runs nothing when it is expanded.
+fn can_be_expanded_again(word: &str) -> bool {
+    !word.contains(['(', '`', '\n'])
 }

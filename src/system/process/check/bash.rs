@@ -27,7 +27,7 @@ pub fn set_inherited_variables(variables: Vec<(String, String)>) {
 pub enum Report {
     /// A piece of its stdout and stderr.
     Output(Vec<u8>),
-    /// A piece of what it piped into a filter such as `tail`.
+    /// A piece of what it sent to a file, or piped into a filter such as `tail`.
     Filtered(Vec<u8>),
     Exit(io::Result<ExitStatus>),
 }

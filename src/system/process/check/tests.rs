@@ -257,6 +257,49 @@ fn tests_are_counted_before_a_filter_cuts_the_output() {
     assert_eq!(none_ran.ending, Ending::NoTestsRan);
 }
 
+#[test]
+fn tests_are_counted_wherever_their_output_is_sent() {
+    let runner = |summary: &str| format!("pytest() {{ echo '=== {summary} in 0.01s ==='; }}; ");
+    let none_ran = runner("no tests ran");
+    let one_ran = runner("1 passed");
+
+    for command in [
+        "pytest >log",
+        "pytest >/dev/null 2>&1",
+        "pytest &>/dev/null",
+        "(pytest >&2) 2>/dev/null",
+        "name='a b'; { pytest; } &>\"$name\"; test -s 'a b'",
+        "echo '=== 1 passed in 0.01s ===' >log; pytest >>log",
+        "pytest | grep -q ' in '",
+        "pytest | grep = | grep -q ' in '",
+    ] {
+        let ending = checked(&format!("{none_ran}{command}")).ending;
+        assert_eq!(ending, Ending::NoTestsRan, "{command}");
+
+        let tested = checked(&format!("{one_ran}{command}"));
+        assert!(tested.passed(), "{command}");
+        assert_eq!(tested.tail, "", "{command}");
+    }
+}
+
+#[test]
+fn output_that_is_sent_to_a_file_leaves_the_command_as_it_was() {
+    assert_exit(
+        3,
+        &["sh -c 'exit 3' >log", "sh -c 'exit 3' >>log 2>err; true"],
+    );
+    assert_exit(
+        0,
+        &[
+            "set -eu; mkdir a >log; cd $_; ! false >>log; test ! -s log",
+            "false; test $? = 1 >>log",
+            "expr 1 >\"$(echo x >>calls; echo log)\"; test $(wc -l <calls) = 1",
+            "sh <<EOF >log\necho a\nEOF\ngrep -x a log",
+            "f() { expr 1 >>log; }; export -f f; bash -ec f",
+        ],
+    );
+}
+
 /// A piece of shell, and whether it should pass.
 #[derive(Clone, Debug)]
 struct Case {
