@@ -6,6 +6,7 @@ use crate::base::text::Problem;
 use crate::git;
 use crate::git::{Repo, Search, SessionRef, StoreError};
 use crate::model::session::{AgentName, Event, Mode, ObjectId, SessionName, State, Status};
+use crate::system::process::check::Variable;
 
 pub struct Workspace {
     pub repo: Repo,
@@ -14,6 +15,8 @@ pub struct Workspace {
     pub chosen: Option<SessionName>,
     /// Only a surface that gives one has sessions synced unasked. A hook never does.
     pub network: Option<Network>,
+    /// What the plan's commands get in place of this process's variables of the same names.
+    pub variables: Vec<Variable>,
 }
 
 impl Workspace {
@@ -30,6 +33,7 @@ impl Workspace {
             caller,
             chosen,
             network: None,
+            variables: Vec::new(),
         })
     }
 
@@ -48,6 +52,7 @@ impl Workspace {
             caller: self.caller.clone(),
             chosen: self.chosen.clone(),
             network: self.network.clone(),
+            variables: self.variables.clone(),
         })
     }
 

@@ -294,6 +294,9 @@ impl<'a> Job<'a> {
         let prompt = prompt::write(&state, plan, step, &self.briefing);
 
         let mut program = self.run.options.agent.program.clone();
+        program
+            .variables
+            .extend(self.worktree.workspace.variables.clone());
         program.variables.extend([
             ("GIT_PLAN_SESSION", self.run.session.as_str().into()),
             (work::STEP_VARIABLE, step.id.to_string().into()),
@@ -474,7 +477,8 @@ impl<'a> Job<'a> {
             self.order.plan.id(),
             self.step.id
         );
-        let command = self.worktree.git.commit_command(&self.run.hooks);
+        let mut command = self.worktree.git.commit_command(&self.run.hooks);
+        command.envs(self.worktree.workspace.variables.clone());
         let limit = work::time_limit(&self.home, self.run.options.timeout)?;
         let ran = work::with_log(&self.home, &mut self.watcher(), |logged| {
             Ok(check::supervise(command, &message, limit, logged)?)

@@ -25,6 +25,7 @@ mod python;
 mod schedule;
 mod stages;
 mod summary;
+mod variables;
 mod worktree;
 
 pub use agent::Agent;

@@ -1,6 +1,6 @@
 //! A Python environment names its checkout by absolute paths, so a copy would load that one's code.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 /// From the environment down to `lib/python3.12/site-packages/FILE`.
@@ -46,6 +46,42 @@ pub(super) fn repoint(environment: &Path, from: &Path, to: &Path) -> io::Result<
         }
     }
     Ok(())
+}
+
+/// The folders from which the editable installs of the Python at `prefix` load code.
+pub(super) fn editable_folders(prefix: &Path) -> Vec<PathBuf> {
+    let mut sites = vec![prefix.join("Lib/site-packages")];
+    for version in entries(&prefix.join("lib")) {
+        if version.file_name().to_string_lossy().starts_with("python") {
+            sites.push(version.path().join("site-packages"));
+        }
+    }
+
+    let mut folders = Vec::new();
+    for file in sites.iter().flat_map(|site| entries(site)) {
+        let name = file.file_name().to_string_lossy().into_owned();
+        if is_editable_install(&name)
+            && let Ok(text) = fs::read_to_string(file.path())
+        {
+            if name.ends_with(".py") {
+                folders.extend(folders_of_finder(&text));
+            } else {
+                folders.extend(text.lines().map(PathBuf::from));
+            }
+        }
+    }
+    folders
+}
+
+/// A finder is a script that maps packages to their paths, as in `MAPPING = {'app': '/home/a/app'}`.
+fn folders_of_finder(script: &str) -> impl Iterator<Item = PathBuf> {
+    let mappings = script.lines().filter(|line| line.starts_with("MAPPING"));
+    let quoted = mappings.flat_map(|line| line.split('\'').skip(1).step_by(2));
+    quoted.filter_map(|path| Some(Path::new(path).parent()?.to_owned()))
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
 fn is_editable_install(name: &str) -> bool {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::error::RunError;
 use super::failure::last_words;
 use super::kept::Kept;
-use super::python;
+use super::{python, variables};
 use crate::base::error::{Result, Trying};
 use crate::base::text;
 use crate::git::program::Checkout;
@@ -47,11 +47,14 @@ pub(super) struct Worktree {
 impl Worktree {
     /// `home` is the user's worktree.
     pub fn open(home: &Workspace, slot: usize) -> Result<Self> {
-        let repo = Repo::containing(&folder_of(home.repo.root()?, slot))?;
-        Ok(Self {
-            git: Checkout(repo.git()),
-            workspace: Workspace::new(repo, home.caller.clone(), home.chosen.clone())?,
-        })
+        let checkout = home.repo.root()?;
+        let folder = folder_of(checkout, slot);
+        let repo = Repo::containing(&folder)?;
+        let git = Checkout(repo.git());
+
+        let mut workspace = Workspace::new(repo, home.caller.clone(), home.chosen.clone())?;
+        workspace.variables = variables::for_worktree(checkout, &folder);
+        Ok(Self { workspace, git })
     }
 
     pub fn repo(&self) -> &Repo {
@@ -128,6 +131,7 @@ impl Worktree {
         let repo = self.repo();
         let mut program = Program::shell(command);
         program.variables = vec![("GIT_PLAN_CHECKOUT", home.root()?.into())];
+        program.variables.extend(self.workspace.variables.clone());
 
         let limit = work::time_limit(&self.workspace, None)?;
         let ran = check::supervise(program.command(repo.root()?), "", limit, watcher)?;

@@ -163,7 +163,8 @@ pub(super) fn run_logged(
 ) -> Result<Checked> {
     let root = workspace.repo.root()?;
     with_log(workspace, watcher, |logged| {
-        Ok(check::run(command, root, limit, logged)?)
+        let variables = &workspace.variables;
+        Ok(check::run_with(command, root, variables, limit, logged)?)
     })
 }
 

@@ -51,6 +51,7 @@ impl ServerState {
             caller,
             chosen: address.session.clone(),
             network: Some(Network::default()),
+            variables: Vec::new(),
         })
     }
 

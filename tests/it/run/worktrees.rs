@@ -76,3 +76,37 @@ fn a_copied_python_environment_loads_the_worktrees_code() {
         assert_eq!(shell.sh("cat .venv/lib/*/*/app.pth"), paths);
     }
 }
+
+#[test]
+fn an_environment_that_is_only_on_the_path_loads_the_worktrees_code() {
+    let as_path = "echo $PWD > $site/app.pth";
+    let as_finder = r#"echo 'import __editable___app' > $site/app.pth
+        cat > $site/__editable___app.py <<EOF
+import sys, importlib.util as util
+MAPPING: dict[str, str] = {'app': '$PWD/app'}
+class Finder:
+    def find_spec(name, *rest):
+        return util.spec_from_file_location(name, MAPPING[name] + '.py') if name in MAPPING else None
+sys.meta_path.append(Finder)
+EOF"#;
+
+    for (environment, install) in [
+        (".venv", as_path),
+        ("../env", as_path),
+        ("../env", as_finder),
+    ] {
+        let set_up = format!(
+            "echo .venv/ > .gitignore; echo 'state = 0' > app.py
+            python3 -m venv --without-pip {environment}; site=$(echo {environment}/lib/*/site-packages)
+            {install}"
+        );
+        let step =
+            "- files: `app.py`\n- verify: `cd / && python -Bc 'import app; assert app.state'`";
+        let shell = project(&set_up, &plan(&[step]));
+        let path = shell.sh(&format!("echo $(realpath {environment})/bin:$PATH"));
+        let shell = shell.env("PATH", path.trim());
+
+        run(&shell, "echo 'state = 1' > app.py", &["--attempts", "1"]).exits(0);
+        assert_eq!(shell.sh("git show HEAD:app.py").trim(), "state = 1");
+    }
+}

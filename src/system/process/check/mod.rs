@@ -31,6 +31,9 @@ const TAIL_BYTES: usize = 8 * 1024;
 /// What pytest and unittest exit with when they find no test.
 const NO_TESTS_CODE: i32 = 5;
 
+/// The name and the value of an environment variable.
+pub type Variable = (&'static str, OsString);
+
 /// Whoever follows a running command.
 pub trait Watcher {
     fn started(&mut self, _command: &str) {}
@@ -105,8 +108,20 @@ pub fn run(
     limit: Duration,
     watcher: &mut dyn Watcher,
 ) -> Result<Checked, ProcessError> {
+    run_with(script, folder, &[], limit, watcher)
+}
+
+/// As [`run`], with `variables` in place of this process's own of those names.
+pub fn run_with(
+    script: &str,
+    folder: &Path,
+    variables: &[Variable],
+    limit: Duration,
+    watcher: &mut dyn Watcher,
+) -> Result<Checked, ProcessError> {
     let mut group = ProcessGroup::take()?;
-    let command = bash::command(script, folder);
+    let mut command = bash::command(script, folder);
+    command.envs(variables.iter().cloned());
 
     watcher.started(script);
     let started = Instant::now();
@@ -127,7 +142,7 @@ pub fn run(
 pub struct Program {
     pub name: String,
     pub arguments: Vec<String>,
-    pub variables: Vec<(&'static str, OsString)>,
+    pub variables: Vec<Variable>,
 }
 
 impl Program {
