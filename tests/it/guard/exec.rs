@@ -60,8 +60,13 @@ fn nothing_in_the_repository_or_the_users_settings_changes() {
         }
         let from_linked = exec(&shell.cd("../linked"), start, "touch ../repo/new");
         assert_ne!(from_linked.code, Some(0));
+
+        let told = exec(&shell, start, "chmod +x README.md").ok().stderr;
+        assert!(
+            told.contains("discarded its changes to README.md"),
+            "{told}"
+        );
     }
-    exec(&shell, WITH_OVERLAY, "chmod +x README.md").ok();
 
     assert_eq!(shell.sh(&state), before);
     assert_eq!(shell.sh("ls .. | grep git-plan-exec || true"), "");

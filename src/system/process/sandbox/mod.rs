@@ -9,6 +9,7 @@ mod caches;
 mod error;
 #[cfg(target_os = "linux")]
 mod linux;
+mod modes;
 #[cfg(not(target_os = "linux"))]
 mod other;
 mod rules;
@@ -20,6 +21,7 @@ use std::process::{Child, Command, ExitStatus};
 
 #[cfg(target_os = "linux")]
 use linux as system;
+use modes::Modes;
 #[cfg(not(target_os = "linux"))]
 use other as system;
 pub use rules::temp_folders;
@@ -62,19 +64,29 @@ pub fn run(confined: &Confined, is_ignored: &dyn Fn(&str) -> bool) -> Result<End
     let own_temp = folder.as_ref().map(RunFolder::temp);
     let rules = Rules::new(&closed, own_temp, confined.offline);
 
-    let mut child = start(confined, &rules, folder.as_ref())?;
+    let (mut child, modes) = start(confined, &rules, folder.as_ref(), is_ignored)?;
     leave_interrupts_to_the_command();
     let status = child
         .wait()
         .map_err(|failure| ProcessError::start(&Command::new(confined.program), failure))?;
 
+    let discarded = match modes {
+        Some(modes) => modes.restore(),
+        None => folder.map_or(Vec::new(), |folder| folder.changed_files(is_ignored)),
+    };
     Ok(Ended {
         status: as_a_shell_gives(status),
-        discarded: folder.map_or(Vec::new(), |folder| folder.changed_files(is_ignored)),
+        discarded,
     })
 }
 
-fn start(confined: &Confined, rules: &Rules, folder: Option<&RunFolder>) -> Result<Child> {
+/// Without an overlay, it also returns the modes that the working files had.
+fn start<'a>(
+    confined: &Confined<'a>,
+    rules: &Rules,
+    folder: Option<&RunFolder>,
+    is_ignored: &dyn Fn(&str) -> bool,
+) -> Result<(Child, Option<Modes<'a>>)> {
     let complete = |command: &mut Command| {
         command.args(confined.arguments);
         // A temp folder that holds a closed one takes no new files, so the command gets its own.
@@ -93,7 +105,7 @@ fn start(confined: &Confined, rules: &Rules, folder: Option<&RunFolder>) -> Resu
         complete(&mut command);
         caches::keep_in_worktree(&mut command, rules);
         if let Ok(child) = command.spawn() {
-            return Ok(child);
+            return Ok((child, None));
         }
     }
 
@@ -102,8 +114,12 @@ fn start(confined: &Confined, rules: &Rules, folder: Option<&RunFolder>) -> Resu
     if let (Some(worktree), Some(folder)) = (confined.worktree, folder) {
         caches::move_out_of(worktree, &mut command, rules, &folder.temp());
     }
-    let child = command.spawn();
-    Ok(child.map_err(|failure| ProcessError::start(&command, failure))?)
+
+    let modes = confined.worktree.map(|root| Modes::of(root, is_ignored));
+    match command.spawn() {
+        Ok(child) => Ok((child, modes)),
+        Err(failure) => Err(ProcessError::start(&command, failure).into()),
+    }
 }
 
 /// The terminal sends Ctrl-C to the command too, which may want to go on.
