@@ -203,7 +203,7 @@ impl Issue {
             Self::PassesOnBase(_) => (
                 Warning,
                 "passes_on_base",
-                "prefer a test that fails without the change",
+                "prefer a test that fails without the change, and that builds what it tests",
             ),
             Self::NoBaseline(_) => (
                 Warning,

@@ -3,7 +3,7 @@
 use super::{Ink, Look, diff, status};
 use crate::base::text::{counted, printable, spelled_out};
 use crate::model::lint::{self, LintFinding};
-use crate::model::plan::{Plan, StepChanges};
+use crate::model::plan::{Plan, Step, StepChanges};
 use crate::model::session::DecisionKind;
 use crate::ops::review::{LastReview, Review};
 
@@ -36,7 +36,7 @@ pub fn review(look: &Look, review: &Review) -> String {
     for line in plan.source().lines() {
         out += &format!("{} {line}\n", look.paint(Ink::Faint, "│"));
     }
-    out += &commands(look, review, &changes);
+    out += &commands(look, review, approved_steps);
 
     out += &warnings(look, &review.lint);
     if review.amends.is_none() {
@@ -79,7 +79,7 @@ fn amendment(look: &Look, review: &Review, approved: &Plan, changes: &StepChange
 }
 
 /// Every command that the approval lets run, under when it runs. None is ever wrapped or cut.
-fn commands(look: &Look, review: &Review, changes: &StepChanges) -> String {
+fn commands(look: &Look, review: &Review, approved_steps: &[Step]) -> String {
     let line = |is_new: bool, label: String, command: &str| {
         let mark = if is_new && review.amends.is_some() {
             '+'
@@ -96,7 +96,9 @@ fn commands(look: &Look, review: &Review, changes: &StepChanges) -> String {
         let Some(command) = &step.verify else {
             continue;
         };
-        let is_new = changes.added.contains(&step.id) || changes.changed.contains(&step.id);
+        let is_new = !approved_steps.iter().any(|old| {
+            old.id == step.id && old.verify == step.verify && old.local_only == step.local_only
+        });
         let group = if step.local_only {
             &mut local
         } else {

@@ -195,12 +195,14 @@ fn approvers_change_in_the_working_files_until_that_is_merged() {
       asha  [fingerprint]
     + bo    [fingerprint] and login bo-gh (not merged yet)
     A plan needs 1 approval.
-    To merge this, attach an approved plan that lists .plans/policy.yml.
+    This change to .plans/policy.yml counts once it is merged.
+    Its pull request needs an approved plan that lists that file.
     $ git plan approver list
       asha  [fingerprint]
     + bo    [fingerprint] and login bo-gh (not merged yet)
     A plan needs 1 approval.
-    To merge this, attach an approved plan that lists .plans/policy.yml.
+    This change to .plans/policy.yml counts once it is merged.
+    Its pull request needs an approved plan that lists that file.
     $ git commit -qam 'Add Bo'
     $ git plan approver remove cy
     error: the policy lists no "cy"
@@ -210,7 +212,8 @@ fn approvers_change_in_the_working_files_until_that_is_merged() {
       asha  [fingerprint]
     - bo    [fingerprint] and login bo-gh (counts until this is merged)
     A plan needs 1 approval.
-    To merge this, attach an approved plan that lists .plans/policy.yml.
+    This change to .plans/policy.yml counts once it is merged.
+    Its pull request needs an approved plan that lists that file.
     $ git plan approver remove asha
     error: `quorum` is 1, and 0 approvers could sign
     hint: add an approver with a key first, or lower `quorum`
@@ -219,7 +222,8 @@ fn approvers_change_in_the_working_files_until_that_is_merged() {
       asha  [fingerprint]
     - bo    [fingerprint] and login bo-gh (counts until this is merged)
     A plan needs 1 approval.
-    To merge this, attach an approved plan that lists .plans/policy.yml.
+    This change to .plans/policy.yml counts once it is merged.
+    Its pull request needs an approved plan that lists that file.
     $ git plan approver list bo
     error: unexpected argument 'bo' found
 

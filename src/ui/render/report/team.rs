@@ -90,10 +90,8 @@ pub fn roster(look: &Look, roster: &Roster) -> String {
 
     out += &format!("A plan needs {}.\n", counted(roster.quorum, "approval"));
     if roster.needs_plan {
-        out += &look.hang(
-            "",
-            "To merge this, attach an approved plan that lists .plans/policy.yml.",
-        );
+        out += "This change to .plans/policy.yml counts once it is merged.\n";
+        out += "Its pull request needs an approved plan that lists that file.\n";
     }
     out
 }
