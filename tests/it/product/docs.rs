@@ -40,7 +40,7 @@ fn examples(name: &str) -> Vec<String> {
 fn the_examples_of_sessions_and_todos_run_as_written() {
     for (name, ending) in [
         ("sessions", "Brought back caching"),
-        ("todos", "Delete the old one"),
+        ("tools", "Write the new parser"),
     ] {
         let printed = Shell::repo().sh(&examples(name).concat());
         assert!(printed.contains(ending), "{printed}");
@@ -49,7 +49,7 @@ fn the_examples_of_sessions_and_todos_run_as_written() {
 
 #[test]
 fn git_checks_an_approval_as_documented() {
-    let script = examples("keys").concat();
+    let script = examples("policy").remove(0);
     Shell::executing(PLAN).try_sh(&script).ok().says("Good");
 }
 
@@ -90,7 +90,7 @@ fn removing_it_all_leaves_only_what_is_the_users() {
 #[test]
 fn the_documented_plans_are_valid_and_the_same_in_both_forms() {
     let shell = Shell::pending(PLAN);
-    let page = reference("plan-file");
+    let page = reference("writing");
     shell.write("../plan.json", &blocks(&page, "json")[0]);
     shell.write("../plan.md", &blocks(&page, "markdown")[0]);
 

@@ -3,6 +3,7 @@
 mod completions;
 mod docs;
 mod format_1;
+mod generated;
 mod guides;
 mod layers;
 mod plugins;

@@ -182,7 +182,7 @@ fn the_recipe_for_ci_exports_archives_and_says_that_signatures_cannot_be_checked
     shell.sh("git clone -q --no-local . ../ci");
 
     let ci = shell.stranger("ci").cd("../ci");
-    let docs = include_str!("../../../docs/reference/web.md");
+    let docs = include_str!("../../../docs/reference/review.md");
     let recipe = docs
         .lines()
         .filter_map(|line| line.strip_prefix("- run: git fetch"));
