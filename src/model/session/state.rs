@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::approval::{Count, counted};
 use super::authority::Authority;
 use super::decisions::Decisions;
+use super::notes::Notes;
 use super::threads::Subject;
 use super::{
     AgentName, Approval, Closed, Commit, Event, Fault, History, Judgement, Live, ObjectId, Outcome,
@@ -29,15 +30,6 @@ pub struct State {
     pub threads: Threads,
     pub decisions: Decisions,
     last: Option<(Closed, Revision)>,
-}
-
-/// Where to find the conversation that `context` gives.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Notes {
-    /// The latest compaction.
-    pub compact: Option<ObjectId>,
-    /// How many notes with text have come since.
-    pub since: usize,
 }
 
 /// A step of the plan in force that nothing holds up.
@@ -101,7 +93,7 @@ impl State {
         self.decisions.follow(commit, event, head);
 
         let closed = self.history.apply(commit, event, file)?;
-        self.follow_notes(commit, event);
+        self.notes.follow(commit, event);
 
         if let Some(cycle) = closed {
             if let Some(live) = cycle.live {
@@ -528,16 +520,6 @@ impl State {
             Outcome::Completed
         } else {
             Outcome::Partial
-        }
-    }
-
-    fn follow_notes(&mut self, commit: &Commit, event: &Event) {
-        if matches!(event, Event::Note { text, .. } if !text.is_empty()) {
-            self.notes.since += 1;
-        }
-        if matches!(event, Event::Compact { .. }) {
-            self.notes.compact = Some(commit.id);
-            self.notes.since = 0;
         }
     }
 }

@@ -3,13 +3,13 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::notes::{self, Note};
+use super::notes;
 use crate::base::error::Result;
 use crate::base::text::{self, template};
 use crate::git::snapshot::Snapshot;
 use crate::git::{self, Repo};
 use crate::model::session::{
-    AgentName, Phase, State, Status, StepState, StepStatus, Thread, message,
+    AgentName, Note, Phase, State, Status, StepState, StepStatus, Thread, message,
 };
 use crate::model::todo::{TodoList, TodoStatus};
 use crate::ops::{Workspace, review, todos, work};
@@ -266,14 +266,12 @@ fn add_conversation(
         }
     }
 
-    let mut commits = repo.first_parents(Some(state.history.tip));
-    while context.notes.len() < state.notes.since
-        && !room.ran_out
-        && let Some(commit) = commits.next()
+    let mut newest_first = notes::newest_first(repo, state);
+    while !room.ran_out
+        && let Some(note) = newest_first.next()
     {
-        if let Some(note) = notes::note(&commit?)
-            && let Some(text) = room.fit(note.speaker(), &note.text)
-        {
+        let note = note?;
+        if let Some(text) = room.fit(note.speaker(), &note.text) {
             context.notes.push(Note { text, ..note });
         }
     }

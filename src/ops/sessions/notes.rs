@@ -1,30 +1,10 @@
 //! A session's conversation: its notes and their summaries.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 use crate::base::error::Result;
 use crate::base::text;
-use crate::git;
-use crate::model::session::{Commit, Event, Role, Status, message};
+use crate::git::{self, Repo};
+use crate::model::session::{Commit, Event, Note, Role, State, Status, message};
 use crate::ops::Workspace;
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Note {
-    pub role: Role,
-    pub text: String,
-    /// Whether an agent wrote it down, whichever role it gave.
-    pub by_agent: bool,
-}
-
-impl Note {
-    pub fn speaker(&self) -> &'static str {
-        match self.role {
-            Role::User if self.by_agent => "user, as the agent tells it",
-            Role::User | Role::Assistant => self.role.name(),
-        }
-    }
-}
 
 /// A note from the user takes up a waiting continuation. That is all that an empty one does.
 pub fn add_note(workspace: &Workspace, role: Role, said: &str) -> Result<Status> {
@@ -89,15 +69,21 @@ pub fn path_summary(workspace: &Workspace, at: Option<&str>) -> Result<Option<St
     ))
 }
 
-pub(super) fn note(commit: &Commit) -> Option<Note> {
-    if let Ok(Some(Event::Note { role, text })) = message::read(&commit.message)
-        && !text.is_empty()
-    {
-        return Some(Note {
-            role,
-            text,
-            by_agent: commit.is_by_agent(),
+/// The notes since the latest compaction, newest first. Only those that `state` does not keep are read.
+pub(super) fn newest_first(repo: &Repo, state: &State) -> impl Iterator<Item = Result<Note>> {
+    let notes = &state.notes;
+    let earlier = repo
+        .first_parents(notes.last_earlier)
+        .filter_map(|commit| match commit {
+            Ok(commit) => note(&commit).map(Ok),
+            Err(error) => Some(Err(error)),
         });
-    }
-    None
+
+    let kept = notes.newest().cloned().map(Ok);
+    kept.chain(earlier.take(notes.earlier))
+}
+
+fn note(commit: &Commit) -> Option<Note> {
+    let event = message::read(&commit.message).ok()??;
+    Note::of(commit, &event)
 }

@@ -123,3 +123,14 @@ fn a_file_that_an_amendment_drops_is_denied_at_once() {
     write("new/a.rs").ok();
     write("old/a.rs").exits(2);
 }
+
+#[test]
+fn the_context_reads_no_commit_for_the_newest_notes() {
+    let shell = Shell::executing(PLAN);
+    shell.plan(&["note", "First"]).ok();
+    let first = shell.git(&["rev-parse", "plan/work"]);
+    shell.plan(&["note", "Second"]).ok();
+
+    assert!(!objects_read(&shell, "context").contains(&first));
+    shell.plan(&["context"]).says("user: First\n\nuser: Second");
+}

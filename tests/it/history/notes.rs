@@ -99,3 +99,21 @@ fn a_fork_can_carry_the_summary_of_the_path_that_it_leaves() {
         "user: A dead end\n"
     );
 }
+
+#[test]
+fn a_larger_budget_reaches_every_note_since_the_compaction_once_and_in_order() {
+    let shell = Shell::executing(PLAN);
+    shell.sh("
+        git plan note Forgotten; git plan compact -m Short
+        for size in 1 30000 2 9000 9001 9002 3; do
+            git plan note $(printf %0${size}d 0); git plan comment -m Between
+        done");
+
+    let sizes = |budget| {
+        let context = shell.json(&["context", "--budget", budget]);
+        let notes = context["notes"].as_array().unwrap().iter();
+        Vec::from_iter(notes.map(|note| note["text"].as_str().unwrap().len()))
+    };
+    assert_eq!(sizes("100000"), [1, 30000, 2, 9000, 9001, 9002, 3]);
+    assert_eq!(sizes("24000")[1..], [9001, 9002, 3]);
+}
