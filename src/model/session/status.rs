@@ -71,7 +71,7 @@ impl Status {
     }
 }
 
-/// The few facts that the guard and a list of sessions need.
+/// The few facts that the guard, a prompt and a list of sessions need.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Brief {
     pub tip: ObjectId,
@@ -82,6 +82,7 @@ pub struct Brief {
     pub scope: Vec<String>,
     pub plan: Option<PlanRef>,
     pub progress: Progress,
+    pub has_amendment: bool,
     pub awaits_decision: bool,
     pub continuation_waits: bool,
     /// Whether the plan is in force only by the policy at its merge, and so covers no new work.

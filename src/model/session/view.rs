@@ -57,6 +57,7 @@ pub fn brief_of(state: &State, status: &Status) -> Brief {
         scope: status.scope.clone(),
         plan: status.plan.clone(),
         progress: status.progress,
+        has_amendment: status.amendment.is_some(),
         awaits_decision: status.awaits_decision(),
         continuation_waits: state.continuation_waits(),
         only_shipped: state.is_only_shipped(),

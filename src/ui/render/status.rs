@@ -3,8 +3,8 @@
 use super::{Ink, Look, next, state, steps};
 use crate::base::text::{self, counted};
 use crate::model::session::{
-    Approval, Closed, Outcome, PROVED, Phase, PlanRef, Progress, RejectedAmendment, Status,
-    StepState, StepStatus, Thread, Touched,
+    Approval, Brief, Closed, Outcome, PROVED, Phase, PlanRef, Progress, RejectedAmendment,
+    SessionName, Status, StepState, StepStatus, Thread, Touched,
 };
 
 const STEPS_SHOWN: usize = 10;
@@ -184,12 +184,22 @@ pub fn line(status: &Status) -> String {
         return String::new();
     };
 
-    let mut out = format!("{session} {}", status.phase.name());
-    let Progress { done, total } = status.progress;
-    if status.phase == Phase::Executing && total > 0 {
+    let has_amendment = status.amendment.is_some();
+    line_of(session, status.phase, status.progress, has_amendment)
+}
+
+/// [`line`], from a session's brief.
+pub fn brief_line(session: &SessionName, brief: &Brief) -> String {
+    line_of(session, brief.phase, brief.progress, brief.has_amendment)
+}
+
+fn line_of(session: &SessionName, phase: Phase, progress: Progress, has_amendment: bool) -> String {
+    let mut out = format!("{session} {}", phase.name());
+    let Progress { done, total } = progress;
+    if phase == Phase::Executing && total > 0 {
         out += &format!(" {done}/{total}");
     }
-    if status.amendment.is_some() {
+    if has_amendment {
         out += " +amendment";
     }
     out + "\n"

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::error::Result;
+use crate::git;
 use crate::model::session::{Phase, Status};
 use crate::ops::sessions::WaitingPlan;
 use crate::ops::{Caller, Workspace, review, sessions, work};
@@ -64,6 +65,9 @@ impl Args {
         let workspace = context.workspace()?;
         if self.watch {
             return self.watch(context);
+        }
+        if self.short && self.at.is_none() && !context.json() {
+            return context.print(&prompt_line(workspace)?);
         }
 
         let status = self.read(workspace)?;
@@ -146,4 +150,14 @@ impl Args {
             view + "\n"
         }
     }
+}
+
+/// The one line, which takes as long for a plan of any size.
+fn prompt_line(workspace: &Workspace) -> Result<String> {
+    let Some(session) = workspace.meant_session()? else {
+        return Ok(String::new());
+    };
+
+    let brief = git::session_brief(&workspace.repo, &session)?;
+    Ok(status::brief_line(&session.name, &brief))
 }
