@@ -15,9 +15,8 @@ use crate::git::{self, Repo, SessionRef, StoreError};
 use crate::hosts::host::is_host_plan;
 use crate::hosts::paths::{name_in_worktree, resolve, worktree_root};
 use crate::hosts::protocol::HookAnswer;
-use crate::model::guard::shell::{ShellContext, ShellEffect, effects};
+use crate::model::guard::shell::only_reads;
 use crate::model::guard::{Act, DriftRule};
-use crate::model::shell::may_be_slow;
 use crate::ops::{Workspace, run, work};
 
 const SETTING: &str = "plan.drift";
@@ -120,17 +119,6 @@ fn after_command(event: &HookEvent) -> Result<HookAnswer> {
     let mut status = git::session_status(&workspace.repo, &session)?;
     work::inspect(&workspace.repo, &mut status)?;
     tell_once(&workspace.repo, &session, status.drift)
-}
-
-fn only_reads(line: &str, dir: &Path) -> bool {
-    let context = ShellContext {
-        dir,
-        home: None,
-        markers: &[],
-        read_only: &[],
-    };
-    // Looking at the working files is cheaper than following a long line.
-    !may_be_slow(line) && effects(line, context).iter().all(ShellEffect::only_reads)
 }
 
 /// Whether `path` is another worktree's or a submodule's, though it is under `root`.

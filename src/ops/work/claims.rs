@@ -108,7 +108,9 @@ pub fn change_claim(
 
     let tries = match claim {
         Claim::Release(_) => Vec::new(),
-        Claim::Next(_) | Claim::TakeOver(..) => try_steps(workspace, step.as_slice(), watcher),
+        Claim::Next(_) | Claim::TakeOver(..) => {
+            try_steps(workspace, step.as_slice(), None, watcher)
+        }
     };
     let changed_hands = step.and_then(|step| status.step(step)).cloned();
     Ok(Next {

@@ -1,6 +1,7 @@
 //! Finishing and reopening the steps of an approved plan.
 
-use std::time::Duration;
+use std::path::Path;
+use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -8,13 +9,14 @@ use serde::Serialize;
 use super::changes::Start;
 use super::checks::{CheckFailed, CheckOf, run_for_steps, time_limit};
 use super::in_run::refuse_in_run;
-use super::inspect::{inspect, inspect_files, is_stale};
+use super::inspect::{inspect, inspect_files, inspect_snapshot, is_stale};
 use super::red_green::Passed;
 use super::runs::{Runs, TryOutcome};
 use super::tries::{StepTry, try_steps};
 use crate::base::error::Result;
 use crate::git;
 use crate::git::snapshot::Snapshot;
+use crate::model::guard::shell::only_reads;
 use crate::model::plan::{Step, StepId};
 use crate::model::session::{
     Event, Evidence, Phase, Progress, Refusal, Run, SessionName, State, Status, StepInHand,
@@ -55,6 +57,9 @@ pub struct PassedStep {
     pub evidence: Evidence,
     /// The files that it passed on.
     pub files: Snapshot,
+    /// When the look at those began, and how long it took.
+    looked_at: Instant,
+    look_took: Duration,
 }
 
 impl PassedStep {
@@ -66,6 +71,15 @@ impl PassedStep {
             is_done: self.was_done,
         };
         Ok(rules::finish_step(state, &checked, &self.evidence)?)
+    }
+
+    /// The files that it passed on, if they need no second look: its command cannot have changed
+    /// them, and anybody else has had no longer to do so than they had while the look went on.
+    fn current_files(self, root: &Path) -> Option<Snapshot> {
+        let is_recent = self.looked_at.elapsed() < 2 * self.look_took;
+        let command = self.step.verify.as_deref();
+        let is_current = is_recent && command.is_none_or(|command| only_reads(command, root));
+        is_current.then_some(self.files)
     }
 }
 
@@ -96,9 +110,12 @@ pub fn finish_step(
     let result = message::text("the result", result)?;
     let limit = time_limit(workspace, limit)?;
 
-    let (mut status, files) = check_and_record(workspace, id, &result, limit, watcher)?;
-    inspect_files(&workspace.repo, &workspace.state()?, &files, &mut status)?;
-    Ok(hand_over(workspace, status, id, vec![id], watcher))
+    let repo = &workspace.repo;
+    let (mut status, passed) = check_and_record(workspace, id, &result, limit, watcher)?;
+    inspect_files(repo, &workspace.state()?, &passed.files, &mut status)?;
+
+    let files = passed.current_files(repo.root()?);
+    Ok(hand_over(workspace, status, id, vec![id], files, watcher))
 }
 
 /// Finishes each step that has a command and is ready or stale, in order, until one fails. `None` if
@@ -129,8 +146,11 @@ pub fn finish_all(
     let Some(&last) = finished.last() else {
         return Ok(None);
     };
-    inspect(&workspace.repo, &mut status)?;
-    Ok(Some(hand_over(workspace, status, last, finished, watcher)))
+    let files = Snapshot::take(&workspace.repo)?;
+    inspect_snapshot(&workspace.repo, &files, &mut status)?;
+
+    let handed_over = hand_over(workspace, status, last, finished, Some(files), watcher);
+    Ok(Some(handed_over))
 }
 
 fn next_to_finish(status: &Status, stale: &[StepId], finished: &[StepId]) -> Option<StepId> {
@@ -162,14 +182,14 @@ pub(super) fn reopen_failed(workspace: &Workspace, id: StepId, checked: &Checked
     Ok(())
 }
 
-/// Returns the status after the step, and the files that it passed on.
+/// Returns the status after the step, and the step.
 fn check_and_record(
     workspace: &Workspace,
     id: StepId,
     result: &str,
     limit: Duration,
     watcher: &mut dyn Watcher,
-) -> Result<(Status, Snapshot)> {
+) -> Result<(Status, PassedStep)> {
     refuse_in_run(workspace, "finish a step")?;
     let session = workspace.session()?;
 
@@ -179,7 +199,7 @@ fn check_and_record(
     let appended = git::append_event(&workspace.repo, &session.name, |state| {
         Ok(Some(passed.event(state)?.into()))
     })?;
-    Ok((appended.status, passed.files))
+    Ok((appended.status, passed))
 }
 
 /// Runs the step's approved command on the working files. It fails unless that passes.
@@ -193,7 +213,10 @@ pub fn check_step(
     let before = workspace.state()?;
     let in_hand = before.step_in_hand(id)?;
 
+    let looked_at = Instant::now();
     let files = Snapshot::take(repo)?;
+    let look_took = looked_at.elapsed();
+
     let earlier = before
         .steps()
         .into_iter()
@@ -211,6 +234,8 @@ pub fn check_step(
         was_done: in_hand.is_done,
         evidence,
         files,
+        looked_at,
+        look_took,
     })
 }
 
@@ -295,12 +320,13 @@ fn step_failed(
     ))
 }
 
-/// Tries the steps that the `finished` ones have unblocked.
+/// Tries the steps that the `finished` ones have unblocked, on the working `files` if those are known.
 fn hand_over(
     workspace: &Workspace,
     status: Status,
     step: StepId,
     finished: Vec<StepId>,
+    files: Option<Snapshot>,
     watcher: &mut dyn Watcher,
 ) -> Finished {
     let waited_for_them =
@@ -311,7 +337,7 @@ fn hand_over(
         .map(|ready| ready.id)
         .collect();
 
-    let tries = try_steps(workspace, &unblocked, watcher);
+    let tries = try_steps(workspace, &unblocked, files, watcher);
     Finished {
         status,
         step,

@@ -62,14 +62,15 @@ pub fn try_after_approval(workspace: &Workspace, watcher: &mut dyn Watcher) -> V
     try_when(workspace, &state, &ready, Moment::BeforeTheWork, watcher)
 }
 
-/// Tries the steps that were just handed over.
+/// Tries the steps that were just handed over. `files` are the working files, if the caller knows them.
 pub(super) fn try_steps(
     workspace: &Workspace,
     steps: &[StepId],
+    files: Option<Snapshot>,
     watcher: &mut dyn Watcher,
 ) -> Vec<StepTry> {
     match workspace.state() {
-        Ok(state) => try_when(workspace, &state, steps, Moment::Any, watcher),
+        Ok(state) => try_when(workspace, &state, steps, Moment::Now(files), watcher),
         Err(_) => Vec::new(),
     }
 }
@@ -105,9 +106,9 @@ fn configured_limit(repo: &Repo) -> Result<Option<Duration>> {
     Ok(repo.config()?.seconds_or_zero("plan.tryTimeout")?)
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
 enum Moment {
-    Any,
+    /// With the working files, if they are known.
+    Now(Option<Snapshot>),
     /// Only while the working files are as they were at the submission.
     BeforeTheWork,
 }
@@ -162,10 +163,17 @@ fn try_commands(
     }
 
     let plan = state.approved("try a step")?;
-    let files = Snapshot::take(repo)?;
-    if moment == Moment::BeforeTheWork && changed_since_submission(repo, state, plan, &files)? {
-        return Ok(Vec::new());
-    }
+    let files = match moment {
+        Moment::Now(Some(files)) => files,
+        Moment::Now(None) => Snapshot::take(repo)?,
+        Moment::BeforeTheWork => {
+            let files = Snapshot::take(repo)?;
+            if changed_since_submission(repo, state, plan, &files)? {
+                return Ok(Vec::new());
+            }
+            files
+        }
+    };
 
     let started = Instant::now();
     let mut tries = Vec::new();

@@ -180,3 +180,46 @@ fn a_filter_that_matches_no_test_fails() {
 
     shell.refused(&["done", "1"], 1, "no_tests_ran");
 }
+
+/// A plan whose second step passes once there is a file `made`, and waits for the first.
+fn two_steps(first_command: &str) -> String {
+    plan_of(&[first_command, "test -e made"]).replace("Step 2\n\n", "Step 2\n\n- depends on: 1\n")
+}
+
+/// How often `done 1` looks at the working files, if a look takes a second.
+fn looks_of_done(first_command: &str) -> usize {
+    let shell = Shell::executing(&two_steps(first_command));
+    let git = shell.sh("command -v git");
+    let counts = shell.counted("sleep 1");
+    shell.write(
+        shell.scratch("bin/git"),
+        format!("#!/bin/sh\ncase $* in *' status '*) {counts} ;; esac\nexec {git} \"$@\"\n"),
+    );
+    shell.sh("chmod +x ../bin/git");
+
+    let finished = shell.json(&["done", "1"]);
+    assert_eq!(finished["tries"], json!([{"step": 2, "outcome": "failed"}]));
+    shell.runs()
+}
+
+#[test]
+fn done_looks_at_the_files_once_if_its_command_only_reads() {
+    assert_eq!(looks_of_done("grep -q hello README.md"), 1);
+}
+
+#[test]
+fn done_looks_again_after_a_command_that_may_write_or_that_left_others_time_to() {
+    assert_eq!(looks_of_done("python3 -c pass"), 2);
+    assert_eq!(looks_of_done("sleep 3"), 2);
+}
+
+#[test]
+fn what_the_last_command_wrote_is_not_the_next_steps_work() {
+    let plan = two_steps("touch made").replace("test -e made", "test -e ../outside");
+    let shell = Shell::executing(&plan);
+    shell.plan(&["done", "1"]).ok();
+
+    shell.write("../outside", "");
+    let evidence = &shell.json(&["done", "2"])["steps"][1]["evidence"];
+    assert_eq!(evidence["failed_before"], Value::Null);
+}

@@ -30,6 +30,18 @@ pub fn effects(line: &str, setting: ShellContext) -> Vec<ShellEffect> {
     judge(line, setting, Judge::script)
 }
 
+/// Whether `line`, run in `dir`, is known to change no working file. A line that would take longer
+/// to follow than the files take to look at is not followed.
+pub fn only_reads(line: &str, dir: &Path) -> bool {
+    let setting = ShellContext {
+        dir,
+        home: None,
+        markers: &[],
+        read_only: &[],
+    };
+    !shell::may_be_slow(line) && effects(line, setting).iter().all(ShellEffect::only_reads)
+}
+
 /// As [`effects`], for a line of PowerShell.
 pub fn powershell_effects(line: &str, setting: ShellContext) -> Vec<ShellEffect> {
     judge(line, setting, Judge::powershell)

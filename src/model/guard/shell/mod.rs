@@ -21,4 +21,4 @@ mod usage;
 
 pub use confining::{confine_commands, running_part};
 pub use effect::{ChangeKind, PathChange, ShellDoubt, ShellEffect, Tampering};
-pub use judge::{ShellContext, effects, powershell_effects};
+pub use judge::{ShellContext, effects, only_reads, powershell_effects};
