@@ -1,7 +1,10 @@
 //! Writing commits, as the user. No ref moves here.
 
-use git2::{Signature, Time};
+mod batch;
 
+use git2::{ObjectType, Signature, Time};
+
+pub(super) use self::batch::Batch;
 use super::objects::oid;
 use super::program::{NewCommit, OriginalAuthor, Signing};
 use super::{Repo, StoreError, signing};
@@ -42,7 +45,24 @@ pub fn write_commit(
         message,
         author: None,
     };
-    write_new_commit(repo, &new, approver)
+    write_new_commit(repo, &new, approver, Batch::default())
+}
+
+/// Like [`write_commit`], and stores `batch` too, which may hold the `tree`.
+pub(super) fn write_commit_with(
+    repo: &Repo,
+    batch: Batch,
+    tree: ObjectId,
+    parent: Option<ObjectId>,
+    message: &str,
+) -> Result<Commit> {
+    let new = NewCommit {
+        tree,
+        parent,
+        message,
+        author: None,
+    };
+    write_new_commit(repo, &new, None, batch)
 }
 
 /// Like [`write_commit`], under the name and time of `original`'s author.
@@ -67,7 +87,7 @@ pub fn rewrite_commit(
         message,
         author: Some(author),
     };
-    write_new_commit(repo, &new, None)
+    write_new_commit(repo, &new, None, Batch::default())
 }
 
 /// [`rewrite_commit`] for an `original` that is not stored here, and was read from `bytes`.
@@ -97,13 +117,14 @@ pub fn rewrite_exported_commit(
         message: &original.message,
         author,
     };
-    write_new_commit(repo, &new, None)
+    write_new_commit(repo, &new, None, Batch::default())
 }
 
 fn write_new_commit(
     repo: &Repo,
     new: &NewCommit<'_>,
     approver: Option<&Signing>,
+    batch: Batch,
 ) -> Result<Commit> {
     // The everyday key may be one that counts, and must never turn a copied approval into a real one.
     let signs = signs_everything(repo)? && message::kind(new.message) != Some("approve");
@@ -114,16 +135,12 @@ fn write_new_commit(
         return Err(StoreError::NoIdentity.into());
     }
 
-    let commit = if let Some(approver) = approver {
-        write_approval(repo, new, approver)?
-    } else if signs {
-        let everyday = signing::everyday_signing(repo)?;
-        repo.git().commit_tree(new, Some(&everyday))?
-    } else if needs_git {
-        repo.git().commit_tree(new, None)?
+    let commit = if approver.is_some() || signs || needs_git {
+        batch.store(repo)?;
+        write_by_git(repo, new, approver, signs)?
     } else {
         let (author, committer) = identities?;
-        write_in_process(repo, new, &author, &committer)?
+        write_in_process(repo, new, &author, &committer, batch)?
     };
 
     repo.has_written.set(true);
@@ -132,6 +149,22 @@ fn write_new_commit(
         repo.due_for_maintenance.set(true);
     }
     repo.commit(commit)
+}
+
+fn write_by_git(
+    repo: &Repo,
+    new: &NewCommit<'_>,
+    approver: Option<&Signing>,
+    signs: bool,
+) -> Result<ObjectId> {
+    match approver {
+        Some(approver) => write_approval(repo, new, approver),
+        None if signs => {
+            let everyday = signing::everyday_signing(repo)?;
+            Ok(repo.git().commit_tree(new, Some(&everyday))?)
+        }
+        None => Ok(repo.git().commit_tree(new, None)?),
+    }
 }
 
 fn write_approval(repo: &Repo, new: &NewCommit<'_>, approver: &Signing) -> Result<ObjectId> {
@@ -144,21 +177,46 @@ fn write_approval(repo: &Repo, new: &NewCommit<'_>, approver: &Signing) -> Resul
     }
 }
 
+/// The library would write the commit only once its tree is on the disk.
 fn write_in_process(
     repo: &Repo,
     new: &NewCommit<'_>,
     author: &Signature<'_>,
     committer: &Signature<'_>,
+    mut batch: Batch,
 ) -> Result<ObjectId> {
-    let raw = repo.raw();
-    let parent = match new.parent {
-        Some(parent) => Some(repo.with_object(parent, |oid| raw.find_commit(oid))?),
-        None => None,
-    };
-    let parents: Vec<_> = parent.iter().collect();
-    let tree = repo.tree(new.tree)?;
+    if !batch.has(new.tree) {
+        repo.tree(new.tree)?;
+    }
 
-    repo.write_object(|| raw.commit(None, author, committer, new.message, &tree, &parents))
+    let mut bytes = format!("tree {}\n", new.tree).into_bytes();
+    if let Some(parent) = new.parent {
+        bytes.extend(format!("parent {}\n", repo.commit(parent)?.id).as_bytes());
+    }
+    bytes.extend(identity_line("author", author));
+    bytes.extend(identity_line("committer", committer));
+    bytes.push(b'\n');
+    bytes.extend(new.message.as_bytes());
+
+    let commit = batch.add(repo, ObjectType::Commit, bytes)?;
+    batch.store(repo)?;
+    Ok(commit)
+}
+
+fn identity_line(role: &str, who: &Signature<'_>) -> Vec<u8> {
+    let start = format!("{role} ");
+    let end = format!("> {}\n", stamp(who.when()));
+    let name = who.name_bytes();
+    let email = who.email_bytes();
+    [start.as_bytes(), name, b" <", email, end.as_bytes()].concat()
+}
+
+/// A time as commits and reflogs have it. They hold none before 1970.
+pub(super) fn stamp(time: Time) -> String {
+    let seconds = time.seconds().max(0);
+    let offset = time.offset_minutes().abs();
+    let zone = offset / 60 * 100 + offset % 60;
+    format!("{seconds} {}{zone:04}", time.sign())
 }
 
 fn author_and_committer(

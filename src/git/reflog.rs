@@ -50,16 +50,8 @@ pub(super) fn identity(repo: &Repo) -> Result<Option<String>> {
         return Ok(None);
     };
 
-    let time = committer.when();
-    let offset = time.offset_minutes().abs();
-    Ok(Some(format!(
-        "{} {} {}{:02}{:02}",
-        one_line(&committer.to_string()),
-        time.seconds(),
-        time.sign(),
-        offset / 60,
-        offset % 60
-    )))
+    let who = one_line(&committer.to_string());
+    Ok(Some(format!("{who} {}", commits::stamp(committer.when()))))
 }
 
 /// Adds a line to the reflog file of `name`, whose lock the caller holds. The library would write

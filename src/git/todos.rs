@@ -1,6 +1,7 @@
 //! Todo lists: one ref for each agent, one commit for each change.
 
-use super::{RefUpdate, Repo, Swap, commits, local, refs};
+use super::commits::{self, Batch};
+use super::{RefUpdate, Repo, Swap, local, refs};
 use crate::base::error::Result;
 use crate::model::session::{AgentName, ObjectId};
 use crate::model::todo::{self, TodoError, TodoList};
@@ -31,7 +32,8 @@ pub fn write_todos(
         return Err(TodoError::TooMany.into());
     }
 
-    let tree = repo.tree_with(None, todo::PATH, file.as_bytes())?;
+    let mut batch = Batch::default();
+    let tree = batch.add_lone_file(repo, todo::PATH, file.into_bytes())?;
     let is_unchanged = match parent {
         Some(parent) => repo.commit(parent)?.tree == tree,
         None => list.items().is_empty(),
@@ -40,7 +42,7 @@ pub fn write_todos(
         return Ok(None);
     }
 
-    let commit = commits::write_commit(repo, tree, parent, &format!("{subject}\n"), None)?;
+    let commit = commits::write_commit_with(repo, batch, tree, parent, &format!("{subject}\n"))?;
     Ok(Some(commit.id))
 }
 

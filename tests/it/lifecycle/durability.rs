@@ -72,3 +72,46 @@ fn the_lock_of_a_killed_writer_heals() {
     assert_eq!(shell.plan(&["summary"]).stdout, "user: kept\n");
     assert!(!shell.cwd.join(LOCK).exists());
 }
+
+#[test]
+fn a_todos_objects_and_their_folders_reach_the_disk_before_its_ref_moves() {
+    let shell = Shell::repo();
+    shell.sh("git plan todo add First");
+    shell.sh("strace -f -o ../trace -e trace=fsync,fdatasync,/^rename git-plan todo add Second");
+
+    let trace = shell.read("../trace");
+    let (before, after) = trace.split_once("todo/default.lock").unwrap();
+    let ended = |calls: &str| {
+        let syncs = calls.lines().filter(|line| line.contains("sync"));
+        syncs.filter(|line| line.ends_with("= 0")).count()
+    };
+    // Three objects, the folder of each, and the ref's new value. Then the ref's folder.
+    assert_eq!((ended(before), ended(after)), (7, 1), "{trace}");
+}
+
+#[test]
+fn a_todo_whose_objects_cannot_reach_the_disk_is_refused_and_changes_nothing() {
+    let shell = Shell::repo();
+    shell.sh("git plan todo add First");
+    let before = shell.json(&["todo"]);
+
+    shell
+        .try_sh("strace -f -o /dev/null -e inject=fsync:error=EIO git-plan todo add Second")
+        .exits(3);
+    assert_eq!(shell.json(&["todo"]), before);
+    shell.git(&["fsck", "--strict"]);
+}
+
+#[test]
+fn a_commit_has_the_bytes_that_git_would_give_it() {
+    let shell = Shell::repo()
+        .env("GIT_AUTHOR_NAME", "Zoë Ñ")
+        .env("GIT_AUTHOR_DATE", "2027-01-01T12:00:00-03:30")
+        .env("GIT_COMMITTER_DATE", "2027-01-01T12:00:00+05:45");
+    shell.sh("git plan todo add First; git plan todo add Second");
+
+    let by_git = shell.sh(r#"
+        list=refs/plans/todo/default
+        git commit-tree -p $list~ -m 'Add "Second"' $(git ls-tree $list | git mktree)"#);
+    assert_eq!(shell.git(&["rev-parse", "refs/plans/todo/default"]), by_git);
+}
