@@ -35,6 +35,9 @@ pub struct AuditedChange {
     pub commit: ObjectId,
     /// All of its commits there, oldest first. A rebase merge leaves several.
     pub commits: Vec<ObjectId>,
+    /// Whether only their committer and their files say that `commits` are one change, as after a
+    /// fast-forward. A direct push may then be among them.
+    pub grouped_by_guess: bool,
     pub subject: String,
     /// The first of `plans`.
     pub plan: Option<PlanId>,
@@ -182,6 +185,7 @@ impl AuditedChange {
         Self {
             commit: change.last.id,
             commits: change.commits.clone(),
+            grouped_by_guess: change.is_guess,
             subject: change.last.subject(),
             plan: plans.first().map(|plan| plan.id.clone()),
             plans,

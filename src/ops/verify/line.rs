@@ -28,6 +28,8 @@ pub struct LineChange {
     pub last: Commit,
     /// All of its commits on the line, oldest first.
     pub commits: Vec<ObjectId>,
+    /// Whether it is only a guess that they are one change.
+    pub is_guess: bool,
 }
 
 /// When a line's changes are judged as of.
@@ -61,11 +63,15 @@ impl ChangeLine {
         let index = SessionIndex::read(repo, start, end)?;
         let mut changes = Vec::new();
         let mut base = next;
-        for range in series::split(repo, &commits, &index.seen_tips())? {
-            let last = commits[range.end - 1].clone();
+        for series in series::split(repo, &commits, &index.seen_tips())? {
+            let last = commits[series.commits.end - 1].clone();
             changes.push(LineChange {
                 base: std::mem::replace(&mut base, last.id),
-                commits: commits[range].iter().map(|commit| commit.id).collect(),
+                commits: commits[series.commits]
+                    .iter()
+                    .map(|commit| commit.id)
+                    .collect(),
+                is_guess: series.is_guess,
                 last,
             });
         }

@@ -21,13 +21,25 @@ use crate::model::session::{Commit, ObjectId};
 /// How many seconds a rebase may take from one commit to the next.
 const REBASE_PACE: u64 = 60;
 
+/// The commits of one change.
+pub struct Series {
+    pub commits: Range<usize>,
+    /// Whether it took in a commit that only its committer and its files tie to the others.
+    pub is_guess: bool,
+}
+
+impl Series {
+    fn alone(at: usize) -> Self {
+        Self {
+            commits: at..at + 1,
+            is_guess: false,
+        }
+    }
+}
+
 /// The changes among `commits`, which are oldest first and all have a parent. Each of `ends` is known to
 /// have been the branch's tip, so no change goes on past it.
-pub fn split(
-    repo: &Repo,
-    commits: &[Commit],
-    ends: &HashSet<ObjectId>,
-) -> Result<Vec<Range<usize>>> {
+pub fn split(repo: &Repo, commits: &[Commit], ends: &HashSet<ObjectId>) -> Result<Vec<Series>> {
     let links = git::read_in_parallel(repo, commits, Link::read)?;
     let links = links.into_iter().collect::<Result<_>>()?;
     let line = Line { repo, links, ends };
@@ -40,11 +52,11 @@ pub fn split(
         };
 
         let change = line.change_around(at, plan, taken)?;
-        changes.extend((taken..change.start).map(|alone| alone..alone + 1));
-        taken = change.end;
+        changes.extend((taken..change.commits.start).map(Series::alone));
+        taken = change.commits.end;
         changes.push(change);
     }
-    changes.extend((taken..commits.len()).map(|alone| alone..alone + 1));
+    changes.extend((taken..commits.len()).map(Series::alone));
     Ok(changes)
 }
 
@@ -132,26 +144,39 @@ enum Reach {
 
 impl Line<'_> {
     /// The change that the commit `at` delivers `plan` in. It starts no earlier than `floor`.
-    fn change_around(&self, at: usize, plan: &PlanId, floor: usize) -> Result<Range<usize>> {
-        let mut change = at..at + 1;
+    fn change_around(&self, at: usize, plan: &PlanId, floor: usize) -> Result<Series> {
+        let rebased = self.widen(at..at + 1, plan, floor, Reach::SameRebase)?;
+        let commits = self.widen(rebased.clone(), plan, floor, Reach::SameCommitter)?;
 
-        for reach in [Reach::SameRebase, Reach::SameCommitter] {
-            for next in change.end..self.links.len() {
-                if !self.may_join(&change, next, next - 1, plan, reach)? {
-                    break;
-                }
-                if self.belongs(next, change.start..next + 1, plan)? {
-                    change.end = next + 1;
-                }
+        Ok(Series {
+            is_guess: commits != rebased,
+            commits,
+        })
+    }
+
+    /// `change` with the neighbours within `reach` that belong to it.
+    fn widen(
+        &self,
+        mut change: Range<usize>,
+        plan: &PlanId,
+        floor: usize,
+        reach: Reach,
+    ) -> Result<Range<usize>> {
+        for next in change.end..self.links.len() {
+            if !self.may_join(&change, next, next - 1, plan, reach)? {
+                break;
             }
+            if self.belongs(next, change.start..next + 1, plan)? {
+                change.end = next + 1;
+            }
+        }
 
-            for previous in (floor..change.start).rev() {
-                if !self.may_join(&change, previous, previous + 1, plan, reach)? {
-                    break;
-                }
-                if self.belongs(previous, previous..change.end, plan)? {
-                    change.start = previous;
-                }
+        for previous in (floor..change.start).rev() {
+            if !self.may_join(&change, previous, previous + 1, plan, reach)? {
+                break;
+            }
+            if self.belongs(previous, previous..change.end, plan)? {
+                change.start = previous;
             }
         }
         Ok(change)

@@ -100,6 +100,62 @@ fn a_push_beside_a_merged_change_is_not_taken_for_part_of_it() {
 }
 
 #[test]
+fn commits_that_only_their_committer_ties_together_are_called_a_guess() {
+    let asha = ready();
+    asha.sh(FAST_FORWARD);
+    asha.dated(NEXT_DAY).commit_after("echo unreviewed > a");
+
+    let shown = asha.sh("git plan audit v1.. --markdown ../audit.md");
+
+    assert_eq!(asha.audit(0)[0]["grouped_by_guess"], true);
+    assert!(shown.contains("by asha; 4 commits, grouped by a guess"));
+    let markdown = asha.read("../audit.md");
+    assert!(markdown.contains("grouped by a guess"), "{markdown}");
+
+    for method in [MERGE, SQUASH, REBASE] {
+        let asha = ready();
+        asha.sh(method);
+        assert_eq!(asha.audit(0)[0]["grouped_by_guess"], false, "{method}");
+    }
+}
+
+#[test]
+fn a_long_release_is_reported_in_order_with_each_verdict_in_its_place() {
+    let asha = ready();
+    let news = "for n in $(seq 40); do git commit -q --allow-empty -m $n; done";
+    asha.sh(&format!("git checkout -q main; {news}; {MERGE}; {news}"));
+    asha.commit_after("touch unplanned");
+
+    let changes = asha.audit(1);
+
+    let commits = changes.iter().map(|one| one["commit"].as_str().unwrap());
+    let line = asha.sh("git rev-list --first-parent --reverse v1..main");
+    assert_eq!(Vec::from_iter(commits), Vec::from_iter(line.lines()));
+    let news = "unplanned ".repeat(40);
+    assert_eq!(
+        asha.verdicts(1),
+        format!("{news}approved {news}plan_required")
+    );
+}
+
+#[test]
+fn an_object_that_was_swapped_on_the_disk_is_not_believed() {
+    for object in ["plan/work^", "main:.plans", "main:.plans/policy.yml"] {
+        let asha = ready();
+        asha.sh(MERGE);
+        asha.sh(&format!(
+            "file() {{ echo .git/objects/$(echo $1 | sed 's|..|&/|'); }}
+            id=$(git rev-parse {object}); kind=$(git cat-file -t $id)
+            other=$( (git cat-file $kind $id; echo) | git hash-object -w --literally -t $kind --stdin)
+            cp -f $(file $other) $(file $id)"
+        ));
+
+        let run = asha.plan(&["audit", "v1..main"]).exits(3);
+        run.says("does not match its id");
+    }
+}
+
+#[test]
 fn a_failure_has_its_reason_and_an_exact_revert_needs_no_plan() {
     let asha = ready();
     asha.commit_after("touch extra");

@@ -52,10 +52,13 @@ pub fn markdown(audit: &Audit) -> String {
     out += "\n| Commit | Change | Plan | Approved by | Verdict |\n";
     out += "| --- | --- | --- | --- | --- |\n";
     for change in &audit.changes {
-        let verdict = match &change.reason {
+        let mut verdict = match &change.reason {
             Some(reason) => format!("{}: {reason}", change.verdict),
             None => change.verdict.to_string(),
         };
+        if change.grouped_by_guess {
+            verdict += &format!(" ({})", guess(change));
+        }
         out += &format!(
             "| {} | {} | {} | {} | {} |\n",
             change.commit.short(),
@@ -90,10 +93,17 @@ fn details(change: &AuditedChange) -> String {
         parts.push(format!("by {}", change.approved_by.join(", ")));
     }
     parts.extend(change.reason.clone());
-    if change.commits.len() > 1 {
+    if change.grouped_by_guess {
+        parts.push(guess(change));
+    } else if change.commits.len() > 1 {
         parts.push(counted(change.commits.len(), "commit"));
     }
     parts.join("; ")
+}
+
+fn guess(change: &AuditedChange) -> String {
+    let commits = counted(change.commits.len(), "commit");
+    format!("{commits}, grouped by a guess")
 }
 
 fn verdict(audit: &Audit) -> &'static str {
