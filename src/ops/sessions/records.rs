@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::error::Result;
+use crate::base::text::{Digest, Digester};
 use crate::git::{self, ListedSession, Repo, SessionRef, StoreError};
 use crate::model::plan::{Plan, StepId};
 use crate::model::session::{
@@ -172,10 +173,21 @@ impl PlanRecord {
         })
     }
 
-    /// The commit that finished each step.
-    pub(super) fn evidence(&self) -> Vec<Option<ObjectId>> {
-        let commit = |step: &StepStatus| step.evidence.as_ref()?.commit;
-        self.steps.iter().map(commit).collect()
+    /// The same for two records only if one repeats the other, as forks repeat what happened before
+    /// they parted.
+    pub(super) fn identity(&self) -> Digest {
+        let mut identity = Digester::default();
+        identity.update(self.plan.digest.as_bytes());
+        identity.update(format!("{} {:?}", self.state, self.approvers).as_bytes());
+
+        for step in &self.steps {
+            let finished_by = step.evidence.as_ref().and_then(|evidence| evidence.commit);
+            identity.update(&[u8::from(finished_by.is_some())]);
+            if let Some(commit) = finished_by {
+                identity.update(commit.as_bytes());
+            }
+        }
+        identity.finish()
     }
 }
 
@@ -225,11 +237,17 @@ pub(super) fn survey_plans<'a, T: Serialize + DeserializeOwned, R>(
 
 /// Each of the session's plans, as far as its history replays.
 pub(super) fn plan_records(repo: &Repo, listed: &ListedSession) -> Vec<PlanRecord> {
-    let mut records = Vec::new();
     // In a partial clone, replaying it would fetch its files over the network.
-    if listed.is_fetched() {
-        let _ = replay_plans(repo, &listed.session, &mut records);
+    if !listed.is_fetched() {
+        return Vec::new();
     }
+    fetched_plan_records(repo, &listed.session)
+}
+
+/// [`plan_records`] of a session whose files are here.
+pub(super) fn fetched_plan_records(repo: &Repo, session: &SessionRef) -> Vec<PlanRecord> {
+    let mut records = Vec::new();
+    let _ = replay_plans(repo, session, &mut records);
     records
 }
 

@@ -1,27 +1,11 @@
-//! Looking across sessions: for words in their plans, and for forks.
-
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+//! Looking across sessions for words in their plans.
 
 use serde::{Deserialize, Serialize};
 
-use super::inspect::{self, LogEntry};
 use super::records::{PlanRecord, plan_records, survey_plans};
 use crate::base::error::Result;
-use crate::git::{self, ListedSession, Repo};
-use crate::model::session::{ObjectId, Progress, SessionName};
-use crate::ops::Workspace;
-
-/// An event among all sessions' events.
-#[derive(Serialize)]
-pub struct ForkNode {
-    #[serde(flatten)]
-    pub entry: LogEntry,
-    /// The event before it.
-    pub parent: Option<ObjectId>,
-    /// The sessions whose newest event it is.
-    pub sessions: Vec<SessionName>,
-}
+use crate::git::{ListedSession, Repo};
+use crate::model::session::{ObjectId, Progress};
 
 /// One of the plans that a session has had.
 #[derive(Serialize, Deserialize)]
@@ -113,38 +97,4 @@ fn mentions(listed: &ListedSession, plans: &[SessionPlan], wanted: &str) -> bool
     plans
         .iter()
         .any(|plan| has(&plan.title) || plan.text.contains(wanted))
-}
-
-/// The events of every session that replays, each once, parents before their children.
-pub fn fork_tree(workspace: &Workspace) -> Result<Vec<ForkNode>> {
-    let repo = &workspace.repo;
-    let listed = git::list_sessions(repo, false)?.into_iter();
-    let valid = listed.filter(|one| one.brief.is_ok());
-    let sessions: Vec<_> = valid.map(|one| one.session).collect();
-
-    let log = |position: usize| inspect::log(workspace, sessions[position].tip);
-    let logs = git::survey_sessions(repo, "logs", &sessions, log, |_, log| log)?;
-
-    let mut nodes = Vec::new();
-    let mut positions = HashMap::new();
-    for (session, log) in sessions.into_iter().zip(logs) {
-        let mut previous = None;
-        for entry in log? {
-            let commit = entry.commit;
-            if let Entry::Vacant(position) = positions.entry(commit) {
-                position.insert(nodes.len());
-                nodes.push(ForkNode {
-                    entry,
-                    parent: previous,
-                    sessions: Vec::new(),
-                });
-            }
-            previous = Some(commit);
-        }
-
-        if let Some(newest) = previous {
-            nodes[positions[&newest]].sessions.push(session.name);
-        }
-    }
-    Ok(nodes)
 }

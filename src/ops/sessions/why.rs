@@ -1,15 +1,17 @@
 //! The plans behind a file, a line or a commit.
 
 use std::collections::HashSet;
+use std::slice;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeSeq;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::records::{self, PlanRecord};
 use crate::base::error::Result;
 use crate::base::text::{Problem, yaml};
 use crate::git::snapshot::{FOLDER, Snapshot};
-use crate::git::{self, Repo};
+use crate::git::{self, Repo, SessionRef};
 use crate::model::coverage;
 use crate::model::plan::{MAX_FILE, Plan, PlanId, Title, paths};
 use crate::model::receipt::Receipt;
@@ -23,18 +25,44 @@ pub enum Question {
     Commit(ObjectId),
 }
 
-#[derive(Default, Serialize, JsonSchema)]
-pub struct Answer {
+#[derive(Serialize, JsonSchema)]
+pub struct Answer<'a> {
     pub path: Option<String>,
     pub line: Option<u32>,
     /// The commit that was asked about, or that last changed the line.
     pub commit: Option<ObjectId>,
     /// That commit's subject.
     pub subject: Option<String>,
-    pub plans: Vec<Cause>,
+    #[schemars(with = "Vec<Cause>")]
+    pub plans: Causes<'a>,
     /// Merged plans that name the code too, and whose sessions this clone lacks.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unfetched: Vec<UnfetchedPlan>,
+}
+
+pub enum Causes<'a> {
+    Found(Vec<Cause>),
+    /// The plans that list a path. That may be every plan, so each is read as it is asked for.
+    Listing(String, Candidates<'a>),
+}
+
+impl Causes<'_> {
+    pub fn try_for_each<E>(&self, mut visit: impl FnMut(&Cause) -> Result<(), E>) -> Result<(), E> {
+        match self {
+            Self::Found(causes) => causes.iter().try_for_each(visit),
+            Self::Listing(path, candidates) => candidates
+                .records(|plan| plan.lists(path))
+                .try_for_each(|record| visit(&cause(record, Link::Listed, slice::from_ref(path)))),
+        }
+    }
+}
+
+impl Serialize for Causes<'_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let mut list = to.serialize_seq(None)?;
+        self.try_for_each(|cause| list.serialize_element(cause))?;
+        list.end()
+    }
 }
 
 /// What a plan's own file and receipt say. Only its session shows who approved it.
@@ -67,7 +95,7 @@ pub enum Link {
     Listed,
 }
 
-pub fn why(workspace: &Workspace, question: &Question) -> Result<Answer> {
+pub fn why<'a>(workspace: &'a Workspace, question: &Question) -> Result<Answer<'a>> {
     let repo = &workspace.repo;
     match question {
         Question::Path(path) => about_path(repo, &paths::normalize(path)?),
@@ -76,8 +104,7 @@ pub fn why(workspace: &Workspace, question: &Question) -> Result<Answer> {
     }
 }
 
-fn about_path(repo: &Repo, path: &str) -> Result<Answer> {
-    let files = [path.to_owned()];
+fn about_path<'a>(repo: &'a Repo, path: &str) -> Result<Answer<'a>> {
     let known = KnownPlans::read(repo, |plan| plan.lists(path))?;
 
     let mut unfetched = Vec::new();
@@ -91,21 +118,17 @@ fn about_path(repo: &Repo, path: &str) -> Result<Answer> {
         unfetched = unfetched_plans(repo, repo.commit(head)?.tree, &known.ids, is_wanted)?;
     }
 
-    let plans = known
-        .wanted
-        .into_iter()
-        .map(|record| cause(record, Link::Listed, &files))
-        .collect();
-
     Ok(Answer {
         path: Some(path.to_owned()),
-        plans,
+        line: None,
+        commit: None,
+        subject: None,
+        plans: Causes::Listing(path.to_owned(), known.candidates),
         unfetched,
-        ..Answer::default()
     })
 }
 
-fn about_line(repo: &Repo, path: &str, line: u32) -> Result<Answer> {
+fn about_line<'a>(repo: &'a Repo, path: &str, line: u32) -> Result<Answer<'a>> {
     let blamed = repo.git().blame(path, line).map_err(|error| {
         let hint = "name a line of a file that git tracks, or ask about the whole file";
         Problem::new(error.to_string(), hint)
@@ -123,21 +146,21 @@ fn about_line(repo: &Repo, path: &str, line: u32) -> Result<Answer> {
 }
 
 /// The plans behind `commit`, or behind what it did to `only`.
-fn about_commit(repo: &Repo, commit: ObjectId, only: Option<&str>) -> Result<Answer> {
+fn about_commit<'a>(repo: &'a Repo, commit: ObjectId, only: Option<&str>) -> Result<Answer<'a>> {
     let change = Change::of(repo, commit)?;
     let files = match only {
         Some(path) => vec![path.to_owned()],
         None => change.paths.clone(),
     };
 
-    let known = KnownPlans::read(repo, |plan| {
-        change.records(&plan.id) || files.iter().any(|path| plan.lists(path))
-    })?;
+    let is_involved =
+        |plan: &PlanPaths| change.records(&plan.id) || files.iter().any(|path| plan.lists(path));
+    let known = KnownPlans::read(repo, is_involved)?;
     let is_wanted = |plan: &Plan| change.paths.contains(&Receipt::path(plan.id()));
     let unfetched = unfetched_plans(repo, change.commit.tree, &known.ids, is_wanted)?;
 
     let mut plans = Vec::new();
-    for record in known.wanted {
+    for record in known.candidates.records(is_involved) {
         let paths = PlanPaths::of(&record);
         let listed = files.iter().filter(|path| paths.lists(path));
         let listed: Vec<_> = listed.cloned().collect();
@@ -151,11 +174,12 @@ fn about_commit(repo: &Repo, commit: ObjectId, only: Option<&str>) -> Result<Ans
         plans.retain(|plan| plan.link < Link::Time);
     }
     Ok(Answer {
+        path: None,
+        line: None,
         commit: Some(commit),
         subject: Some(change.commit.subject()),
-        plans,
+        plans: Causes::Found(plans),
         unfetched,
-        ..Answer::default()
     })
 }
 
@@ -284,15 +308,20 @@ impl PlanPaths {
 }
 
 /// The plans of every session that this clone knows.
-#[derive(Default)]
-struct KnownPlans {
+struct KnownPlans<'a> {
     ids: HashSet<PlanId>,
-    /// Each once.
-    wanted: Vec<PlanRecord>,
+    candidates: Candidates<'a>,
 }
 
-impl KnownPlans {
-    fn read(repo: &Repo, is_wanted: impl Fn(&PlanPaths) -> bool) -> Result<Self> {
+/// The sessions that have a wanted plan.
+pub struct Candidates<'a> {
+    repo: &'a Repo,
+    /// Each with the remote that has it, if this clone does not.
+    sessions: Vec<(Option<&'a str>, SessionRef)>,
+}
+
+impl<'a> KnownPlans<'a> {
+    fn read(repo: &'a Repo, is_wanted: impl Fn(&PlanPaths) -> bool) -> Result<Self> {
         let mut places = vec![
             (None, git::list_sessions(repo, false)?),
             (None, git::list_sessions(repo, true)?),
@@ -301,37 +330,42 @@ impl KnownPlans {
             places.push((Some(remote), sessions));
         }
 
-        let mut known = Self::default();
-        let mut seen = HashSet::new();
-        for (remote, sessions) in places {
+        let mut ids = HashSet::new();
+        let mut sessions = Vec::new();
+        for (remote, listed) in places {
             let subject = format!("paths {}", remote.unwrap_or_default());
             let summarise = |_: &_, record| PlanPaths::of(&record);
-            let of_interest =
-                records::survey_plans(repo, &subject, &sessions, summarise, |listed, plans| {
+            let wanted =
+                records::survey_plans(repo, &subject, &listed, summarise, |one, plans| {
                     let has_wanted = plans.iter().any(&is_wanted);
-                    known.ids.extend(plans.into_iter().map(|plan| plan.id));
-                    has_wanted.then_some(listed)
+                    ids.extend(plans.into_iter().map(|plan| plan.id));
+                    (has_wanted && one.is_fetched()).then_some(&one.session)
                 })?;
 
-            let of_interest = of_interest.into_iter().flatten();
-            for record in of_interest.flat_map(|listed| records::plan_records(repo, listed)) {
-                // Forks repeat what happened before they parted.
-                let identity = (
-                    record.plan.digest,
-                    record.state,
-                    record.approvers.clone(),
-                    record.evidence(),
-                );
-                if is_wanted(&PlanPaths::of(&record)) && seen.insert(identity) {
-                    known.wanted.push(PlanRecord {
-                        remote: remote.map(str::to_owned),
-                        body: String::new(),
-                        ..record
-                    });
-                }
-            }
+            let wanted = wanted.into_iter().flatten();
+            sessions.extend(wanted.map(|session| (remote, session.clone())));
         }
-        Ok(known)
+
+        let candidates = Candidates { repo, sessions };
+        Ok(Self { ids, candidates })
+    }
+}
+
+impl Candidates<'_> {
+    /// Their wanted plans, each once.
+    fn records(&self, is_wanted: impl Fn(&PlanPaths) -> bool) -> impl Iterator<Item = PlanRecord> {
+        let all = self.sessions.iter().flat_map(|(remote, session)| {
+            let records = records::fetched_plan_records(self.repo, session).into_iter();
+            records.map(|record| PlanRecord {
+                remote: remote.map(str::to_owned),
+                ..record
+            })
+        });
+
+        let mut seen = HashSet::new();
+        all.filter(move |record| {
+            is_wanted(&PlanPaths::of(record)) && seen.insert(record.identity())
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! The programs that a person has chosen: their pager, editor, browser and password window.
 
 use std::ffi::OsStr;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
@@ -17,8 +17,11 @@ const EDITORS_WITH_LINE: [&str; 10] = [
 /// An opener ends at once. One that runs for this long is the browser itself.
 const OPENER_WAIT: Duration = Duration::from_secs(2);
 
-/// Shows `text` in `pager`, a shell command, with the defaults that git gives it.
-pub fn page(pager: &str, text: &str) -> Result<(), ProcessError> {
+/// Shows what `write` writes in `pager`, a shell command, with the defaults that git gives it.
+pub fn page(
+    pager: &str,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), ProcessError> {
     let mut command = shell(pager);
     command.stdin(Stdio::piped());
     for (name, default) in [("LESS", "FRX"), ("LV", "-c")] {
@@ -32,7 +35,7 @@ pub fn page(pager: &str, text: &str) -> Result<(), ProcessError> {
     let mut child = spawned.map_err(cannot_run)?;
     if let Some(mut stdin) = child.stdin.take() {
         // Quitting the pager early closes the pipe, which is no failure.
-        let _ = stdin.write_all(text.as_bytes());
+        let _ = write(&mut stdin);
     }
 
     let status = child.wait().map_err(cannot_run)?;

@@ -1,7 +1,7 @@
 //! What a command runs in: the repository, and a terminal or a pipe.
 
 use std::cell::OnceCell;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 use std::process::ExitCode;
 
 use serde::Serialize;
@@ -109,12 +109,7 @@ impl Context {
     }
 
     pub fn print(&self, text: &str) -> CommandResult {
-        let mut stdout = io::stdout().lock();
-        stdout
-            .write_all(text.as_bytes())
-            .and_then(|()| stdout.flush())
-            .trying(|| "write the answer")?;
-        Ok(ExitCode::SUCCESS)
+        print_with(|out| out.write_all(text.as_bytes()))
     }
 
     /// Answers with `value` as JSON, or else with what `view` makes of it.
@@ -153,19 +148,38 @@ impl Context {
         value: &T,
         view: impl FnOnce(&Look, &T) -> String,
     ) -> CommandResult {
+        self.report_in_pieces(value, |look, value, out| {
+            out.write_all(view(look, value).as_bytes())
+        })
+    }
+
+    /// [`Context::report_paged`] for an answer that may be too long to hold, so `view` writes as it goes.
+    pub fn report_in_pieces<T: Serialize>(
+        &self,
+        value: &T,
+        view: impl FnOnce(&Look, &T, &mut dyn Write) -> io::Result<()>,
+    ) -> CommandResult {
         if self.json() {
-            self.report_json(value)
-        } else {
-            self.page(&view(&self.look(), value))
+            return print_with(|out| {
+                serde_json::to_writer_pretty(&mut *out, value)?;
+                writeln!(out)
+            });
         }
+
+        let look = self.look();
+        self.page_with(|out| view(&look, value, out))
     }
 
     /// Prints through git's pager, on a terminal.
     pub fn page(&self, text: &str) -> CommandResult {
+        self.page_with(|out| out.write_all(text.as_bytes()))
+    }
+
+    fn page_with(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> CommandResult {
         let Some(pager) = self.pager() else {
-            return self.print(text);
+            return print_with(|out| write(out));
         };
-        user::page(&pager, text)?;
+        user::page(&pager, write)?;
         Ok(ExitCode::SUCCESS)
     }
 
@@ -226,4 +240,14 @@ impl Context {
         }
         terminal::pager(self.opened_repo()?)
     }
+}
+
+fn print_with(
+    write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> io::Result<()>,
+) -> CommandResult {
+    let mut stdout = BufWriter::new(io::stdout().lock());
+    write(&mut stdout)
+        .and_then(|()| stdout.flush())
+        .trying(|| "write the answer")?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,11 +1,12 @@
 //! The log of a session, and the tree of all sessions' forks.
 
 use std::collections::HashMap;
+use std::io::{self, Write};
 
 use super::{Ink, Look, width};
 use crate::base::text;
 use crate::model::session::ObjectId;
-use crate::ops::sessions::{ForkNode, LogEntry};
+use crate::ops::sessions::{ForkNode, ForkTrees, LogEntry};
 
 /// With fewer columns than this, a line leaves out its author and time.
 const ROOM_FOR_AUTHOR: usize = 72;
@@ -18,8 +19,18 @@ pub fn log(look: &Look, entries: &[LogEntry]) -> String {
         .collect()
 }
 
-/// Oldest first, with a branch of the tree wherever sessions part.
-pub fn forks(look: &Look, nodes: &[ForkNode]) -> String {
+/// Each tree as a paragraph.
+pub fn forks(look: &Look, trees: &ForkTrees, out: &mut dyn Write) -> io::Result<()> {
+    let mut gap = "";
+    for nodes in trees.iter() {
+        write!(out, "{gap}{}", tree(look, &nodes?))?;
+        gap = "\n";
+    }
+    Ok(())
+}
+
+/// Oldest first, with a branch wherever sessions part.
+fn tree(look: &Look, nodes: &[ForkNode]) -> String {
     let mut children: HashMap<Option<ObjectId>, Vec<&ForkNode>> = HashMap::new();
     for node in nodes {
         children.entry(node.parent).or_default().push(node);
@@ -33,9 +44,6 @@ pub fn forks(look: &Look, nodes: &[ForkNode]) -> String {
 
     let mut out = String::new();
     while let Some((node, lead, margin)) = stack.pop() {
-        if node.parent.is_none() && !out.is_empty() {
-            out.push('\n');
-        }
         out += &fork_line(look, node, &lead);
 
         let below = children

@@ -1,38 +1,42 @@
 //! `why`: the plans behind some code, with their steps, reasons and approvers.
 
+use std::io::{self, Write};
+
 use super::{Ink, Look, sessions, steps};
 use crate::base::text::{self, printable};
 use crate::model::session::StepStatus;
-use crate::ops::sessions::{Answer, Cause, Link, PlanRecord};
+use crate::ops::sessions::{Answer, Cause, Link, PlanRecord, UnfetchedPlan};
 
-pub fn why(look: &Look, answer: &Answer) -> String {
-    let mut paragraphs = Vec::from_iter(origin(look, answer));
-    if answer.plans.is_empty() && answer.unfetched.is_empty() {
-        paragraphs.push(no_plan(look, answer));
+pub fn why(look: &Look, answer: &Answer<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let mut gap = "";
+    let mut paragraph = |text: String| write!(out, "{}{text}", std::mem::replace(&mut gap, "\n"));
+    if let Some(origin) = origin(look, answer) {
+        paragraph(origin)?;
     }
-    paragraphs.extend(answer.plans.iter().map(|cause| plan(look, cause)));
 
+    let mut has_plan = false;
+    let mut remote = None;
+    answer.plans.try_for_each(|cause| {
+        has_plan = true;
+        if remote.is_none() {
+            remote.clone_from(&cause.record.remote);
+        }
+        paragraph(plan(look, cause))
+    })?;
     for plan in &answer.unfetched {
-        let title = look.paragraph(&look.paint(Ink::Strong, &plan.title));
-        let facts = format!(
-            "session {} · merged as {} · who approved it is in the session, which this clone lacks",
-            plan.session,
-            plan.id.path()
-        );
-        paragraphs.push(title + &look.hang("  ", &look.paint(Ink::Faint, facts)));
+        paragraph(unfetched_plan(look, plan))?;
     }
 
-    let mut records = answer.plans.iter().map(|cause| &cause.record);
-    if let Some(remote) = records.find_map(|record| record.remote.as_deref()) {
-        paragraphs.push(sessions::sync_next(look, remote));
-    } else if !answer.unfetched.is_empty() {
-        paragraphs.push(look.next("git plan sync"));
+    match remote {
+        Some(remote) => paragraph(sessions::sync_next(look, &remote)),
+        None if !answer.unfetched.is_empty() => paragraph(look.next("git plan sync")),
+        None if !has_plan => paragraph(no_plan(look, answer)),
+        None => Ok(()),
     }
-    paragraphs.join("\n")
 }
 
 /// The commit that the answer is about, or that a line has none.
-fn origin(look: &Look, answer: &Answer) -> Option<String> {
+fn origin(look: &Look, answer: &Answer<'_>) -> Option<String> {
     let (Some(commit), Some(subject)) = (answer.commit, &answer.subject) else {
         let line = answer.line?;
         return Some(format!("Line {line} is not committed yet.\n"));
@@ -42,7 +46,7 @@ fn origin(look: &Look, answer: &Answer) -> Option<String> {
     Some(look.hang(&format!("{commit} "), subject))
 }
 
-fn no_plan(look: &Look, answer: &Answer) -> String {
+fn no_plan(look: &Look, answer: &Answer<'_>) -> String {
     let path = printable(answer.path.as_deref().unwrap_or_default());
     if answer.commit.is_none() {
         return format!("No plan names {path}.\n");
@@ -77,6 +81,16 @@ fn plan(look: &Look, cause: &Cause) -> String {
         out += &look.hang("  ", &format!("{} closed it: {}", remark.by, remark.text));
     }
     out
+}
+
+fn unfetched_plan(look: &Look, plan: &UnfetchedPlan) -> String {
+    let title = look.paragraph(&look.paint(Ink::Strong, &plan.title));
+    let facts = format!(
+        "session {} · merged as {} · who approved it is in the session, which this clone lacks",
+        plan.session,
+        plan.id.path()
+    );
+    title + &look.hang("  ", &look.paint(Ink::Faint, facts))
 }
 
 fn facts(record: &PlanRecord) -> String {

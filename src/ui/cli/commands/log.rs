@@ -19,9 +19,11 @@ impl Args {
     pub fn run(self, context: &Context) -> CommandResult {
         let workspace = context.workspace()?;
         if self.all {
-            let events = sessions::fork_tree(workspace)?;
-            return context.report_paged(&Log { events }, |look, log| {
-                history::forks(look, &log.events)
+            let log = Log {
+                events: sessions::fork_trees(workspace)?,
+            };
+            return context.report_in_pieces(&log, |look, log, out| {
+                history::forks(look, &log.events, out)
             });
         }
 
@@ -32,5 +34,5 @@ impl Args {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Log<T> {
-    events: Vec<T>,
+    events: T,
 }

@@ -25,7 +25,7 @@ impl Args {
         let question = question(&workspace.repo, &self.code);
 
         let answer = sessions::why(workspace, &question)?;
-        context.report_paged(&answer, render::why::why)
+        context.report_in_pieces(&answer, render::why::why)
     }
 }
 
