@@ -23,9 +23,7 @@ jobs:
         with:
           persist-credentials: false
       - uses: mamba-org/setup-micromamba@v2
-      - run: |
-          rustup default 1.95
-          packaging/build ${{ matrix.platform }}
+      - run: packaging/build ${{ matrix.platform }}
       - uses: actions/upload-artifact@v4
         with:
           name: archive-${{ matrix.platform }}
