@@ -2,7 +2,7 @@
 
 use super::objects::{id, oid};
 use super::trust::{self, TRUSTED_REF};
-use super::{Repo, StoreError, graph};
+use super::{Repo, StoreError, graph, ref_list};
 use crate::base::error::Result;
 use crate::model::policy::Trust;
 use crate::model::session::ObjectId;
@@ -53,10 +53,6 @@ fn fetched_branches(repo: &Repo) -> Result<Vec<ObjectId>> {
         return Ok(Vec::new());
     };
 
-    let branches = repo.refs_under(&format!("refs/remotes/{remote}/"))?;
-    Ok(branches
-        .into_iter()
-        .filter(|(name, _)| !name.starts_with("plan/"))
-        .map(|(_, tip)| tip)
-        .collect())
+    let branches = ref_list::code_branches_under(repo, &format!("refs/remotes/{remote}/"))?;
+    Ok(branches.into_iter().map(|(_, tip)| tip).collect())
 }

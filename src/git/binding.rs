@@ -8,7 +8,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::code_branch::{HEADS, Origin, code_branch};
-use super::{Repo, local, program, reflog, worktree};
+use super::{Repo, local, program, ref_list, reflog, worktree};
 use crate::base::error::{Result, Trying};
 use crate::base::text::{Digest, Problem};
 use crate::model::session::SessionName;
@@ -216,12 +216,8 @@ pub(super) fn set_previous(repo: &Repo, session: &SessionName) -> Result<()> {
 /// Notes the time, and the branches that there are, since a reflog's time is only good to a second.
 fn record_older_branches(repo: &Repo, session: &SessionName) -> Result<()> {
     let mut lines = vec![reflog::now(repo).to_string()];
-    for reference in repo.raw().references_glob(&format!("{HEADS}*"))? {
-        let reference = reference?;
-        let name = String::from_utf8_lossy(reference.name_bytes());
-        if !name.starts_with(SessionName::BRANCHES) {
-            lines.extend(name.strip_prefix(HEADS).map(str::to_owned));
-        }
+    for (branch, _) in ref_list::code_branches_under(repo, HEADS)? {
+        lines.push(branch);
     }
 
     let text = lines.join("\n");

@@ -158,6 +158,12 @@ impl Config {
             .filter_map(|entry| entry.key.strip_prefix("remote.")?.strip_suffix(".url"))
     }
 
+    /// Whether refs are stored as files, and not in a reftable.
+    pub(super) fn has_ref_files(&self) -> bool {
+        let storage = self.get("extensions.refStorage");
+        storage.is_none_or(|storage| storage == "files")
+    }
+
     pub(super) fn is_partial_clone(&self) -> bool {
         self.entries
             .iter()

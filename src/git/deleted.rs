@@ -5,6 +5,7 @@
 
 use std::time::Duration;
 
+use super::ref_list::refs_under;
 use super::refs::{LAST_TIPS, last_tip_ref};
 use super::{RefUpdate, Repo, SessionRef, StoreError, Swap, binding, reflog, refs, sessions};
 use crate::base::error::Result;
@@ -77,7 +78,7 @@ pub fn forget_deleted_and_finished(repo: &Repo, age: Duration) -> Result<()> {
 
 fn all_deleted(repo: &Repo) -> Result<Vec<DeletedSession>> {
     let mut found = Vec::new();
-    for (name, _) in repo.refs_under(LAST_TIPS)? {
+    for (name, _) in refs_under(repo, LAST_TIPS)? {
         if let Ok(name) = name.replace('%', "/").parse()
             && let Some(deleted) = find_deleted(repo, &name)?
         {

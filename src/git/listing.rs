@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::ref_list::refs_under;
 use super::{Repo, SessionRef, StoreError, graph, sessions, survey, trust};
 use crate::base::error::{Error, Result};
 use crate::model::session::{Brief, SessionName};
@@ -40,7 +41,7 @@ pub fn list_remote_sessions(repo: &Repo) -> Result<Vec<(&str, Vec<ListedSession>
 
     let mut seen = HashSet::new();
     for prefix in [SessionName::BRANCHES, SessionName::ARCHIVE] {
-        seen.extend(repo.refs_under(prefix)?.into_iter().map(|(name, _)| name));
+        seen.extend(refs_under(repo, prefix)?.into_iter().map(|(name, _)| name));
     }
 
     let mut found = Vec::new();
@@ -59,7 +60,7 @@ pub fn list_newest_copies(repo: &Repo) -> Result<Vec<ListedSession>> {
     let mut listed = list_sessions(repo, false)?;
 
     for remote in remotes_default_first(repo)? {
-        let tips = HashMap::<_, _>::from_iter(repo.refs_under(&tracking_prefix(remote))?);
+        let tips = HashMap::<_, _>::from_iter(refs_under(repo, &tracking_prefix(remote))?);
         for one in &mut listed {
             if let Some(&tip) = tips.get(one.session.name.as_str())
                 && tip != one.session.tip
@@ -125,7 +126,7 @@ fn remotes_default_first(repo: &Repo) -> Result<Vec<&str>> {
 
 fn sessions_under(repo: &Repo, prefix: &str, archived: bool) -> Result<Vec<SessionRef>> {
     let mut sessions = Vec::new();
-    for (name, tip) in repo.refs_under(prefix)? {
+    for (name, tip) in refs_under(repo, prefix)? {
         if let Ok(name) = SessionName::try_from(name) {
             sessions.push(SessionRef {
                 name,

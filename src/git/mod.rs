@@ -24,6 +24,7 @@ mod ownership;
 mod parallel;
 pub mod program;
 mod receipts;
+mod ref_list;
 mod ref_lock;
 mod reflog;
 mod refs;
@@ -37,6 +38,7 @@ mod stays;
 mod survey;
 mod todos;
 mod trust;
+mod unrelated;
 mod walk;
 mod worktree;
 
@@ -60,6 +62,7 @@ pub use line_diff::line_diff;
 pub use code_branch::{code_branch, stand_in_for, stands_in_for};
 pub use own_commits::commits_made_on_branch;
 pub use receipts::is_trusted_branch;
+pub use ref_list::{code_branches_under, refs_under};
 pub use reflog::creation_of;
 pub use refs::{RefUpdate, Swap, keep_last_tip, swap_refs};
 pub use worktree::{checked_out_branches, is_ignored, move_branch, worktree_of_branch, worktrees};
@@ -74,6 +77,7 @@ pub use sessions::{
     session_status, take_up_continuation, with_branch,
 };
 pub use survey::survey_sessions;
+pub use unrelated::{EventSearch, tips_to_search};
 pub use walk::{
     Chain, have_one_start, hidden_event, is_session, newest_merged_event, session_chain,
 };

@@ -73,8 +73,7 @@ fn swap_by_link(repo: &Repo, update: &RefUpdate, reflog: &Reflog) -> Result<Opti
     let (Some(old), Some(new)) = (update.old, update.new) else {
         return Ok(None);
     };
-    let storage = repo.config()?.get("extensions.refStorage");
-    if storage.is_some_and(|storage| storage != "files") || is_head(repo, name) {
+    if !repo.config()?.has_ref_files() || is_head(repo, name) {
         return Ok(None);
     }
     let Some(identity) = reflog::identity(repo)? else {

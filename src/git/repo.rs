@@ -226,23 +226,6 @@ impl Repo {
         Ok(tip.map(id))
     }
 
-    /// The refs whose names start with `prefix`, by the rest of their names.
-    pub fn refs_under(&self, prefix: &str) -> Result<Vec<(String, ObjectId)>> {
-        let mut found = Vec::new();
-        for reference in self.raw.references_glob(&format!("{prefix}*"))? {
-            let reference = reference?;
-            if let Ok(name) = reference.name()
-                && let Some(rest) = name.strip_prefix(prefix)
-                && let Some(tip) = reference.target()
-            {
-                found.push((rest.to_owned(), id(tip)));
-            }
-        }
-
-        found.sort_unstable();
-        Ok(found)
-    }
-
     /// Runs `read` on `object`, which a partial clone may first have to fetch.
     pub(super) fn with_object<T>(
         &self,

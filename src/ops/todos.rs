@@ -69,7 +69,7 @@ pub fn list_as_of(workspace: &Workspace, agent: &AgentName, revision: &str) -> R
 
 /// The agents that have ever had a list.
 pub fn agents(workspace: &Workspace) -> Result<Vec<AgentName>> {
-    let refs = workspace.repo.refs_under(AgentName::TODO_REFS)?;
+    let refs = git::refs_under(&workspace.repo, AgentName::TODO_REFS)?;
     let names = refs.into_iter().filter_map(|(name, _)| name.parse().ok());
     Ok(names.collect())
 }

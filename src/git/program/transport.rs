@@ -25,6 +25,7 @@ impl Transport<'_> {
     /// Makes the tracking refs that `refspecs` name match the remote. Nothing else is written.
     pub fn fetch(&self, refspecs: &[String]) -> Result<()> {
         let mut command = self.git.command();
+        self.pass_over_other_sessions(&mut command, refspecs);
         command.args(["fetch", "--quiet", "--prune", "--refmap="]);
         command.args(["--no-tags", "--no-prune-tags", "--no-write-fetch-head"]);
         command.args(["--no-auto-maintenance", "--no-recurse-submodules"]);
@@ -34,6 +35,20 @@ impl Transport<'_> {
             return Err(ProcessError::failed("git fetch", &output));
         }
         Ok(())
+    }
+
+    /// Git reads the commit of every ref that it has, to check what it fetched. This spares it the
+    /// sessions that `refspecs` do not write to. Git before 2.41 ignores the setting.
+    fn pass_over_other_sessions(&self, command: &mut Command, refspecs: &[String]) {
+        let tracked = format!("refs/remotes/{}/plan/", self.remote);
+        for folder in ["refs/heads/plan/", "refs/plans/", &tracked] {
+            command.args(["-c", &format!("fetch.hideRefs={folder}")]);
+        }
+
+        for (_, target) in refspecs.iter().filter_map(|one| one.split_once(':')) {
+            let target = target.trim_end_matches('*');
+            command.args(["-c", &format!("fetch.hideRefs=!{target}")]);
+        }
     }
 
     /// The remote's refs that match `patterns`, as they are now.

@@ -5,6 +5,7 @@ use git2::ErrorCode;
 use crate::base::error::Result;
 use crate::git::Repo;
 use crate::git::objects::{id, unless_absent};
+use crate::git::ref_list::refs_under;
 use crate::model::policy::Policy;
 use crate::model::session::ObjectId;
 
@@ -118,7 +119,7 @@ fn why_not_local(repo: &Repo, remote: &str) -> Result<Option<String>> {
         )));
     }
 
-    for (name, _) in repo.refs_under("refs/remotes/")? {
+    for (name, _) in refs_under(repo, "refs/remotes/")? {
         if let Some((_, branch)) = name.split_once('/')
             && !branch.starts_with("plan/")
         {

@@ -26,7 +26,7 @@ impl Kept {
 
     /// The steps of `plan` that have kept work.
     pub fn steps_of(repo: &Repo, plan: &PlanId) -> Result<Vec<StepId>> {
-        let refs = repo.refs_under(&format!("{REFS}/{plan}/"))?;
+        let refs = git::refs_under(repo, &format!("{REFS}/{plan}/"))?;
         let steps = refs.iter().filter_map(|(step, _)| step.parse().ok());
         Ok(steps.collect())
     }

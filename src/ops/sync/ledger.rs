@@ -15,13 +15,16 @@ use crate::model::session::SessionName;
 
 pub(super) struct Ledger {
     path: PathBuf,
+    /// The sessions that were asked for.
     places: Places,
+    /// The lines of the rest, as they were read.
+    other_lines: String,
     changed: bool,
 }
 
 impl Ledger {
-    /// Only a missing file means that nothing has been synced.
-    pub fn read(repo: &Repo, remote: &str) -> Result<Self> {
+    /// For the sessions whose names start with `prefix`. Only a missing file means that nothing has been synced.
+    pub fn read(repo: &Repo, remote: &str, prefix: &str) -> Result<Self> {
         let path = path_for(repo, remote)?;
         let bytes = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
@@ -29,7 +32,13 @@ impl Ledger {
         };
 
         let mut places = Places::new();
+        let mut other_lines = String::new();
         for (index, line) in String::from_utf8_lossy(&bytes).lines().enumerate() {
+            if split_line(line).is_some_and(|(_, session, _)| !session.starts_with(prefix)) {
+                other_lines.extend([line, "\n"]);
+                continue;
+            }
+
             let Some((session, place)) = parse_line(line) else {
                 let remote = remote.to_owned();
                 let line = index + 1;
@@ -41,6 +50,7 @@ impl Ledger {
         Ok(Self {
             path,
             places,
+            other_lines,
             changed: false,
         })
     }
@@ -86,7 +96,7 @@ impl Ledger {
             return Ok(());
         }
 
-        let mut text = String::new();
+        let mut text = self.other_lines.clone();
         for (session, place) in &self.places {
             text += &format!("{} {}\n", place.tip, place.ref_name(session));
         }
@@ -98,7 +108,16 @@ impl Ledger {
 pub(super) fn was_shared_with(repo: &Repo, remote: &str, session: &SessionName) -> Result<bool> {
     let is_tracked = repo.tip(&tracking(remote, &session.branch()))?.is_some();
 
-    Ok(is_tracked || Ledger::read(repo, remote)?.get(session).is_some())
+    Ok(is_tracked || agreed_place(repo, remote, session)?.is_some())
+}
+
+/// What the ledger of `remote` has for `session`.
+pub(super) fn agreed_place(
+    repo: &Repo,
+    remote: &str,
+    session: &SessionName,
+) -> Result<Option<SessionPlace>> {
+    Ok(Ledger::read(repo, remote, session.as_str())?.get(session))
 }
 
 /// The name depends on the URL, since a remote that has been pointed elsewhere has agreed to nothing.
@@ -109,15 +128,17 @@ fn path_for(repo: &Repo, remote: &str) -> Result<PathBuf> {
     Ok(repo.shared_dir().join("synced").join(&digest.hex()[..16]))
 }
 
-/// Reads `TIP REF`.
-fn parse_line(line: &str) -> Option<(SessionName, SessionPlace)> {
+/// The tip and the session of a line `TIP REF`, and whether that is archived.
+fn split_line(line: &str) -> Option<(&str, &str, bool)> {
     let (tip, name) = line.split_once(' ')?;
-    let archived = name.strip_prefix(SessionName::ARCHIVE);
-    let session = archived.or(name.strip_prefix(SessionName::BRANCHES))?;
+    match name.strip_prefix(SessionName::ARCHIVE) {
+        Some(session) => Some((tip, session, true)),
+        None => Some((tip, name.strip_prefix(SessionName::BRANCHES)?, false)),
+    }
+}
 
-    let place = SessionPlace {
-        tip: tip.parse().ok()?,
-        archived: archived.is_some(),
-    };
-    Some((session.parse().ok()?, place))
+fn parse_line(line: &str) -> Option<(SessionName, SessionPlace)> {
+    let (tip, session, archived) = split_line(line)?;
+    let tip = tip.parse().ok()?;
+    Some((session.parse().ok()?, SessionPlace { tip, archived }))
 }

@@ -76,7 +76,7 @@ pub(super) fn tracking(remote: &str, name: &str) -> String {
 fn places_under(repo: &Repo, folder: &str, prefix: &str, archived: bool) -> Result<Places> {
     let mut places = Places::new();
 
-    for (rest, tip) in repo.refs_under(&format!("{folder}{prefix}"))? {
+    for (rest, tip) in git::refs_under(repo, &format!("{folder}{prefix}"))? {
         if let Ok(session) = format!("{prefix}{rest}").parse() {
             places.insert(session, SessionPlace { tip, archived });
         }

@@ -102,7 +102,7 @@ fn stage(repo: &Repo, all: &[&Outgoing]) -> Result<String> {
 
 fn remove_staged(repo: &Repo) -> Result<()> {
     let mut removals = Vec::new();
-    for (name, tip) in repo.refs_under(STAGED)? {
+    for (name, tip) in git::refs_under(repo, STAGED)? {
         removals.push(RefUpdate {
             name: format!("{STAGED}{name}"),
             old: Some(tip),

@@ -99,7 +99,7 @@ impl<'a> Syncing<'a> {
         Ok(Self {
             remote,
             options,
-            ledger: Ledger::read(repo, &remote.name)?,
+            ledger: Ledger::read(repo, &remote.name, options.name_prefix())?,
             report: Synced {
                 remote: remote.name.clone(),
                 ..Synced::default()
@@ -154,10 +154,8 @@ impl<'a> Syncing<'a> {
         let prefix = self.options.name_prefix();
         let mut ours = local_places(repo, prefix)?;
         let theirs = self.remote.places(repo, prefix)?;
-        self.ledger.retain(|name| {
-            let is_in_question = name.as_str().starts_with(prefix);
-            !is_in_question || ours.contains_key(name) || theirs.contains_key(name)
-        });
+        self.ledger
+            .retain(|name| ours.contains_key(name) || theirs.contains_key(name));
 
         let settler = Settler::new(repo, self.remote, self.options);
         let mut selection = PushSelection::new(repo, self.options);

@@ -1,6 +1,6 @@
 //! Whether a session is shared, and how much of it has not been sent. It uses no network.
 
-use super::ledger::Ledger;
+use super::ledger::agreed_place;
 use super::place::tracking;
 use crate::base::error::Result;
 use crate::git::{self, Repo};
@@ -41,7 +41,7 @@ fn last_seen(repo: &Repo, remote: &str, name: &SessionName) -> Result<Option<Obj
         return Ok(Some(tip));
     }
 
-    match Ledger::read(repo, remote)?.get(name) {
+    match agreed_place(repo, remote, name)? {
         Some(agreed) if git::has_commit(repo, agreed.tip)? => Ok(Some(agreed.tip)),
         Some(_) | None => Ok(None),
     }

@@ -18,12 +18,12 @@ pub(super) struct SettledList {
 pub(super) fn lists(repo: &Repo, remote: &Remote) -> Result<BTreeMap<AgentName, Option<ObjectId>>> {
     let mut lists = BTreeMap::new();
 
-    for (name, _) in repo.refs_under(AgentName::TODO_REFS)? {
+    for (name, _) in git::refs_under(repo, AgentName::TODO_REFS)? {
         if let Ok(agent) = name.parse() {
             lists.insert(agent, None);
         }
     }
-    for (name, tip) in repo.refs_under(&remote.tracking(AgentName::TODO_REFS))? {
+    for (name, tip) in git::refs_under(repo, &remote.tracking(AgentName::TODO_REFS))? {
         if let Ok(agent) = name.parse() {
             lists.insert(agent, Some(tip));
         }

@@ -10,7 +10,7 @@ use super::finding::Issue;
 use super::merge::Timing;
 use super::sessions::SessionCopies;
 use super::standing::Approved;
-use super::tips::{self, Children};
+use super::tips::{self, Children, SessionTip};
 use crate::base::error::Result;
 use crate::base::text::Digest;
 use crate::git::{self, Repo, StoreError};
@@ -38,13 +38,17 @@ pub fn objection(
     for approval in &approved.approvals {
         relied_on.insert(signed_payload(repo, approval.commit)?);
     }
-    let start = HistoryLine {
+    let first = HistoryLine {
         state: git::replay(repo, revision.commit, trusted, &mut |_, _, _| ())?,
         approval: None,
     };
-    let children = descendants(sessions, revision.commit)?;
+    let forks = Forks {
+        sessions,
+        start: first.state.history.start,
+    };
+    let children = forks.descendants(revision.commit)?;
 
-    let mut open = Vec::from_iter(continuations(&children, start));
+    let mut open = Vec::from_iter(continuations(&children, first));
     let mut dispute = None;
     while let Some((commit, mut line)) = open.pop() {
         let timing = sessions.timing(commit)?;
@@ -67,27 +71,27 @@ pub fn objection(
         let is_gone = line
             .approval
             .is_some_and(|approval| !stands(&line.state, approval));
-        if is_gone && is_approval && was_set_aside(sessions, commit.id)? {
+        if is_gone && is_approval && forks.was_set_aside(commit.id)? {
             // An amendment whose approval a sync set aside has replaced nothing.
             continue;
         }
 
         let objects = event.as_ref().and_then(Event::objects_to) == Some(&revision.target);
-        if is_gone || (objects && lost_to(sessions, approved, commit.id)?) {
+        if is_gone || (objects && forks.lost_to(approved, commit.id)?) {
             if timing == Timing::DatedAfter {
                 continue;
             }
             return Ok(Some(Issue::Revoked {
                 how: how_revoked(event.as_ref()),
                 commit: commit.id.short(),
-                place: place_of(sessions, commit.id)?,
+                place: forks.place_of(commit.id)?,
             }));
         }
 
         if line.state.head().is_some() {
             open.extend(continuations(&children, line));
         } else if was_rejected(&line.state, revision) {
-            dispute = Some(Issue::Disputed(place_of(sessions, commit.id)?));
+            dispute = Some(Issue::Disputed(forks.place_of(commit.id)?));
         }
     }
     Ok(dispute)
@@ -104,55 +108,72 @@ fn continuations(
     next.iter().zip(std::iter::repeat_n(line, next.len()))
 }
 
-/// Commits among which are all that a session or the base has after `root`.
-fn descendants<'a>(sessions: &SessionCopies<'a>, root: ObjectId) -> Result<Cow<'a, Children>> {
-    if let Some(children) = sessions.index.and_then(|index| index.children_after(root)) {
-        return Ok(Cow::Borrowed(children));
-    }
-
-    let base = sessions.base.commit;
-    tips::lines_after(sessions.repo, root, &sessions.tips, base).map(Cow::Owned)
+/// Every line of the session that began at `start`.
+struct Forks<'a> {
+    sessions: &'a SessionCopies<'a>,
+    start: ObjectId,
 }
 
-/// Whether a sync set aside one of the approvals, which had not seen `objection`.
-fn lost_to(sessions: &SessionCopies<'_>, approved: &Approved, objection: ObjectId) -> Result<bool> {
-    for approval in &approved.approvals {
-        let had_seen_it = git::reaches(sessions.repo, approval.commit, objection)?;
-        if !had_seen_it && was_set_aside(sessions, approval.commit)? {
-            return Ok(true);
+impl<'a> Forks<'a> {
+    /// Commits among which are all that a session or the base has after `root`.
+    fn descendants(&self, root: ObjectId) -> Result<Cow<'a, Children>> {
+        let sessions = self.sessions;
+        if let Some(children) = sessions.index.and_then(|index| index.children_after(root)) {
+            return Ok(Cow::Borrowed(children));
         }
-    }
-    Ok(false)
-}
 
-/// Whether only forks that a sync kept have `commit`.
-fn was_set_aside(sessions: &SessionCopies<'_>, commit: ObjectId) -> Result<bool> {
-    let mut is_kept = false;
-    for tip in sessions.tips.iter() {
-        if git::reaches(sessions.repo, tip.commit, commit)? {
-            if kept_from(&tip.name).is_none() {
-                return Ok(false);
+        let mut ends = vec![sessions.base.commit];
+        for tip in sessions.tips_to_search(self.start, root)? {
+            ends.push(tip.commit);
+        }
+        tips::children_since(sessions.repo, root, &ends).map(Cow::Owned)
+    }
+
+    /// Whether a sync set aside one of the approvals, which had not seen `objection`.
+    fn lost_to(&self, approved: &Approved, objection: ObjectId) -> Result<bool> {
+        for approval in &approved.approvals {
+            let had_seen_it = git::reaches(self.sessions.repo, approval.commit, objection)?;
+            if !had_seen_it && self.was_set_aside(approval.commit)? {
+                return Ok(true);
             }
-            is_kept = true;
         }
+        Ok(false)
     }
-    Ok(is_kept && !git::reaches(sessions.repo, sessions.base.commit, commit)?)
+
+    /// Whether only forks that a sync kept have `commit`.
+    fn was_set_aside(&self, commit: ObjectId) -> Result<bool> {
+        let tips = self.tips_with(commit)?;
+        let is_kept = !tips.is_empty() && tips.iter().all(|tip| kept_from(&tip.name).is_some());
+
+        let base = self.sessions.base.commit;
+        Ok(is_kept && !git::reaches(self.sessions.repo, base, commit)?)
+    }
+
+    /// The name of a ref that has `commit`.
+    fn place_of(&self, commit: ObjectId) -> Result<String> {
+        let place = match self.tips_with(commit)?.first() {
+            Some(tip) => &tip.label,
+            None => &self.sessions.base.name,
+        };
+        Ok(place.clone())
+    }
+
+    /// The tips that have `commit`. One that has it only through the base may be left out.
+    fn tips_with(&self, commit: ObjectId) -> Result<Vec<&'a SessionTip>> {
+        let mut found = Vec::new();
+        for tip in self.sessions.tips_to_search(self.start, commit)? {
+            if git::reaches(self.sessions.repo, tip.commit, commit)? {
+                found.push(tip);
+            }
+        }
+        Ok(found)
+    }
 }
 
 /// What identifies an approval. Its commit's id does not: one signature has many encodings.
 fn signed_payload(repo: &Repo, commit: ObjectId) -> Result<Option<Digest>> {
     let signature = repo.signature(commit)?;
     Ok(signature.map(|signature| Digest::of(signature.payload)))
-}
-
-/// The name of a ref that has `commit`.
-fn place_of(sessions: &SessionCopies<'_>, commit: ObjectId) -> Result<String> {
-    for tip in sessions.tips.iter() {
-        if git::reaches(sessions.repo, tip.commit, commit)? {
-            return Ok(tip.label.clone());
-        }
-    }
-    Ok(sessions.base.name.clone())
 }
 
 /// No event is ever written after an invalid commit. One in a newer format does not end a line, since

@@ -10,7 +10,7 @@ use super::standing::PlanStanding;
 use super::tips::{self, SessionIndex, SessionTip};
 use crate::base::error::Result;
 use crate::base::text::Digest;
-use crate::git::{self, Repo, SessionRef};
+use crate::git::{self, EventSearch, Repo, SessionRef};
 use crate::model::plan::PlanId;
 use crate::model::receipt::Receipt;
 use crate::model::session::{Commit, ObjectId, SessionName, message};
@@ -23,6 +23,8 @@ pub struct SessionCopies<'a> {
     pub index: Option<&'a SessionIndex>,
     /// If the change has been merged, sessions are read as they were then.
     pub merge: Option<Merge>,
+    /// Whether only the person who asks relies on the answer, so that a cache may pass over other sessions.
+    pub is_local: bool,
 }
 
 impl<'a> SessionCopies<'a> {
@@ -33,6 +35,7 @@ impl<'a> SessionCopies<'a> {
             tips: tips::list(repo)?.into(),
             index: None,
             merge: None,
+            is_local: false,
         })
     }
 
@@ -43,7 +46,23 @@ impl<'a> SessionCopies<'a> {
             tips: Cow::Borrowed(&index.tips),
             index: Some(index),
             merge: None,
+            is_local: false,
         }
+    }
+
+    /// The tips that may have `event` although the base does not. Its session began at `start`.
+    pub fn tips_to_search(&self, start: ObjectId, event: ObjectId) -> Result<Vec<&SessionTip>> {
+        let search = EventSearch {
+            event,
+            start,
+            code: self.base.commit,
+            may_use_cache: self.is_local,
+        };
+        let commits = self.tips.iter().map(|tip| tip.commit);
+        let found = git::tips_to_search(self.repo, &search, commits)?;
+
+        let tips = self.tips.iter();
+        Ok(tips.filter(|tip| found.contains(&tip.commit)).collect())
     }
 
     /// Where `commit` stands against the merge. Without one, nothing is later.

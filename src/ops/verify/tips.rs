@@ -1,6 +1,6 @@
 //! Every ref that may be a session, and the commits that lead to them.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use super::error::VerifyError;
@@ -32,7 +32,7 @@ pub fn list(repo: &Repo) -> Result<Vec<SessionTip>> {
 
     let mut tips = Vec::new();
     for (prefix, name_in) in places {
-        for (label, commit) in repo.refs_under(prefix)? {
+        for (label, commit) in git::refs_under(repo, prefix)? {
             let Some(name) = name_in(&label) else {
                 continue;
             };
@@ -73,61 +73,8 @@ fn kept_name(mut label: &str) -> Option<&str> {
     }
 }
 
-/// Commits among which are all that one of `tips` or `code` reaches and that carry on the session of `root`.
-///
-/// Every tip is read, since only its commits say which session it is. A run of events that leads back to
-/// a `start` without passing `root` is then dropped, and only the rest is left to a walk of the graph.
-pub fn lines_after(
-    repo: &Repo,
-    root: ObjectId,
-    tips: &[SessionTip],
-    code: ObjectId,
-) -> Result<Children> {
-    let mut ends = BTreeSet::from([code]);
-    if repo.is_shallow() {
-        ends.extend(tips.iter().map(|tip| tip.commit));
-    } else {
-        let mut elsewhere = HashSet::new();
-        for tip in tips {
-            ends.extend(end_to_walk(repo, root, tip.commit, &mut elsewhere));
-        }
-    }
-    children_since(repo, root, &Vec::from_iter(ends))
-}
-
-/// Where the walk must begin for `tip`: below it, if it is plainly another session, and else at it.
-/// `elsewhere` gathers the events of those other sessions, which copies and forks share.
-fn end_to_walk(
-    repo: &Repo,
-    root: ObjectId,
-    tip: ObjectId,
-    elsewhere: &mut HashSet<ObjectId>,
-) -> Option<ObjectId> {
-    let mut events = Vec::new();
-    let mut next = Some(tip);
-
-    while let Some(at) = next.filter(|at| !elsewhere.contains(at)) {
-        let Ok(commit) = repo.commit(at) else {
-            return Some(tip);
-        };
-        let kind = message::kind(&commit.message);
-        if at == root || commit.parents.len() > 1 || kind.is_none() {
-            return Some(tip);
-        }
-
-        events.push(at);
-        next = commit.parent();
-        if kind == Some("start") {
-            break;
-        }
-    }
-
-    elsewhere.extend(events);
-    next.filter(|at| !elsewhere.contains(at))
-}
-
 /// The commits that one of `ends` reaches, and `hidden` does not.
-fn children_since(repo: &Repo, hidden: ObjectId, ends: &[ObjectId]) -> Result<Children> {
+pub fn children_since(repo: &Repo, hidden: ObjectId, ends: &[ObjectId]) -> Result<Children> {
     let is_shallow = repo.is_shallow();
 
     let mut children = Children::new();

@@ -159,6 +159,26 @@ fn a_cancelled_plan_fails() {
     asha.refused(&["attach"], 1, "plan_closed");
 }
 
+/// The errors of a local `verify`, which are the same the second time, when it has a cache.
+fn local_errors(shell: &Shell) -> Vec<String> {
+    let report = || shell.plan(&["verify", "--no-run", "--json"]).json();
+    let first = report();
+    assert_eq!(report(), first);
+
+    let findings = first["findings"].as_array().unwrap().iter();
+    let errors = findings.filter(|finding| finding["severity"] == "error");
+    errors
+        .map(|error| error["code"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+/// A command that prints a new session, which starts on `parent`.
+fn session_on(parent: &str) -> String {
+    format!(
+        "$(git log -1 --format=%B $(git rev-list main..plan/work | tail -1) | git commit-tree -p {parent} main:)"
+    )
+}
+
 #[test]
 fn a_cancellation_counts_wherever_it_is_kept() {
     let asha = delivered();
@@ -173,21 +193,43 @@ fn a_cancellation_counts_wherever_it_is_kept() {
         ("refs/remotes/origin/plan/work", "cancelled"),
         ("refs/heads/plan/not$valid", "cancelled"),
         ("refs/heads/plan/other", buried),
+        ("refs/heads/plan/other", &session_on("cancelled")),
+        ("refs/heads/plan/other", &session_on(buried)),
         (
             "refs/heads/plan/other",
             "$(git commit-tree -m Merge -p plan/work -p cancelled plan/work:)",
         ),
     ] {
         asha.sh(&format!("git update-ref '{name}' {commit}"));
-        asha.fails(if name.ends_with("/work") {
+        let code = if name.ends_with("/work") {
             "plan_closed"
         } else {
             "approval_revoked"
-        });
+        };
+        asha.fails(code);
+        assert_eq!(local_errors(&asha), [code]);
         asha.git(&["update-ref", "-d", name]);
     }
 
     asha.passes();
+    assert!(local_errors(&asha).is_empty());
+}
+
+#[test]
+fn a_cancellation_that_the_base_has_lost_still_counts_under_another_session() {
+    let asha = delivered();
+    asha.sh("git plan fork other; git plan cancel; git plan switch work");
+    let session = session_on("merged");
+    asha.sh(&format!(
+        "
+        git tag merged $(git commit-tree -m Merge -p main -p plan/other main:)
+        git branch -f plan/other {session}
+        git branch -f main merged"
+    ));
+    assert_eq!(local_errors(&asha), ["approval_revoked"]);
+
+    asha.sh("git branch -f main main~");
+    assert_eq!(local_errors(&asha), ["approval_revoked"]);
 }
 
 #[test]

@@ -185,10 +185,9 @@ impl Search<'_> {
 
     /// This clone's and its remotes'.
     fn code_branches(&self) -> Result<Vec<(String, ObjectId)>> {
-        let mut branches = self.repo.refs_under("refs/heads/")?;
-        branches.retain(|(name, _)| !name.starts_with("plan/"));
+        let mut branches = git::code_branches_under(self.repo, "refs/heads/")?;
 
-        let remote = self.repo.refs_under("refs/remotes/")?.into_iter();
+        let remote = git::refs_under(self.repo, "refs/remotes/")?.into_iter();
         branches.extend(remote.filter(|(name, _)| !name.contains("/plan/")));
         Ok(branches)
     }

@@ -70,8 +70,8 @@ impl<'a> RepoReader<'a> {
                 format!("{place:?} {unsent:?}")
             }
             _ => {
-                let branches = repo.refs_under(SessionName::BRANCHES)?;
-                let others = repo.refs_under("refs/plans/")?;
+                let branches = git::refs_under(repo, SessionName::BRANCHES)?;
+                let others = git::refs_under(repo, "refs/plans/")?;
                 format!("{branches:?} {others:?}")
             }
         };
