@@ -118,10 +118,13 @@ fn commands(look: &Look, review: &Review, approved_steps: &[Step]) -> String {
         return heading(look, "It runs no commands.");
     }
 
-    let legend = if review.amends.is_some() {
+    let mut lines = everywhere.iter().chain(&local).chain(&own);
+    let legend = if review.amends.is_none() {
+        ""
+    } else if lines.any(|line| line.starts_with('+')) {
         " (+ is new or changed)"
     } else {
-        ""
+        " (none is new or changed)"
     };
     let mut out = heading(
         look,

@@ -338,10 +338,14 @@ fn the_approval_screen_lists_every_command_and_when_it_runs() {
     ");
 
     shell.approve().ok();
-    shell
-        .submit(&plan.replace("grep -qs bye", "grep -qs farewell"))
-        .ok();
     shell.sh("git plan amend 1 --add-file more --reason 'Its command stays'");
+    let screen = commands_on_screen(&shell);
+    assert!(
+        screen.contains("(none is new or changed)") && !screen.contains('+'),
+        "{screen}"
+    );
+
+    shell.sh("git plan amend 2 --verify 'grep -qs farewell farewell' --reason 'Another word'");
     assert_snapshot!(commands_on_screen(&shell), @"
     Approving lets 3 commands run (+ is new or changed):
     When the step is handed over, at `done`, again at `complete`, and in CI:

@@ -23,7 +23,9 @@ impl Args {
         let mut should_announce = context.is_interactive();
         let is_time_up = || {
             if should_announce {
-                context.tell("Waiting for `git plan approve` in another terminal…\n");
+                context.tell(
+                    "Waiting for a reviewer, or for `git plan approve` in another terminal…\n",
+                );
                 should_announce = false;
             }
             self.timeout.is_some_and(|limit| started.elapsed() >= limit)
