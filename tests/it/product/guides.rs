@@ -131,6 +131,7 @@ fn working_with_an_agent_ends_in_a_proof() {
     install_stand_in_for_claude(&shell);
 
     guide.next().run(&shell).ok();
+    guide.next().run(&shell).ok();
     assert_eq!(guide.block("prompt"), "/git-plan:plan Greet by name\n");
     assert!(shell.cwd.join(".claude/commands/git-plan/plan.md").exists());
     guide.next().run(&shell.agent()).ok();
