@@ -6,7 +6,7 @@
 
 use super::failure::{Role, StatusUse, first_counted_stage, roles, status_use};
 use super::filters::is_filter;
-use super::hazard::is_check;
+use super::hazard::is_check_that_ends;
 use super::script::{AndOrList, OutputFile, Pipeline, RunsIf, Script, Stage, StageKind};
 
 /// Gives a pipeline's status. It takes the number of stages that do not count, `$?`, and the
@@ -186,7 +186,7 @@ impl Edits {
         let first_counted = first_counted_stage(pipeline);
         let mut uncounted = first_counted;
         // A test run comes to an end by itself, so it can be read whole even where `grep -q` follows.
-        let is_test_run = pipeline.stages[0].simple().is_some_and(is_check);
+        let is_test_run = pipeline.stages[0].simple().is_some_and(is_check_that_ends);
         let mut later_stages = pipeline.stages.iter().enumerate().skip(1);
         if let Some((position, reader)) =
             later_stages.find(|(_, stage)| is_test_run || is_filter(stage))

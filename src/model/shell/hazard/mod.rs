@@ -54,13 +54,16 @@ pub fn hazard(script: &Script) -> Option<Hazard> {
 /// Whether a command of `script` is by its name a test, a linter or a build.
 pub fn is_named_as_check(script: &Script) -> bool {
     let commands = script.simple_commands().unwrap_or_default();
-    commands.into_iter().any(is_check)
+    commands.into_iter().any(|command| {
+        let words = unquoted(command);
+        Call::read(&words).is_some_and(|call| call.is_check())
+    })
 }
 
-/// Whether `command` is by its name a test, a linter or a build.
-pub(super) fn is_check(command: &SimpleCommand) -> bool {
+/// Whether `command` is by its name a test, a linter or a build, and no watcher.
+pub(super) fn is_check_that_ends(command: &SimpleCommand) -> bool {
     let words = unquoted(command);
-    Call::read(&words).is_some_and(|call| call.is_check())
+    Call::read(&words).is_some_and(|call| call.is_check() && !call.never_exits())
 }
 
 /// Whether `path` is absolute, and in a place where people keep their checkouts.

@@ -300,6 +300,12 @@ fn output_that_is_sent_to_a_file_leaves_the_command_as_it_was() {
     );
 }
 
+#[test]
+fn grep_still_ends_a_watcher() {
+    let watcher = "jest() { while echo ready; do sleep 0.1; done; }";
+    assert_exit(0, &[&format!("{watcher}; jest --watch | grep -q ready")]);
+}
+
 /// A piece of shell, and whether it should pass.
 #[derive(Clone, Debug)]
 struct Case {
