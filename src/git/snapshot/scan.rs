@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::fs::{self, Metadata};
 use std::io::ErrorKind;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use tempfile::TempDir;
 
@@ -11,7 +13,7 @@ use super::entry::{EXECUTABLE, FILE, LINK, Overlay, SUBMODULE, TreeEntry, on_dis
 use super::folders::Folders;
 use super::hash;
 use super::stat_cache::{Inputs, Stamp, StatCache};
-use super::status::{self, GitStatus, Suspect};
+use super::status::{self, GitStatus, Suspect, Unwatched};
 use crate::base::error::{Result, Trying};
 use crate::base::text::Digest;
 use crate::git::Repo;
@@ -44,8 +46,7 @@ fn scan(repo: &Repo, cached: &StatCache) -> Result<Scanned> {
         overlay: Overlay::new(),
     };
 
-    let mut status = GitStatus::parse(&repo.git().status(scan.lfs_storage())?)?;
-    status.suspects.extend(scan.unwatched()?);
+    let status = scan.ask_git()?;
     scan.overlay = status.known;
     scan.look_at(&status.suspects)?;
 
@@ -92,18 +93,36 @@ impl Scan<'_> {
         self.lfs_storage.as_ref().map(TempDir::path)
     }
 
-    /// The paths that may have changed although `git status` is told to pass over them.
-    fn unwatched(&mut self) -> Result<Vec<Suspect>> {
+    /// What `git status` says, with the paths that it is told to pass over. Those are listed beside
+    /// it, and only if the index has changed.
+    fn ask_git(&mut self) -> Result<GitStatus> {
+        let git = self.repo.git();
         let stamp = Stamp::at(&self.repo.git_dir().join("index")).filter(Stamp::is_settled);
-        let entries = match &self.cached.unwatched {
-            Some((then, entries)) if Some(*then) == stamp => entries.clone(),
-            _ => status::unwatched(&self.repo.git().index_entries()?)?,
+
+        let (output, unwatched) = match &self.cached.unwatched {
+            Some((then, unwatched)) if Some(*then) == stamp => {
+                (git.status(self.lfs_storage())?, unwatched.clone())
+            }
+            _ => thread::scope(|scope| -> Result<_> {
+                let listing = scope.spawn(|| git.index_entries());
+                let output = git.status(self.lfs_storage());
+                let index = listing.join().unwrap_or_else(|cause| resume_unwind(cause));
+                Ok((output?, status::unwatched(&index?)?))
+            })?,
         };
 
+        let mut status = GitStatus::parse(&output)?;
+        status.suspects.extend(self.suspects_among(&unwatched)?);
+        self.cache.unwatched = stamp.map(|stamp| (stamp, unwatched));
+        Ok(status)
+    }
+
+    /// Those of `entries` that may have changed.
+    fn suspects_among(&self, entries: &[Unwatched]) -> Result<Vec<Suspect>> {
         // A sparse checkout leaves out whole folders, and each is looked for once.
         let mut folders = HashMap::new();
         let mut suspects = Vec::new();
-        for entry in &entries {
+        for entry in entries {
             let path = on_disk(self.root, &entry.file.path);
             let folder = path.parent().unwrap_or(self.root).to_owned();
             let has_folder = *folders.entry(folder).or_insert_with_key(|it| it.exists());
@@ -111,8 +130,6 @@ impl Scan<'_> {
                 suspects.push(entry.file.clone());
             }
         }
-
-        self.cache.unwatched = stamp.map(|stamp| (stamp, entries));
         Ok(suspects)
     }
 
