@@ -14,12 +14,12 @@ impl Words {
         let may_be = self.0.contains(word)
             || (word.bytes().any(|byte| byte.is_ascii_uppercase())
                 && self.0.contains(&word.to_ascii_lowercase()));
-        may_be && self.each().any(|known| known.eq_ignore_ascii_case(word))
+        may_be && !word.is_empty() && self.each().any(|known| known.eq_ignore_ascii_case(word))
     }
 
     /// As [`Self::include`], but in the same letter case.
     pub fn include_exactly(self, word: &str) -> bool {
-        self.0.contains(word) && self.each().any(|known| known == word)
+        !word.is_empty() && self.0.contains(word) && self.each().any(|known| known == word)
     }
 
     pub fn occur_in(self, text: &str) -> bool {

@@ -73,14 +73,15 @@ impl<'a> FieldLabel<'a> {
             return None;
         }
 
-        // One error cannot change both ends, and this is much cheaper than the distance.
-        let ends = |name: &str| (name.bytes().next(), name.bytes().next_back());
-        let (first, last) = ends(&self.name);
+        // One error cannot change both ends of five letters or more, and this is cheaper than the distance.
+        let shares_an_end = |name: &str| {
+            self.name.starts_with(&name[..2]) || self.name.ends_with(&name[name.len() - 2..])
+        };
 
         NAMES.iter().map(|&(name, _)| name).find(|name| {
             name.len() > 4
                 && name.len().abs_diff(self.name.len()) < 2
-                && (ends(name).0 == first || ends(name).1 == last)
+                && shares_an_end(name)
                 && strsim::osa_distance(name, &self.name) == 1
         })
     }
