@@ -62,7 +62,7 @@ pub use line_diff::line_diff;
 pub use code_branch::{code_branch, stand_in_for, stands_in_for};
 pub use own_commits::commits_made_on_branch;
 pub use receipts::is_trusted_branch;
-pub use ref_list::{code_branches_under, refs_under};
+pub use ref_list::{code_branches_under, refs_under, refs_where};
 pub use reflog::creation_of;
 pub use refs::{RefUpdate, Swap, keep_last_tip, swap_refs};
 pub use worktree::{checked_out_branches, is_ignored, move_branch, worktree_of_branch, worktrees};
@@ -77,7 +77,7 @@ pub use sessions::{
     session_status, take_up_continuation, with_branch,
 };
 pub use survey::survey_sessions;
-pub use unrelated::{EventSearch, tips_to_search};
+pub use unrelated::{EventSearch, TipSieve};
 pub use walk::{
     Chain, have_one_start, hidden_event, is_session, newest_merged_event, session_chain,
 };

@@ -18,31 +18,41 @@ pub type RefList = Vec<(String, ObjectId)>;
 
 /// The refs whose names start with `prefix`.
 pub fn refs_under(repo: &Repo, prefix: &str) -> Result<RefList> {
-    let wanted = Wanted {
+    refs_where(repo, prefix, |_, _| true)
+}
+
+/// Like [`refs_under`], for a caller that keeps few of many. `keeps` gets what the list would hold.
+pub fn refs_where(
+    repo: &Repo,
+    prefix: &str,
+    mut keeps: impl FnMut(&str, ObjectId) -> bool,
+) -> Result<RefList> {
+    let names = Names {
         prefix,
         left_out: None,
     };
-    list(repo, wanted)
+    list(repo, names, &mut keeps)
 }
 
 /// The branches in `folder`, such as `refs/heads/`, without the sessions.
 pub fn code_branches_under(repo: &Repo, folder: &str) -> Result<RefList> {
-    let wanted = Wanted {
+    let names = Names {
         prefix: folder,
         left_out: Some("plan/"),
     };
-    list(repo, wanted)
+    list(repo, names, &mut |_, _| true)
 }
 
+/// The names of the refs to read.
 #[derive(Clone, Copy)]
-struct Wanted<'a> {
+struct Names<'a> {
     prefix: &'a str,
     /// What may not follow the prefix.
     left_out: Option<&'a str>,
 }
 
-impl Wanted<'_> {
-    /// What follows the prefix, if `name` is wanted.
+impl Names<'_> {
+    /// What follows the prefix, if `name` is one of these.
     fn rest_of(self, name: &str) -> Option<&str> {
         let rest = name.strip_prefix(self.prefix)?;
         let is_left_out = self.left_out.is_some_and(|start| rest.starts_with(start));
@@ -50,53 +60,70 @@ impl Wanted<'_> {
     }
 }
 
-fn list(repo: &Repo, wanted: Wanted<'_>) -> Result<RefList> {
-    if !repo.config()?.has_ref_files() {
-        return list_by_library(repo, wanted);
-    }
+fn list(
+    repo: &Repo,
+    names: Names<'_>,
+    keeps: &mut dyn FnMut(&str, ObjectId) -> bool,
+) -> Result<RefList> {
+    let mut found = Vec::new();
+    let mut visit = |name: &str, tip| {
+        if keeps(name, tip) {
+            found.push((name.to_owned(), tip));
+        }
+    };
 
-    let git_dir = repo.common_dir();
-    list_files(git_dir, wanted)
-        .trying(|| format!("list the refs {}* in {}", wanted.prefix, git_dir.display()))
-}
-
-fn list_files(git_dir: &Path, wanted: Wanted<'_>) -> io::Result<RefList> {
-    // Loose refs come first, since `git pack-refs` deletes one only after it has packed it.
-    let folder = wanted.prefix.trim_end_matches(|letter| letter != '/');
-    let mut loose = BTreeMap::new();
-    read_loose(git_dir, folder, wanted, &mut loose)?;
-
-    let mut found = read_packed(&git_dir.join("packed-refs"), wanted)?;
-    found.retain(|(name, _)| !loose.contains_key(name));
-    for (name, tip) in loose {
-        found.extend(tip.map(|tip| (name, tip)));
+    if repo.config()?.has_ref_files() {
+        let git_dir = repo.common_dir();
+        visit_files(git_dir, names, &mut visit)
+            .trying(|| format!("list the refs {}* in {}", names.prefix, git_dir.display()))?;
+    } else {
+        visit_reftable(repo, names, &mut visit)?;
     }
 
     found.sort();
     Ok(found)
 }
 
-fn list_by_library(repo: &Repo, wanted: Wanted<'_>) -> Result<RefList> {
-    let mut found = Vec::new();
-    for reference in repo.raw().references_glob(&format!("{}*", wanted.prefix))? {
+type Visit<'a> = &'a mut dyn FnMut(&str, ObjectId);
+
+fn visit_reftable(repo: &Repo, names: Names<'_>, visit: Visit<'_>) -> Result<()> {
+    for reference in repo.raw().references_glob(&format!("{}*", names.prefix))? {
         let reference = reference?;
         if let Ok(name) = reference.name()
-            && let Some(rest) = wanted.rest_of(name)
+            && let Some(rest) = names.rest_of(name)
             && let Some(tip) = reference.target()
         {
-            found.push((rest.to_owned(), id(tip)));
+            visit(rest, id(tip));
         }
     }
-
-    found.sort();
-    Ok(found)
+    Ok(())
 }
 
-/// Adds the wanted refs in `folder` and below it. One that is symbolic or broken has no tip.
+fn visit_files(git_dir: &Path, names: Names<'_>, visit: Visit<'_>) -> io::Result<()> {
+    // Loose refs are read first, since `git pack-refs` deletes one only after it has packed it.
+    let folder = names.prefix.trim_end_matches(|letter| letter != '/');
+    let mut loose = BTreeMap::new();
+    read_loose(git_dir, folder, names, &mut loose)?;
+
+    visit_packed(&git_dir.join("packed-refs"), names, &mut |name, tip| {
+        if !loose.contains_key(name) {
+            visit(name, tip);
+        }
+    })?;
+
+    for (name, tip) in loose {
+        if let Some(tip) = tip {
+            visit(&name, tip);
+        }
+    }
+    Ok(())
+}
+
+/// Adds the refs in `folder` and below it. One that is symbolic or broken has no tip.
 fn read_loose(
     git_dir: &Path,
     folder: &str,
-    wanted: Wanted<'_>,
+    names: Names<'_>,
     found: &mut BTreeMap<String, Option<ObjectId>>,
 ) -> io::Result<()> {
     let Some(entries) = unless_gone(fs::read_dir(git_dir.join(folder)))? else {
@@ -110,12 +137,12 @@ fn read_loose(
         };
         let is_folder = unless_gone(entry.file_type())?.is_some_and(|kind| kind.is_dir());
         let name = format!("{folder}{name}{}", if is_folder { "/" } else { "" });
-        let Some(rest) = wanted.rest_of(&name) else {
+        let Some(rest) = names.rest_of(&name) else {
             continue;
         };
 
         if is_folder {
-            read_loose(git_dir, &name, wanted, found)?;
+            read_loose(git_dir, &name, names, found)?;
         } else if !name.ends_with(".lock")
             && let Some(content) = unless_gone(fs::read(entry.path()))?
         {
@@ -127,10 +154,9 @@ fn read_loose(
 }
 
 /// The file has an optional header, then a line `ID NAME` for each ref. A line `^ID` may follow a tag.
-fn read_packed(path: &Path, wanted: Wanted<'_>) -> io::Result<RefList> {
-    let mut found = Vec::new();
+fn visit_packed(path: &Path, names: Names<'_>, visit: Visit<'_>) -> io::Result<()> {
     let Some(file) = unless_gone(File::open(path))? else {
-        return Ok(found);
+        return Ok(());
     };
     let mut file = BufReader::new(file);
 
@@ -139,24 +165,24 @@ fn read_packed(path: &Path, wanted: Wanted<'_>) -> io::Result<RefList> {
     let header = String::from_utf8_lossy(&line);
     let is_sorted = header.starts_with("# pack-refs with:") && header.contains(" sorted ");
     if is_sorted {
-        seek_near(&mut file, wanted.prefix)?;
+        seek_near(&mut file, names.prefix)?;
     } else {
         file.rewind()?;
     }
 
-    let prefix = wanted.prefix.as_bytes();
+    let prefix = names.prefix.as_bytes();
     while let Some((tip, name)) = next_packed(&mut file, &mut line)? {
         if is_sorted && name > prefix && !name.starts_with(prefix) {
             break;
         }
         if let Ok(name) = str::from_utf8(name)
-            && let Some(rest) = wanted.rest_of(name)
+            && let Some(rest) = names.rest_of(name)
         {
             let tip = str::from_utf8(tip).ok().and_then(|tip| tip.parse().ok());
-            found.push((rest.to_owned(), tip.ok_or_else(damaged)?));
+            visit(rest, tip.ok_or_else(damaged)?);
         }
     }
-    Ok(found)
+    Ok(())
 }
 
 /// Moves on, by bisection, to a line that is at most one buffer before the first name from `prefix` on.
@@ -248,6 +274,15 @@ mod tests {
         fs::write(git_dir.join("packed-refs"), lines.concat()).unwrap();
     }
 
+    fn listed(git_dir: &Path, names: Names<'_>) -> io::Result<RefList> {
+        let mut found = Vec::new();
+        visit_files(git_dir, names, &mut |name, tip| {
+            found.push((name.to_owned(), tip))
+        })?;
+        found.sort();
+        Ok(found)
+    }
+
     fn write_loose(git_dir: &Path, name: &str, content: &str) {
         let path = git_dir.join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -281,12 +316,12 @@ mod tests {
             let prefixes = ["refs/", "refs/a/", "refs/heads/", "refs/heads/plan/a", "refs/tags/plan/", "refs/z/"];
             for prefix in prefixes {
                 for left_out in [None, Some("plan/")] {
-                    let wanted = Wanted { prefix, left_out };
+                    let names = Names { prefix, left_out };
                     let mut expected = Vec::new();
                     for (name, &number) in &all {
-                        expected.extend(wanted.rest_of(name).map(|rest| (rest.to_owned(), tip(number))));
+                        expected.extend(names.rest_of(name).map(|rest| (rest.to_owned(), tip(number))));
                     }
-                    prop_assert_eq!(list_files(git_dir.path(), wanted).unwrap(), expected);
+                    prop_assert_eq!(listed(git_dir.path(), names).unwrap(), expected);
                 }
             }
         }
@@ -295,14 +330,14 @@ mod tests {
     #[test]
     fn a_damaged_list_is_an_error() {
         let git_dir = tempfile::tempdir().unwrap();
-        let wanted = Wanted {
+        let names = Names {
             prefix: "refs/",
             left_out: None,
         };
 
         for line in ["nonsense\n", "123 refs/heads/main\n"] {
             fs::write(git_dir.path().join("packed-refs"), line).unwrap();
-            assert!(list_files(git_dir.path(), wanted).is_err());
+            assert!(listed(git_dir.path(), names).is_err());
         }
     }
 }

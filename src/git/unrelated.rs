@@ -13,6 +13,7 @@ use crate::base::error::Result;
 use crate::base::text::Digest;
 use crate::model::session::{ObjectId, message};
 
+#[derive(Clone, Copy)]
 pub struct EventSearch {
     pub event: ObjectId,
     /// The `start` of the event's session.
@@ -22,19 +23,29 @@ pub struct EventSearch {
     pub may_use_cache: bool,
 }
 
+/// Finds the tips that may reach an event in some other way than through the code. The caller offers
+/// every tip to [`Self::passes_over`], and the rest of them to [`Self::finish`].
+pub struct TipSieve {
+    search: EventSearch,
+    /// The search's session, as [`KnownTip`] names one.
+    session: u32,
+    cache: Option<Cache>,
+    known: KnownTips,
+}
+
 /// Tips that are nothing but events, from a `start` whose parent `code` reaches.
 #[derive(Default, Serialize, Deserialize)]
 struct KnownTips {
     code: Option<ObjectId>,
-    /// Each tip with its `start`, in order.
-    starts: Vec<(ObjectId, ObjectId)>,
+    tips: HashMap<ObjectId, KnownTip>,
 }
 
-impl KnownTips {
-    fn start_of(&self, tip: ObjectId) -> Option<ObjectId> {
-        let position = self.starts.binary_search_by(|(known, _)| known.cmp(&tip));
-        Some(self.starts[position.ok()?].1)
-    }
+#[derive(Serialize, Deserialize)]
+struct KnownTip {
+    /// A checksum of its `start`. Two sessions that share one are searched together.
+    session: u32,
+    #[serde(skip)]
+    is_in_use: bool,
 }
 
 /// Where a run of events begins.
@@ -44,72 +55,85 @@ struct Beginning {
     parent: Option<ObjectId>,
 }
 
-/// Those of `tips` that may reach the event in some other way than through the code.
-pub fn tips_to_search(
-    repo: &Repo,
-    search: &EventSearch,
-    tips: impl Iterator<Item = ObjectId> + Clone,
-) -> Result<BTreeSet<ObjectId>> {
-    if repo.is_shallow() {
-        return Ok(tips.collect());
-    }
-
-    let cache = Cache::new(repo, "starts of tips", Digest::of(""));
-    let mut known = KnownTips::default();
-    if search.may_use_cache {
-        known = read_known(repo, &cache, search.code)?;
-    }
-
-    let mut to_search = BTreeSet::new();
-    let mut unknown = BTreeSet::new();
-    for tip in tips.clone() {
-        match known.start_of(tip) {
-            Some(start) if start == search.start => to_search.insert(tip),
-            Some(_) => continue,
-            None => unknown.insert(tip),
+impl TipSieve {
+    pub fn new(repo: &Repo, search: EventSearch) -> Result<Self> {
+        let mut sieve = Self {
+            search,
+            session: session_of(search.start),
+            cache: None,
+            known: KnownTips::default(),
         };
+        if !search.may_use_cache || repo.is_shallow() {
+            return Ok(sieve);
+        }
+
+        let cache = Cache::new(repo, "sessions of tips", Digest::of(""));
+        if let Some(known) = cache.read::<KnownTips>(0)
+            && let Some(earlier_code) = known.code
+            && graph::has_commit(repo, earlier_code)?
+            && graph::reaches(repo, search.code, earlier_code)?
+        {
+            sieve.known = known;
+        }
+        sieve.cache = Some(cache);
+        Ok(sieve)
     }
 
-    let learned = plain_sessions(repo, search, &unknown)?;
-    to_search.extend(unknown.iter().filter(|tip| !learned.contains_key(tip)));
-
-    let has_news = !learned.is_empty() || known.code.is_some_and(|code| code != search.code);
-    if search.may_use_cache && has_news {
-        let still_there = tips.filter_map(|tip| Some((tip, known.start_of(tip)?)));
-        write_known(&cache, search.code, still_there.chain(learned).collect());
+    /// Whether `tip` is already known to be another session.
+    pub fn passes_over(&mut self, tip: ObjectId) -> bool {
+        let Some(known) = self.known.tips.get_mut(&tip) else {
+            return false;
+        };
+        known.is_in_use = true;
+        known.session != self.session
     }
-    Ok(to_search)
+
+    /// Those of `tips` that have to be searched.
+    pub fn finish(self, repo: &Repo, mut tips: BTreeSet<ObjectId>) -> Result<BTreeSet<ObjectId>> {
+        if repo.is_shallow() {
+            return Ok(tips);
+        }
+
+        let mut known = self.known;
+        let unknown = tips.iter().filter(|tip| !known.tips.contains_key(tip));
+        let learned = plain_sessions(repo, self.search, unknown.copied())?;
+        tips.retain(|tip| !learned.contains_key(tip));
+
+        let code = Some(self.search.code);
+        if let Some(cache) = self.cache
+            && (!learned.is_empty() || known.code != code)
+        {
+            known.code = code;
+            known.tips.retain(|_, tip| tip.is_in_use);
+            for (tip, start) in learned {
+                let session = session_of(start);
+                known.tips.insert(
+                    tip,
+                    KnownTip {
+                        session,
+                        is_in_use: true,
+                    },
+                );
+            }
+            cache.write(&[cache.section(&known)]);
+        }
+        Ok(tips)
+    }
 }
 
-/// What the cache has, if `code` has grown from the commit that it was written for.
-fn read_known(repo: &Repo, cache: &Cache, code: ObjectId) -> Result<KnownTips> {
-    if let Some(known) = cache.read::<KnownTips>(0)
-        && let Some(earlier) = known.code
-        && graph::has_commit(repo, earlier)?
-        && graph::reaches(repo, code, earlier)?
-    {
-        return Ok(known);
-    }
-    Ok(KnownTips::default())
-}
-
-fn write_known(cache: &Cache, code: ObjectId, mut starts: Vec<(ObjectId, ObjectId)>) {
-    starts.sort_unstable();
-    starts.dedup();
-
-    let code = Some(code);
-    cache.write(&[cache.section(&KnownTips { code, starts })]);
+fn session_of(start: ObjectId) -> u32 {
+    crc32fast::hash(start.as_bytes())
 }
 
 /// The `start` of each of `tips` that is only a run of events on top of the code, and lacks the event.
 fn plain_sessions(
     repo: &Repo,
-    search: &EventSearch,
-    tips: &BTreeSet<ObjectId>,
+    search: EventSearch,
+    tips: impl Iterator<Item = ObjectId>,
 ) -> Result<HashMap<ObjectId, ObjectId>> {
     let mut seen = HashMap::from([(search.event, None)]);
     let mut runs = Vec::new();
-    for &tip in tips {
+    for tip in tips {
         runs.extend(beginning_of(repo, tip, &mut seen).map(|beginning| (tip, beginning)));
     }
 

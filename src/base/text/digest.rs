@@ -64,6 +64,7 @@ impl FromStr for Digest {
     fn from_str(text: &str) -> Result<Self, Problem> {
         let mut bytes = [0; 32];
         if let Some(digits) = text.strip_prefix("sha256:")
+            && digits.len() == 64
             && hex::decode_to_slice(digits, &mut bytes).is_ok()
         {
             return Ok(Self(bytes));
@@ -94,6 +95,29 @@ impl<'de> Deserialize<'de> for Digest {
                 .map_err(de::Error::custom)
         } else {
             Deserialize::deserialize(from).map(Self)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_digest_is_exactly_its_digits() {
+        let digest = Digest::of("text");
+        let digits = digest.hex();
+        assert_eq!(format!("sha256:{digits}").parse(), Ok(digest));
+
+        for wrong in [
+            format!("0x{digits}"),
+            format!("0x{}", &digits[2..]),
+            format!("{digits}0"),
+        ] {
+            assert!(
+                format!("sha256:{wrong}").parse::<Digest>().is_err(),
+                "{wrong}"
+            );
         }
     }
 }

@@ -55,13 +55,15 @@ impl FromStr for ObjectId {
 
     fn from_str(digits: &str) -> Result<Self, Problem> {
         let mut bytes = [0; 32];
-        let length = if digits.len() == 40 { 20 } else { 32 };
-        hex::decode_to_slice(digits, &mut bytes[..length])
-            .map(|()| Self {
-                length: length as u8,
-                bytes,
-            })
-            .map_err(|_| Problem::new("an object id is 40 or 64 hex digits", "give the whole id"))
+        let length = digits.len() / 2;
+        if matches!(length, 20 | 32) && hex::decode_to_slice(digits, &mut bytes[..length]).is_ok() {
+            return Ok(Self::from_bytes(&bytes[..length]));
+        }
+
+        Err(Problem::new(
+            "an object id is 40 or 64 hex digits",
+            "give the whole id",
+        ))
     }
 }
 

@@ -116,7 +116,7 @@ pub struct Object {
 #[serde(rename_all = "lowercase")]
 enum Bytes {
     Text(String),
-    Hex(#[serde(with = "hex")] Vec<u8>),
+    Hex(#[serde(with = "hex::serde::no_prefix")] Vec<u8>),
 }
 
 impl Object {

@@ -80,7 +80,7 @@ fn attach_steps(workspace: &Workspace, wanted: Wanted<'_>, base: Option<&str>) -
     let repo = &workspace.repo;
     let session = workspace.session()?;
     let base = Base::find(repo, base)?;
-    let mut sessions = SessionCopies::list(repo, &base)?;
+    let mut sessions = SessionCopies::new(repo, &base);
     sessions.is_local = true;
 
     let standing = sessions

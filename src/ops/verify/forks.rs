@@ -151,15 +151,14 @@ impl<'a> Forks<'a> {
 
     /// The name of a ref that has `commit`.
     fn place_of(&self, commit: ObjectId) -> Result<String> {
-        let place = match self.tips_with(commit)?.first() {
-            Some(tip) => &tip.label,
-            None => &self.sessions.base.name,
-        };
-        Ok(place.clone())
+        match self.tips_with(commit)?.first() {
+            Some(tip) => Ok(tip.label.clone()),
+            None => Ok(self.sessions.base.name.clone()),
+        }
     }
 
     /// The tips that have `commit`. One that has it only through the base may be left out.
-    fn tips_with(&self, commit: ObjectId) -> Result<Vec<&'a SessionTip>> {
+    fn tips_with(&self, commit: ObjectId) -> Result<Vec<SessionTip>> {
         let mut found = Vec::new();
         for tip in self.sessions.tips_to_search(self.start, commit)? {
             if git::reaches(self.sessions.repo, tip.commit, commit)? {

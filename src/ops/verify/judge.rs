@@ -67,7 +67,7 @@ pub fn verify_change(workspace: &Workspace, request: &VerifyRequest<'_>) -> Resu
     let ruling = if request.queue {
         queued_changes(repo, &base, &change)?.rule_all(repo)?
     } else {
-        let mut sessions = SessionCopies::list(repo, &base)?;
+        let mut sessions = SessionCopies::new(repo, &base);
         sessions.is_local = is_local;
         if !is_local {
             sessions.merge = past_merge(repo, &base, head)?;

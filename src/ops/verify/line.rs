@@ -89,7 +89,8 @@ impl ChangeLine {
         }
 
         let code = CodeChange::between(repo, &base, head, Snapshot::of_tree(change.last.tree))?;
-        let mut sessions = SessionCopies::from_index(repo, &base, &self.index);
+        let mut sessions = SessionCopies::new(repo, &base);
+        sessions.index = Some(&self.index);
         sessions.merge = merge;
 
         let plans = rules::carried_plans(&mut sessions, &code)?;

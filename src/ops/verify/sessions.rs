@@ -1,16 +1,14 @@
 //! Finds a plan among every copy of every session that this repository has: local, fetched and archived.
 
-use std::borrow::Cow;
-
 use super::change::Base;
 use super::error::VerifyError;
 use super::finding::Issue;
 use super::merge::{Merge, Timing};
 use super::standing::PlanStanding;
-use super::tips::{self, SessionIndex, SessionTip};
+use super::tips::{self, SessionIndex, SessionTip, TipFilter};
 use crate::base::error::Result;
 use crate::base::text::Digest;
-use crate::git::{self, EventSearch, Repo, SessionRef};
+use crate::git::{self, EventSearch, Repo, SessionRef, TipSieve};
 use crate::model::plan::PlanId;
 use crate::model::receipt::Receipt;
 use crate::model::session::{Commit, ObjectId, SessionName, message};
@@ -18,7 +16,8 @@ use crate::model::session::{Commit, ObjectId, SessionName, message};
 pub struct SessionCopies<'a> {
     pub repo: &'a Repo,
     pub base: &'a Base,
-    pub tips: Cow<'a, [SessionTip]>,
+    /// Sessions that the change itself is, which no ref need name.
+    under_review: Vec<SessionTip>,
     /// What has been read ahead, where many changes are judged.
     pub index: Option<&'a SessionIndex>,
     /// If the change has been merged, sessions are read as they were then.
@@ -28,41 +27,45 @@ pub struct SessionCopies<'a> {
 }
 
 impl<'a> SessionCopies<'a> {
-    pub fn list(repo: &'a Repo, base: &'a Base) -> Result<Self> {
-        Ok(Self {
-            repo,
-            base,
-            tips: tips::list(repo)?.into(),
-            index: None,
-            merge: None,
-            is_local: false,
-        })
-    }
-
-    pub fn from_index(repo: &'a Repo, base: &'a Base, index: &'a SessionIndex) -> Self {
+    pub fn new(repo: &'a Repo, base: &'a Base) -> Self {
         Self {
             repo,
             base,
-            tips: Cow::Borrowed(&index.tips),
-            index: Some(index),
+            under_review: Vec::new(),
+            index: None,
             merge: None,
             is_local: false,
         }
     }
 
+    fn tips(&self, keeps: TipFilter<'_>) -> Result<Vec<SessionTip>> {
+        let (mut found, indexed) = match self.index {
+            Some(index) => (Vec::new(), index.tips.as_slice()),
+            None => (tips::list(self.repo, keeps)?, [].as_slice()),
+        };
+
+        for tip in indexed.iter().chain(&self.under_review) {
+            if keeps(tip.name.as_str(), tip.commit) {
+                found.push(tip.clone());
+            }
+        }
+        Ok(found)
+    }
+
     /// The tips that may have `event` although the base does not. Its session began at `start`.
-    pub fn tips_to_search(&self, start: ObjectId, event: ObjectId) -> Result<Vec<&SessionTip>> {
+    pub fn tips_to_search(&self, start: ObjectId, event: ObjectId) -> Result<Vec<SessionTip>> {
         let search = EventSearch {
             event,
             start,
             code: self.base.commit,
             may_use_cache: self.is_local,
         };
-        let commits = self.tips.iter().map(|tip| tip.commit);
-        let found = git::tips_to_search(self.repo, &search, commits)?;
+        let mut sieve = TipSieve::new(self.repo, search)?;
+        let mut tips = self.tips(&mut |_, commit| !sieve.passes_over(commit))?;
 
-        let tips = self.tips.iter();
-        Ok(tips.filter(|tip| found.contains(&tip.commit)).collect())
+        let to_search = sieve.finish(self.repo, tips.iter().map(|tip| tip.commit).collect())?;
+        tips.retain(|tip| to_search.contains(&tip.commit));
+        Ok(tips)
     }
 
     /// Where `commit` stands against the merge. Without one, nothing is later.
@@ -80,7 +83,7 @@ impl<'a> SessionCopies<'a> {
         for commit in merged.chain([head]) {
             let found = self.repo.commit(commit);
             if found.is_ok_and(|found| message::is_event(&found.message)) {
-                self.tips.to_mut().push(SessionTip {
+                self.under_review.push(SessionTip {
                     label: commit.short(),
                     name: "HEAD".parse()?,
                     commit,
@@ -97,10 +100,10 @@ impl<'a> SessionCopies<'a> {
         receipt: &Receipt,
         carried: Option<Digest>,
     ) -> Result<PlanStanding> {
-        let copies = self.tips.iter().filter(|tip| tip.name == receipt.session);
+        let copies = self.tips(&mut |name, _| name == receipt.session.as_str())?;
 
         let mut found = Vec::new();
-        for tip in self.newest(copies.collect())? {
+        for tip in self.newest(copies)? {
             if let Some(standing) = self.standing(&tip.name, tip.commit, plan)?
                 && standing.session_id == receipt.session_id
             {
@@ -123,7 +126,7 @@ impl<'a> SessionCopies<'a> {
         carried: Option<Digest>,
     ) -> Result<Option<PlanStanding>> {
         let mut copies = Vec::new();
-        for tip in self.tips.iter() {
+        for tip in self.tips(&mut |_, _| true)? {
             if let Some(index) = self.index
                 && index.lacks_plan(self.repo, tip.commit, plan)?
             {
@@ -203,8 +206,8 @@ impl<'a> SessionCopies<'a> {
     }
 
     /// Leaves out each copy that is only behind another of its name.
-    fn newest<'t>(&self, copies: Vec<&'t SessionTip>) -> Result<Vec<&'t SessionTip>> {
-        let mut kept: Vec<&SessionTip> = Vec::new();
+    fn newest(&self, copies: Vec<SessionTip>) -> Result<Vec<SessionTip>> {
+        let mut kept: Vec<SessionTip> = Vec::new();
         'copies: for copy in copies {
             for other in kept.iter_mut().filter(|other| other.name == copy.name) {
                 if git::reaches(self.repo, copy.commit, other.commit)? {

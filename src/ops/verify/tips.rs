@@ -22,8 +22,11 @@ pub struct SessionTip {
 /// Commits by their first parent.
 pub type Children = HashMap<ObjectId, Vec<Commit>>;
 
-/// The local, the fetched and the archived ones.
-pub fn list(repo: &Repo) -> Result<Vec<SessionTip>> {
+/// Says from a session's name and its tip whether to list it.
+pub type TipFilter<'a> = &'a mut dyn FnMut(&str, ObjectId) -> bool;
+
+/// The local, the fetched and the archived ones that `keeps` takes.
+pub fn list(repo: &Repo, keeps: TipFilter<'_>) -> Result<Vec<SessionTip>> {
     let places: [(&str, NameInRef); 3] = [
         ("refs/heads/", local_name),
         ("refs/remotes/", remote_name),
@@ -32,10 +35,12 @@ pub fn list(repo: &Repo) -> Result<Vec<SessionTip>> {
 
     let mut tips = Vec::new();
     for (prefix, name_in) in places {
-        for (label, commit) in git::refs_under(repo, prefix)? {
-            let Some(name) = name_in(&label) else {
-                continue;
-            };
+        let refs = git::refs_where(repo, prefix, |label, commit| {
+            name_in(label).is_some_and(|name| keeps(name, commit))
+        })?;
+
+        for (label, commit) in refs {
+            let name = name_in(&label).unwrap_or_default();
             // A cancellation counts even on a branch whose name no session may have.
             let name = name
                 .parse()
@@ -103,7 +108,7 @@ pub struct SessionIndex {
 impl SessionIndex {
     /// For the changes after `start`, up to `end`.
     pub fn read(repo: &Repo, start: ObjectId, end: ObjectId) -> Result<Self> {
-        let tips = list(repo)?;
+        let tips = list(repo, &mut |_, _| true)?;
         let ends = Vec::from_iter(tips.iter().map(|tip| tip.commit).chain([end]));
         let children = children_since(repo, start, &ends)?;
 

@@ -52,6 +52,43 @@ fn looking_across_sessions_reads_none_that_has_not_moved() {
 }
 
 #[test]
+fn only_a_local_verify_remembers_which_sessions_are_others() {
+    let shell = Shell::repo();
+    shell.commit_policy(&[("asha", &shell)], "");
+    shell.propose("other", &plan_for("other.rs"));
+    let other = shell.git(&["rev-parse", "plan/other"]);
+    shell.propose("work", &plan_for("a"));
+    shell.approve().ok();
+    shell.sh("git switch -qc feature; touch a; git plan attach; git add .; git commit -qm Work");
+
+    shell.sh("rm -r .git/plan/cache");
+    assert!(objects_read(&shell, "verify --no-run").contains(&other));
+
+    shell.sh("git branch -f main $(git commit-tree -m Later -p main main:)");
+    assert!(!objects_read(&shell, "verify --no-run").contains(&other));
+    assert!(objects_read(&shell, "verify --no-run --head HEAD").contains(&other));
+}
+
+#[test]
+fn work_on_one_session_opens_the_ref_of_no_other() {
+    let shell = Shell::repo();
+    shell.propose("other", PLAN);
+    shell.sh(
+        "git init -q --bare ../remote; git remote add origin ../remote; git push -q origin main",
+    );
+    shell.sh("git plan sync; git plan switch --none; git plan start work");
+
+    for args in ["enter Goal", "sync --session work"] {
+        shell.sh(&format!(
+            "strace -o ../trace -e trace=%file git-plan {args}"
+        ));
+        let trace = shell.read("../trace");
+        assert!(trace.contains("plan/work"), "{args}");
+        assert!(!trace.contains("plan/other"), "{args}");
+    }
+}
+
+#[test]
 fn a_merge_replays_no_session_that_it_cannot_affect() {
     let shell = Shell::repo();
     shell.commit_policy(&[("asha", &shell)], "");
