@@ -198,7 +198,7 @@ fn write_in_process(
     bytes.push(b'\n');
     bytes.extend(new.message.as_bytes());
 
-    let commit = batch.add(repo, ObjectType::Commit, bytes)?;
+    let commit = batch.add(repo, ObjectType::Commit, bytes);
     batch.store(repo)?;
     Ok(commit)
 }

@@ -33,7 +33,7 @@ pub fn write_todos(
     }
 
     let mut batch = Batch::default();
-    let tree = batch.add_lone_file(repo, todo::PATH, file.into_bytes())?;
+    let tree = batch.add_lone_file(repo, todo::PATH, file.into_bytes());
     let is_unchanged = match parent {
         Some(parent) => repo.commit(parent)?.tree == tree,
         None => list.items().is_empty(),

@@ -7,7 +7,8 @@ use std::thread;
 use git2::{ObjectType, Odb, Oid};
 
 use crate::base::error::{Result, Trying};
-use crate::git::objects::{despite_gc, id};
+use crate::git::hasher::Hasher;
+use crate::git::objects::despite_gc;
 use crate::git::{Repo, sharing_of};
 use crate::model::session::ObjectId;
 
@@ -22,16 +23,16 @@ struct Unstored {
 }
 
 impl Batch {
-    pub fn add(&mut self, repo: &Repo, kind: ObjectType, bytes: Vec<u8>) -> Result<ObjectId> {
+    pub fn add(&mut self, repo: &Repo, kind: ObjectType, bytes: Vec<u8>) -> ObjectId {
         let format = repo.raw().object_format();
-        let id = id(Oid::hash_object_ext(kind, &bytes, format)?);
+        let id = Hasher::id_of(format, kind.str(), &bytes);
         self.0.push(Unstored { id, kind, bytes });
-        Ok(id)
+        id
     }
 
     /// Adds a tree whose only entry is the plain file `name`, and that file.
-    pub fn add_lone_file(&mut self, repo: &Repo, name: &str, bytes: Vec<u8>) -> Result<ObjectId> {
-        let blob = self.add(repo, ObjectType::Blob, bytes)?;
+    pub fn add_lone_file(&mut self, repo: &Repo, name: &str, bytes: Vec<u8>) -> ObjectId {
+        let blob = self.add(repo, ObjectType::Blob, bytes);
         let entry = [format!("100644 {name}\0").as_bytes(), blob.as_bytes()].concat();
         self.add(repo, ObjectType::Tree, entry)
     }
