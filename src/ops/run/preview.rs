@@ -1,5 +1,7 @@
 //! What a run would do, without doing any of it.
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -57,11 +59,13 @@ pub fn preview(workspace: &Workspace, jobs: usize) -> Result<Preview> {
 }
 
 fn next_round<'a>(left: &[&'a Step], jobs: usize) -> Vec<&'a Step> {
+    let open: HashSet<_> = left.iter().map(|step| step.id).collect();
+    let is_ready = |step: &&Step| !step.depends_on.iter().any(|id| open.contains(id));
+
     let mut together: Vec<&Step> = Vec::new();
-    for &step in left {
-        let is_ready = !left.iter().any(|other| step.depends_on.contains(&other.id));
+    for step in left.iter().copied().filter(is_ready) {
         let others = together.iter().map(|other| other.files.as_slice());
-        if is_ready && together.len() < jobs && fits_beside(&step.files, others) {
+        if together.len() < jobs && fits_beside(&step.files, others) {
             together.push(step);
         }
     }

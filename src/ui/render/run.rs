@@ -186,9 +186,9 @@ pub fn preview(look: &Look, preview: &Preview) -> String {
     for step in &preview.steps {
         out.push('\n');
         out += &look.line(Ink::Strong, format!("The prompt of step {}:", step.step));
-        for line in step.prompt.lines() {
-            out += format!("    {line}").trim_end();
-            out.push('\n');
+        for line in step.prompt.lines().map(str::trim_end) {
+            let indent = if line.is_empty() { "" } else { "    " };
+            out.extend([indent, line, "\n"]);
         }
     }
     out
