@@ -287,6 +287,7 @@ fn write_events(shell: &Shell) {
     let before = |tool, input| json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input});
     let after = |tool, input| json!({"hook_event_name": "PostToolUse", "tool_name": tool, "tool_input": input});
     let todos = json!({"todos": [{"content": "A new one", "status": "pending"}]});
+    let native_plan = plan(SMALL.steps, "test -s src/0/N");
     for (name, mut event) in [
         (
             "read",
@@ -314,6 +315,26 @@ fn write_events(shell: &Shell) {
             ),
         ),
         ("ran", after("Bash", json!({"command": "make"}))),
+        (
+            "failed",
+            json!({"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "tool_input": {"command": "make"}}),
+        ),
+        (
+            "task",
+            json!({"hook_event_name": "PostToolUse", "tool_name": "TaskCreate", "tool_input": {"subject": "New"}, "tool_response": {"task": {"id": "1"}}}),
+        ),
+        ("our-tool", before("mcp__git-plan__plan_status", json!({}))),
+        ("subagent", before("Agent", json!({"prompt": "Look"}))),
+        ("entered", after("EnterPlanMode", json!({}))),
+        ("exit", before("ExitPlanMode", json!({"plan": native_plan}))),
+        (
+            "exited",
+            after("ExitPlanMode", json!({"plan": native_plan})),
+        ),
+        (
+            "stop",
+            json!({"hook_event_name": "Stop", "last_assistant_message": "Done"}),
+        ),
         ("mirror", after("TodoWrite", todos)),
         (
             "start",

@@ -124,12 +124,22 @@ fn shared_copy(shell: &Shell) -> Shell {
 
 /// The time that is shown is what the files add to the command's time in a bare repository.
 fn working_files(fixtures: &Fixtures) {
+    // The fixture's own commands are known to only read, which spares `done` its second look.
+    const AMENDED_TO_A_SCRIPT: &str = r#"
+        echo true > ../check; git plan amend 1 --verify 'sh ../check' --reason Script
+        git plan approve --digest $(git plan status --json | jq -r .amendment.digest)"#;
+
     for size in [MANY_FILES, LARGE_FILE] {
         for (what, args, before) in [
             ("`enter`", "enter Goal", NO_SESSION),
             ("`submit`", "submit ../plan.md", PENDING),
             ("`done`", "done 1", "git config plan.tryTimeout 0"),
             ("`done` that tries the next step", "done 1", ""),
+            (
+                "`done` that tries the next step, after a command that may write",
+                "done 1",
+                AMENDED_TO_A_SCRIPT,
+            ),
             ("`status`", "status", ""),
             ("`verify`", "verify --no-run", ""),
         ] {

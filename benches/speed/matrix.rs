@@ -1,4 +1,5 @@
-//! Every command, hook event, tool and page, at every size.
+//! Every command, hook event, tool and page, at every size. `pr` is left out, since its time is the
+//! forge's, and benches/loops times a whole `run`.
 
 use serde_json::{Value, json};
 
@@ -16,11 +17,17 @@ enum Before {
     Once(&'static str),
     /// Each time, after the sessions and todos have been put back.
     Each(&'static str),
+    /// Like `Each`, for a run that changes more than those. The second script takes that back.
+    Undone(&'static str, &'static str),
 }
 
-use Before::{Each, Once};
+use Before::{Each, Once, Undone};
 
 const FREE_NAME: &str = "git update-ref -d refs/heads/plan/new";
+const ONE_DONE: &str = "git plan done 1";
+const THREAD: &str = "git plan comment -m Hm --file src/0/1 --line 1";
+const FAILED_STEP: &str =
+    "mv src/0/1 ..; git plan done 1 || true; mv ../1 src/0; sleep 1; git status";
 
 const COMMANDS: &[(&str, Before)] = &[
     ("status", Once("")),
@@ -44,6 +51,33 @@ const COMMANDS: &[(&str, Before)] = &[
     ("export", Once("")),
     ("doctor", Once("")),
     ("exec -- true", Once("")),
+    ("mcp", Once("")),
+    ("--help", Once("")),
+    ("completions bash", Once("")),
+    ("manual", Once("")),
+    ("schema status", Once("")),
+    ("tour --no-pause", Once("")),
+    ("init --key ../home-asha/key", Once("")),
+    ("setup claude", Undone("", "git plan setup claude --remove")),
+    ("approver list", Once("")),
+    ("audit main..main", Once("")),
+    ("run --dry-run", Once("")),
+    (
+        "web --export ../site --session work",
+        Each("rm -rf ../site"),
+    ),
+    (
+        "sync --session work",
+        Undone(
+            "git remote add origin ../remote; git push -q origin main",
+            "git remote remove origin || true; rm -rf ../remote .git/plan/synced; git init -q --bare ../remote",
+        ),
+    ),
+    ("attach", Undone(ONE_DONE, "git clean -fdq .plans")),
+    ("todo log", Once("")),
+    ("todo start 1", Each("")),
+    ("todo clear", Each("")),
+    ("todo restore ~1", Each("")),
     ("todo", Once("")),
     ("todo add New", Each("")),
     ("todo done 1", Each("")),
@@ -54,15 +88,21 @@ const COMMANDS: &[(&str, Before)] = &[
     ("enter Goal", Each(NO_SESSION)),
     ("import ../plan.md", Each(NO_SESSION)),
     ("import ../work.jsonl", Once("")),
+    ("new Goal", Each(NO_SESSION)),
+    ("edit", Each(PENDING)),
     ("submit ../plan.md", Each(PENDING)),
     ("approve --digest DIGEST", Each(PENDING)),
     ("reject", Each(PENDING)),
     ("request-changes -m No", Each(PENDING)),
     ("comment -m Hm", Each("")),
+    ("comment -m Hm --file src/0/1 --line 1", Each("")),
+    ("comment --list", Once(THREAD)),
+    ("comment --reply THREAD -m Yes", Once(THREAD)),
     ("note Hello", Each("")),
     ("compact -m Short", Each("")),
     ("next --claim", Each("")),
     ("done 1", Each("")),
+    ("done 1 --undo", Each(ONE_DONE)),
     ("amend 1 --reason r --description d", Each("")),
     ("complete -m Done --deviation All", Each("")),
     ("cancel", Each("")),
@@ -73,6 +113,7 @@ const COMMANDS: &[(&str, Before)] = &[
         ),
     ),
     ("verify --no-run", Once("")),
+    ("verify", Once(ONE_DONE)),
     ("hook claude < ../read.json", Once(PENDING)),
     ("hook claude < ../shell.json", Once(PENDING)),
     ("hook claude < ../write.json", Once("")),
@@ -81,6 +122,14 @@ const COMMANDS: &[(&str, Before)] = &[
     ("hook claude < ../mirror.json", Each("")),
     ("hook claude < ../start.json", Once("")),
     ("hook claude < ../prompt.json", Each("")),
+    ("hook claude < ../failed.json", Once("")),
+    ("hook claude < ../task.json", Each("")),
+    ("hook claude < ../our-tool.json", Once("")),
+    ("hook claude < ../subagent.json", Once("")),
+    ("hook claude < ../entered.json", Each(NO_SESSION)),
+    ("hook claude < ../exit.json", Each(PENDING)),
+    ("hook claude < ../exited.json", Each(PENDING)),
+    ("hook claude < ../stop.json", Once("")),
 ];
 
 fn tools() -> Vec<(&'static str, Value, Before)> {
@@ -88,6 +137,9 @@ fn tools() -> Vec<(&'static str, Value, Before)> {
     vec![
         ("plan_status", json!({}), Once("")),
         ("plan_next", json!({}), Once("")),
+        ("plan_status", json!({"sessions": true}), Once("")),
+        ("plan_next", json!({"claim": true}), Each("")),
+        ("plan_comment", json!({"text": "Hm"}), Each("")),
         ("plan_approve", json!({}), Once("")),
         ("plan_reject", json!({}), Once(PENDING)),
         ("todo_read", json!({}), Once("")),
@@ -157,19 +209,15 @@ pub fn print(fixtures: &Fixtures) {
     });
     for &(name, before) in COMMANDS {
         row(fixtures, &name.replace("../", ""), before, |shell| {
-            let digest = shell.env("GIT_PLAN_SESSION", "pending").digest();
-            Job::command(
-                shell,
-                &format!(
-                    "git-plan {}",
-                    name.trim_end_matches(" (no cache)")
-                        .replace("DIGEST", &digest)
-                ),
-            )
+            let editing = shell.env("GIT_EDITOR", "cp ../plan.md");
+            Job::command(&editing, &command_line(shell, name))
         });
     }
     for (tool, arguments, before) in tools() {
-        row(fixtures, &format!("MCP {tool}"), before, |shell| {
+        let flags = arguments.as_object().unwrap().iter();
+        let flags = flags.filter(|(_, value)| **value == true);
+        let flags: String = flags.map(|(name, _)| format!(" {name}")).collect();
+        row(fixtures, &format!("MCP {tool}{flags}"), before, |shell| {
             let (mut client, arguments) = (Client::connect(shell), arguments.clone());
             Job::new(move || drop(client.call(tool, arguments.clone())))
         });
@@ -180,6 +228,23 @@ pub fn print(fixtures: &Fixtures) {
             Job::new(move || drop(server.html(page)))
         });
     }
+    row(fixtures, "page log", Once(FAILED_STEP), |shell| {
+        let server = Page::serve(shell);
+        Job::new(move || drop(server.html("log?session=work&step=1")))
+    });
+}
+
+/// The command of the row `name`, with its placeholders filled in.
+fn command_line(shell: &Shell, name: &str) -> String {
+    let mut line = format!("git-plan {}", name.trim_end_matches(" (no cache)"));
+    if line.contains("DIGEST") {
+        line = line.replace("DIGEST", &shell.env("GIT_PLAN_SESSION", "pending").digest());
+    }
+    if line.contains("THREAD") {
+        let status = shell.status();
+        line = line.replace("THREAD", status["comments"][0]["id"].as_str().unwrap());
+    }
+    line
 }
 
 fn row(fixtures: &Fixtures, name: &str, before: Before, job: impl Fn(&Shell) -> Job) {
@@ -194,8 +259,16 @@ fn row(fixtures: &Fixtures, name: &str, before: Before, job: impl Fn(&Shell) -> 
                 job(shell)
             }
             Each(script) => job(shell).after(shell, &format!("{RESET}; {UNIQUE}; {script}")),
+            Undone(script, undo) => {
+                job(shell).after(shell, &format!("{undo}; {RESET}; {UNIQUE}; {script}"))
+            }
         };
-        figure(medians([job])[0])
+
+        let [median] = medians([job]);
+        if let Undone(_, undo) = before {
+            shell.sh(undo);
+        }
+        figure(median)
     });
     println!("| `{name}` | {} |", cells.collect::<Vec<_>>().join(" | "));
 }
