@@ -2,19 +2,11 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
+use std::ffi::CStr;
 
 use super::objects::id;
 use super::snapshot::entry::{EXECUTABLE, FILE, FOLDER, LINK, SUBMODULE, TreeEntry};
 use crate::model::session::ObjectId;
-
-/// How git begins an entry of each mode.
-const MODES: [(&[u8], i32); 5] = [
-    (b"100644 ", FILE),
-    (b"40000 ", FOLDER),
-    (b"100755 ", EXECUTABLE),
-    (b"120000 ", LINK),
-    (b"160000 ", SUBMODULE),
-];
 
 /// Entries by name, each name once. A folder's name ends in `/`, which gives git's own order.
 #[derive(Default)]
@@ -42,10 +34,11 @@ impl Folder {
 
         let mut end = 0;
         while end < tree.len() {
-            let rest = &tree[end..];
-            let &(text, mode) = MODES.iter().find(|(text, _)| rest.starts_with(text))?;
-            let start = end + text.len();
-            let length = tree[start..].iter().position(|&byte| byte == 0)?;
+            let (mode, width) = mode_of(&tree[end..])?;
+            let start = end + width;
+            let length = CStr::from_bytes_until_nul(&tree[start..])
+                .ok()?
+                .count_bytes();
             let separator = start + length;
             end = separator + 1 + id_length;
             if length == 0 || end > tree.len() {
@@ -181,6 +174,17 @@ impl Folder {
     }
 }
 
+/// The mode that `entry` begins with, if it is spelt as git spells it, and where the name starts.
+fn mode_of(entry: &[u8]) -> Option<(i32, usize)> {
+    match entry.first_chunk()? {
+        b"100644 " => Some((FILE, 7)),
+        b"100755 " => Some((EXECUTABLE, 7)),
+        b"120000 " => Some((LINK, 7)),
+        b"160000 " => Some((SUBMODULE, 7)),
+        other => other.starts_with(b"40000 ").then_some((FOLDER, 6)),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
@@ -207,11 +211,13 @@ mod tests {
     }
 
     fn entries() -> impl Strategy<Value = Entries> {
-        let entry = (0..MODES.len(), 0..2u8);
+        let entry = (
+            prop::sample::select(&[FILE, EXECUTABLE, LINK, SUBMODULE, FOLDER][..]),
+            0..2u8,
+        );
         prop::collection::btree_map("[a .0]{1,2}", entry, 0..12).prop_map(|drawn| {
             let mut entries = Entries::new();
             for (mut name, (mode, byte)) in drawn {
-                let mode = MODES[mode].1;
                 if mode == FOLDER {
                     name.push('/');
                 }

@@ -24,6 +24,7 @@ mod ownership;
 mod parallel;
 pub mod program;
 mod receipts;
+mod recent;
 mod ref_list;
 mod ref_lock;
 mod reflog;

@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 use std::sync::Mutex;
-use std::{panic, thread};
+use std::thread;
 
 use super::Repo;
 use crate::base::error::Result;
@@ -14,21 +14,21 @@ const MAX_THREADS: usize = 8;
 /// As much as the main thread has, so that a document may nest as deeply on any of them.
 const STACK: usize = 8 << 20;
 
-/// What `read` makes of each of `items`, in their order. It must not write.
+/// What `read` makes of each of `items`, in their order, or else its first error. It must not write.
 pub fn read_in_parallel<'a, T: Sync, R: Send>(
     repo: &Repo,
     items: &'a [T],
-    read: impl Fn(&Repo, &'a T) -> R + Sync,
+    read: impl Fn(&Repo, &'a T) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    let waiting = Mutex::new(items.chunks(BATCH).enumerate());
+    let mut results = Vec::from_iter(items.iter().map(|_| None));
+    let waiting = Mutex::new(items.chunks(BATCH).zip(results.chunks_mut(BATCH)));
     let next_batch = || waiting.lock().ok()?.next();
     let work = |repo: &Repo| {
-        let mut done = Vec::new();
-        while let Some((position, batch)) = next_batch() {
-            let results = batch.iter().map(|item| read(repo, item));
-            done.push((position, Vec::from_iter(results)));
+        while let Some((items, results)) = next_batch() {
+            for (item, result) in items.iter().zip(results) {
+                *result = Some(read(repo, item));
+            }
         }
-        done
     };
 
     let mut copies = Vec::new();
@@ -36,27 +36,15 @@ pub fn read_in_parallel<'a, T: Sync, R: Send>(
         copies.push(repo.open_again()?);
     }
 
-    let mut done = thread::scope(|scope| {
-        // A thread that cannot be started leaves its share to the others.
-        let mut threads = Vec::new();
+    thread::scope(|scope| {
         for copy in copies {
+            // A thread that cannot be started leaves its share to the others.
             let thread = thread::Builder::new().stack_size(STACK);
-            threads.extend(thread.spawn_scoped(scope, || work(&Repo::new(copy))));
+            let _ = thread.spawn_scoped(scope, || work(&Repo::new(copy)));
         }
-
-        let mut done = work(repo);
-        for thread in threads {
-            done.extend(
-                thread
-                    .join()
-                    .unwrap_or_else(|cause| panic::resume_unwind(cause)),
-            );
-        }
-        done
+        work(repo);
     });
-
-    done.sort_unstable_by_key(|(position, _)| *position);
-    Ok(done.into_iter().flat_map(|(_, results)| results).collect())
+    results.into_iter().map_while(|result| result).collect()
 }
 
 fn thread_count(repo: &Repo, items: usize) -> Result<usize> {

@@ -1,7 +1,6 @@
 //! An open repository, seen from one worktree.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::rc::{Rc, Weak};
 use std::sync::{Arc, Once};
@@ -16,17 +15,24 @@ use super::hasher::Hasher;
 use super::objects::{despite_gc, id, oid, too_large, unless_absent};
 use super::ownership::{open_if_safe, open_trusted};
 use super::program::Git;
+use super::recent::Recent;
+use super::trust::SharedPolicy;
 use super::{Config, Sharing, StoreError, Trusted};
 use crate::base::error::Result;
 use crate::base::text::Problem;
 use crate::model::session::{Commit, ObjectId};
 use crate::system::signing::Signature;
 
-/// The library keeps no tree with more entries than about this, and `.plans` soon has more.
+/// Few folders with more entries than this are kept. `.plans` soon has more.
 const LARGE_FOLDER: usize = 64;
-const LARGE_FOLDERS_KEPT: usize = 8;
-/// The bytes of objects that the library may keep. They take about twice as much memory.
-const OBJECT_CACHE: isize = 6 << 20;
+/// A commit with a longer message than this is not kept.
+const LONG_MESSAGE: usize = 4096;
+
+/// The bytes of commits that the library may keep. They take about twice as much memory.
+const OBJECT_CACHE: isize = 3 << 20;
+/// The bytes of a pack that the library maps in one piece, and of all packs together.
+const PACK_WINDOW: usize = 1 << 20;
+const PACKS_MAPPED: usize = 8 << 20;
 
 /// Settings and the policy are read once, so a long-running surface calls [`Repo::refresh`] for each request.
 pub struct Repo {
@@ -37,8 +43,11 @@ pub struct Repo {
     pub(super) writers_lock: Rc<RefCell<Weak<std::fs::File>>>,
     /// Whether a partial clone fetches the objects that it lacks.
     may_fetch: Cell<bool>,
-    /// The large trees that were used last, the latest first.
-    large_folders: RefCell<VecDeque<(ObjectId, Arc<Folder>)>>,
+    commits: Recent<Commit, 128>,
+    small_folders: Recent<Arc<Folder>, 128>,
+    large_folders: Recent<Arc<Folder>, 4>,
+    /// The policy that was read last. Most commits have the same one as their neighbours.
+    pub(super) last_policy: RefCell<SharedPolicy>,
     /// Whether a commit has been written since the last tidying.
     pub(super) has_written: Cell<bool>,
     pub(super) due_for_maintenance: Cell<bool>,
@@ -103,7 +112,10 @@ impl Repo {
             trusted: OnceCell::new(),
             writers_lock: Rc::default(),
             may_fetch: Cell::new(true),
-            large_folders: RefCell::default(),
+            commits: Recent::default(),
+            small_folders: Recent::default(),
+            large_folders: Recent::default(),
+            last_policy: RefCell::default(),
             has_written: Cell::new(false),
             due_for_maintenance: Cell::new(false),
             writes_for_agent: false,
@@ -270,11 +282,20 @@ impl Repo {
     }
 
     pub fn commit(&self, commit: ObjectId) -> Result<Commit> {
+        if let Some(known) = self.commits.get(commit) {
+            return Ok(known);
+        }
+
         let parsed = self.read_object(commit, |kind, bytes| match kind {
             ObjectType::Commit => Commit::parse(commit, bytes),
             _ => None,
         })?;
-        parsed.ok_or_else(|| StoreError::UnknownRevision(commit.to_string()).into())
+        let parsed = parsed.ok_or_else(|| StoreError::UnknownRevision(commit.to_string()))?;
+
+        if parsed.message.len() <= LONG_MESSAGE {
+            self.commits.keep(commit, parsed.clone());
+        }
+        Ok(parsed)
     }
 
     /// When `commit` was made, in seconds since 1970. A rebase sets this, and keeps the author's time.
@@ -330,16 +351,16 @@ impl Repo {
     }
 
     pub(super) fn folder(&self, tree: ObjectId) -> Result<Arc<Folder>> {
-        let mut large = self.large_folders.borrow_mut();
-        let position = large.iter().position(|(known, _)| *known == tree);
-        let folder = match position.and_then(|position| large.remove(position)) {
-            Some((_, folder)) => folder,
-            None => Arc::new(self.read_folder(tree)?),
-        };
+        let known = self.small_folders.get(tree);
+        if let Some(folder) = known.or_else(|| self.large_folders.get(tree)) {
+            return Ok(folder);
+        }
 
+        let folder = Arc::new(self.read_folder(tree)?);
         if folder.iter().len() > LARGE_FOLDER {
-            large.push_front((tree, Arc::clone(&folder)));
-            large.truncate(LARGE_FOLDERS_KEPT);
+            self.large_folders.keep(tree, Arc::clone(&folder));
+        } else {
+            self.small_folders.keep(tree, Arc::clone(&folder));
         }
         Ok(folder)
     }
@@ -507,6 +528,9 @@ fn configure_library() {
         unsafe {
             let _ = git2::opts::set_extensions(&["partialclone"]);
             let _ = git2::opts::set_cache_max_size(OBJECT_CACHE);
+            let _ = git2::opts::set_cache_object_limit(ObjectType::Tree, 0);
+            let _ = git2::opts::set_mwindow_size(PACK_WINDOW);
+            let _ = git2::opts::set_mwindow_mapped_limit(PACKS_MAPPED);
             // `read_object` does this instead, several times as fast.
             git2::opts::strict_hash_verification(false);
             libgit2_sys::git_libgit2_opts(

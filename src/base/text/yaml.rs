@@ -33,7 +33,10 @@ fn read_within_budget<T: DeserializeOwned>(text: &str) -> serde_yaml::Result<T> 
         per_byte: 1,
         exceeded: "aliases expand past the size limit",
     };
-    budget.deserialize(serde_yaml::Deserializer::from_str(text))?;
+    // It refuses only tags and what aliases expand to, and an alias needs an anchor.
+    if text.contains(['&', '!']) {
+        budget.deserialize(serde_yaml::Deserializer::from_str(text))?;
+    }
 
     // Only the library's own mapping refuses a repeated key.
     serde_yaml::from_str::<Value>(text)?;

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
@@ -21,15 +22,30 @@ pub struct Trusted {
     uses_of_past: Cell<u64>,
     /// Today's verdict on each approval that has been checked, by its commit.
     pub(super) verdicts: RefCell<HashMap<ObjectId, Verdict>>,
-    /// The policy's bytes, which most reads never need to parse.
-    policy: Vec<u8>,
-    trust: OnceCell<Trust>,
+    policy: SharedPolicy,
     /// Keys that a later policy revoked, where this is a policy of the past.
     pub revoked_since: Vec<Key>,
     /// Whether any signature counts, unchecked. That is only ever to show what a session claims.
     pub takes_any_signature: bool,
     /// `None` where only today's policy may count, as in `verify`.
     pub(super) past: Option<Past>,
+}
+
+/// A policy's bytes, which most reads never need to parse. Its clones parse them once between them.
+#[derive(Clone, Default)]
+pub(in crate::git) struct SharedPolicy {
+    bytes: Rc<[u8]>,
+    trust: Rc<OnceCell<Trust>>,
+}
+
+impl SharedPolicy {
+    /// Becomes the policy in `bytes`, unless it is that already.
+    pub(super) fn change_to(&mut self, bytes: &[u8]) {
+        if *self.bytes != *bytes {
+            self.bytes = bytes.into();
+            self.trust = Rc::default();
+        }
+    }
 }
 
 /// What is known of earlier approvers. The history is read only when an approval needs it.
@@ -51,8 +67,8 @@ pub(super) struct Version {
 }
 
 impl Trusted {
-    pub(super) fn with_policy(branch: Option<(String, ObjectId)>, policy: Vec<u8>) -> Self {
-        let fingerprint = Digest::of([b"policy ", &policy[..]].concat());
+    pub(super) fn with_policy(branch: Option<(String, ObjectId)>, policy: SharedPolicy) -> Self {
+        let fingerprint = Digest::of([b"policy ", &policy.bytes[..]].concat());
         Self {
             branch,
             fingerprint,
@@ -60,7 +76,6 @@ impl Trusted {
             uses_of_past: Cell::new(0),
             verdicts: RefCell::default(),
             policy,
-            trust: OnceCell::new(),
             revoked_since: Vec::new(),
             takes_any_signature: false,
             past: None,
@@ -78,8 +93,10 @@ impl Trusted {
             fingerprint_of_today: fingerprint,
             uses_of_past: Cell::new(0),
             verdicts: RefCell::default(),
-            policy: Vec::new(),
-            trust: trust.into(),
+            policy: SharedPolicy {
+                bytes: Rc::default(),
+                trust: Rc::new(trust.into()),
+            },
             revoked_since: Vec::new(),
             takes_any_signature: false,
             past: None,
@@ -127,11 +144,11 @@ impl Trusted {
     }
 
     pub fn trust(&self) -> &Trust {
-        self.trust
-            .get_or_init(|| match Policy::parse(&self.policy) {
-                Ok(policy) => Trust::Team(policy),
-                Err(problem) => Trust::Broken(format!("the policy does not parse: {problem}")),
-            })
+        let SharedPolicy { bytes, trust } = &self.policy;
+        trust.get_or_init(|| match Policy::parse(bytes) {
+            Ok(policy) => Trust::Team(policy),
+            Err(problem) => Trust::Broken(format!("the policy does not parse: {problem}")),
+        })
     }
 
     /// The tip of the trusted branch.

@@ -7,6 +7,7 @@ mod judge;
 mod past;
 mod today;
 
+pub(super) use approvers::SharedPolicy;
 pub use approvers::Trusted;
 pub(super) use branch::TRUSTED_REF;
 pub use former_keys::{own_keys, set_former_keys};

@@ -77,7 +77,11 @@ fn policy_in(repo: &Repo, commit: ObjectId) -> Result<PolicyFile> {
 
 fn trusting(repo: &Repo, policy: PolicyFile, branch: Option<(String, ObjectId)>) -> Trusted {
     let trust = match policy {
-        Some(Ok(policy)) => return Trusted::with_policy(branch, policy),
+        Some(Ok(bytes)) => {
+            let mut policy = repo.last_policy.borrow_mut();
+            policy.change_to(&bytes);
+            return Trusted::with_policy(branch, policy.clone());
+        }
         Some(Err(problem)) => Trust::Broken(problem.to_string()),
         None => match signing::approver_key(repo) {
             Ok(key) => Trust::Solo(key.public),

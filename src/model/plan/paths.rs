@@ -1,6 +1,7 @@
 //! Paths and patterns that a plan, a scope or a policy names. All are relative to the repository's root.
 
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
@@ -47,7 +48,8 @@ pub fn normalize(path: &str) -> Result<String, Problem> {
 #[derive(Debug)]
 pub struct Patterns {
     literal: HashSet<String>,
-    globs: GlobSet,
+    /// Compiling them is slow, and most paths are decided without them.
+    globs: OnceLock<GlobSet>,
 }
 
 impl Patterns {
@@ -57,27 +59,33 @@ impl Patterns {
             .filter_map(|pattern| normalize(pattern.as_ref()).ok())
             .collect();
 
-        let mut globs = GlobSetBuilder::new();
-        // One that is not a valid glob, such as `app/[id`, is still a valid file name.
-        for pattern in literal.iter().filter(|pattern| is_glob(pattern)) {
-            if let Ok(glob) = GlobBuilder::new(pattern).literal_separator(true).build() {
-                globs.add(glob);
-            }
-        }
-
         Self {
             literal,
-            globs: globs.build().unwrap_or_else(|_| GlobSet::empty()),
+            globs: OnceLock::new(),
         }
     }
 
     /// Whether the normalized `path` is covered.
     pub fn covers(&self, path: &str) -> bool {
         let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
-        self.literal.contains("")
-            || folders
-                .chain([path])
-                .any(|part| self.literal.contains(part) || self.globs.is_match(part))
+        let mut parts = folders.chain([path]);
+        if self.literal.contains("") || parts.clone().any(|part| self.literal.contains(part)) {
+            return true;
+        }
+
+        let globs = self.globs.get_or_init(|| self.compile());
+        parts.any(|part| globs.is_match(part))
+    }
+
+    fn compile(&self) -> GlobSet {
+        let mut globs = GlobSetBuilder::new();
+        // One that is not a valid glob, such as `app/[id`, is still a valid file name.
+        for pattern in self.literal.iter().filter(|pattern| is_glob(pattern)) {
+            if let Ok(glob) = GlobBuilder::new(pattern).literal_separator(true).build() {
+                globs.add(glob);
+            }
+        }
+        globs.build().unwrap_or_else(|_| GlobSet::empty())
     }
 }
 

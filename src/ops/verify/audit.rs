@@ -120,10 +120,12 @@ fn judge_line(
     let revoked = &revoked_keys(repo, end)?;
 
     git::read_in_parallel(repo, &line.changes, |repo, change| {
-        match line.rule(repo, change, AsOf::TheirMerge { revoked }) {
-            Ok(ruling) => AuditedChange::new(change, &ruling),
-            Err(error) => AuditedChange::unjudged(change, &error),
-        }
+        Ok(
+            match line.rule(repo, change, AsOf::TheirMerge { revoked }) {
+                Ok(ruling) => AuditedChange::new(change, &ruling),
+                Err(error) => AuditedChange::unjudged(change, &error),
+            },
+        )
     })
 }
 

@@ -231,5 +231,5 @@ fn authority_issue(sessions: &SessionCopies<'_>, standing: &PlanStanding) -> Res
     if !sessions.began_here(standing)? {
         return Ok(Some(Issue::Foreign));
     }
-    forks::objection(sessions, &standing.revision, approved)
+    forks::objection(sessions, standing, approved)
 }

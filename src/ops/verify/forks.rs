@@ -9,12 +9,12 @@ use std::collections::HashSet;
 use super::finding::Issue;
 use super::merge::Timing;
 use super::sessions::SessionCopies;
-use super::standing::Approved;
+use super::standing::{Approved, PlanStanding};
 use super::tips::{self, Children, SessionTip};
 use crate::base::error::Result;
 use crate::base::text::Digest;
 use crate::git::{self, Repo, StoreError};
-use crate::model::session::{Approval, Commit, Event, Fault, ObjectId, Outcome, Revision, State};
+use crate::model::session::{Approval, Event, Fault, ObjectId, Outcome, Revision, State};
 use crate::ops::sync::kept_from;
 
 /// One line of history, followed as far as `state`.
@@ -25,12 +25,13 @@ struct HistoryLine {
     approval: Option<ObjectId>,
 }
 
-/// What other lines of the session have against `approved`, which is `revision`.
+/// What other lines of the session have against `approved`, which is the revision of `standing`.
 pub fn objection(
     sessions: &SessionCopies<'_>,
-    revision: &Revision,
+    standing: &PlanStanding,
     approved: &Approved,
 ) -> Result<Option<Issue>> {
+    let revision = &standing.revision;
     let repo = sessions.repo;
     let trusted = &sessions.base.trusted;
 
@@ -39,7 +40,7 @@ pub fn objection(
         relied_on.insert(signed_payload(repo, approval.commit)?);
     }
     let first = HistoryLine {
-        state: git::replay(repo, revision.commit, trusted, &mut |_, _, _| ())?,
+        state: standing.at_revision.clone(),
         approval: None,
     };
     let forks = Forks {
@@ -51,6 +52,7 @@ pub fn objection(
     let mut open = Vec::from_iter(continuations(&children, first));
     let mut dispute = None;
     while let Some((commit, mut line)) = open.pop() {
+        let commit = &repo.commit(commit)?;
         let timing = sessions.timing(commit)?;
         if timing == Timing::After {
             continue;
@@ -101,11 +103,10 @@ pub fn objection(
 fn continuations(
     children: &Children,
     line: HistoryLine,
-) -> impl Iterator<Item = (&Commit, HistoryLine)> {
-    let next = children
-        .get(&line.state.history.tip)
-        .map_or(&[][..], Vec::as_slice);
-    next.iter().zip(std::iter::repeat_n(line, next.len()))
+) -> impl Iterator<Item = (ObjectId, HistoryLine)> {
+    let next = children.of(line.state.history.tip);
+    let lines = std::iter::repeat_n(line, next.len());
+    next.zip(lines)
 }
 
 /// Every line of the session that began at `start`.

@@ -41,17 +41,27 @@ impl Series {
 /// have been the branch's tip, so no change goes on past it.
 pub fn split(repo: &Repo, commits: &[Commit], ends: &HashSet<ObjectId>) -> Result<Vec<Series>> {
     let links = git::read_in_parallel(repo, commits, Link::read)?;
-    let links = links.into_iter().collect::<Result<_>>()?;
-    let line = Line { repo, links, ends };
+
+    let mut deliveries = Vec::new();
+    for (at, link) in links.iter().enumerate() {
+        deliveries.extend(link.delivers.as_ref().map(|plan| (at, plan)));
+    }
+    let change_around = |repo: &Repo, &(at, plan): &(usize, &PlanId), floor| {
+        let links = &links;
+        Line { repo, links, ends }.change_around(at, plan, floor)
+    };
+    let widest = git::read_in_parallel(repo, &deliveries, |repo, delivery| {
+        Ok(change_around(repo, delivery, 0))
+    })?;
 
     let mut changes = Vec::new();
     let mut taken = 0;
-    for (at, link) in line.links.iter().enumerate() {
-        let Some(plan) = &link.delivers else {
-            continue;
+    for (delivery, widest) in deliveries.iter().zip(widest) {
+        // A commit that would suit two changes goes to the earlier one.
+        let change = match widest {
+            Ok(change) if change.commits.start >= taken => change,
+            Ok(_) | Err(_) => change_around(repo, delivery, taken)?,
         };
-
-        let change = line.change_around(at, plan, taken)?;
         changes.extend((taken..change.commits.start).map(Series::alone));
         taken = change.commits.end;
         changes.push(change);
@@ -123,7 +133,7 @@ fn delivery_ids(repo: &Repo, files: &Snapshot, plan: &PlanId) -> Result<HashSet<
 
 struct Line<'a> {
     repo: &'a Repo,
-    links: Vec<Link<'a>>,
+    links: &'a [Link<'a>],
     ends: &'a HashSet<ObjectId>,
 }
 

@@ -21,6 +21,8 @@ pub struct PlanStanding {
     pub approved: Result<Approved, Issue>,
     /// The revision in force, or else the latest.
     pub revision: Revision,
+    /// The session as it was when that revision was made.
+    pub at_revision: State,
     /// Every valid revision, approved or not.
     pub revisions: HashMap<Digest, Arc<Plan>>,
     /// The plans that the session took up after this one.
@@ -54,7 +56,12 @@ impl PlanStanding {
             (None, Some(live)) if live.target.id == *plan => (Approved::live(&state), live.clone()),
             (None, _) => return Ok(None),
         };
+        let Some(at_revision) = trail.states.remove(&revision.commit) else {
+            return Ok(None);
+        };
+
         Ok(Some(Self {
+            at_revision,
             own_commands: trail.own_commands,
             session: session.clone(),
             session_id: state.history.session,
@@ -103,6 +110,8 @@ fn reopened_steps(old: &Plan, new: &Plan) -> BTreeSet<StepId> {
 #[derive(Default)]
 struct PlanTrail {
     revisions: HashMap<Digest, Arc<Plan>>,
+    /// The state after each commit that made a revision.
+    states: HashMap<ObjectId, State>,
     closed: Option<(Closed, Revision)>,
     later: BTreeSet<PlanId>,
     own_commands: Vec<String>,
@@ -121,6 +130,9 @@ impl PlanTrail {
         };
 
         if head.target.id == *plan {
+            if head.commit == state.history.tip {
+                self.states.insert(head.commit, state.clone());
+            }
             if let Ok(valid) = &head.plan {
                 self.revisions.insert(valid.digest(), valid.clone());
             }

@@ -7,7 +7,7 @@ use super::error::VerifyError;
 use crate::base::error::Result;
 use crate::git::{self, Repo};
 use crate::model::plan::PlanId;
-use crate::model::session::{Commit, ObjectId, SessionName, message};
+use crate::model::session::{ObjectId, SessionName, message};
 use crate::model::trusted_tip;
 
 /// A ref that may be a session.
@@ -20,7 +20,25 @@ pub struct SessionTip {
 }
 
 /// Commits by their first parent.
-pub type Children = HashMap<ObjectId, Vec<Commit>>;
+#[derive(Clone)]
+pub struct Children(Vec<Child>);
+
+/// What is kept of a commit. There may be one for every event of every session.
+#[derive(Clone)]
+struct Child {
+    id: ObjectId,
+    parent: Option<ObjectId>,
+    /// The commit that its session began on, or that it saw as the trusted branch's tip.
+    seen_tip: Option<ObjectId>,
+}
+
+impl Children {
+    pub fn of(&self, parent: ObjectId) -> impl ExactSizeIterator<Item = ObjectId> + use<'_> {
+        let start = self.0.partition_point(|child| child.parent < Some(parent));
+        let end = self.0.partition_point(|child| child.parent <= Some(parent));
+        self.0[start..end].iter().map(|child| child.id)
+    }
+}
 
 /// Says from a session's name and its tip whether to list it.
 pub type TipFilter<'a> = &'a mut dyn FnMut(&str, ObjectId) -> bool;
@@ -82,18 +100,28 @@ fn kept_name(mut label: &str) -> Option<&str> {
 pub fn children_since(repo: &Repo, hidden: ObjectId, ends: &[ObjectId]) -> Result<Children> {
     let is_shallow = repo.is_shallow();
 
-    let mut children = Children::new();
-    for id in git::commits_between(repo, &[hidden], ends)? {
+    let commits = git::commits_between(repo, &[hidden], ends)?;
+    let mut children = git::read_in_parallel(repo, &commits, |repo, &id| {
         let commit = repo.commit(id)?;
-        let follows_an_event = message::kind(&commit.message).is_some_and(|kind| kind != "start");
-        if is_shallow && follows_an_event && git::is_cut(repo, id)? {
-            return Err(VerifyError::CutSession(id).into());
-        }
-        if let Some(parent) = commit.parent() {
-            children.entry(parent).or_default().push(commit);
-        }
-    }
-    Ok(children)
+        let seen_tip = match message::kind(&commit.message) {
+            None => None,
+            Some("start") => commit.parent(),
+            Some(_) if is_shallow && git::is_cut(repo, id)? => {
+                return Err(VerifyError::CutSession(id).into());
+            }
+            Some(_) => trusted_tip::read(&commit.message),
+        };
+
+        Ok(Child {
+            id,
+            parent: commit.parent(),
+            seen_tip,
+        })
+    })?;
+
+    children.retain(|child| child.parent.is_some());
+    children.sort_by_key(|child| child.parent);
+    Ok(Children(children))
 }
 
 /// One walk over all sessions, so that judging a change does not visit each of them again.
@@ -113,7 +141,7 @@ impl SessionIndex {
         let children = children_since(repo, start, &ends)?;
 
         Ok(Self {
-            commits: children.values().flatten().map(|one| one.id).collect(),
+            commits: children.0.iter().map(|child| child.id).collect(),
             tips,
             children,
             plans: OnceLock::new(),
@@ -127,15 +155,8 @@ impl SessionIndex {
 
     /// The commits that a session began on, or that an event saw as the trusted branch's tip.
     pub fn seen_tips(&self) -> HashSet<ObjectId> {
-        let mut seen = HashSet::new();
-        for commit in self.children.values().flatten() {
-            match message::kind(&commit.message) {
-                Some("start") => seen.extend(commit.parent()),
-                Some(_) => seen.extend(trusted_tip::read(&commit.message)),
-                None => {}
-            }
-        }
-        seen
+        let children = self.children.0.iter();
+        children.filter_map(|child| child.seen_tip).collect()
     }
 
     /// Whether `tip` is one of the listed ones, and its line never had `plan`.
