@@ -1,6 +1,6 @@
 //! The same pages as static files: the board, and every page that a link leads to.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -39,20 +39,19 @@ pub fn export(workspace: &Workspace, folder: &Path, with_code: bool) -> Result<E
     // Files are staged first, so that a failure leaves an earlier export whole.
     fs::create_dir_all(folder).trying(writing)?;
     let staging = TempDir::with_prefix_in(STAGING, folder).trying(writing)?;
-    let mut names = Vec::new();
-    let mut write = |name: &str, text: &str| {
-        names.push(name.to_owned());
-        fs::write(staging.path().join(name), text).trying(writing)
-    };
-    let pages = crawl(workspace, with_code, &mut write)?;
+    let write = |name: &str, text: &str| fs::write(staging.path().join(name), text).trying(writing);
+    let mut names = crawl(workspace, with_code, &write)?;
+    let pages = names.len();
     for asset in ASSETS.iter().filter(|asset| asset.exported) {
         write(asset.name, asset.text)?;
+        names.insert(asset.name.to_owned());
     }
 
-    for file in earlier {
-        fs::remove_file(file).trying(writing)?;
+    for name in earlier {
+        fs::remove_file(folder.join(name)).trying(writing)?;
     }
-    fs::write(folder.join(MANIFEST), names.join("\n") + "\n").trying(writing)?;
+    let manifest = String::from_iter(names.iter().flat_map(|name| [name.as_str(), "\n"]));
+    fs::write(folder.join(MANIFEST), manifest).trying(writing)?;
     for name in &names {
         fs::rename(staging.path().join(name), folder.join(name)).trying(writing)?;
     }
@@ -63,12 +62,12 @@ pub fn export(workspace: &Workspace, folder: &Path, with_code: bool) -> Result<E
     })
 }
 
-/// Writes the board and every page that links lead to from there. Returns how many there are.
+/// Writes the board and every page that links lead to from there. Returns their names.
 fn crawl(
     workspace: &Workspace,
     with_code: bool,
-    write: &mut dyn FnMut(&str, &str) -> Result<()>,
-) -> Result<usize> {
+    write: &dyn Fn(&str, &str) -> Result<()>,
+) -> Result<BTreeSet<String>> {
     let site = Site::new(PageMode::Export)?;
     let workspace = Workspace {
         repo: git::for_display(&workspace.repo)?,
@@ -78,7 +77,7 @@ fn crawl(
     reader.hides_code = !with_code;
 
     let mut waiting = vec![PageAddress::default()];
-    let mut written = HashSet::new();
+    let mut written = BTreeSet::new();
     while let Some(address) = waiting.pop() {
         let file = address.file();
         if !written.insert(file.clone()) {
@@ -95,11 +94,11 @@ fn crawl(
         write(&file, &page)?;
         waiting.extend(site.take_links());
     }
-    Ok(written.len())
+    Ok(written)
 }
 
-/// The files in `folder`, all of which an export must have written.
-fn earlier_export(folder: &Path) -> Result<Vec<PathBuf>> {
+/// The names of the files in `folder`, all of which an export must have written.
+fn earlier_export(folder: &Path) -> Result<Vec<String>> {
     let reading = || format!("read {}", folder.display());
     let entries = match fs::read_dir(folder) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
@@ -113,7 +112,7 @@ fn earlier_export(folder: &Path) -> Result<Vec<PathBuf>> {
         let entry = entry.trying(reading)?;
         let name = entry.file_name().to_string_lossy().into_owned();
         if ours.contains(name.as_str()) {
-            files.push(entry.path());
+            files.push(name);
         } else if !name.starts_with(STAGING) {
             return Err(WebError::FolderInUse(folder.to_owned()).into());
         }

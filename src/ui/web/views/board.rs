@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use minijinja::Value;
+use minijinja::{Value, context};
 use serde::Serialize;
 
 use super::reader::{RepoReader, facts};
@@ -25,27 +25,8 @@ const FIRST_ROWS: usize = 25;
 const ROWS_PER_PAGE: usize = 100;
 
 #[derive(Serialize)]
-struct BoardPage<'a> {
-    groups: Vec<GroupPage<'a>>,
-    current: Option<SessionName>,
-    /// Each remote, and how many sessions only it has.
-    remote_only: Vec<(&'a str, usize)>,
-    has_remote: bool,
-}
-
-#[derive(Serialize)]
-struct GroupPage<'a> {
-    group: BoardGroup,
-    rows: Vec<BoardRow<'a>>,
-    total: usize,
-    /// The pages of this group before and after these rows.
-    newer: Option<usize>,
-    older: Option<usize>,
-}
-
-#[derive(Serialize)]
-struct BoardRow<'a> {
-    session: &'a SessionName,
+struct BoardRow {
+    session: SessionName,
     /// For an earlier plan, the event that closed it.
     at: Option<ObjectId>,
     title: String,
@@ -60,7 +41,7 @@ struct BoardRow<'a> {
 struct Entry<'a> {
     listed: &'a ListedSession,
     /// Read only for a search or an export.
-    plan: Option<SessionPlan>,
+    plan: Option<Box<SessionPlan>>,
 }
 
 pub(super) fn board(reader: &RepoReader<'_>, address: &PageAddress) -> Result<Value> {
@@ -78,12 +59,12 @@ pub(super) fn board(reader: &RepoReader<'_>, address: &PageAddress) -> Result<Va
     let groups = by_group.into_iter();
     let groups = groups.map(|(group, entries)| group_page(reader, address, group, entries));
     let current = git::current_session_name(repo).ok().flatten();
-    Ok(facts(BoardPage {
-        groups: groups.collect(),
-        current: current.filter(|_| !reader.is_export()),
-        remote_only: remote_only(reader)?,
-        has_remote: !reader.is_export() && repo.default_remote()?.is_some(),
-    }))
+    Ok(context! {
+        groups => Value::from_iter(groups),
+        current => facts(current.filter(|_| !reader.is_export())),
+        remote_only => facts(remote_only(reader)?),
+        has_remote => !reader.is_export() && repo.default_remote()?.is_some(),
+    })
 }
 
 fn matching_entries<'a>(reader: &'a RepoReader<'_>, wanted: &[&str]) -> Result<Vec<Entry<'a>>> {
@@ -100,10 +81,11 @@ fn matching_entries<'a>(reader: &'a RepoReader<'_>, wanted: &[&str]) -> Result<V
         let mut found: Vec<_> = entries(listed, plans).collect();
         found.retain(|entry| entry.has_all(wanted));
 
-        // Only an export needs the text again, and that of all plans would fill the memory.
-        if !reader.is_export() {
-            for plan in found.iter_mut().filter_map(|entry| entry.plan.as_mut()) {
-                plan.text = String::new();
+        // The text of all plans would fill the memory, and only an export needs their words again.
+        for plan in found.iter_mut().filter_map(|entry| entry.plan.as_mut()) {
+            let text = std::mem::take(&mut plan.text);
+            if reader.is_export() {
+                plan.text = distinct_words(&text);
             }
         }
         found
@@ -114,15 +96,23 @@ fn matching_entries<'a>(reader: &'a RepoReader<'_>, wanted: &[&str]) -> Result<V
 fn entries(listed: &ListedSession, mut plans: Vec<SessionPlan>) -> impl Iterator<Item = Entry<'_>> {
     let latest = plans.pop_if(|plan| !plan.is_earlier);
     let all = std::iter::once(latest).chain(plans.into_iter().map(Some));
-    all.map(move |plan| Entry { listed, plan })
+    all.map(move |plan| Entry {
+        listed,
+        plan: plan.map(Box::new),
+    })
 }
 
-fn group_page<'a>(
+fn distinct_words(text: &str) -> String {
+    let distinct: BTreeSet<_> = text.split_whitespace().collect();
+    Vec::from_iter(distinct).join(" ")
+}
+
+fn group_page(
     reader: &RepoReader<'_>,
     address: &PageAddress,
     group: BoardGroup,
-    mut entries: Vec<Entry<'a>>,
-) -> GroupPage<'a> {
+    mut entries: Vec<Entry<'_>>,
+) -> Value {
     entries.sort_by_key(|entry| Reverse(entry.time()));
     let total = entries.len();
 
@@ -136,16 +126,19 @@ fn group_page<'a>(
         Some(page) => ((page - 1) * ROWS_PER_PAGE, ROWS_PER_PAGE),
     };
 
-    let shown = entries.iter().skip(skipped).take(length);
-    GroupPage {
-        group,
-        rows: shown.map(|entry| entry.row(reader.is_export())).collect(),
+    let shown = entries.into_iter().skip(skipped).take(length);
+    let rows = Vec::from_iter(shown.map(|entry| entry.row(reader.is_export())));
+    context! {
+        group => facts(group),
+        // An export has every row, so each becomes facts only while it is shown.
+        rows => Value::make_object_iterable(rows, |rows| Box::new(rows.iter().map(facts))),
         total,
-        newer: page.filter(|&page| page > 1).map(|page| page - 1),
-        older: (skipped + length < total).then(|| page.map_or(1, |page| page + 1)),
+        newer => page.filter(|&page| page > 1).map(|page| page - 1),
+        older => (skipped + length < total).then(|| page.map_or(1, |page| page + 1)),
     }
 }
 
+/// Each remote, and how many sessions only it has.
 fn remote_only<'a>(reader: &RepoReader<'a>) -> Result<Vec<(&'a str, usize)>> {
     if reader.is_export() {
         return Ok(Vec::new());
@@ -189,9 +182,9 @@ fn can_sign(reader: &RepoReader<'_>, session: &SessionRef) -> Result<bool> {
         .has_signed(&git::session_status(repo, session)?))
 }
 
-impl<'a> Entry<'a> {
+impl Entry<'_> {
     fn earlier(&self) -> Option<&SessionPlan> {
-        self.plan.as_ref().filter(|plan| plan.is_earlier)
+        self.plan.as_deref().filter(|plan| plan.is_earlier)
     }
 
     /// The session's, unless this is an earlier plan.
@@ -251,16 +244,12 @@ impl<'a> Entry<'a> {
         words.iter().all(|word| text.contains(word))
     }
 
-    fn row(&self, with_words: bool) -> BoardRow<'a> {
-        let words = with_words.then(|| {
-            let text = self.text();
-            let distinct: BTreeSet<_> = text.split_whitespace().collect();
-            Vec::from_iter(distinct).join(" ")
-        });
+    fn row(&self, with_words: bool) -> BoardRow {
+        let words = with_words.then(|| distinct_words(&self.text()));
         let progress = self.earlier().map(|plan| plan.progress);
 
         BoardRow {
-            session: &self.listed.session.name,
+            session: self.listed.session.name.clone(),
             at: self.earlier().and_then(|plan| plan.closed_by),
             title: self.title(),
             state: self.state().to_owned(),
