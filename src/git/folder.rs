@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
-use std::ffi::CStr;
 
 use super::objects::id;
 use super::snapshot::entry::{EXECUTABLE, FILE, FOLDER, LINK, SUBMODULE, TreeEntry};
@@ -36,9 +35,7 @@ impl Folder {
         while end < tree.len() {
             let (mode, width) = mode_of(&tree[end..])?;
             let start = end + width;
-            let length = CStr::from_bytes_until_nul(&tree[start..])
-                .ok()?
-                .count_bytes();
+            let length = memchr::memchr(0, &tree[start..])?;
             let separator = start + length;
             end = separator + 1 + id_length;
             if length == 0 || end > tree.len() {

@@ -34,7 +34,7 @@ impl Receipt {
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self, Problem> {
-        yaml::read(&text::clean(&text::decode(bytes)?)?, 1)
+        yaml::read_strict(&text::clean(&text::decode(bytes)?)?, 1)
     }
 
     pub fn text(&self) -> String {
@@ -81,6 +81,19 @@ mod tests {
             let receipt = Receipt { session: "1.5".parse().unwrap(), session_id: id, deliveries };
             let saved = format!("\u{FEFF}{}", receipt.text().replace('\n', "\r\n"));
             prop_assert_eq!(Receipt::parse(saved.as_bytes()), Ok(receipt));
+        }
+
+        #[test]
+        fn a_repeated_key_is_refused(line in prop::sample::select(&[1, 2, 5, 6][..])) {
+            let steps = BTreeSet::new();
+            let deliveries = vec![Delivery { id: "a".into(), digest: Digest::of(""), steps }];
+            let receipt = Receipt { session: "work".parse().unwrap(), session_id: "b".into(), deliveries };
+            let text = receipt.text();
+            let mut lines = Vec::from_iter(text.lines());
+            lines.insert(line, lines[line]);
+
+            let problem = Receipt::parse(lines.join("\n").as_bytes()).unwrap_err();
+            prop_assert!(problem.message.contains("duplicate"), "{}", problem);
         }
 
         #[test]

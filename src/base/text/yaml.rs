@@ -16,6 +16,13 @@ const MAX_BRACKETS: usize = 4096;
 
 /// Reads `text`, which starts on line `first_line` of its file. Repeated keys are refused.
 pub fn read<T: DeserializeOwned>(text: &str, first_line: usize) -> Result<T, Problem> {
+    // The library's own mapping refuses a repeated key, and other maps take the last one.
+    read_strict::<Value>(text, first_line)?;
+    serde_yaml::from_str(text).map_err(|error| problem(&error, first_line))
+}
+
+/// [`read`] in half the time, for a `T` that refuses repeated keys by itself, as a struct does.
+pub fn read_strict<T: DeserializeOwned>(text: &str, first_line: usize) -> Result<T, Problem> {
     if text.len() > MAX_BYTES || text.matches(['[', '{']).count() > MAX_BRACKETS {
         let message = format!(
             "the YAML is over {} KiB or {MAX_BRACKETS} brackets",
@@ -38,8 +45,6 @@ fn read_within_budget<T: DeserializeOwned>(text: &str) -> serde_yaml::Result<T> 
         budget.deserialize(serde_yaml::Deserializer::from_str(text))?;
     }
 
-    // Only the library's own mapping refuses a repeated key.
-    serde_yaml::from_str::<Value>(text)?;
     serde_yaml::from_str(text)
 }
 

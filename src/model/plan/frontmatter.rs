@@ -150,7 +150,8 @@ impl Frontmatter {
             return Err(Problem::new(format!("`{name}` is given twice"), "keep one").at_line(line));
         }
 
-        let parsed: BTreeMap<String, Option<String>> = yaml::read(entry, line)?;
+        // `check_flat` has refused any repeated key.
+        let parsed: BTreeMap<String, Option<String>> = yaml::read_strict(entry, line)?;
         let value = parsed.into_values().flatten().next();
         *slot = value.map(|value| (value, Place { line, column: 1 }));
         Ok(())
@@ -162,7 +163,7 @@ fn check_flat(text: &str, first_line: usize) -> Result<(), Problem> {
     if text.is_empty() {
         return Ok(());
     }
-    let entries: Option<Mapping> = yaml::read(text, first_line)?;
+    let entries: Option<Mapping> = yaml::read_strict(text, first_line)?;
 
     let first = first_content_line(text);
     let starts_with_key =

@@ -47,8 +47,14 @@ pub fn split(repo: &Repo, commits: &[Commit], ends: &HashSet<ObjectId>) -> Resul
         deliveries.extend(link.delivers.as_ref().map(|plan| (at, plan)));
     }
     let change_around = |repo: &Repo, &(at, plan): &(usize, &PlanId), floor| {
-        let links = &links;
-        Line { repo, links, ends }.change_around(at, plan, floor)
+        let mut line = Line {
+            repo,
+            links: &links,
+            ends,
+            plan,
+            last_fit: None,
+        };
+        line.change_around(at, floor)
     };
     let widest = git::read_in_parallel(repo, &deliveries, |repo, delivery| {
         Ok(change_around(repo, delivery, 0))
@@ -131,10 +137,14 @@ fn delivery_ids(repo: &Repo, files: &Snapshot, plan: &PlanId) -> Result<HashSet<
     Ok(deliveries.map(|delivery| delivery.id.clone()).collect())
 }
 
+/// The line, while the change that delivers one plan is sought.
 struct Line<'a> {
     repo: &'a Repo,
     links: &'a [Link<'a>],
     ends: &'a HashSet<ObjectId>,
+    plan: &'a PlanId,
+    /// The same commits are often asked about again.
+    last_fit: Option<(Range<usize>, Option<Fit>)>,
 }
 
 /// How some commits, taken as one change, compare with the plan that they carry.
@@ -153,10 +163,10 @@ enum Reach {
 }
 
 impl Line<'_> {
-    /// The change that the commit `at` delivers `plan` in. It starts no earlier than `floor`.
-    fn change_around(&self, at: usize, plan: &PlanId, floor: usize) -> Result<Series> {
-        let rebased = self.widen(at..at + 1, plan, floor, Reach::SameRebase)?;
-        let commits = self.widen(rebased.clone(), plan, floor, Reach::SameCommitter)?;
+    /// The change that the commit `at` delivers the plan in. It starts no earlier than `floor`.
+    fn change_around(&mut self, at: usize, floor: usize) -> Result<Series> {
+        let rebased = self.widen(at..at + 1, floor, Reach::SameRebase)?;
+        let commits = self.widen(rebased.clone(), floor, Reach::SameCommitter)?;
 
         Ok(Series {
             is_guess: commits != rebased,
@@ -166,26 +176,25 @@ impl Line<'_> {
 
     /// `change` with the neighbours within `reach` that belong to it.
     fn widen(
-        &self,
+        &mut self,
         mut change: Range<usize>,
-        plan: &PlanId,
         floor: usize,
         reach: Reach,
     ) -> Result<Range<usize>> {
         for next in change.end..self.links.len() {
-            if !self.may_join(&change, next, next - 1, plan, reach)? {
+            if !self.may_join(&change, next, next - 1, reach)? {
                 break;
             }
-            if self.belongs(next, change.start..next + 1, plan)? {
+            if self.belongs(next, change.start..next + 1)? {
                 change.end = next + 1;
             }
         }
 
         for previous in (floor..change.start).rev() {
-            if !self.may_join(&change, previous, previous + 1, plan, reach)? {
+            if !self.may_join(&change, previous, previous + 1, reach)? {
                 break;
             }
-            if self.belongs(previous, previous..change.end, plan)? {
+            if self.belongs(previous, previous..change.end)? {
                 change.start = previous;
             }
         }
@@ -194,11 +203,10 @@ impl Line<'_> {
 
     /// Whether the commit `new` can be of one change with its `neighbour`, which is nearer to `change`.
     fn may_join(
-        &self,
+        &mut self,
         change: &Range<usize>,
         new: usize,
         neighbour: usize,
-        plan: &PlanId,
         reach: Reach,
     ) -> Result<bool> {
         let older = &self.links[new.min(neighbour)];
@@ -224,26 +232,33 @@ impl Line<'_> {
         if !pairs.all(|pair| pair[0].was_rebased_with(&pair[1])) {
             return Ok(true);
         }
-        Ok(self
-            .fit(change.clone(), plan)?
-            .is_some_and(|fit| !fit.is_whole))
+        Ok(self.fit(change.clone())?.is_some_and(|fit| !fit.is_whole))
     }
 
     /// Whether the commit `edge` works on the plan, and with it `commits` change nothing else.
-    fn belongs(&self, edge: usize, commits: Range<usize>, plan: &PlanId) -> Result<bool> {
-        let Some(fit) = self.fit(commits, plan)? else {
+    fn belongs(&mut self, edge: usize, commits: Range<usize>) -> Result<bool> {
+        let own_files = [self.plan.path(), Receipt::path(self.plan)];
+        let mut paths = self.links[edge].paths.iter();
+        let Some(fit) = self.fit(commits)? else {
             return Ok(false);
         };
 
-        let own_files = [plan.path(), Receipt::path(plan)];
-        let mut paths = self.links[edge].paths.iter();
         let is_work = paths.any(|path| fit.coverage.plans(path) || own_files.contains(path));
         Ok(is_work && !fit.has_drift)
     }
 
+    fn fit(&mut self, commits: Range<usize>) -> Result<Option<&Fit>> {
+        let fit = match self.last_fit.take() {
+            Some((fitted, fit)) if fitted == commits => fit,
+            Some(_) | None => self.read_fit(commits.clone())?,
+        };
+        Ok(self.last_fit.insert((commits, fit)).1.as_ref())
+    }
+
     /// Nothing here is believed: the change is judged afterwards. `None` if its plan cannot be read.
-    fn fit(&self, commits: Range<usize>, id: &PlanId) -> Result<Option<Fit>> {
+    fn read_fit(&self, commits: Range<usize>) -> Result<Option<Fit>> {
         let repo = self.repo;
+        let id = self.plan;
         let Some(base) = self.links[commits.start].commit.parent() else {
             return Ok(None);
         };

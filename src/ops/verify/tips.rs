@@ -32,7 +32,33 @@ struct Child {
     seen_tip: Option<ObjectId>,
 }
 
+impl Child {
+    fn read(repo: &Repo, id: ObjectId, is_shallow: bool) -> Result<Self> {
+        let commit = repo.commit(id)?;
+        let seen_tip = match message::kind(&commit.message) {
+            None => None,
+            Some("start") => commit.parent(),
+            Some(_) if is_shallow && git::is_cut(repo, id)? => {
+                return Err(VerifyError::CutSession(id).into());
+            }
+            Some(_) => trusted_tip::read(&commit.message),
+        };
+
+        Ok(Self {
+            id,
+            parent: commit.parent(),
+            seen_tip,
+        })
+    }
+}
+
 impl Children {
+    fn new(mut children: Vec<Child>) -> Self {
+        children.retain(|child| child.parent.is_some());
+        children.sort_by_key(|child| child.parent);
+        Self(children)
+    }
+
     pub fn of(&self, parent: ObjectId) -> impl ExactSizeIterator<Item = ObjectId> + use<'_> {
         let start = self.0.partition_point(|child| child.parent < Some(parent));
         let end = self.0.partition_point(|child| child.parent <= Some(parent));
@@ -98,30 +124,11 @@ fn kept_name(mut label: &str) -> Option<&str> {
 
 /// The commits that one of `ends` reaches, and `hidden` does not.
 pub fn children_since(repo: &Repo, hidden: ObjectId, ends: &[ObjectId]) -> Result<Children> {
+    let commits = git::commits_between(repo, &[hidden], ends)?;
     let is_shallow = repo.is_shallow();
 
-    let commits = git::commits_between(repo, &[hidden], ends)?;
-    let mut children = git::read_in_parallel(repo, &commits, |repo, &id| {
-        let commit = repo.commit(id)?;
-        let seen_tip = match message::kind(&commit.message) {
-            None => None,
-            Some("start") => commit.parent(),
-            Some(_) if is_shallow && git::is_cut(repo, id)? => {
-                return Err(VerifyError::CutSession(id).into());
-            }
-            Some(_) => trusted_tip::read(&commit.message),
-        };
-
-        Ok(Child {
-            id,
-            parent: commit.parent(),
-            seen_tip,
-        })
-    })?;
-
-    children.retain(|child| child.parent.is_some());
-    children.sort_by_key(|child| child.parent);
-    Ok(Children(children))
+    let children = commits.iter().map(|&id| Child::read(repo, id, is_shallow));
+    Ok(Children::new(children.collect::<Result<_>>()?))
 }
 
 /// One walk over all sessions, so that judging a change does not visit each of them again.
@@ -138,7 +145,11 @@ impl SessionIndex {
     pub fn read(repo: &Repo, start: ObjectId, end: ObjectId) -> Result<Self> {
         let tips = list(repo, &mut |_, _| true)?;
         let ends = Vec::from_iter(tips.iter().map(|tip| tip.commit).chain([end]));
-        let children = children_since(repo, start, &ends)?;
+        let commits = git::commits_between(repo, &[start], &ends)?;
+
+        let is_shallow = repo.is_shallow();
+        let read = |repo: &Repo, &id: &ObjectId| Child::read(repo, id, is_shallow);
+        let children = Children::new(git::read_in_parallel(repo, &commits, read)?);
 
         Ok(Self {
             commits: children.0.iter().map(|child| child.id).collect(),
