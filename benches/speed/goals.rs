@@ -18,6 +18,7 @@ pub fn print(fixtures: &Fixtures) {
     guard(fixtures);
     across_sessions(fixtures);
     one_session(fixtures);
+    beside_git(fixtures);
     working_files(fixtures);
     audit();
 }
@@ -111,6 +112,27 @@ fn one_session(fixtures: &Fixtures) {
             Comparison::direct(work(&fixtures.get(size)), work(&fixtures.get(BARE)))
         });
     }
+}
+
+/// Where other sessions cannot be left unread, git's own cost for them is the measure.
+fn beside_git(fixtures: &Fixtures) {
+    let name = format!("`verify --head`, {}", MANY_SESSIONS.name);
+    goal(&name, "`git log --all`", Within(1.5), || {
+        let shell = &fixtures.get(MANY_SESSIONS);
+        shell.sh("rm -rf ../attached; cp -a . ../attached; cd ../attached; git switch -qc feature");
+
+        let shell = &shell.cd("../attached");
+        shell.sh("git plan switch work; git plan attach; git add .; git commit -qm Attach");
+        let log = Job::command(shell, "git log --all --format=%B");
+        Comparison::direct(ours(shell, "verify --no-run --head HEAD"), log)
+    });
+
+    let name = format!("`sync` of one session, {}", MANY_SESSIONS.name);
+    goal(&name, "`git fetch` of its branch", Within(1.5), || {
+        let shell = &shared_copy(&fixtures.get(MANY_SESSIONS));
+        let fetch = Job::command(shell, "git fetch -q origin plan/work");
+        Comparison::direct(ours(shell, "sync --session work"), fetch)
+    });
 }
 
 /// A copy whose remote has all of its sessions. A remote would change what other commands do.
