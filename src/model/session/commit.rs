@@ -1,6 +1,7 @@
 //! Commits as the pure layers see them.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -9,7 +10,7 @@ use super::message;
 use crate::base::text::{self, Problem};
 
 /// A git object's id, SHA-1 or SHA-256.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, schemars::JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, schemars::JsonSchema)]
 #[schemars(with = "String")]
 pub struct ObjectId {
     length: u8,
@@ -35,6 +36,13 @@ impl ObjectId {
 
     pub fn short(&self) -> String {
         hex::encode(&self.bytes[..4])
+    }
+}
+
+/// An id is a hash already, so its first bytes are enough.
+impl Hash for ObjectId {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write(&self.bytes[..8]);
     }
 }
 

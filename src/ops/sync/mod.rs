@@ -28,7 +28,7 @@ mod shared;
 mod todo_merge;
 mod todos;
 
-pub use append::{append_shared, append_with_code};
+pub use append::{append_shared, append_to_each, append_with_code};
 pub use code::{fetch_code, push_code};
 pub use copies::comment_sources;
 pub use dropped::sessions_keeping_dropped_commits;

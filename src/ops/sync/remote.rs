@@ -40,18 +40,6 @@ impl Remote {
         })
     }
 
-    /// The remote that `session` has been shared through, if any.
-    pub fn holding(repo: &Repo, session: &SessionName) -> Result<Option<Self>> {
-        let default = repo.default_remote()?;
-
-        for name in default.into_iter().chain(repo.config()?.remotes()) {
-            if was_shared_with(repo, name, session)? {
-                return Ok(Some(Self::open(repo, Some(name), None)?));
-            }
-        }
-        Ok(None)
-    }
-
     pub fn transport(&self, repo: &Repo) -> Transport<'_> {
         Transport {
             git: repo.git(),
@@ -162,6 +150,18 @@ pub fn remote_named<'a>(repo: &'a Repo, name: Option<&str>) -> Result<&'a str> {
 
     let known = repo.config()?.remotes().find(|&remote| remote == name);
     Ok(known.ok_or_else(|| SyncError::UnknownRemote(name.to_owned()))?)
+}
+
+/// The remote that `session` has been shared through, if any.
+pub(super) fn remote_holding<'a>(repo: &'a Repo, session: &SessionName) -> Result<Option<&'a str>> {
+    let default = repo.default_remote()?;
+
+    for name in default.into_iter().chain(repo.config()?.remotes()) {
+        if was_shared_with(repo, name, session)? {
+            return Ok(Some(name));
+        }
+    }
+    Ok(None)
 }
 
 /// The name that `remote` has for the trusted branch, if it is one of that remote's.

@@ -14,15 +14,8 @@ use crate::ops::{Workspace, auto_sync, sync};
 /// For a sync: closes every delivered plan, or that of `only`, and returns their sessions. A shared one
 /// closes only if its remote takes the event, so a clone that may not push is left as it was.
 pub fn close_delivered(repo: &Repo, only: Option<&SessionName>) -> Result<Vec<SessionName>> {
-    let mut closed = Vec::new();
-
-    for name in delivered_sessions(repo, only)? {
-        let appended = sync::append_shared(repo, &name, |state| closing(repo, &name, state));
-        if appended.is_ok_and(|status| status.phase == Phase::Idle) {
-            closed.push(name);
-        }
-    }
-    Ok(closed)
+    let delivered = delivered_sessions(repo, only)?;
+    sync::append_to_each(repo, delivered, |name, state| closing(repo, name, state))
 }
 
 /// Before a new goal: hears what became of the workspace's plan, and closes it and the user's other

@@ -57,6 +57,38 @@ fn the_next_sync_closes_a_merged_plan_under_every_merge_method() {
 }
 
 #[test]
+fn many_merged_plans_are_closed_with_one_push() {
+    let asha = delivered();
+    asha.sh("for name in one two refused; do git branch plan/$name plan/work; done");
+    asha.publish();
+    asha.sh("git branch plan/unshared plan/work");
+    asha.merge_on_forge(SQUASH);
+    asha.write(
+        "../remote.git/hooks/update",
+        "#!/bin/sh\ntest $1 != refs/heads/plan/refused\n",
+    );
+    asha.write(
+        "../remote.git/hooks/pre-receive",
+        "#!/bin/sh\necho push >> ../pushes\n",
+    );
+    asha.sh("chmod +x ../remote.git/hooks/update ../remote.git/hooks/pre-receive");
+    let before = asha.git(&["rev-parse", "plan/refused"]);
+
+    let synced = asha.json(&["sync"]);
+
+    assert_eq!(
+        synced["delivered"],
+        json!(["one", "two", "unshared", "work"])
+    );
+    assert_eq!(asha.read("../pushes"), "push\n");
+    assert_eq!(asha.git(&["rev-parse", "plan/refused"]), before);
+    assert_eq!(
+        asha.git(&["rev-parse", "plan/two"]),
+        asha.sh("git -C ../remote.git rev-parse plan/two")
+    );
+}
+
+#[test]
 fn enter_notices_the_merge_and_is_not_refused() {
     let asha = delivered();
     asha.publish();
