@@ -44,6 +44,7 @@ pub struct Repo {
     /// Whether a partial clone fetches the objects that it lacks.
     may_fetch: Cell<bool>,
     commits: Recent<Commit, 128>,
+    signatures: Recent<Option<Signature>, 4>,
     small_folders: Recent<Arc<Folder>, 128>,
     large_folders: Recent<Arc<Folder>, 4>,
     /// The policy that was read last. Most commits have the same one as their neighbours.
@@ -113,6 +114,7 @@ impl Repo {
             writers_lock: Rc::default(),
             may_fetch: Cell::new(true),
             commits: Recent::default(),
+            signatures: Recent::default(),
             small_folders: Recent::default(),
             large_folders: Recent::default(),
             last_policy: RefCell::default(),
@@ -328,6 +330,16 @@ impl Repo {
     }
 
     pub fn signature(&self, commit: ObjectId) -> Result<Option<Signature>> {
+        if let Some(known) = self.signatures.get(commit) {
+            return Ok(known);
+        }
+
+        let signature = self.read_signature(commit)?;
+        self.signatures.keep(commit, signature.clone());
+        Ok(signature)
+    }
+
+    fn read_signature(&self, commit: ObjectId) -> Result<Option<Signature>> {
         let header = if self.raw.object_format() == ObjectFormat::Sha256 {
             "gpgsig-sha256"
         } else {

@@ -4,11 +4,12 @@
 //! cache could hide a tip, as deleting its ref would. A verdict that others rely on therefore uses none.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
 use super::cache::Cache;
-use super::{Repo, graph};
+use super::{Repo, graph, parallel};
 use crate::base::error::Result;
 use crate::base::text::Digest;
 use crate::model::session::{ObjectId, message};
@@ -131,11 +132,13 @@ fn plain_sessions(
     search: EventSearch,
     tips: impl Iterator<Item = ObjectId>,
 ) -> Result<HashMap<ObjectId, ObjectId>> {
-    let mut seen = HashMap::from([(search.event, None)]);
-    let mut runs = Vec::new();
-    for tip in tips {
-        runs.extend(beginning_of(repo, tip, &mut seen).map(|beginning| (tip, beginning)));
-    }
+    let landmarks = Landmarks::default();
+    let tips = Vec::from_iter(tips);
+    let runs = parallel::read_in_parallel(repo, &tips, |repo, &tip| {
+        let beginning = beginning_of(repo, tip, search.event, &landmarks);
+        Ok(beginning.map(|beginning| (tip, beginning)))
+    })?;
+    let runs = Vec::from_iter(runs.into_iter().flatten());
 
     let parents = BTreeSet::from_iter(runs.iter().filter_map(|(_, run)| run.parent));
     let off_the_code = graph::commits_between(repo, &[search.code], &Vec::from_iter(parents))?;
@@ -150,25 +153,39 @@ fn plain_sessions(
     Ok(starts)
 }
 
-/// `None` if anything but an event with one parent comes between `tip` and a `start`. `seen` has the
-/// answers so far, which copies and forks share.
+/// The answers of [`beginning_of`] for some of the events that it has passed. Copies and forks share
+/// their events, so a later walk soon meets one. Keeping every event would take too much memory.
+type Landmarks = Mutex<HashMap<ObjectId, Option<Beginning>>>;
+
+/// True of one commit in 16.
+fn is_landmark(commit: ObjectId) -> bool {
+    commit.as_bytes()[0] < 16
+}
+
+/// `None` if `event`, or anything but an event with one parent, comes between `tip` and a `start`.
 fn beginning_of(
     repo: &Repo,
     tip: ObjectId,
-    seen: &mut HashMap<ObjectId, Option<Beginning>>,
+    event: ObjectId,
+    landmarks: &Landmarks,
 ) -> Option<Beginning> {
-    let mut events = Vec::new();
+    let mut passed = Vec::new();
     let mut at = tip;
 
     let beginning = loop {
-        if let Some(&answer) = seen.get(&at) {
-            break answer;
+        if at == event {
+            break None;
+        }
+        if is_landmark(at) {
+            if let Some(&answer) = landmarks.lock().ok()?.get(&at) {
+                break answer;
+            }
+            passed.push(at);
         }
         let Ok(commit) = repo.commit(at) else {
             break None;
         };
 
-        events.push(at);
         let parent = commit.parent();
         match (message::kind(&commit.message), commit.parents.as_slice()) {
             (Some("start"), [] | [_]) => break Some(Beginning { start: at, parent }),
@@ -177,6 +194,7 @@ fn beginning_of(
         }
     };
 
-    seen.extend(events.into_iter().map(|event| (event, beginning)));
+    let answers = passed.into_iter().map(|landmark| (landmark, beginning));
+    landmarks.lock().ok()?.extend(answers);
     beginning
 }

@@ -11,6 +11,7 @@ use crate::system::process::keys;
 const OPENPGP_HEADER: &[u8] = b"-----BEGIN PGP SIGNATURE-----";
 
 /// A commit's signature, and the bytes that it covers.
+#[derive(Clone)]
 pub struct Signature {
     pub armored: Vec<u8>,
     pub payload: Vec<u8>,

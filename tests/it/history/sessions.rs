@@ -42,6 +42,21 @@ fn a_decision_on_one_fork_changes_no_other_and_the_log_draws_them() {
 }
 
 #[test]
+fn the_log_of_all_sessions_has_each_event_once_tree_by_tree() {
+    let shell = Shell::repo();
+    shell.sh("git plan start a; git plan fork c; git plan note Hello; git plan start b");
+
+    let log = shell.json(&["log", "--all"]);
+
+    let events = log["events"].as_array().unwrap();
+    let ends = Vec::from_iter(events.iter().map(|event| event["sessions"].to_string()));
+    assert_eq!(ends, [r#"["a"]"#, r#"["c"]"#, r#"["b"]"#]);
+    assert_eq!(events[1]["parent"], events[0]["commit"]);
+    assert!(events[2]["parent"].is_null());
+    assert_eq!(shell.sh("git plan log --all").matches("\n\n").count(), 1);
+}
+
+#[test]
 fn an_archived_session_can_be_read_and_brought_back_but_not_written() {
     let shell = Shell::executing(PLAN);
     let before = shell.status();

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::merged::{FAST_FORWARD, MERGE, REBASE, SQUASH};
-use super::team::{THREE, team};
+use super::team::{THREE, plan, team};
 use crate::shell::Shell;
 
 const LONG_AGO: &str = "2020-01-01T00:00:00Z";
@@ -117,6 +117,41 @@ fn commits_that_only_their_committer_ties_together_are_called_a_guess() {
         asha.sh(method);
         assert_eq!(asha.audit(0)[0]["grouped_by_guess"], false, "{method}");
     }
+}
+
+#[test]
+fn a_commit_that_suits_two_changes_goes_to_the_earlier_one() {
+    let asha = team("require_plan: true\n");
+    asha.git(&["tag", "v1"]);
+    asha.begin(THREE);
+    asha.deliver("touch a b c", "");
+    asha.commit_after("echo more > a");
+    asha.sh("git checkout -q main");
+    asha.propose("second", &plan(&["- files: `a`, `d`"]));
+    asha.approve().ok();
+    asha.sh("git checkout -qb second change; git plan switch second");
+    asha.deliver("touch d", "");
+    asha.sh("git checkout -q main; GIT_COMMITTER_DATE=2027-01-01T13:00:00Z git cherry-pick main..second");
+
+    let changes = asha.audit(0);
+
+    let lengths = changes
+        .iter()
+        .map(|one| one["commits"].as_array().unwrap().len());
+    assert_eq!(Vec::from_iter(lengths), [2, 1]);
+    assert_eq!(asha.verdicts(0), "approved approved");
+}
+
+#[test]
+fn a_tree_that_has_a_name_twice_is_refused() {
+    let asha = ready();
+    asha.sh("
+        echo one > NEWS; git add NEWS; news=$(git ls-files -s NEWS | cut -d' ' -f2)
+        entry=$(printf '100644 blob %s\tNEWS' $news)
+        tree=$( (git ls-tree main; echo \"$entry\"; echo \"$entry\") | git mktree)
+        git branch -f main $(git commit-tree -m Twice -p main $tree)");
+
+    asha.plan(&["audit", "v1..main"]).exits(3).says("duplicate");
 }
 
 #[test]

@@ -216,6 +216,20 @@ fn a_cancellation_counts_wherever_it_is_kept() {
 }
 
 #[test]
+fn a_cancellation_counts_among_many_forks_that_share_their_events() {
+    let asha = delivered();
+    asha.sh("git plan fork other; git plan cancel; git plan switch work");
+    asha.sh("
+        note() { printf 'Note from the user: %s\\n\\nPlan-Event: note\\nPlan-Role: user\\n' $2 |
+            git commit-tree -p $1 plan/other:; }
+        tip=plan/other
+        for n in $(seq 40); do tip=$(note $tip $n); git branch plan/fork-$n $tip; done
+        git branch -D plan/other");
+
+    asha.fails("approval_revoked");
+}
+
+#[test]
 fn a_cancellation_that_the_base_has_lost_still_counts_under_another_session() {
     let asha = delivered();
     asha.sh("git plan fork other; git plan cancel; git plan switch work");
