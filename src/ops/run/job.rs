@@ -20,7 +20,6 @@ use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::git;
 use crate::git::snapshot::Snapshot;
-use crate::model::guard::shell::only_reads;
 use crate::model::plan::{Plan, Step};
 use crate::model::session::{Commit, ObjectId, Refusal};
 use crate::ops::Workspace;
@@ -178,10 +177,7 @@ impl<'a> Job<'a> {
             passed: tried.passed(),
             output: text::without_escapes(tried.tail.trim_end()),
         });
-
-        let root = workspace.repo.root()?;
-        let command = self.step.verify.as_deref();
-        self.has_by_products |= command.is_some_and(|command| !only_reads(command, root));
+        self.has_by_products = true;
         Ok(())
     }
 
