@@ -100,7 +100,10 @@ impl<'a> SessionCopies<'a> {
         receipt: &Receipt,
         carried: Option<Digest>,
     ) -> Result<PlanStanding> {
-        let copies = self.tips(&mut |name, _| name == receipt.session.as_str())?;
+        let copies = match self.index {
+            Some(index) => index.tips_named(&receipt.session).to_vec(),
+            None => tips::list(self.repo, &mut |name, _| name == receipt.session.as_str())?,
+        };
 
         let mut found = Vec::new();
         for tip in self.newest(copies)? {

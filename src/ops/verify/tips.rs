@@ -133,6 +133,7 @@ pub fn children_since(repo: &Repo, hidden: ObjectId, ends: &[ObjectId]) -> Resul
 
 /// One walk over all sessions, so that judging a change does not visit each of them again.
 pub struct SessionIndex {
+    /// In the order of their names.
     pub tips: Vec<SessionTip>,
     children: Children,
     commits: HashSet<ObjectId>,
@@ -143,7 +144,9 @@ pub struct SessionIndex {
 impl SessionIndex {
     /// For the changes after `start`, up to `end`.
     pub fn read(repo: &Repo, start: ObjectId, end: ObjectId) -> Result<Self> {
-        let tips = list(repo, &mut |_, _| true)?;
+        let mut tips = list(repo, &mut |_, _| true)?;
+        tips.sort_by(|one, other| one.name.cmp(&other.name));
+
         let ends = Vec::from_iter(tips.iter().map(|tip| tip.commit).chain([end]));
         let commits = git::commits_between(repo, &[start], &ends)?;
 
@@ -157,6 +160,12 @@ impl SessionIndex {
             children,
             plans: OnceLock::new(),
         })
+    }
+
+    pub fn tips_named(&self, name: &SessionName) -> &[SessionTip] {
+        let first = self.tips.partition_point(|tip| tip.name < *name);
+        let end = self.tips.partition_point(|tip| tip.name <= *name);
+        &self.tips[first..end]
     }
 
     /// Commits among which are all that follow `root`. `None` if `root` is older than the index.
