@@ -80,7 +80,7 @@ pub fn run(confined: &Confined, is_ignored: &dyn Fn(&str) -> bool) -> Result<End
     })
 }
 
-/// Without an overlay, it also returns the modes that the working files had.
+/// On Linux without an overlay, it also returns the modes that the working files had.
 fn start<'a>(
     confined: &Confined<'a>,
     rules: &Rules,
@@ -115,7 +115,9 @@ fn start<'a>(
         caches::move_out_of(worktree, &mut command, rules, &folder.temp());
     }
 
-    let modes = confined.worktree.map(|root| Modes::of(root, is_ignored));
+    // The sandbox of macOS refuses `chmod` itself.
+    let exposed = confined.worktree.filter(|_| cfg!(target_os = "linux"));
+    let modes = exposed.map(|root| Modes::of(root, is_ignored));
     match command.spawn() {
         Ok(child) => Ok((child, modes)),
         Err(failure) => Err(ProcessError::start(&command, failure).into()),
