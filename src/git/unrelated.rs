@@ -107,14 +107,11 @@ impl TipSieve {
             known.code = code;
             known.tips.retain(|_, tip| tip.is_in_use);
             for (tip, start) in learned {
-                let session = session_of(start);
-                known.tips.insert(
-                    tip,
-                    KnownTip {
-                        session,
-                        is_in_use: true,
-                    },
-                );
+                let known_tip = KnownTip {
+                    session: session_of(start),
+                    is_in_use: true,
+                };
+                known.tips.insert(tip, known_tip);
             }
             cache.write(&[cache.section(&known)]);
         }

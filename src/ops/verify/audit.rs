@@ -120,12 +120,10 @@ fn judge_line(
     let revoked = &revoked_keys(repo, end)?;
 
     git::read_in_parallel(repo, &line.changes, |repo, change| {
-        Ok(
-            match line.rule(repo, change, AsOf::TheirMerge { revoked }) {
-                Ok(ruling) => AuditedChange::new(change, &ruling),
-                Err(error) => AuditedChange::unjudged(change, &error),
-            },
-        )
+        match line.rule(repo, change, AsOf::TheirMerge { revoked }) {
+            Ok(ruling) => Ok(AuditedChange::new(change, &ruling)),
+            Err(error) => Ok(AuditedChange::unjudged(change, &error)),
+        }
     })
 }
 
