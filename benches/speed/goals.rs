@@ -117,14 +117,14 @@ fn one_session(fixtures: &Fixtures) {
 /// Where other sessions cannot be left unread, git's own cost for them is the measure.
 fn beside_git(fixtures: &Fixtures) {
     let name = format!("`verify --head`, {}", MANY_SESSIONS.name);
-    goal(&name, "`git log --all`", Within(1.5), || {
+    goal(&name, "`git for-each-ref`", Within(2.0), || {
         let shell = &fixtures.get(MANY_SESSIONS);
         shell.sh("rm -rf ../attached; cp -a . ../attached; cd ../attached; git switch -qc feature");
 
         let shell = &shell.cd("../attached");
         shell.sh("git plan switch work; git plan attach; git add .; git commit -qm Attach");
-        let log = Job::command(shell, "git log --all --format=%B");
-        Comparison::direct(ours(shell, "verify --no-run --head HEAD"), log)
+        let subjects = Job::command(shell, "git for-each-ref --format=%(subject)");
+        Comparison::direct(ours(shell, "verify --no-run --head HEAD"), subjects)
     });
 
     let name = format!("`sync` of one session, {}", MANY_SESSIONS.name);
