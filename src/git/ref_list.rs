@@ -221,7 +221,7 @@ fn next_packed<'a>(
         }
     }
 
-    let space = line.iter().position(|&byte| byte == b' ');
+    let space = memchr::memchr(b' ', line);
     let (tip, name) = line.split_at(space.ok_or_else(damaged)?);
     Ok(Some((tip, name.trim_ascii())))
 }

@@ -28,25 +28,39 @@ pub struct EventSearch {
 /// every tip to [`Self::passes_over`], and the rest of them to [`Self::finish`].
 pub struct TipSieve {
     search: EventSearch,
-    /// The search's session, as [`KnownTip`] names one.
-    session: u32,
     cache: Option<Cache>,
     known: KnownTips,
+    /// For each of the known tips, whether it has been offered.
+    is_in_use: Vec<bool>,
 }
 
 /// Tips that are nothing but events, from a `start` whose parent `code` reaches.
 #[derive(Default, Serialize, Deserialize)]
 struct KnownTips {
     code: Option<ObjectId>,
-    tips: HashMap<ObjectId, KnownTip>,
+    /// In order.
+    tips: Vec<KnownTip>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct KnownTip {
-    /// A checksum of its `start`. Two sessions that share one are searched together.
-    session: u32,
-    #[serde(skip)]
-    is_in_use: bool,
+    /// Nobody can make a commit that shares this many bytes of its id with a given one.
+    tip: [u8; 16],
+    /// Two sessions that share these bytes of their `start` are searched together.
+    start: [u8; 4],
+}
+
+impl KnownTips {
+    fn position_of(&self, tip: ObjectId) -> Option<usize> {
+        // Numbers compare faster than bytes, and in the same order.
+        let wanted = u128::from_be_bytes(first_bytes(tip));
+        let key = |known: &KnownTip| u128::from_be_bytes(known.tip);
+        self.tips.binary_search_by_key(&wanted, key).ok()
+    }
+}
+
+fn first_bytes<const COUNT: usize>(id: ObjectId) -> [u8; COUNT] {
+    id.as_bytes().first_chunk().copied().unwrap_or([0; COUNT])
 }
 
 /// Where a run of events begins.
@@ -60,9 +74,9 @@ impl TipSieve {
     pub fn new(repo: &Repo, search: EventSearch) -> Result<Self> {
         let mut sieve = Self {
             search,
-            session: session_of(search.start),
             cache: None,
             known: KnownTips::default(),
+            is_in_use: Vec::new(),
         };
         if !search.may_use_cache || repo.is_shallow() {
             return Ok(sieve);
@@ -74,6 +88,7 @@ impl TipSieve {
             && graph::has_commit(repo, earlier_code)?
             && graph::reaches(repo, search.code, earlier_code)?
         {
+            sieve.is_in_use = vec![false; known.tips.len()];
             sieve.known = known;
         }
         sieve.cache = Some(cache);
@@ -82,11 +97,11 @@ impl TipSieve {
 
     /// Whether `tip` is already known to be another session.
     pub fn passes_over(&mut self, tip: ObjectId) -> bool {
-        let Some(known) = self.known.tips.get_mut(&tip) else {
+        let Some(position) = self.known.position_of(tip) else {
             return false;
         };
-        known.is_in_use = true;
-        known.session != self.session
+        self.is_in_use[position] = true;
+        self.known.tips[position].start != first_bytes(self.search.start)
     }
 
     /// Those of `tips` that have to be searched.
@@ -95,32 +110,37 @@ impl TipSieve {
             return Ok(tips);
         }
 
-        let mut known = self.known;
-        let unknown = tips.iter().filter(|tip| !known.tips.contains_key(tip));
-        let learned = plain_sessions(repo, self.search, unknown.copied())?;
+        let is_unknown = |tip: &ObjectId| self.known.position_of(*tip).is_none();
+        let learned = plain_sessions(repo, self.search, tips.iter().copied().filter(is_unknown))?;
         tips.retain(|tip| !learned.contains_key(tip));
 
-        let code = Some(self.search.code);
-        if let Some(cache) = self.cache
-            && (!learned.is_empty() || known.code != code)
+        if let Some(cache) = &self.cache
+            && (!learned.is_empty() || self.known.code != Some(self.search.code))
         {
-            known.code = code;
-            known.tips.retain(|_, tip| tip.is_in_use);
-            for (tip, start) in learned {
-                let known_tip = KnownTip {
-                    session: session_of(start),
-                    is_in_use: true,
-                };
-                known.tips.insert(tip, known_tip);
-            }
-            cache.write(&[cache.section(&known)]);
+            cache.write(&[cache.section(&self.known_with(learned))]);
         }
         Ok(tips)
     }
-}
 
-fn session_of(start: ObjectId) -> u32 {
-    crc32fast::hash(start.as_bytes())
+    /// The known tips that are still in use, and the `learned` ones.
+    fn known_with(&self, learned: HashMap<ObjectId, ObjectId>) -> KnownTips {
+        let mut tips = Vec::new();
+        for (&known, &is_in_use) in self.known.tips.iter().zip(&self.is_in_use) {
+            if is_in_use {
+                tips.push(known);
+            }
+        }
+        for (tip, start) in learned {
+            tips.push(KnownTip {
+                tip: first_bytes(tip),
+                start: first_bytes(start),
+            });
+        }
+
+        tips.sort();
+        let code = Some(self.search.code);
+        KnownTips { code, tips }
+    }
 }
 
 /// The `start` of each of `tips` that is only a run of events on top of the code, and lacks the event.
