@@ -39,13 +39,7 @@ pub fn write_commit(
     message: &str,
     approver: Option<&Signing>,
 ) -> Result<Commit> {
-    let new = NewCommit {
-        tree,
-        parent,
-        message,
-        author: None,
-    };
-    write_new_commit(repo, &new, approver, Batch::default())
+    write_commit_with(repo, Batch::default(), tree, parent, message, approver)
 }
 
 /// Like [`write_commit`], and stores `batch` too, which may hold the `tree`.
@@ -55,6 +49,7 @@ pub(super) fn write_commit_with(
     tree: ObjectId,
     parent: Option<ObjectId>,
     message: &str,
+    approver: Option<&Signing>,
 ) -> Result<Commit> {
     let new = NewCommit {
         tree,
@@ -62,7 +57,7 @@ pub(super) fn write_commit_with(
         message,
         author: None,
     };
-    write_new_commit(repo, &new, None, batch)
+    write_new_commit(repo, &new, approver, batch)
 }
 
 /// Like [`write_commit`], under the name and time of `original`'s author.

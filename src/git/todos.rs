@@ -42,7 +42,8 @@ pub fn write_todos(
         return Ok(None);
     }
 
-    let commit = commits::write_commit_with(repo, batch, tree, parent, &format!("{subject}\n"))?;
+    let message = format!("{subject}\n");
+    let commit = commits::write_commit_with(repo, batch, tree, parent, &message, None)?;
     Ok(Some(commit.id))
 }
 
