@@ -127,8 +127,8 @@ pub fn children_since(repo: &Repo, hidden: ObjectId, ends: &[ObjectId]) -> Resul
     let commits = git::commits_between(repo, &[hidden], ends)?;
     let is_shallow = repo.is_shallow();
 
-    let children = commits.iter().map(|&id| Child::read(repo, id, is_shallow));
-    Ok(Children::new(children.collect::<Result<_>>()?))
+    let read = |repo: &Repo, &id: &ObjectId| Child::read(repo, id, is_shallow);
+    Ok(Children::new(git::read_in_parallel(repo, &commits, read)?))
 }
 
 /// One walk over all sessions, so that judging a change does not visit each of them again.
@@ -148,11 +148,7 @@ impl SessionIndex {
         tips.sort_by(|one, other| one.name.cmp(&other.name));
 
         let ends = Vec::from_iter(tips.iter().map(|tip| tip.commit).chain([end]));
-        let commits = git::commits_between(repo, &[start], &ends)?;
-
-        let is_shallow = repo.is_shallow();
-        let read = |repo: &Repo, &id: &ObjectId| Child::read(repo, id, is_shallow);
-        let children = Children::new(git::read_in_parallel(repo, &commits, read)?);
+        let children = children_since(repo, start, &ends)?;
 
         Ok(Self {
             commits: children.0.iter().map(|child| child.id).collect(),
