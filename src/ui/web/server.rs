@@ -31,7 +31,8 @@ pub struct PageServer {
 }
 
 impl PageServer {
-    /// Listens on loopback, on any free port if `port` is 0. Without a `person` the pages are read-only.
+    /// Listens on loopback, on `port` or else the one that this repository had before. Without a `person`
+    /// the pages are read-only.
     pub fn start(workspace: &Workspace, port: Option<u16>, person: Option<Person>) -> Result<Self> {
         let listener = match port {
             Some(port) => listen_on(port)?,
