@@ -10,12 +10,12 @@ use super::event::HookEvent;
 use super::tools::ToolCall;
 use crate::hosts::Host;
 use crate::hosts::protocol::HookPoint;
+use crate::model::guard::shell::{confine_line, is_confined_line};
 use crate::model::guard::{Denial, Objection};
 use crate::system::process::sandbox;
 
 /// Linux takes 128 KiB in one argument, and the host's shell gets the line twice, quoted again.
 const MAX_LINE: usize = 24 << 10;
-const IN_SANDBOX: &str = "git-plan exec --offline -- bash -c ";
 
 /// The input with which `tool` may run in spite of `denial`, if there is one.
 pub fn input(event: &HookEvent, tool: &ToolCall, denial: &Denial) -> Option<Value> {
@@ -24,7 +24,7 @@ pub fn input(event: &HookEvent, tool: &ToolCall, denial: &Denial) -> Option<Valu
     }
     let line = tool.input["command"].as_str()?;
     let rewritten = match &denial.objection {
-        Objection::Unconfined(_) => confined(line)?,
+        Objection::Unconfined(_) => confine_line(line)?,
         Objection::PartlyUnconfined { line, .. } => line.clone(),
         _ => return None,
     };
@@ -52,21 +52,7 @@ pub fn input(event: &HookEvent, tool: &ToolCall, denial: &Denial) -> Option<Valu
 /// back on to the next, and the guard may be set up twice.
 pub fn is_rewritten(tool: &ToolCall, denial: &Denial) -> bool {
     let command = tool.input["command"].as_str().unwrap_or_default();
-    let Some(rest) = command.strip_prefix(IN_SANDBOX) else {
-        return false;
-    };
-
-    // The first word is the quoted line, with the semicolon after it.
-    let word = shlex::Shlex::new(rest).next().unwrap_or_default();
-    let expected = word.strip_suffix(';').and_then(confined);
-    matches!(denial.objection, Objection::Shell(_)) && expected.as_deref() == Some(command)
-}
-
-/// A host holds its permission rules against the new command only. So `line` is repeated after the
-/// `exit`, where it never runs: whatever the rules denied or asked about, they still do.
-fn confined(line: &str) -> Option<String> {
-    let quoted = shlex::try_quote(line).ok()?;
-    Some(format!("{IN_SANDBOX}{quoted}; exit\n{line}"))
+    matches!(denial.objection, Objection::Shell(_)) && is_confined_line(command)
 }
 
 /// The files that may hold the hooks of the plugins that are installed for `host`.

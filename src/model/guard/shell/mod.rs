@@ -19,6 +19,6 @@ mod tampering;
 mod tests;
 mod usage;
 
-pub use confining::{confine_commands, running_part};
+pub use confining::{confine_commands, confine_line, is_confined_line, running_part};
 pub use effect::{ChangeKind, PathChange, ShellDoubt, ShellEffect, Tampering};
 pub use judge::{ShellContext, effects, only_reads, powershell_effects};
