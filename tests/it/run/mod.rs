@@ -63,7 +63,7 @@ fn arguments(script: &str, more: &[&str]) -> Vec<String> {
 }
 
 const PAUSE: &str =
-    "pause() { echo $$ > ~/$1.new; mv ~/$1.new ~/$1; until [ -e ~/$1.go ]; do sleep 0.02; done; }";
+    "pause() { echo $$ > ~/$1.$$; mv ~/$1.$$ ~/$1; until [ -e ~/$1.go ]; do sleep 0.02; done; }";
 
 fn run(shell: &Shell, script: &str, more: &[&str]) -> Events {
     Events(Run::of(
