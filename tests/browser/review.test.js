@@ -142,6 +142,7 @@ test("the keyboard alone finds a plan, comments on a step and rejects it", async
   await keys("b");
   await page.waitForURL(/board/);
   await keys("/", ..."gateway");
+  await page.locator(".rows li:visible").nth(1).waitFor({ state: "detached" });
   assert.equal(await page.locator(".rows li:visible").count(), 1);
   await keys("Tab", "Enter");
   await page.waitForURL(/session=work/);
